@@ -1,0 +1,95 @@
+cmake_minimum_required(VERSION 3.25)
+project(jitprim VERSION 0.1.0 DESCRIPTION "GPU parallel primitives behind a C ABI" LANGUAGES C CXX)
+
+option(JITPRIM_BUILD_TESTS "Build the tests, if Catch2 3 is found" ${PROJECT_IS_TOP_LEVEL})
+option(JITPRIM_BUILD_PROGRAMS "Build the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(JITPRIM_FETCH "Fetch missing dependencies into the build folder" OFF)
+option(JITPRIM_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${JITPRIM_WARNINGS_AS_ERRORS})
+
+include(cmake/dependencies.cmake)
+jitprim_find(fmt 9 FROM_CONDA fmt FROM_GIT https://github.com/fmtlib/fmt.git 11.2.0)
+jitprim_find(ZLIB FROM_CONDA zlib)
+if(NOT fmt_FOUND OR NOT ZLIB_FOUND)
+    message(FATAL_ERROR "jitprim needs fmt 9 or newer and zlib (Debian: libfmt-dev and zlib1g-dev). "
+                        "Install them, or configure with -DJITPRIM_FETCH=ON.")
+endif()
+if(JITPRIM_BUILD_TESTS)
+    jitprim_find(Catch2 3.4 FROM_CONDA catch2 FROM_GIT https://github.com/catchorg/Catch2.git v3.8.1)
+    jitprim_find(Boost CONFIG COMPONENTS context FROM_CONDA libboost-devel)
+endif()
+
+# Members left out of a descriptor are meant to be zero.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+# RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose another NVRTC or nvJitLink.
+add_link_options(LINKER:--enable-new-dtags)
+
+find_package(CUDAToolkit 12.9 REQUIRED)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
+find_package(Threads REQUIRED)
+find_library(JITPRIM_NVJITLINK nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+find_library(JITPRIM_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE embedded_inputs CONFIGURE_DEPENDS jit_templates/*.cuh src/*pp)
+set(embedded "${PROJECT_BINARY_DIR}/generated/embedded.cpp")
+add_custom_command(
+    OUTPUT "${embedded}"
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}" -P
+            "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS ${embedded_inputs} cmake/embed.cmake
+    COMMENT "Embedding jit_templates"
+    VERBATIM)
+
+# The public headers alone, for programs that open the library themselves.
+add_library(jitprim_headers INTERFACE)
+target_include_directories(jitprim_headers INTERFACE include)
+target_include_directories(jitprim_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+
+add_library(jitprim SHARED ${library_sources} "${embedded}")
+target_include_directories(jitprim PRIVATE src jit_templates)
+target_compile_definitions(jitprim PRIVATE CCCL_C_EXPERIMENTAL=1)
+target_link_libraries(
+    jitprim
+    PUBLIC jitprim_headers
+    PRIVATE fmt::fmt-header-only ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
+target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map" LINKER:-z,defs)
+set_target_properties(jitprim PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+add_custom_command(
+    TARGET jitprim POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink "$<TARGET_FILE_NAME:jitprim>"
+            "$<TARGET_FILE_DIR:jitprim>/libcccl.c.parallel.so"
+    VERBATIM)
+add_library(jitprim::jitprim ALIAS jitprim)
+
+add_library(cccl.c.parallel INTERFACE)
+target_link_libraries(cccl.c.parallel INTERFACE jitprim)
+target_compile_definitions(cccl.c.parallel INTERFACE CCCL_C_EXPERIMENTAL=1)
+
+# The toolkit's stub under the driver's name, so that programs that link the driver can start on a machine without one.
+find_library(JITPRIM_DRIVER_STUB cuda PATHS "${CUDAToolkit_LIBRARY_DIR}/stubs" NO_DEFAULT_PATH)
+if(JITPRIM_DRIVER_STUB)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/stub")
+    file(CREATE_LINK "${JITPRIM_DRIVER_STUB}" "${PROJECT_BINARY_DIR}/stub/libcuda.so.1" SYMBOLIC)
+endif()
+
+if(JITPRIM_BUILD_PROGRAMS)
+    add_subdirectory(examples)
+    add_subdirectory(bench)
+endif()
+if(JITPRIM_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(test)
+endif()

@@ -1,0 +1,67 @@
+#include "measure.hpp"
+#include "suites.hpp"
+
+#include "support/device.hpp"
+#include "support/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+namespace bench {
+
+using namespace support;
+
+namespace {
+
+constexpr int target = 90;
+constexpr int rounds = 7;
+
+// `compile(contender, op)` gets an operator that no cache has seen. Contenders take turns, so that all meet the same
+// noise from the rest of the machine.
+template <class Compile>
+void time_compiles(const char* algorithm, const Contenders& contenders, Compile compile) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<std::vector<double>> milliseconds(contenders.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (size_t column = 0; column < contenders.size(); ++column) {
+            const auto start = Clock::now();
+            const std::string name = fmt::format("add_{}", start.time_since_epoch().count());
+            const std::string source = fmt::format("#define add {}{}", name, add_ints);
+            compile(contenders[column], function(name.c_str(), source));
+            milliseconds[column].push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        }
+    }
+    fmt::print("| {}", algorithm);
+    for (const auto& times : milliseconds)
+        fmt::print(" | {:.0f}", median(times));
+    fmt::print(" | {:.1f} |\n", median(milliseconds.back()) / median(milliseconds.front()));
+}
+
+} // namespace
+
+void compile_time(const Contenders& contenders) {
+    std::string rule = "|---";
+    fmt::print("\n| compile");
+    for (const Contender& contender : contenders) {
+        fmt::print(" | {} ms", contender.name);
+        rule += "|--:";
+    }
+    fmt::print(" | × |\n{}|--:|\n", rule);
+
+    const cccl_iterator_t ints = pointer<int32_t>();
+    const cccl_iterator_t offsets = pointer<int64_t>();
+    const int32_t zero = 0;
+    time_compiles("reduce", contenders, [&](const Contender& contender, const cccl_op_t& op) {
+        cccl_device_reduce_build_result_t build{};
+        check(contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), target, &build, ints, ints, op, value(zero), CCCL_RUN_TO_RUN));
+        check(FUNCTION_OF(contender, cccl_device_reduce_cleanup)(&build));
+    });
+    time_compiles("segmented reduce", contenders, [&](const Contender& contender, const cccl_op_t& op) {
+        cccl_device_segmented_reduce_build_result_t build{};
+        check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), target, &build, ints, ints, offsets, offsets, op, value(zero)));
+        check(FUNCTION_OF(contender, cccl_device_segmented_reduce_cleanup)(&build));
+    });
+}
+
+} // namespace bench

@@ -1,0 +1,44 @@
+// Timing work on the device, and printing it beside the limit.
+#pragma once
+
+#include "contender.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace bench {
+
+// Enqueues work on the null stream, or answers a scratch query.
+using Call = std::function<CUresult(void* temp, size_t* temp_bytes)>;
+
+struct Measurement {
+    double microseconds;
+    size_t scratch_bytes;
+};
+
+double median(std::vector<double> values);
+
+// The median time between device events, after a warm-up.
+Measurement time_on_device(const Call& call);
+
+// The host's time a call, over many calls in a row and one synchronisation.
+Measurement time_back_to_back(const Call& call);
+
+// Bytes read plus bytes written a microsecond, by a device-to-device copy of 1 GiB.
+double copy_bandwidth();
+
+// A Markdown table with a column for each contender. The last contender is the one that the others are compared with.
+class Table {
+public:
+    Table(const std::string& title, const Contenders& contenders);
+
+    // `bytes` is what the job must move, or 0 if it is too small to be bound by memory. Nothing stands for a refusal.
+    void add_row(const std::string& workload, double bytes, const std::vector<std::optional<Measurement>>& measurements);
+    void add_geometric_mean() const;
+
+private:
+    std::vector<double> log_percent_sums_;
+    int rows_ = 0;
+};
+
+} // namespace bench

@@ -1,0 +1,18 @@
+// Each suite prints one or more tables.
+#pragma once
+
+#include "contender.hpp"
+
+namespace bench {
+
+void reduce(const Contenders& contenders);
+void segmented_reduce(const Contenders& contenders);
+void segmented_reduce_user(const Contenders& contenders);
+void segmented_reduce_float(const Contenders& contenders);
+void segmented_reduce_iterator(const Contenders& contenders);
+void segmented_reduce_hint(const Contenders& contenders);
+
+// Needs no GPU.
+void compile_time(const Contenders& contenders);
+
+} // namespace bench

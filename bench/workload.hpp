@@ -1,0 +1,39 @@
+// The data that every contender gets, and the check of what it makes of it.
+#pragma once
+
+#include "support/device.hpp"
+
+#include <string>
+
+namespace bench {
+
+constexpr uint64_t item_count = uint64_t{1} << 28;
+
+// Random numbers below 256, in each type, with exact running sums to check results against.
+struct Items {
+    support::DeviceArray<uint8_t> bytes{item_count};
+    support::DeviceArray<int32_t> ints{item_count};
+    support::DeviceArray<float> floats{item_count};
+    support::DeviceArray<uint64_t> running_sums{item_count + 1};
+
+    static const Items& get();
+};
+
+struct Shape {
+    std::string name;
+    uint64_t uniform_length; // 0 if the lengths differ
+    uint64_t longest;
+    support::DeviceArray<int64_t> offsets;
+
+    [[nodiscard]] uint64_t segments() const { return offsets.size() - 1; }
+};
+
+Shape uniform_shape(uint64_t length, uint64_t items = item_count);
+
+// The 13 shapes, each of all the items.
+const std::vector<Shape>& shapes();
+
+// Throws unless `sums` holds the sum of each segment: INT32 and UINT8 wrap, and FLOAT32 may round. Then spoils `sums`.
+void verify_sums(const Shape& shape, const cccl_iterator_t& sums);
+
+} // namespace bench

@@ -1,0 +1,28 @@
+/* Directed graphs as lists of edges, read from a file or generated. */
+#ifndef EDGE_LIST_H
+#define EDGE_LIST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct edge {
+    uint64_t from;
+    uint64_t to;
+} edge;
+
+typedef struct edge_list {
+    edge* edges; /* The caller frees it. */
+    size_t count;
+} edge_list;
+
+/* Reads a line an edge: two whole numbers, apart by blanks, a comma or a semicolon, and perhaps in quotes. Empty lines,
+ * comments (# or %) and headings before the first edge are skipped. Anything else ends the program with a message. */
+edge_list read_edge_list(const char* path);
+
+/* A few nodes get most of the edges. The same graph every time. */
+edge_list generate_power_law_graph(uint64_t nodes, size_t edges);
+
+/* Zeroed memory, or the end of the program. */
+void* allocate(size_t count, size_t size);
+
+#endif

@@ -1,0 +1,161 @@
+// Every CUDA intrinsic and every line of PTX. The rest of the device code is plain C++17 on top of this file, which is
+// what lets the tests run it on a CPU.
+#ifndef JITPRIM_CORE_INTRINSICS_CUH
+#define JITPRIM_CORE_INTRINSICS_CUH
+
+#include "../core/integers.cuh"
+
+#define JITPRIM_DEVICE __device__ __forceinline__
+
+// Defines the entry point `name`, which calls Kernel::run on its one parameter.
+#define JITPRIM_KERNEL(name, Kernel)                                                                                   \
+    extern "C" __global__ void __launch_bounds__(Kernel::threads_per_block, Kernel::blocks_per_sm)                     \
+        name(const __grid_constant__ Kernel::Parameters parameters) {                                                  \
+        Kernel::run(parameters);                                                                                       \
+    }
+
+namespace jitprim {
+
+JITPRIM_DEVICE u32 thread_index() {
+    return threadIdx.x;
+}
+
+JITPRIM_DEVICE u32 block_index() {
+    return blockIdx.x;
+}
+
+JITPRIM_DEVICE u32 block_count() {
+    return gridDim.x;
+}
+
+// Right in blocks of any shape.
+JITPRIM_DEVICE u32 lane_index() {
+    u32 lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
+// The block's one, uninitialised instance of T.
+template <class T>
+JITPRIM_DEVICE T& block_shared() {
+    __shared__ T storage;
+    return storage;
+}
+
+JITPRIM_DEVICE void sync_block() {
+    __syncthreads();
+}
+
+JITPRIM_DEVICE void sync_warp() {
+    __syncwarp();
+}
+
+JITPRIM_DEVICE u32 ballot(bool vote, u32 members = all_lanes) {
+    return __ballot_sync(members, vote);
+}
+
+JITPRIM_DEVICE u32 shuffle_word(u32 word, u32 source_lane, u32 members) {
+    return __shfl_sync(members, word, static_cast<int>(source_lane));
+}
+
+JITPRIM_DEVICE u32 shuffle_word_up(u32 word, u32 distance, u32 members) {
+    return __shfl_up_sync(members, word, distance);
+}
+
+JITPRIM_DEVICE u32 shuffle_word_down(u32 word, u32 distance, u32 members) {
+    return __shfl_down_sync(members, word, distance);
+}
+
+JITPRIM_DEVICE u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
+    return __shfl_xor_sync(members, word, static_cast<int>(lane_bits));
+}
+
+JITPRIM_DEVICE u32 count_ones(u32 bits) {
+    return __popc(bits);
+}
+
+// 32 for no bits.
+JITPRIM_DEVICE u32 count_leading_zeros(u32 bits) {
+    return __clz(static_cast<int>(bits));
+}
+
+// 32 for no bits.
+JITPRIM_DEVICE u32 count_trailing_zeros(u32 bits) {
+    return __clz(static_cast<int>(__brev(bits)));
+}
+
+JITPRIM_DEVICE void atomic_add(u64* address, u64 amount) {
+    atomicAdd(address, amount);
+}
+
+// A kernel launched to overlap the one before it must call this before it touches memory.
+JITPRIM_DEVICE void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Lets such a kernel take the multiprocessors that this one leaves free. It publishes nothing.
+JITPRIM_DEVICE void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+template <class To, class From>
+JITPRIM_DEVICE void copy_bytes(To& to, const From& from) {
+    memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+}
+
+// One 16-byte load, from an address with that alignment.
+template <class T>
+JITPRIM_DEVICE T load_vector(const T* address) {
+    const uint4 words = *reinterpret_cast<const uint4*>(address);
+    T value;
+    copy_bytes(value, words);
+    return value;
+}
+
+JITPRIM_DEVICE float half_bits_to_float(u16 bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+
+JITPRIM_DEVICE u16 float_to_half_bits(float value) {
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
+JITPRIM_DEVICE u16 float_to_bfloat16_bits(float value) {
+#if __CUDA_ARCH__ >= 800
+    u16 bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    const u32 bits = __float_as_uint(value);
+    return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+}
+
+// These four return the other operand where one is NaN.
+JITPRIM_DEVICE float smaller_number(float left, float right) {
+    return fminf(left, right);
+}
+
+JITPRIM_DEVICE double smaller_number(double left, double right) {
+    return fmin(left, right);
+}
+
+JITPRIM_DEVICE float larger_number(float left, float right) {
+    return fmaxf(left, right);
+}
+
+JITPRIM_DEVICE double larger_number(double left, double right) {
+    return fmax(left, right);
+}
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,30 @@
+// What the host tells the segmented reduce kernels. Both sides include this.
+#ifndef JITPRIM_KERNELS_SEGMENTED_REDUCE_LAUNCH_CUH
+#define JITPRIM_KERNELS_SEGMENTED_REDUCE_LAUNCH_CUH
+
+#include "../grid/work_tree_layout.cuh"
+
+namespace jitprim {
+
+// A segment that begins in one share and has `later_items` beyond it. With 0, the share has no such segment.
+struct SplitSegment {
+    u64 segment;
+    u64 later_items;
+};
+
+struct SegmentedReduceLaunch {
+    u64 first_segment;
+    u32 segments;
+    u32 segments_per_batch;
+    u32 batches;
+    u32 shares; // 0 if no later pass follows, so that no batch may be deferred
+    u32 takes_shares; // 0 in the pass that gives each warp a batch, 1 in the pass that gives it a share
+    WorkTree deferred; // the items of each batch that was left for the shares
+    SplitSegment* splits;
+    void* first_parts; // by share: the total of its part of a segment that began earlier
+    void* last_parts;  // by share: the total of the part with which its split segment begins
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,122 @@
+// One warp reduces consecutive items, in order.
+#ifndef JITPRIM_WARP_RANGE_REDUCE_CUH
+#define JITPRIM_WARP_RANGE_REDUCE_CUH
+
+#include "../core/reduction.cuh"
+#include "../warp/reduce.cuh"
+
+namespace jitprim {
+
+// Reduces any positive number of items, each lane taking a run of them. Its loads do not coalesce, so it is for edges
+// and partial results. Lane 0 gets the result.
+template <class Source, class Op>
+JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u64 first, u32 count, Op& op) {
+    using Value = typename Source::Value;
+    const u32 run = (count + warp_lanes - 1) / warp_lanes;
+    const u32 begin = lane_index() * run;
+    const u32 end = smaller(begin + run, count);
+    Value total{};
+    if (begin < end) {
+        total = source.load(first + begin);
+#pragma unroll(unroll_for<Value, 4>)
+        for (u32 item = begin + 1; item < end; ++item)
+            total = op(total, source.load(first + item));
+    }
+    return warp_reduce(total, op, count_ones(ballot(begin < end)));
+}
+
+// Reduces whole tiles at memory speed. A tile is `rows` coalesced loads of `vector_items` a lane, combined as a
+// balanced tree by index. With `assume_aligned`, a tile of vectors must start on a vector boundary.
+template <u32 rows, u32 vector_items, bool assume_aligned = true>
+struct WarpTileReduce {
+    static constexpr u32 row_items = warp_lanes * vector_items;
+    static constexpr u32 tile_items = rows * row_items;
+
+    // Appends `tiles` tiles to `total`, or replaces it if not `has_total`. Every lane gets the result.
+    template <class Source, class Op>
+    static JITPRIM_DEVICE void append(typename Source::Value& total, bool has_total, const Source& source, u64 first,
+                                      u64 tiles, Op& op) {
+        const u64 end = first + tiles * tile_items;
+#pragma unroll 1
+        for (; first != end; first += tile_items, has_total = true) {
+            const auto tile = reduce_tile(source, first, op);
+            total = has_total ? op(total, tile) : tile;
+        }
+    }
+
+private:
+    template <class Source, class Op>
+    static JITPRIM_DEVICE typename Source::Value reduce_tile(const Source& source, u64 first, Op& op) {
+        using Value = typename Source::Value;
+        const u32 lane = lane_index();
+        first += lane * vector_items;
+
+        Vector<typename Source::Item, vector_items> vectors[rows];
+        fetch(vectors, source.items, first);
+        Value totals[rows];
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row)
+            totals[row] = fold<0, vector_items>(source, vectors[row].items, op);
+
+        // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
+#pragma unroll
+        for (u32 distance = 1; distance < rows; distance *= 2) {
+            const bool is_right = (lane & distance) != 0;
+#pragma unroll
+            for (u32 pair = 0; pair < rows / 2; ++pair) {
+                if (pair * 2 * distance >= rows)
+                    continue;
+                const Value even = totals[2 * pair];
+                const Value odd = totals[2 * pair + 1];
+                const Value other = shuffle_xor(pick(is_right, even, odd), distance);
+                totals[pair] = op(pick(is_right, other, even), pick(is_right, odd, other));
+            }
+        }
+
+        // The lane's high bits now number the parts of a row, and its low bits the rows: combine them in that order.
+        Value total = totals[0];
+#pragma unroll 1
+        for (u32 step = rows; step < rows * warp_lanes; step *= 2) {
+            const u32 distance = step < warp_lanes ? step : step / warp_lanes;
+            const bool is_right = (lane & distance) != 0;
+            const Value other = shuffle_xor(total, distance);
+            total = op(pick(is_right, other, total), pick(is_right, total, other));
+        }
+        return total;
+    }
+
+    template <class Items, class Iterator>
+    static JITPRIM_DEVICE void fetch(Items (&vectors)[rows], const Iterator& iterator, u64 first) {
+        if constexpr (vector_items > 1) {
+            const u64 address = iterator.address_of(first);
+            if (assume_aligned || address % vector_bytes == 0) {
+                using Words = Storage<vector_bytes, vector_bytes>;
+                const auto* words = reinterpret_cast<const Words*>(iterator.data + static_cast<i64>(first));
+#pragma unroll
+                for (u32 row = 0; row < rows; ++row)
+                    vectors[row] = from_bytes<Items>(load_vector(words + row * warp_lanes));
+                return;
+            }
+        }
+        if constexpr (vector_items == 1 || !assume_aligned) {
+#pragma unroll
+            for (u32 item = 0; item < rows * vector_items; ++item) {
+                const u32 row = item / vector_items;
+                const u32 column = item % vector_items;
+                vectors[row].items[column] = iterator.load(first + (row * row_items + column));
+            }
+        }
+    }
+
+    template <u32 begin, u32 count, class Source, class Op>
+    static JITPRIM_DEVICE typename Source::Value fold(const Source& source, const typename Source::Item* items, Op& op) {
+        if constexpr (count == 1)
+            return source.map(items[begin]);
+        else
+            return op(fold<begin, count / 2>(source, items, op), fold<begin + count / 2, count / 2>(source, items, op));
+    }
+};
+
+} // namespace jitprim
+
+#endif

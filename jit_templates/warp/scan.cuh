@@ -1,0 +1,29 @@
+// Scans of one value a lane.
+#ifndef JITPRIM_WARP_SCAN_CUH
+#define JITPRIM_WARP_SCAN_CUH
+
+#include "../warp/shuffle.cuh"
+
+namespace jitprim {
+
+// Inclusive scan in which a lane takes in the `reach` lanes before it, and no more.
+template <u32 unroll, class T, class Op>
+JITPRIM_DEVICE T warp_scan(T value, Op& op, u32 reach) {
+#pragma unroll(unroll)
+    for (u32 distance = 1; distance < warp_lanes; distance *= 2) {
+        const T left = shuffle_up(value, distance);
+        if (distance <= reach)
+            value = op(left, value);
+    }
+    return value;
+}
+
+// Inclusive sum of counts, for bookkeeping off the hot path.
+JITPRIM_DEVICE u64 warp_running_sum(u64 count) {
+    auto add = [](u64 left, u64 right) { return left + right; };
+    return warp_scan<1>(count, add, lane_index());
+}
+
+} // namespace jitprim
+
+#endif

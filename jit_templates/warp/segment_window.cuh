@@ -1,0 +1,138 @@
+// A warp's view of a batch of consecutive segments.
+//
+// Laid end to end, the batch's segments form one gap-free sequence of positions, whatever gaps, overlaps or order
+// their items have. A window is a stretch of that sequence short enough for 32-bit positions.
+#ifndef JITPRIM_WARP_SEGMENT_WINDOW_CUH
+#define JITPRIM_WARP_SEGMENT_WINDOW_CUH
+
+#include "../warp/scan.cuh"
+
+namespace jitprim {
+
+constexpr u32 max_window_items = 1U << 30;
+
+template <class Begins, class Ends>
+struct SegmentPairs {
+    // Signed offsets may be negative, and no range of items reaches 2^63.
+    using Offset = Choose<is_same<typename Begins::Value, u64> && is_same<typename Ends::Value, u64>, u64, i64>;
+
+    Begins begins;
+    Ends ends;
+
+    JITPRIM_DEVICE Offset begin(u64 segment) const { return static_cast<Offset>(begins.load(segment)); }
+    JITPRIM_DEVICE Offset end(u64 segment) const { return static_cast<Offset>(ends.load(segment)); }
+};
+
+// The same in every lane.
+struct SegmentWindow {
+    u64 batch_items;
+    u32 items;
+    u32 first_segment;   // Those before it ended in earlier windows.
+    bool starts_inside;  // The first segment began in an earlier window.
+    bool is_contiguous;  // All segments share one origin.
+    bool is_tiny; // It is a whole, contiguous batch with no segment above `tiny_items`.
+};
+
+// In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp.
+template <u32 rows, u32 tiny_items>
+struct SegmentTable {
+    static constexpr u32 capacity = rows * warp_lanes;
+
+    // Position p of the window's n-th non-empty segment is item origins[n] + p.
+    u64 origins[capacity];
+    // The items of the window's last segment that lie beyond it. Only set if there are any.
+    u64 overhang;
+    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is the window's length + 1.
+    u32 bounds[capacity + 1];
+
+    // The quick way, for a whole batch in which each segment begins where the one before it ends, as with CSR offsets.
+    // It needs no scan, and has all its loads in flight at once. Returns false for any other batch.
+    template <class Segments>
+    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Segments& segments, u64 first, u32 count) {
+        const u32 lane = lane_index();
+        const auto origin = static_cast<u64>(segments.begin(first));
+        u64 begins[rows];
+        u64 ends[rows];
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row) {
+            begins[row] = ends[row] = 0;
+            if (row * warp_lanes + lane < count) {
+                begins[row] = segments.begin(first + lane + row * warp_lanes);
+                ends[row] = segments.end(first + lane + row * warp_lanes);
+            }
+        }
+
+        u32* const own_bounds = bounds + lane;
+        u32 misfits = static_cast<u32>(origin >> 62); // Near the ends of its range, an offset could wrap.
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row) {
+            begins[row] -= origin;
+            ends[row] -= origin;
+            own_bounds[row * warp_lanes + 1] = static_cast<u32>(ends[row]);
+        }
+        if (lane == 0) {
+            bounds[0] = 0;
+            origins[0] = origin;
+        }
+        sync_warp();
+
+        u32 longest = 0; // A reversed segment counts as too long.
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row) {
+            const auto begin = static_cast<u32>(begins[row]);
+            const u32 mismatch = static_cast<u32>((begins[row] | ends[row]) >> 32) | (begin ^ own_bounds[row * warp_lanes]);
+            const bool is_segment = row * warp_lanes + lane < count;
+            misfits |= is_segment ? mismatch | static_cast<u32>(ends[row]) / max_window_items : 0;
+            longest = larger(longest, static_cast<u32>(ends[row]) - begin);
+        }
+        window = {bounds[count], bounds[count], 0, false, true, ballot(longest > tiny_items) == 0};
+        return ballot(misfits != 0 || longest >= max_window_items) == 0;
+    }
+
+    // The general way: the window is the `limit` positions from `skip` on, or as many as the batch has.
+    template <class Segments>
+    JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip, u32 limit) {
+        const u32 lane = lane_index();
+        const u64 stop = skip + limit;
+        u64 items = 0;
+        u32 non_empty = 0;
+        window.first_segment = 0;
+        window.starts_inside = false;
+        window.is_contiguous = true;
+        window.is_tiny = false;
+        sync_warp();
+        if (lane == 0)
+            bounds[0] = 0;
+#pragma unroll 1
+        for (u32 done = 0; done < count; done += warp_lanes) {
+            const u32 segment = done + lane;
+            const auto first_item = segments.begin(first + smaller(segment, count - 1));
+            const auto end_item = segments.end(first + smaller(segment, count - 1));
+            const u64 length = segment < count && first_item < end_item ? static_cast<u64>(end_item) - first_item : 0;
+            const u64 end = items + warp_running_sum(length);
+            const u64 begin = end - length;
+            items = shuffle(end, warp_lanes - 1);
+
+            bounds[segment + 1] = end <= skip ? 0 : static_cast<u32>(smaller(end, stop + 1) - skip);
+            window.first_segment += count_ones(ballot(skip != 0 && end <= skip));
+            window.starts_inside |= ballot(begin < skip && skip < end) != 0;
+            if (begin < stop && stop < end)
+                overhang = end - stop;
+
+            const bool is_seen = length != 0 && begin < stop && skip < end;
+            const u32 seen = ballot(is_seen);
+            const u64 origin = first_item - begin + skip;
+            if (is_seen)
+                origins[non_empty + count_ones(seen & lanes_through(lane)) - 1] = origin;
+            non_empty += count_ones(seen);
+            sync_warp();
+            window.is_contiguous &= ballot(is_seen && origin != origins[0]) == 0;
+        }
+        window.batch_items = items;
+        window.items = static_cast<u32>(smaller<u64>(limit, items - skip));
+    }
+};
+
+} // namespace jitprim
+
+#endif

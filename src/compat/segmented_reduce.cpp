@@ -1,0 +1,60 @@
+#include "algorithms/segmented_reduce.hpp"
+#include "compat/life_cycle.hpp"
+
+#include <cccl/c/segmented_reduce.h>
+
+using namespace jitprim;
+
+namespace {
+
+using Result = cccl_device_segmented_reduce_build_result_t;
+
+void show_members(Result& result, const Plan& plan) {
+    result.accumulator_size = plan.request().types["init"].size;
+    show_kernel(result.segmented_reduce_kernel, result.segmented_reduce_kernel_lowered_name, plan, 0);
+}
+
+using Cycle = LifeCycle<Result, segmented_reduce_algorithm, show_members>;
+
+CUresult create(Result* build, Stage stage, const SegmentedReduceCall& call, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) { describe(builder, call); });
+}
+
+} // namespace
+
+CUresult cccl_device_segmented_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_segments, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, size_t max_segment_size, CUstream stream) {
+    const SegmentedReduceCall call{{in, out, op, init}, begins, ends, num_segments, max_segment_size};
+    return guarded(segmented_reduce_algorithm.name, [&] { Cycle::enqueue(build, temp, temp_bytes, call, stream); });
+}
+
+CUresult cccl_device_segmented_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::compiled, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+}
+
+CUresult cccl_device_segmented_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+}
+
+CUresult cccl_device_segmented_reduce_build(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path) {
+    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
+}
+
+CUresult cccl_device_segmented_reduce_load(Result* build) {
+    return Cycle::load(build);
+}
+
+CUresult cccl_device_segmented_reduce_link_ltoir(Result* build, const void** modules, const size_t* sizes, size_t count) {
+    return Cycle::link(build, modules, sizes, count);
+}
+
+CUresult cccl_device_segmented_reduce_serialize(const Result* build, void** blob, size_t* size) {
+    return Cycle::serialize(build, blob, size);
+}
+
+CUresult cccl_device_segmented_reduce_deserialize(Result* build, const void* blob, size_t size) {
+    return Cycle::deserialize(build, blob, size);
+}
+
+CUresult cccl_device_segmented_reduce_cleanup(Result* build) {
+    return Cycle::cleanup(build);
+}

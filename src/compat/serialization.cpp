@@ -1,0 +1,58 @@
+#include "compat/serialization.hpp"
+
+#include "jit/blob.hpp"
+#include "jit/plan.hpp"
+#include "runtime/context.hpp"
+#include "runtime/error.hpp"
+
+#include <cccl/c/serialization.h>
+#include <cccl/c/serialization_diagnostics.h>
+
+#include <cstring>
+
+namespace jitprim {
+namespace {
+
+const ThreadMessage& serialization_error() noexcept {
+    static const ThreadMessage message;
+    return message;
+}
+
+} // namespace
+
+CUresult note_serialization(CUresult result) noexcept {
+    serialization_error().set(result == CUDA_SUCCESS ? "" : last_error().get());
+    return result;
+}
+
+std::string_view blob_bytes(const void* blob, std::size_t size) {
+    if (blob == nullptr || size == 0)
+        throw_invalid("blob is null or empty");
+    return {static_cast<const char*>(blob), size};
+}
+
+void* copy_for_caller(std::string_view bytes) {
+    return std::memcpy(::operator new(bytes.size()), bytes.data(), bytes.size());
+}
+
+} // namespace jitprim
+
+using namespace jitprim;
+
+void cccl_serialization_buffer_free(void* buffer) {
+    ::operator delete(buffer);
+}
+
+const char* cccl_serialization_last_error() {
+    return serialization_error().get();
+}
+
+CUresult cccl_serialization_validate_blob(const void* blob, size_t size) {
+    return note_serialization(guarded("validate_blob", [&] {
+        const BlobHeader header = read_blob_header(blob_bytes(blob, size));
+        if (!header.is_cubin)
+            return;
+        if (const auto device = find_compute_capability())
+            require_runnable(header.target, *device);
+    }));
+}

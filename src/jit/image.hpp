@@ -1,0 +1,40 @@
+// Compiled kernels, with all that is needed to compile them again.
+#pragma once
+
+#include "jit/source.hpp"
+
+namespace jitprim {
+
+// All that the life cycle knows of an algorithm.
+struct Algorithm {
+    const char* name;
+    u32 tag; // cccl_serialization_algo_t
+    // Checks that the parts of a valid request fit together, and chooses the kernels. A pure function.
+    Recipe (*design)(const Request& request);
+};
+
+// The caller's side of a build.
+struct Inputs {
+    Request request;
+    std::vector<Module> compiled_sources; // LTO-IR of the request's source, whose headers may be gone by the next build
+    std::vector<Module> linked_later;
+};
+
+struct Image {
+    const Algorithm* algorithm;
+    Inputs inputs;
+    Recipe recipe;
+    std::string payload; // LTO-IR while the request links later, else a cubin
+
+    [[nodiscard]] bool is_cubin() const { return !inputs.request.links_later; }
+};
+
+Recipe design(const Algorithm& algorithm, const Request& request);
+
+// Compiles the kernels, and whatever source has no LTO-IR among the inputs.
+Image compile_image(const Algorithm& algorithm, Inputs inputs);
+
+// Finishes an image whose request links later.
+Image link_image(const Image& image, std::vector<Module> modules);
+
+} // namespace jitprim

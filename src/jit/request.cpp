@@ -1,0 +1,107 @@
+#include "jit/request.hpp"
+
+#include "runtime/error.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace jitprim {
+namespace {
+
+constexpr u32 oldest_target = 75;
+
+void validate_alignment(u64 alignment, std::string_view role, std::string_view what) {
+    if (!std::has_single_bit(alignment))
+        throw_invalid("{}: {} alignment {} is not a power of two", role, what, alignment);
+    if (alignment > limits::alignment)
+        throw_invalid("{}: {} alignment {} passes the limit of {}", role, what, alignment, limits::alignment);
+}
+
+void validate_name(std::string_view name, std::string_view role, std::string_view member) {
+    const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+    const auto is_allowed = [&](char letter) {
+        return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+    };
+    if (name.empty())
+        throw_invalid("{}.{} is null or empty", role, member);
+    if (name.size() > limits::name_length)
+        throw_invalid("{}.{} passes the limit of {} characters", role, member, limits::name_length);
+    if (is_digit(name.front()) || !std::ranges::all_of(name, is_allowed))
+        throw_invalid("{}.{} \"{:.80}\" is not an identifier", role, member, name);
+}
+
+void count_state(const State& state, std::string_view role, u64& total) {
+    validate_alignment(state.alignment, role, "state");
+    if (state.size > limits::state_bytes - total)
+        throw_invalid("{}: a state of {} bytes takes the call past the limit of {} bytes of state", role, state.size,
+                      limits::state_bytes);
+    total += state.size;
+}
+
+} // namespace
+
+void throw_missing_role(std::string_view role) {
+    throw_unbuildable("the request has no {}", role);
+}
+
+const PrimitiveType* find_primitive(u32 kind) {
+    static constexpr std::array<PrimitiveType, CCCL_BFLOAT16 + 1> by_kind{{
+        {"INT8", "i8", 1}, {"INT16", "i16", 2}, {"INT32", "i32", 4}, {"INT64", "i64", 8},
+        {"UINT8", "u8", 1}, {"UINT16", "u16", 2}, {"UINT32", "u32", 4}, {"UINT64", "u64", 8},
+        {"FLOAT16", "Half", 2}, {"FLOAT32", "float", 4}, {"FLOAT64", "double", 8}, {},
+        {"BOOLEAN", "bool", 1}, {"BFLOAT16", "BFloat16", 2},
+    }};
+    return kind < by_kind.size() && kind != CCCL_STORAGE ? &by_kind[kind] : nullptr;
+}
+
+std::string describe(const Type& type) {
+    if (type.is_storage())
+        return fmt::format("a struct of {} bytes", type.size);
+    const PrimitiveType* primitive = find_primitive(type.kind);
+    if (primitive == nullptr)
+        return fmt::format("the unknown type {}", type.kind);
+    return primitive->size == type.size ? primitive->name : fmt::format("{} of {} bytes", primitive->name, type.size);
+}
+
+void validate(const Type& type, std::string_view role) {
+    if (!type.is_storage()) {
+        const PrimitiveType* primitive = find_primitive(type.kind);
+        if (primitive == nullptr)
+            throw_invalid("{}: type {} is not a cccl_type_enum", role, type.kind);
+        if (type.size != primitive->size)
+            throw_invalid("{}: type {} has size {}, not {}", role, primitive->name, primitive->size, type.size);
+    }
+    if (type.size == 0)
+        throw_invalid("{}: the type's size is 0", role);
+    if (type.size > limits::value_bytes)
+        throw_invalid("{}: type size {} passes the limit of {} bytes", role, type.size, limits::value_bytes);
+    validate_alignment(type.alignment, role, "type");
+    if (type.size % type.alignment != 0)
+        throw_invalid("{}: type size {} is not a multiple of its alignment {}", role, type.size, type.alignment);
+}
+
+void validate(const Request& request) {
+    if (request.target < oldest_target)
+        throw_invalid("compute capability {}.{} is below the oldest supported, 7.5", request.target / 10, request.target % 10);
+    u64 state_bytes = 0;
+    for (const auto& [role, iterator] : request.iterators.entries) {
+        validate(iterator.value, role);
+        if (iterator.is_pointer)
+            continue;
+        count_state(iterator.state, role, state_bytes);
+        validate_name(iterator.advance, role, "advance.name");
+        validate_name(iterator.dereference, role, "dereference.name");
+    }
+    for (const auto& [role, op] : request.operators.entries) {
+        if (op.kind > CCCL_MAXIMUM)
+            throw_invalid("{}: type {} is not a cccl_op_kind_t", role, op.kind);
+        count_state(op.state, role, state_bytes);
+        if (!op.is_well_known() || !op.name.empty())
+            validate_name(op.name, role, "name");
+    }
+    for (const auto& [role, type] : request.types.entries)
+        validate(type, role);
+}
+
+} // namespace jitprim

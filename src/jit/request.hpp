@@ -1,0 +1,135 @@
+// Everything that decides which code gets built, and nothing that may change from run to run.
+//
+// Parts are found by the role they play ("in", "op"), so that a stored request still means the same when an algorithm
+// gains optional parts.
+#pragma once
+
+#include "core/integers.cuh"
+
+#include <jitprim/descriptors.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jitprim {
+
+namespace limits {
+constexpr u64 value_bytes = 1024;
+constexpr u64 alignment = 128;
+constexpr u64 state_bytes = 16 << 10;
+constexpr u64 code_bytes = 64 << 20;
+constexpr u64 name_length = 4096;
+} // namespace limits
+
+[[noreturn]] void throw_missing_role(std::string_view role);
+
+template <class T>
+struct ByRole {
+    struct Entry {
+        std::string role;
+        T value;
+        bool operator==(const Entry&) const = default;
+    };
+    std::vector<Entry> entries;
+
+    void add(std::string_view role, T value) { entries.push_back({std::string(role), std::move(value)}); }
+
+    [[nodiscard]] const T* find(std::string_view role) const {
+        for (const Entry& entry : entries) {
+            if (entry.role == role)
+                return &entry.value;
+        }
+        return nullptr;
+    }
+
+    const T& operator[](std::string_view role) const {
+        const T* value = find(role);
+        if (value == nullptr)
+            throw_missing_role(role);
+        return *value;
+    }
+
+    bool operator==(const ByRole&) const = default;
+};
+
+using Settings = ByRole<u32>;
+
+// Enums are kept as numbers, since a caller or a blob may give any.
+struct Type {
+    u32 kind = 0; // cccl_type_enum
+    u64 size = 0;
+    u64 alignment = 0;
+
+    [[nodiscard]] bool is_storage() const { return kind == CCCL_STORAGE; }
+    [[nodiscard]] bool is_integer() const { return kind <= CCCL_UINT64; }
+    [[nodiscard]] bool is_float() const { return !is_integer() && !is_storage() && kind != CCCL_BOOLEAN; }
+    [[nodiscard]] bool is_same_as(const Type& other) const { return kind == other.kind && size == other.size; }
+    bool operator==(const Type&) const = default;
+};
+
+struct State {
+    u64 size = 0;
+    u64 alignment = 1;
+
+    // Never 0, so that it can be the size of a struct.
+    [[nodiscard]] u64 padded_size() const { return round_up(larger<u64>(size, 1), alignment); }
+    bool operator==(const State&) const = default;
+};
+
+struct Iterator {
+    bool is_pointer = true;
+    Type value;
+    State state;
+    std::string advance;
+    std::string dereference;
+    bool operator==(const Iterator&) const = default;
+};
+
+struct Operator {
+    u32 kind = 0; // cccl_op_kind_t
+    State state;
+    std::string name;
+
+    [[nodiscard]] bool is_well_known() const { return kind >= CCCL_PLUS; }
+    bool operator==(const Operator&) const = default;
+};
+
+// A piece of the caller's code.
+struct Module {
+    std::string label; // where it came from, for messages
+    bool is_source = false;
+    std::string code;
+    bool operator==(const Module&) const = default;
+};
+
+struct Request {
+    u32 target = 0; // 10 * major + minor
+    ByRole<Iterator> iterators;
+    ByRole<Operator> operators;
+    ByRole<Type> types;
+    Settings modes;
+    std::vector<std::string> options; // for the caller's source
+    std::vector<Module> modules;
+    bool links_later = false; // The kernels stay LTO-IR until the caller links the missing functions.
+    bool operator==(const Request&) const = default;
+};
+
+struct PrimitiveType {
+    const char* name;
+    const char* spelling; // in device code
+    u64 size;
+};
+
+// Null for CCCL_STORAGE and for numbers outside the enum.
+const PrimitiveType* find_primitive(u32 kind);
+
+// "INT32", or "a struct of 24 bytes".
+std::string describe(const Type& type);
+
+// Throws unless each part is well formed and within the limits. Whether they fit together is the algorithm's business.
+void validate(const Request& request);
+void validate(const Type& type, std::string_view role);
+
+} // namespace jitprim

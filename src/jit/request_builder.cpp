@@ -1,0 +1,140 @@
+#include "jit/request_builder.hpp"
+
+#include "runtime/error.hpp"
+
+#include <algorithm>
+
+namespace jitprim {
+namespace {
+
+// One character past the limit is enough for the name to be refused.
+std::string read_name(const char* name) {
+    return name == nullptr ? std::string() : std::string(name, strnlen(name, limits::name_length + 1));
+}
+
+State read_state(u64 size, u64 alignment) {
+    return {size, size == 0 ? 1 : alignment};
+}
+
+// Clients repeat a module across descriptors, and the linker refuses a second definition.
+void add_once(std::vector<Module>& modules, u64& total_bytes, const std::string& label, bool is_source,
+              std::string_view code) {
+    if (std::ranges::any_of(modules, [&](const Module& module) { return module.code == code; }))
+        return;
+    if (code.size() > limits::code_bytes - total_bytes)
+        throw_invalid("{}: {} bytes take the request past the limit of {} MiB of code", label, code.size(), limits::code_bytes >> 20);
+    total_bytes += code.size();
+    modules.push_back({label, is_source, std::string(code)});
+}
+
+std::span<const char* const> read_array(const char* const* strings, std::size_t count, std::string_view name) {
+    if (count != 0)
+        require(strings, name);
+    return {strings, count};
+}
+
+} // namespace
+
+Type read_type(const cccl_type_info& type) {
+    return {number_in(type.type), type.size, type.alignment};
+}
+
+u32 read_target(int major, int minor) {
+    if (major < 0 || major > 99 || minor < 0 || minor > 9)
+        throw_invalid("cc_major {} and cc_minor {} are no compute capability", major, minor);
+    return static_cast<u32>(10 * major + minor);
+}
+
+void RequestBuilder::add(std::string_view role, const cccl_iterator_t& iterator) {
+    const u32 kind = number_in(iterator.type);
+    if (kind > CCCL_ITERATOR)
+        throw_invalid("{}: type {} is neither CCCL_POINTER nor CCCL_ITERATOR", role, kind);
+    Iterator described;
+    described.value = read_type(iterator.value_type);
+    if (kind == CCCL_ITERATOR) {
+        const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
+            const std::string label = fmt::format("{}.{}", role, member);
+            if (number_in(function.type) > CCCL_STATEFUL)
+                throw_unbuildable("{}: type must be CCCL_STATELESS or CCCL_STATEFUL", label);
+            add_code(label, function);
+            return read_name(function.name);
+        };
+        described.is_pointer = false;
+        described.state = read_state(iterator.size, iterator.alignment);
+        described.advance = read_function("advance", iterator.advance);
+        described.dereference = read_function("dereference", iterator.dereference);
+    }
+    request_.iterators.add(role, std::move(described));
+}
+
+void RequestBuilder::add(std::string_view role, const cccl_op_t& op) {
+    const u32 kind = number_in(op.type);
+    Operator described{kind, kind == CCCL_STATEFUL ? read_state(op.size, op.alignment) : State{}, read_name(op.name)};
+    request_.links_later |= !described.name.empty() && op.code_size == 0;
+    add_code(std::string(role), op);
+    request_.operators.add(role, std::move(described));
+}
+
+void RequestBuilder::add(std::string_view role, const cccl_type_info& type) {
+    request_.types.add(role, read_type(type));
+}
+
+void RequestBuilder::add_options(std::span<const char* const> options, const cccl_build_config* config) {
+    const auto add_all = [&](std::span<const char* const> strings, const char* prefix) {
+        for (const char* text : strings) {
+            if (text != nullptr && *text != '\0')
+                request_.options.push_back(std::string(prefix) + text);
+        }
+    };
+    add_all(options, "");
+    if (config == nullptr)
+        return;
+    add_all(read_array(config->extra_compile_flags, config->num_extra_compile_flags, "config.extra_compile_flags"), "");
+    add_all(read_array(config->extra_include_dirs, config->num_extra_include_dirs, "config.extra_include_dirs"), "-I");
+}
+
+Request RequestBuilder::finish(u32 target) && {
+    request_.target = target;
+    // The caller gives all code to the later link, and would clash with any that was kept.
+    if (request_.links_later)
+        request_.modules.clear();
+    return std::move(request_);
+}
+
+void RequestBuilder::add_code(const std::string& label, const cccl_op_t& op) {
+    add_module(label, number_in(op.code_type), op.code, op.code_size);
+    if (op.num_extra_ltoirs != 0 && (op.extra_ltoirs == nullptr || op.extra_ltoir_sizes == nullptr))
+        throw_invalid("{}: num_extra_ltoirs is {}, but extra_ltoirs or extra_ltoir_sizes is null", label, op.num_extra_ltoirs);
+    for (std::size_t extra = 0; extra < op.num_extra_ltoirs; ++extra) {
+        if (op.extra_ltoirs[extra] == nullptr)
+            continue;
+        const u32 code_type = op.extra_code_types == nullptr ? u32{CCCL_OP_LTOIR} : number_in(op.extra_code_types[extra]);
+        add_module(fmt::format("{}.extra_ltoirs[{}]", label, extra), code_type, op.extra_ltoirs[extra], op.extra_ltoir_sizes[extra]);
+    }
+}
+
+void RequestBuilder::add_module(const std::string& label, u32 code_type, const char* code, u64 size) {
+    if (size == 0)
+        return;
+    if (code == nullptr)
+        throw_invalid("{}: code is null, but code_size is {}", label, size);
+    if (code_type > CCCL_OP_CPP_SOURCE)
+        throw_invalid("{}: code type {} is neither CCCL_OP_LTOIR nor CCCL_OP_CPP_SOURCE", label, code_type);
+    add_once(request_.modules, code_bytes_, label, code_type == CCCL_OP_CPP_SOURCE, {code, size});
+}
+
+std::vector<Module> read_ltoir_modules(const void* const* modules, const std::size_t* sizes, std::size_t count) {
+    std::vector<Module> result;
+    u64 total_bytes = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+        require(modules, "modules");
+        require(sizes, "sizes");
+        const std::string label = fmt::format("modules[{}]", index);
+        if (modules[index] == nullptr || sizes[index] == 0)
+            throw_invalid("{} is null or empty", label);
+        add_once(result, total_bytes, label, false, {static_cast<const char*>(modules[index]), sizes[index]});
+    }
+    return result;
+}
+
+} // namespace jitprim

@@ -1,0 +1,47 @@
+// Reads the caller's C descriptors into a request, touching only the members that have a meaning.
+#pragma once
+
+#include "jit/request.hpp"
+
+#include <cstring>
+#include <span>
+
+namespace jitprim {
+
+// A C caller can store any number in an enum, which C++ may not load as one.
+template <class Enum>
+u32 number_in(const Enum& member) {
+    u32 number = 0;
+    std::memcpy(&number, &member, sizeof number);
+    return number;
+}
+
+Type read_type(const cccl_type_info& type);
+
+u32 read_target(int major, int minor);
+
+class RequestBuilder {
+public:
+    void add(std::string_view role, const cccl_iterator_t& iterator);
+    void add(std::string_view role, const cccl_op_t& op);
+    void add(std::string_view role, const cccl_type_info& type);
+    void set_mode(std::string_view role, u32 value) { request_.modes.add(role, value); }
+
+    // `options` are whole NVRTC options, of which null and empty ones are dropped. `config` may be null.
+    void add_options(std::span<const char* const> options, const cccl_build_config* config);
+
+    // The request is not yet validated.
+    Request finish(u32 target) &&;
+
+private:
+    void add_code(const std::string& label, const cccl_op_t& op);
+    void add_module(const std::string& label, u32 code_type, const char* code, u64 size);
+
+    Request request_;
+    u64 code_bytes_ = 0;
+};
+
+// The modules that a caller links into kernels that were compiled without them.
+std::vector<Module> read_ltoir_modules(const void* const* modules, const std::size_t* sizes, std::size_t count);
+
+} // namespace jitprim

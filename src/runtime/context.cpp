@@ -1,0 +1,79 @@
+#include "runtime/context.hpp"
+
+#include "runtime/driver.hpp"
+#include "runtime/error.hpp"
+
+namespace jitprim {
+namespace {
+
+CUdevice first_device() {
+    CUdevice device = 0;
+    check(driver().cuDeviceGet_(&device, 0), "cannot find device 0");
+    return device;
+}
+
+// Retained once and never released: releasing the last reference would destroy it under the work just enqueued.
+CUcontext primary_context() {
+    static CUcontext context = [] {
+        CUcontext retained = nullptr;
+        check(driver().cuDevicePrimaryCtxRetain_(&retained, first_device()), "cannot open device 0");
+        return retained;
+    }();
+    return context;
+}
+
+u32 attribute(CUdevice device, CUdevice_attribute which) {
+    int value = 0;
+    check(driver().cuDeviceGetAttribute_(&value, which, device), "cannot query the device");
+    return static_cast<u32>(value);
+}
+
+} // namespace
+
+CUcontext current_context() {
+    CUcontext context = nullptr;
+    check(driver().cuCtxGetCurrent_(&context), "cannot get the current context");
+    return context;
+}
+
+ContextScope::ContextScope(CUstream stream) {
+    if (current_context() != nullptr)
+        return;
+    CUcontext context = nullptr;
+    if (stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+        context = primary_context();
+    else
+        check(driver().cuStreamGetCtx_(stream, &context), "stream has no context");
+    check(driver().cuCtxPushCurrent_(context), "cannot make a context current");
+    pushed_ = true;
+}
+
+ContextScope::~ContextScope() {
+    CUcontext popped = nullptr;
+    if (pushed_)
+        driver().cuCtxPopCurrent_(&popped);
+}
+
+CUdevice current_device() {
+    CUdevice device = 0;
+    return driver().cuCtxGetDevice_(&device) == CUDA_SUCCESS ? device : first_device();
+}
+
+u32 multiprocessor_count(CUdevice device) {
+    return attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+}
+
+u32 compute_capability(CUdevice device) {
+    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+std::optional<u32> find_compute_capability() {
+    try {
+        return compute_capability(current_device());
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace jitprim

@@ -1,0 +1,38 @@
+// Which context and device a call works on.
+#pragma once
+
+#include "core/integers.cuh"
+
+#include <cuda.h>
+
+#include <optional>
+
+namespace jitprim {
+
+CUcontext current_context();
+
+// Makes sure that a context is current for the length of a call: the thread's own, else the stream's, else the primary
+// context of device 0.
+class ContextScope {
+public:
+    explicit ContextScope(CUstream stream);
+    ~ContextScope();
+    ContextScope(const ContextScope&) = delete;
+    ContextScope& operator=(const ContextScope&) = delete;
+
+private:
+    bool pushed_ = false;
+};
+
+// The current context's device, else device 0. Creates no context.
+CUdevice current_device();
+
+u32 multiprocessor_count(CUdevice device);
+
+// 10 * major + minor.
+u32 compute_capability(CUdevice device);
+
+// That of the current device, or nothing on a machine with no driver or no GPU.
+std::optional<u32> find_compute_capability();
+
+} // namespace jitprim

@@ -1,0 +1,59 @@
+#include "runtime/driver.hpp"
+
+#include "runtime/error.hpp"
+
+#include <dlfcn.h>
+
+namespace jitprim {
+namespace {
+
+[[noreturn]] void throw_too_old(const char* missing) {
+    throw Error(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER,
+                fmt::format("the NVIDIA driver lacks {}: update it to one for CUDA {}", missing, CUDA_VERSION / 1000));
+}
+
+[[noreturn]] void throw_driver_error(const Driver& api, CUresult result, std::string_view action) {
+    const char* reason = nullptr;
+    api.cuGetErrorString_(result, &reason);
+    throw Error(result, fmt::format("{}: {} (CUresult {})", action, reason == nullptr ? "unknown error" : reason,
+                                    static_cast<int>(result)));
+}
+
+Driver open_driver() {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr)
+        throw Error(CUDA_ERROR_NO_DEVICE, fmt::format("loading and running need the NVIDIA driver: {}", dlerror()));
+    const auto get_address = reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(library, "cuGetProcAddress_v2"));
+    if (get_address == nullptr)
+        throw_too_old("cuGetProcAddress_v2");
+
+    const auto find = [&](const char* name, int version) {
+        void* function = nullptr;
+        get_address(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+        if (function == nullptr)
+            throw_too_old(name);
+        return function;
+    };
+    Driver api{};
+#define JITPRIM_FIND(name, version) api.name##_ = reinterpret_cast<PFN_##name##_v##version>(find(#name, version));
+    JITPRIM_DRIVER_FUNCTIONS(JITPRIM_FIND)
+#undef JITPRIM_FIND
+
+    if (const CUresult result = api.cuInit_(0); result != CUDA_SUCCESS)
+        throw_driver_error(api, result, "cannot start the CUDA driver");
+    return api;
+}
+
+} // namespace
+
+const Driver& driver() {
+    static const Driver api = open_driver();
+    return api;
+}
+
+void check(CUresult result, std::string_view action) {
+    if (result != CUDA_SUCCESS)
+        throw_driver_error(driver(), result, action);
+}
+
+} // namespace jitprim

@@ -1,0 +1,43 @@
+// The CUDA driver, opened on first use so that the library loads and compiles without one.
+#pragma once
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+#include <string_view>
+
+// Each entry point with the version of its signature, which must not follow the toolkit's.
+#define JITPRIM_DRIVER_FUNCTIONS(X)                                                                                    \
+    X(cuInit, 2000)                                                                                                    \
+    X(cuGetErrorString, 6000)                                                                                          \
+    X(cuDeviceGet, 2000)                                                                                               \
+    X(cuDeviceGetAttribute, 2000)                                                                                      \
+    X(cuDevicePrimaryCtxRetain, 7000)                                                                                  \
+    X(cuCtxGetCurrent, 4000)                                                                                           \
+    X(cuCtxGetDevice, 2000)                                                                                            \
+    X(cuCtxPushCurrent, 4000)                                                                                          \
+    X(cuCtxPopCurrent, 4000)                                                                                           \
+    X(cuStreamGetCtx, 9020)                                                                                            \
+    X(cuLibraryLoadData, 12000)                                                                                        \
+    X(cuLibraryUnload, 12000)                                                                                          \
+    X(cuLibraryGetKernel, 12000)                                                                                       \
+    X(cuKernelGetFunction, 12000)                                                                                      \
+    X(cuLaunchKernelEx, 11060)                                                                                         \
+    X(cuMemsetD32Async, 3020)
+
+namespace jitprim {
+
+struct Driver {
+// Pasting keeps cuda.h's renaming macros away from the names.
+#define JITPRIM_DECLARE(name, version) PFN_##name##_v##version name##_;
+    JITPRIM_DRIVER_FUNCTIONS(JITPRIM_DECLARE)
+#undef JITPRIM_DECLARE
+};
+
+// The initialised driver. Throws if there is none, or no GPU.
+const Driver& driver();
+
+// Throws "`action`: the driver's reason" unless `result` is success.
+void check(CUresult result, std::string_view action);
+
+} // namespace jitprim

@@ -1,0 +1,52 @@
+// Enqueuing kernels.
+#pragma once
+
+#include "core/integers.cuh"
+
+#include <cuda.h>
+
+#include <array>
+#include <cstddef>
+#include <new>
+
+namespace jitprim {
+
+// The bytes of a kernel's one parameter, a struct whose members each take whole 8-byte words, at least one.
+class KernelParameters {
+public:
+    // Leaves the buffer uninitialised: most calls use a hundredth of it.
+    KernelParameters() {} // NOLINT(modernize-use-equals-default)
+
+    // Appends `size` bytes as a member of `device_size` bytes.
+    void append(const void* bytes, std::size_t size, std::size_t device_size);
+
+    // Appends a member that can be changed between launches.
+    template <class T>
+    T& append(const T& value) {
+        static_assert(alignof(T) <= sizeof(u64));
+        return *new (claim(sizeof(T))) T(value);
+    }
+
+    [[nodiscard]] void* data() { return bytes_.data(); }
+
+private:
+    std::byte* claim(std::size_t size);
+
+    alignas(u64) std::array<std::byte, 32764> bytes_; // the driver's limit
+    std::size_t size_ = 0;
+};
+
+struct Launch {
+    CUkernel kernel;
+    u32 blocks;
+    u32 threads_per_block;
+    CUstream stream;
+    // The kernel may start while the one before it still runs. It must call wait_for_previous_kernel().
+    bool overlaps_previous = false;
+};
+
+void enqueue(const Launch& launch, KernelParameters& parameters);
+
+void enqueue_zeroing(u64* words, std::size_t count, CUstream stream);
+
+} // namespace jitprim

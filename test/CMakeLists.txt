@@ -1,0 +1,64 @@
+add_executable(has_gpu has_gpu.c)
+target_link_libraries(has_gpu PRIVATE ${CMAKE_DL_LIBS})
+
+# The emulator relies on GCC's way of instrumenting memory accesses.
+find_program(JITPRIM_EMULATOR_COMPILER g++)
+if(Boost_FOUND AND JITPRIM_EMULATOR_COMPILER)
+    add_subdirectory(emulator)
+else()
+    message(STATUS "Boost.Context or g++ not found: without a GPU, the device tests will be skipped")
+endif()
+
+if(NOT Catch2_FOUND)
+    message(STATUS "Catch2 3 not found: the tests will not be built (scripts/test fetches it)")
+    return()
+endif()
+list(APPEND CMAKE_MODULE_PATH "${Catch2_SOURCE_DIR}/extras")
+include(Catch)
+
+# Each public header must stand alone, twice over, in both languages.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/include/*.h")
+foreach(header IN LISTS headers)
+    foreach(extension c cpp)
+        set(unit "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.${extension}")
+        file(CONFIGURE OUTPUT "${unit}" CONTENT "#include <${header}>\n#include <${header}>\ntypedef int not_empty;\n")
+        list(APPEND header_units "${unit}")
+        if(header MATCHES "^cccl/")
+            set_source_files_properties("${unit}" PROPERTIES COMPILE_DEFINITIONS CCCL_C_EXPERIMENTAL)
+        endif()
+    endforeach()
+endforeach()
+add_library(headers_alone OBJECT ${header_units})
+target_link_libraries(headers_alone PRIVATE jitprim_headers)
+target_compile_options(headers_alone PRIVATE -Wpedantic)
+
+add_test(NAME "the library exports what the headers declare"
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/host/check_exports.sh" "$<TARGET_FILE_DIR:jitprim>"
+                 "${PROJECT_SOURCE_DIR}/include")
+
+function(add_test_program name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_executable(${name}_tests ${sources})
+    target_include_directories(${name}_tests PRIVATE .)
+    target_link_libraries(${name}_tests PRIVATE cccl.c.parallel Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
+    # A prebuilt Catch2 may need the newer libstdc++ that lies beside it, which the linker does not look at.
+    target_link_options(${name}_tests PRIVATE LINKER:--allow-shlib-undefined)
+    # Tests are slow to compile and quick to run.
+    target_compile_options(${name}_tests PRIVATE -O1)
+endfunction()
+
+# These use the real compilers and need no GPU.
+add_test_program(host ${CMAKE_DL_LIBS})
+target_compile_definitions(host_tests PRIVATE JITPRIM_CUDA_INCLUDE_DIR="${cuda_include_dir}"
+                                              JITPRIM_CCCL_INCLUDE_DIR="${cuda_include_dir}/cccl")
+catch_discover_tests(host_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+# These run on the GPU, or else on the emulator.
+add_test_program(device CUDA::cuda_driver)
+set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
+set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
+add_dependencies(device_tests has_gpu)
+if(TARGET emulator)
+    add_dependencies(device_tests emulator)
+endif()
+catch_discover_tests(device_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -1,0 +1,36 @@
+// What emulated device code needs from the emulated GPU.
+#pragma once
+
+namespace emulator {
+
+enum class Collective : unsigned { sync_warp, ballot, shuffle, shuffle_up, shuffle_down, shuffle_xor };
+
+struct ThreadPlace {
+    unsigned thread;
+    unsigned block;
+    unsigned blocks;
+};
+
+// A kernel is exported under its own name as one of these.
+struct KernelEntry {
+    void (*run)(const void* parameters);
+    unsigned threads_per_block;
+    unsigned parameter_bytes;
+};
+
+ThreadPlace place();
+void sync_block();
+
+// Waits for all `members`, which must make the same kind of call, and gives this lane's result.
+unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned source_lane);
+
+// Lets other threads run, as they may around any access that others can see.
+void yield();
+
+// The block's dirty shared memory for the variable that `key` stands for.
+void* shared_memory(const void* key, unsigned long size);
+
+// Ends the launch, whose stream then reports the fault.
+[[noreturn]] void fail(const char* reason);
+
+} // namespace emulator

@@ -1,0 +1,269 @@
+// A stand-in for libcuda.so.1 with one device. Work runs when it is enqueued, unless its stream is being captured.
+#include "machine.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <functional>
+#include <utility>
+#include <mutex>
+#include <vector>
+
+struct CUctx_st {};
+
+struct CUgraph_st {
+    std::vector<std::function<void()>> nodes;
+};
+
+struct CUstream_st {
+    CUgraph capture = nullptr;
+};
+
+struct CUlib_st {
+    int file;
+    void* code;
+};
+
+namespace {
+
+using namespace emulator;
+
+std::recursive_mutex device_lock;
+CUctx_st the_context;
+thread_local int context_depth = 0;
+// Like a real context, this one stays broken after a fault.
+CUresult device_status = CUDA_SUCCESS;
+
+bool is_default(CUstream stream) {
+    return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
+
+CUresult submit(CUstream stream, std::function<void()> work) {
+    const std::lock_guard lock(device_lock);
+    if (context_depth == 0)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    if (!is_default(stream) && stream->capture != nullptr)
+        stream->capture->nodes.push_back(std::move(work));
+    else if (device_status == CUDA_SUCCESS)
+        work();
+    return device_status;
+}
+
+void report(const std::string& problem) {
+    fmt::print(stderr, "emulator: {}\n", problem);
+    device_status = CUDA_ERROR_LAUNCH_FAILED;
+}
+
+void* checked(CUdeviceptr address, std::size_t bytes) {
+    auto* memory = reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
+    if (bytes == 0 || is_allocated(memory, bytes))
+        return memory;
+    report(fmt::format("a copy or fill of {} bytes at {} leaves its allocation", bytes, memory));
+    return nullptr;
+}
+
+CUresult copy_with(CUdeviceptr address, std::size_t bytes, CUstream stream, const std::function<void(void*)>& copy) {
+    return submit(stream, [=] {
+        if (void* memory = checked(address, bytes))
+            copy(memory);
+    });
+}
+
+// A thread that spins never returns to the scheduler, so a hang can only be caught from outside: SIGALRM ends the test.
+void run_kernel(const KernelEntry& kernel, unsigned blocks, const void* parameters) {
+    alarm(setting("JITPRIM_EMULATOR_TIMEOUT", 60));
+    const std::string problem = run_grid(kernel, blocks, parameters);
+    alarm(0);
+    if (!problem.empty())
+        report(problem);
+}
+
+template <class T, class Value>
+CUresult give(T* result, Value value) {
+    *result = static_cast<T>(value);
+    return CUDA_SUCCESS;
+}
+
+} // namespace
+
+// The parameters' names are ours, not the header's.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+CUresult cuInit(unsigned /*flags*/) {
+    return CUDA_SUCCESS;
+}
+
+// Asks for the newest signature, as cuda.h's macros do.
+CUresult cuGetProcAddress(const char* name, void** function, int /*version*/, cuuint64_t /*flags*/, CUdriverProcAddressQueryResult* /*status*/) {
+    void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    void* newer = dlsym(self, (std::string(name) + "_v2").c_str());
+    return give(function, newer != nullptr ? newer : dlsym(self, name));
+}
+
+CUresult cuGetErrorString(CUresult result, const char** text) {
+    return give(text, result == CUDA_ERROR_LAUNCH_FAILED ? "the emulator found a fault" : "the emulator refused the call");
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+    return ordinal == 0 ? give(device, 0) : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
+    *fmt::format_to_n(name, static_cast<std::size_t>(size - 1), "CPU emulator").out = '\0';
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+        return give(value, multiprocessor_count());
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        return give(value, 9);
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        return give(value, 0);
+    default:
+        return CUDA_ERROR_NOT_SUPPORTED;
+    }
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
+    return give(context, &the_context);
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+    return give(context, context_depth == 0 ? nullptr : &the_context);
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+    return context_depth == 0 ? CUDA_ERROR_INVALID_CONTEXT : give(device, 0);
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+    return give(&context_depth, context != nullptr);
+}
+
+CUresult cuCtxPushCurrent(CUcontext /*context*/) {
+    return give(&context_depth, context_depth + 1);
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+    --context_depth;
+    return give(context, &the_context);
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+    const std::lock_guard lock(device_lock);
+    *address = reinterpret_cast<CUdeviceptr>(allocate(bytes));
+    return *address == 0 ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+    const std::lock_guard lock(device_lock);
+    return release(checked(address, 0)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
+    return copy_with(to, bytes, nullptr, [=](void* memory) { std::memcpy(memory, from, bytes); });
+}
+
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
+    return copy_with(from, bytes, nullptr, [=](void* memory) { std::memcpy(to, memory, bytes); });
+}
+
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {
+    return copy_with(to, count, nullptr, [=](void* memory) { std::memset(memory, value, count); });
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
+    return copy_with(to, 4 * count, stream, [=](void* memory) { std::fill_n(static_cast<unsigned*>(memory), count, value); });
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
+    return give(stream, new CUstream_st);
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+    delete stream;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream /*stream*/, CUcontext* context) {
+    return give(context, &the_context);
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    return !is_default(stream) && stream->capture != nullptr ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : submit(stream, [] {});
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
+    return give(&stream->capture, new CUgraph_st);
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
+    return give(graph, std::exchange(stream->capture, nullptr));
+}
+
+CUresult cuGraphInstantiate(CUgraphExec* instance, CUgraph graph, unsigned long long /*flags*/) {
+    return give(instance, reinterpret_cast<CUgraphExec>(new CUgraph_st(*graph)));
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
+    for (const auto& node : reinterpret_cast<CUgraph>(instance)->nodes)
+        submit(stream, node);
+    return device_status;
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    delete graph;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec instance) {
+    return cuGraphDestroy(reinterpret_cast<CUgraph>(instance));
+}
+
+// The stand-in linker's "cubin" is a host shared object behind its size.
+CUresult cuLibraryLoadData(CUlibrary* library, const void* cubin, CUjit_option* /*options*/, void** /*values*/, unsigned /*count*/,
+                           CUlibraryOption* /*library_options*/, void** /*library_values*/, unsigned /*library_count*/) {
+    std::size_t size = 0;
+    std::memcpy(&size, cubin, sizeof size);
+    const int file = memfd_create("cubin", MFD_CLOEXEC);
+    if (write(file, static_cast<const char*>(cubin) + sizeof size, size) != static_cast<ssize_t>(size))
+        return CUDA_ERROR_INVALID_IMAGE;
+    const std::lock_guard lock(device_lock);
+    void* code = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW | RTLD_LOCAL);
+    return code == nullptr ? CUDA_ERROR_INVALID_IMAGE : give(library, new CUlib_st{file, code});
+}
+
+CUresult cuLibraryUnload(CUlibrary library) {
+    const std::lock_guard lock(device_lock);
+    dlclose(library->code);
+    close(library->file);
+    delete library;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
+    *kernel = static_cast<CUkernel>(dlsym(library->code, name));
+    return *kernel == nullptr ? CUDA_ERROR_NOT_FOUND : CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+    return give(function, reinterpret_cast<CUfunction>(kernel));
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void** /*extra*/) {
+    const auto* kernel = reinterpret_cast<const KernelEntry*>(function);
+    if (config->gridDimX == 0 || config->blockDimX != kernel->threads_per_block)
+        return CUDA_ERROR_INVALID_VALUE;
+    const auto* first = static_cast<const char*>(parameters[0]);
+    return submit(config->hStream, [kernel, blocks = config->gridDimX, bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
+        run_kernel(*kernel, blocks, bytes.data());
+    });
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,146 @@
+// The host twin of jit_templates/core/intrinsics.cuh. It comes first in every emulated translation unit, and takes the
+// real file's place by defining its include guard.
+#ifndef JITPRIM_CORE_INTRINSICS_CUH
+#define JITPRIM_CORE_INTRINSICS_CUH
+
+#include "core/integers.cuh"
+#include "device_api.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __noinline__
+
+#define JITPRIM_DEVICE inline
+#define JITPRIM_KERNEL(name, Kernel)                                                                                   \
+    extern "C" __attribute__((visibility("default"))) const ::emulator::KernelEntry name{                              \
+        [](const void* parameters) { Kernel::run(*static_cast<const Kernel::Parameters*>(parameters)); },              \
+        Kernel::threads_per_block, sizeof(Kernel::Parameters)};
+
+// The CUDA built-ins that the operators of the tests and examples use.
+using size_t = decltype(sizeof 0);
+
+[[noreturn]] inline void __trap() {
+    __builtin_trap();
+}
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+
+template <class T>
+T atomicAdd(T* address, T amount) {
+    emulator::yield();
+    const T old = *address;
+    *address = old + amount;
+    return old;
+}
+
+namespace jitprim {
+
+using emulator::sync_block;
+
+inline u32 thread_index() {
+    return emulator::place().thread;
+}
+
+inline u32 block_index() {
+    return emulator::place().block;
+}
+
+inline u32 block_count() {
+    return emulator::place().blocks;
+}
+
+inline u32 lane_index() {
+    return thread_index() % warp_lanes;
+}
+
+template <class T>
+T& block_shared() {
+    static char key;
+    return *static_cast<T*>(emulator::shared_memory(&key, sizeof(T)));
+}
+
+inline void sync_warp() {
+    emulator::meet_warp(emulator::Collective::sync_warp, all_lanes, 0, 0);
+}
+
+inline u32 ballot(bool vote, u32 members = all_lanes) {
+    return emulator::meet_warp(emulator::Collective::ballot, members, vote, 0);
+}
+
+inline u32 shuffle_word(u32 word, u32 source_lane, u32 members) {
+    return emulator::meet_warp(emulator::Collective::shuffle, members, word, source_lane % warp_lanes);
+}
+
+inline u32 shuffle_word_up(u32 word, u32 distance, u32 members) {
+    const u32 lane = lane_index();
+    return emulator::meet_warp(emulator::Collective::shuffle_up, members, word, lane >= distance ? lane - distance : lane);
+}
+
+inline u32 shuffle_word_down(u32 word, u32 distance, u32 members) {
+    const u32 lane = lane_index();
+    return emulator::meet_warp(emulator::Collective::shuffle_down, members, word, lane + distance < warp_lanes ? lane + distance : lane);
+}
+
+inline u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
+    return emulator::meet_warp(emulator::Collective::shuffle_xor, members, word, lane_index() ^ lane_bits);
+}
+
+inline u32 count_ones(u32 bits) {
+    return __builtin_popcount(bits);
+}
+
+inline u32 count_leading_zeros(u32 bits) {
+    return bits == 0 ? 32 : __builtin_clz(bits);
+}
+
+inline u32 count_trailing_zeros(u32 bits) {
+    return bits == 0 ? 32 : __builtin_ctz(bits);
+}
+
+inline void atomic_add(u64* address, u64 amount) {
+    atomicAdd(address, amount);
+}
+
+// Launches never overlap here.
+inline void wait_for_previous_kernel() {}
+inline void admit_next_kernel() {}
+
+template <class To, class From>
+void copy_bytes(To& to, const From& from) {
+    __builtin_memcpy(&to, &from, smaller(sizeof(To), sizeof(From)));
+}
+
+template <class T>
+T load_vector(const T* address) {
+    if (reinterpret_cast<u64>(address) % vector_bytes != 0)
+        emulator::fail("misaligned vector load");
+    return *address;
+}
+
+inline float half_bits_to_float(u16 bits) {
+    return static_cast<float>(__builtin_bit_cast(_Float16, bits));
+}
+
+inline u16 float_to_half_bits(float value) {
+    return __builtin_bit_cast(u16, static_cast<_Float16>(value));
+}
+
+inline u16 float_to_bfloat16_bits(float value) {
+    const u32 bits = __builtin_bit_cast(u32, value);
+    return static_cast<u16>(value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+template <class Float>
+Float smaller_number(Float left, Float right) {
+    return static_cast<Float>(__builtin_fmin(left, right));
+}
+
+template <class Float>
+Float larger_number(Float left, Float right) {
+    return static_cast<Float>(__builtin_fmax(left, right));
+}
+
+} // namespace jitprim
+
+#endif
