@@ -54,12 +54,14 @@ void compile_time(const Contenders& contenders) {
     const int32_t zero = 0;
     time_compiles("reduce", contenders, [&](const Contender& contender, const cccl_op_t& op) {
         cccl_device_reduce_build_result_t build{};
-        check(contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), target, &build, ints, ints, op, value(zero), CCCL_RUN_TO_RUN));
+        check(contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), target, &build, ints, ints, op,
+                                value(zero), CCCL_RUN_TO_RUN));
         check(FUNCTION_OF(contender, cccl_device_reduce_cleanup)(&build));
     });
     time_compiles("segmented reduce", contenders, [&](const Contender& contender, const cccl_op_t& op) {
         cccl_device_segmented_reduce_build_result_t build{};
-        check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), target, &build, ints, ints, offsets, offsets, op, value(zero)));
+        check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), target, &build, ints,
+                                ints, offsets, offsets, op, value(zero)));
         check(FUNCTION_OF(contender, cccl_device_segmented_reduce_cleanup)(&build));
     });
 }

@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 
-#include <cstring> //KNOB
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -17,10 +16,10 @@ struct Contender {
     std::string name;
     void* library;
     std::string header_option; // The peer compiles CUB, and must be told where it is.
-    std::string knobs; //KNOB
 
     Contender(std::string label, const std::string& path, std::string headers = {})
-        : name(std::move(label)), library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)), header_option(std::move(headers)) {
+        : name(std::move(label)), library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)),
+          header_option(std::move(headers)) {
         if (library == nullptr)
             throw std::runtime_error(dlerror());
     }
@@ -34,8 +33,6 @@ struct Contender {
     template <class Function, class... Arguments>
     CUresult compile(Function* function, int target, Arguments... arguments) const {
         const char* headers = header_option.empty() ? nullptr : header_option.c_str();
-        for (auto* k : {"ROWS","ITROWS","RWARPS","RBLOCKS","RGRID","IPL","SPL","WARPS","BLOCKS","LIGHT","WAVES","TINY"}) unsetenv(k); //KNOB
-        for (char* k = strtok(strdup(knobs.c_str()), ","); k; k = strtok(nullptr, ",")) putenv(k); //KNOB
         return function(arguments..., target / 10, target % 10, headers, headers, headers,
                         headers == nullptr ? nullptr : "-I" JITPRIM_CUDA_INCLUDE_DIR, nullptr);
     }

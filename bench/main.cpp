@@ -47,7 +47,6 @@ void run(const std::vector<std::string>& arguments) {
         const bool has_value = index + 1 < arguments.size();
         if (suite != all_suites.end())
             suites.push_back(*suite);
-        else if (argument.find('=') != std::string::npos) contenders.emplace_back(argument, "libjitprim.so.0").knobs = argument; //KNOB
         else if (argument == "--peer" && has_value)
             peer = std::filesystem::absolute(arguments[++index]);
         else if (argument == "--also" && has_value)
@@ -56,7 +55,8 @@ void run(const std::vector<std::string>& arguments) {
             throw std::runtime_error(usage());
     }
     if (!peer.empty()) {
-        contenders.emplace_back("peer", peer / fmt::format("cuda/compute/cu{}/cccl/libcccl.c.parallel.so", CUDA_VERSION / 1000),
+        contenders.emplace_back("peer",
+                                peer / fmt::format("cuda/compute/cu{}/cccl/libcccl.c.parallel.so", CUDA_VERSION / 1000),
                                 "-I" + (peer / "cuda/cccl/headers/include").string());
     }
     if (suites.empty())

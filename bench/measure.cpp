@@ -65,7 +65,8 @@ Measurement time_back_to_back(const Call& call) {
         for (int index = 0; index < calls; ++index)
             check(call(scratch.data(), &bytes));
         check(cuStreamSynchronize(nullptr));
-        microseconds.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
+        microseconds.push_back(
+            std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
     }
     return {median(microseconds), bytes};
 }
@@ -74,7 +75,9 @@ double copy_bandwidth() {
     static const double bandwidth = [] {
         const DeviceArray<uint8_t> from(size_t{1} << 30);
         const DeviceArray<uint8_t> to(from.size());
-        const Call copy = [&](void* /*temp*/, size_t* /*bytes*/) { return cuMemcpyDtoDAsync(to.address(), from.address(), from.size(), nullptr); };
+        const Call copy = [&](void* /*temp*/, size_t* /*bytes*/) {
+            return cuMemcpyDtoDAsync(to.address(), from.address(), from.size(), nullptr);
+        };
         return 2.0 * static_cast<double>(from.size()) / time_on_device(copy).microseconds;
     }();
     return bandwidth;
@@ -90,7 +93,8 @@ Table::Table(const std::string& title, const Contenders& contenders) : log_perce
     fmt::print("\n{} | × | scratch KiB |\n{}|--:|--:|\n", header, rule);
 }
 
-void Table::add_row(const std::string& workload, double bytes, const std::vector<std::optional<Measurement>>& measurements) {
+void Table::add_row(const std::string& workload, double bytes,
+                    const std::vector<std::optional<Measurement>>& measurements) {
     std::string row = "| " + workload;
     for (size_t column = 0; column < measurements.size(); ++column) {
         const auto& measurement = measurements[column];

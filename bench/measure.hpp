@@ -33,7 +33,8 @@ public:
     Table(const std::string& title, const Contenders& contenders);
 
     // `bytes` is what the job must move, or 0 if it is too small to be bound by memory. Nothing stands for a refusal.
-    void add_row(const std::string& workload, double bytes, const std::vector<std::optional<Measurement>>& measurements);
+    void add_row(const std::string& workload, double bytes,
+                 const std::vector<std::optional<Measurement>>& measurements);
     void add_geometric_mean() const;
 
 private:

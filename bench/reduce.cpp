@@ -26,11 +26,14 @@ std::optional<Measurement> measure(const Contender& contender, const Row& row) {
     const cccl_value_t init{row.in.value_type, &zero};
 
     cccl_device_reduce_build_result_t build{};
-    if (contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), device_target(), &build, row.in, out, row.op, init, row.determinism) != CUDA_SUCCESS)
+    if (contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), device_target(), &build, row.in, out,
+                          row.op, init, row.determinism) != CUDA_SUCCESS)
         return std::nullopt;
     check(FUNCTION_OF(contender, cccl_device_reduce_load)(&build));
     const auto run = FUNCTION_OF(contender, cccl_device_reduce);
-    const Call call = [&](void* temp, size_t* bytes) { return run(build, temp, bytes, row.in, out, row.count, row.op, init, nullptr); };
+    const Call call = [&](void* temp, size_t* bytes) {
+        return run(build, temp, bytes, row.in, out, row.count, row.op, init, nullptr);
+    };
     const Measurement measurement = row.count == item_count ? time_on_device(call) : time_back_to_back(call);
     verify_sums(uniform_shape(row.count, row.count), out);
     check(FUNCTION_OF(contender, cccl_device_reduce_cleanup)(&build));
@@ -54,7 +57,8 @@ void reduce(const Contenders& contenders) {
         std::vector<std::optional<Measurement>> measurements;
         for (const Contender& contender : contenders)
             measurements.push_back(measure(contender, row));
-        table.add_row(row.name, row.count == item_count ? static_cast<double>(item_count * row.in.value_type.size) : 0, measurements);
+        table.add_row(row.name, row.count == item_count ? static_cast<double>(item_count * row.in.value_type.size) : 0,
+                      measurements);
     }
 }
 

@@ -41,7 +41,8 @@ void run_shapes(const Contenders& contenders, const Variant& variant) {
         StepIterator first{0, shape.uniform_length};
         StepIterator second{shape.uniform_length, shape.uniform_length};
         const auto offsets = [&](StepIterator& state, size_t skipped) {
-            return computes_offsets ? iterator<uint64_t>(state, "advance", "dereference", steps, CCCL_OP_LTOIR) : shape.offsets.begin(skipped);
+            return computes_offsets ? iterator<uint64_t>(state, "advance", "dereference", steps, CCCL_OP_LTOIR)
+                                    : shape.offsets.begin(skipped);
         };
         const cccl_iterator_t begins = offsets(first, 0);
         const cccl_iterator_t ends = offsets(second, 1);
@@ -50,12 +51,14 @@ void run_shapes(const Contenders& contenders, const Variant& variant) {
         for (const Contender& contender : contenders) {
             auto& build = builds[{&contender, computes_offsets}];
             if (build.payload == nullptr) {
-                check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), device_target(), &build, variant.in, out, begins, ends, variant.op, init));
+                check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), device_target(),
+                                        &build, variant.in, out, begins, ends, variant.op, init));
                 check(FUNCTION_OF(contender, cccl_device_segmented_reduce_load)(&build));
             }
             const auto run = FUNCTION_OF(contender, cccl_device_segmented_reduce);
             measurements.emplace_back(time_on_device([&](void* temp, size_t* bytes) {
-                return run(build, temp, bytes, variant.in, out, shape.segments(), begins, ends, variant.op, init, variant.gives_hint ? shape.longest : 0, nullptr);
+                return run(build, temp, bytes, variant.in, out, shape.segments(), begins, ends, variant.op, init,
+                           variant.gives_hint ? shape.longest : 0, nullptr);
             }));
             verify_sums(shape, out);
         }
@@ -87,8 +90,10 @@ void segmented_reduce_iterator(const Contenders& contenders) {
 extern "C" __device__ void skip(const int** cursor, const unsigned long long* count) { *cursor += *count; }
 extern "C" __device__ void read(const int** cursor, int* item) { *item = **cursor; })");
     const int32_t* cursor = Items::get().ints.data();
-    run_shapes(contenders, {.title = "segmented reduce, iterators", .in = iterator<int32_t>(cursor, "skip", "read", reader, CCCL_OP_LTOIR),
-                            .op = function("add", add, CCCL_OP_LTOIR), .computes_uniform_offsets = true});
+    run_shapes(contenders, {.title = "segmented reduce, iterators",
+                            .in = iterator<int32_t>(cursor, "skip", "read", reader, CCCL_OP_LTOIR),
+                            .op = function("add", add, CCCL_OP_LTOIR),
+                            .computes_uniform_offsets = true});
 }
 
 void segmented_reduce_hint(const Contenders& contenders) {

@@ -75,7 +75,8 @@ void for_each_index(const char* name, uint64_t count, Arguments... arguments) {
     CUfunction kernel = nullptr;
     check(cuModuleGetFunction(&kernel, helpers(), name));
     std::array<void*, 1 + sizeof...(arguments)> addresses{&count, &arguments...};
-    check(cuLaunchKernel(kernel, static_cast<unsigned>(count / 256 + 1), 1, 1, 256, 1, 1, 0, nullptr, addresses.data(), nullptr));
+    check(cuLaunchKernel(kernel, static_cast<unsigned>(count / 256 + 1), 1, 1, 256, 1, 1, 0, nullptr, addresses.data(),
+                         nullptr));
 }
 
 // Draws lengths until the items are used up, on another thread.
@@ -99,7 +100,8 @@ std::future<Shape> ragged_shape(const char* name, Draw draw) {
 const Items& Items::get() {
     static const Items* const items = [] {
         const auto* made = new Items;
-        for_each_index("fill_items", item_count, made->bytes.data(), made->ints.data(), made->floats.data(), made->running_sums.data());
+        for_each_index("fill_items", item_count, made->bytes.data(), made->ints.data(), made->floats.data(),
+                       made->running_sums.data());
         return made;
     }();
     return *items;
@@ -117,11 +119,15 @@ const std::vector<Shape>& shapes() {
     static const std::vector<Shape>* const all = [] {
         std::array ragged{
             ragged_shape("uniform in 0..15", [](Engine& engine, uint64_t) { return engine() % 16; }),
-            ragged_shape("90% empty, else 1..199", [](Engine& engine, uint64_t) { return engine() % 10 == 0 ? 1 + engine() % 199 : 0; }),
-            ragged_shape("power law", [](Engine& engine, uint64_t) {
-                return static_cast<uint64_t>(std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), 0x1p24));
-            }),
-            ragged_shape("length 32, and one of 2^27", [](Engine&, uint64_t used) { return used == item_count / 4 ? item_count / 2 : 32; }),
+            ragged_shape("90% empty, else 1..199",
+                         [](Engine& engine, uint64_t) { return engine() % 10 == 0 ? 1 + engine() % 199 : 0; }),
+            ragged_shape("power law",
+                         [](Engine& engine, uint64_t) {
+                             return static_cast<uint64_t>(
+                                 std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), 0x1p24));
+                         }),
+            ragged_shape("length 32, and one of 2^27",
+                         [](Engine&, uint64_t used) { return used == item_count / 4 ? item_count / 2 : 32; }),
         };
         auto* made = new std::vector<Shape>;
         for (const int log_length : {0, 2, 4, 6, 8, 10, 16, 24, 28})
@@ -135,7 +141,8 @@ const std::vector<Shape>& shapes() {
 
 void verify_sums(const Shape& shape, const cccl_iterator_t& sums) {
     const DeviceArray<uint64_t> wrong(std::vector<uint64_t>{0});
-    for_each_index("count_wrong", shape.segments(), shape.offsets.data(), Items::get().running_sums.data(), sums.state, sums.value_type.type, wrong.data());
+    for_each_index("count_wrong", shape.segments(), shape.offsets.data(), Items::get().running_sums.data(), sums.state,
+                   sums.value_type.type, wrong.data());
     if (const uint64_t count = wrong.read()[0]; count != 0)
         throw std::runtime_error(fmt::format("{}: {} sums are wrong", shape.name, count));
     check(cuMemsetD8(reinterpret_cast<CUdeviceptr>(sums.state), 0xFF, shape.segments() * sums.value_type.size));

@@ -71,7 +71,8 @@ edge_list read_edge_list(const char* path) {
             continue;
         edge* added = &list.edges[list.count++];
         if (!read_node(&cursor, &added->from) || !read_node(&cursor, &added->to) || (*cursor != '\0' && *cursor != '#'))
-            errx(1, "%s, line %zu: expected two node numbers (whole, not negative, no weight), found \"%.60s\"", path, number, line);
+            errx(1, "%s, line %zu: expected two node numbers (whole, not negative, no weight), found \"%.60s\"", path,
+                 number, line);
     }
     if (list.count == 0)
         errx(1, "%s has no edges: each line should hold two node numbers", path);

@@ -101,22 +101,30 @@ static const cccl_type_info int64 = {sizeof(int64_t), sizeof(int64_t), CCCL_INT6
 static const cccl_op_t plus = {.type = CCCL_PLUS};
 
 static cccl_iterator_t array(CUdeviceptr address, cccl_type_info type) {
-    return (cccl_iterator_t){.type = CCCL_POINTER, .value_type = type, .state = (void*)address}; /* NOLINT(performance-no-int-to-ptr) */
+    return (cccl_iterator_t){
+        .type = CCCL_POINTER, .value_type = type, .state = (void*)address}; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static cccl_iterator_t flows(gather* state) {
-    return (cccl_iterator_t){
-        .size = sizeof(gather), .alignment = _Alignof(gather), .type = CCCL_ITERATOR,
-        .advance = {.name = "skip_edges", .code = gather_source, .code_size = strlen(gather_source), .code_type = CCCL_OP_CPP_SOURCE},
-        .dereference = {.name = "read_flow"}, .value_type = float64, .state = state};
+    return (cccl_iterator_t){.size = sizeof(gather),
+                             .alignment = _Alignof(gather),
+                             .type = CCCL_ITERATOR,
+                             .advance = {.name = "skip_edges",
+                                         .code = gather_source,
+                                         .code_size = strlen(gather_source),
+                                         .code_type = CCCL_OP_CPP_SOURCE},
+                             .dereference = {.name = "read_flow"},
+                             .value_type = float64,
+                             .state = state};
 }
 
 /* Compiling needs only types, so a program can do it on a build machine and ship the blob. This one does both ends. */
 static cccl_device_segmented_reduce_build_result_t compile_and_round_trip(int major, int minor, size_t* blob_size) {
     cccl_device_segmented_reduce_build_result_t build;
     const cccl_value_t init = {float64, NULL};
-    JITPRIM(cccl_device_segmented_reduce_compile(&build, flows(NULL), array(0, float64), array(0, int64), array(0, int64), plus, init,
-                                                 major, minor, NULL, NULL, NULL, NULL, NULL));
+    JITPRIM(cccl_device_segmented_reduce_compile(&build, flows(NULL), array(0, float64), array(0, int64),
+                                                 array(0, int64), plus, init, major, minor, NULL, NULL, NULL, NULL,
+                                                 NULL));
     void* blob = NULL;
     JITPRIM(cccl_device_segmented_reduce_serialize(&build, &blob, blob_size));
     JITPRIM(cccl_device_segmented_reduce_cleanup(&build));
@@ -159,7 +167,8 @@ static double take_ranks(const graph* g, double* ranks, const double* next) {
 
 static int rank_on_device(const graph* g, cccl_device_segmented_reduce_build_result_t build, double* ranks) {
     const size_t rank_bytes = g->nodes * sizeof(double);
-    gather state = {upload(g->sources, g->edges * sizeof(uint32_t)), upload(ranks, rank_bytes), upload(g->shares, rank_bytes)};
+    gather state = {upload(g->sources, g->edges * sizeof(uint32_t)), upload(ranks, rank_bytes),
+                    upload(g->shares, rank_bytes)};
     const CUdeviceptr offsets = upload(g->first_edge, (g->nodes + 1) * sizeof(int64_t));
     const cccl_iterator_t begins = array(offsets, int64);
     const cccl_iterator_t ends = array(offsets + sizeof(int64_t), int64);
@@ -169,14 +178,16 @@ static int rank_on_device(const graph* g, cccl_device_segmented_reduce_build_res
 
     size_t scratch_bytes = 0;
     CUdeviceptr scratch = 0;
-    JITPRIM(cccl_device_segmented_reduce(build, NULL, &scratch_bytes, flows(&state), array(sums, float64), g->nodes, begins, ends, plus, init, 0, NULL));
+    JITPRIM(cccl_device_segmented_reduce(build, NULL, &scratch_bytes, flows(&state), array(sums, float64), g->nodes,
+                                         begins, ends, plus, init, 0, NULL));
     CUDA(cuMemAlloc(&scratch, scratch_bytes));
 
     double* next = allocate(g->nodes, sizeof(double));
     int iterations = 0;
     do {
         base = base_rank(g, ranks);
-        JITPRIM(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes, flows(&state), /* NOLINT(performance-no-int-to-ptr) */
+        JITPRIM(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes,
+                                             flows(&state), /* NOLINT(performance-no-int-to-ptr) */
                                              array(sums, float64), g->nodes, begins, ends, plus, init, 0, NULL));
         CUDA(cuMemcpyDtoH(next, sums, rank_bytes));
         const CUdeviceptr previous = state.ranks;
@@ -247,7 +258,8 @@ static void run_on_device(const graph* g, CUdevice device) {
     print_top_five(g, ranks);
     /* An emulator's times would say nothing. */
     if (strstr(name, "emulator") == NULL)
-        printf("Compile, round trip and load: %.0f ms. GPU, with copies: %.1f ms. CPU: %.1f ms.\n", built - start, ranked - built, checked - ranked);
+        printf("Compile, round trip and load: %.0f ms. GPU, with copies: %.1f ms. CPU: %.1f ms.\n", built - start,
+               ranked - built, checked - ranked);
     free(ranks);
     free(reference);
 }
@@ -265,7 +277,8 @@ int main(int argc, char** argv) {
         size_t blob_size = 0;
         cccl_device_segmented_reduce_build_result_t build = compile_and_round_trip(9, 0, &blob_size);
         printf("Compiled for sm_90, serialized to %zu bytes and deserialized.\n"
-               "There is no GPU, so the kernel was not loaded or run, and no ranks were computed.\n", blob_size);
+               "There is no GPU, so the kernel was not loaded or run, and no ranks were computed.\n",
+               blob_size);
         JITPRIM(cccl_device_segmented_reduce_cleanup(&build));
     }
     free(g.labels);

@@ -1,12 +1,16 @@
 add_executable(has_gpu has_gpu.c)
 target_link_libraries(has_gpu PRIVATE ${CMAKE_DL_LIBS})
 
+# All that scripts/on-device needs.
+add_custom_target(on_device DEPENDS has_gpu)
+
 # The emulator relies on GCC's way of instrumenting memory accesses.
 find_program(JITPRIM_EMULATOR_COMPILER g++)
 if(Boost_FOUND AND JITPRIM_EMULATOR_COMPILER)
     add_subdirectory(emulator)
+    add_dependencies(on_device emulator)
 else()
-    message(STATUS "Boost.Context or g++ not found: without a GPU, the device tests will be skipped")
+    message(STATUS "Boost.Context or g++ not found: the device tests will need a GPU")
 endif()
 
 if(NOT Catch2_FOUND)
@@ -57,8 +61,5 @@ catch_discover_tests(host_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 add_test_program(device CUDA::cuda_driver)
 set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
-add_dependencies(device_tests has_gpu)
-if(TARGET emulator)
-    add_dependencies(device_tests emulator)
-endif()
-catch_discover_tests(device_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+add_dependencies(device_tests on_device)
+catch_discover_tests(device_tests PROPERTIES LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -7,8 +7,24 @@
 namespace jitprim {
 
 enum class Builtin {
-    plus, minus, multiplies, divides, modulus, equal_to, not_equal_to, greater, less, greater_equal, less_equal,
-    logical_and, logical_or, bit_and, bit_or, bit_xor, minimum, maximum,
+    plus,
+    minus,
+    multiplies,
+    divides,
+    modulus,
+    equal_to,
+    not_equal_to,
+    greater,
+    less,
+    greater_equal,
+    less_equal,
+    logical_and,
+    logical_or,
+    bit_and,
+    bit_or,
+    bit_xor,
+    minimum,
+    maximum,
 };
 
 template <Builtin kind, class T>

@@ -40,14 +40,16 @@ struct Reduce {
             Value total{};
             if (takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps)) {
                 const u64 first = takes_head ? 0 : launch.head_items + launch.tiles * Tiles::tile_items;
-                total = warp_reduce_range(parameters.source, first, takes_head ? launch.head_items : launch.tail_items, op);
+                total =
+                    warp_reduce_range(parameters.source, first, takes_head ? launch.head_items : launch.tail_items, op);
             } else if (warp < launch.warps) {
                 const u64 tile = (warp - has_head) * launch.tiles_per_warp;
                 Tiles::append(total, false, parameters.source, launch.head_items + tile * Tiles::tile_items,
                               smaller(launch.tiles_per_warp, launch.tiles - tile), op);
             }
 
-            total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, smaller(warps, launch.warps - first_warp));
+            total =
+                block_shared<BlockReduce<Value, warps>>().reduce(total, op, smaller(warps, launch.warps - first_warp));
             if (thread_index() != 0)
                 return;
             if (launch.blocks == 1)

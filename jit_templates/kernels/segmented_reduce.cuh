@@ -102,7 +102,9 @@ struct SegmentedReduce {
                 };
                 if constexpr (Policy::tiny_items != 0) {
                     if (window.is_tiny) {
-                        static_assert(Policy::tiny_items * Policy::segments_per_lane * warp_lanes <= Policy::light_batch_items, "a tiny batch must be a warp's only work");
+                        static_assert(Policy::tiny_items * Policy::segments_per_lane * warp_lanes <=
+                                          Policy::light_batch_items,
+                                      "a tiny batch must be a warp's only work");
                         reducer.reduce_tiny(parameters.source, window, segments, op, write);
                         return;
                     }
@@ -148,7 +150,8 @@ struct SegmentedReduce {
                 return;
 
             const Source<Pointer<Value>, Value> first_parts{{static_cast<Value*>(launch.first_parts)}};
-            const Value rest = warp_reduce_range(first_parts, warp + 1, static_cast<u32>(divide_up(split.later_items, share)), op);
+            const Value rest =
+                warp_reduce_range(first_parts, warp + 1, static_cast<u32>(divide_up(split.later_items, share)), op);
             if (lane_index() == 0)
                 parameters.sink.write(split.segment, op(static_cast<Value*>(launch.last_parts)[warp], rest), true, op);
         }

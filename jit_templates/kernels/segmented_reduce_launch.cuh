@@ -17,8 +17,8 @@ struct SegmentedReduceLaunch {
     u32 segments;
     u32 segments_per_batch;
     u32 batches;
-    u32 shares; // 0 if no later pass follows, so that no batch may be deferred
-    u32 takes_shares; // 0 in the pass that gives each warp a batch, 1 in the pass that gives it a share
+    u32 shares;        // 0 if no later pass follows, so that no batch may be deferred
+    u32 takes_shares;  // 0 in the pass that gives each warp a batch, 1 in the pass that gives it a share
     WorkTree deferred; // the items of each batch that was left for the shares
     SplitSegment* splits;
     void* first_parts; // by share: the total of its part of a segment that began earlier

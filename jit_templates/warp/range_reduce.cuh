@@ -18,7 +18,7 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u6
     Value total{};
     if (begin < end) {
         total = source.load(first + begin);
-#pragma unroll(unroll_for<Value, 4>)
+#pragma unroll(unroll_for <Value, 4>)
         for (u32 item = begin + 1; item < end; ++item)
             total = op(total, source.load(first + item));
     }
@@ -58,7 +58,7 @@ private:
         for (u32 row = 0; row < rows; ++row)
             totals[row] = fold<0, vector_items>(source, vectors[row].items, op);
 
-        // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
+            // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
 #pragma unroll
         for (u32 distance = 1; distance < rows; distance *= 2) {
             const bool is_right = (lane & distance) != 0;
@@ -109,7 +109,8 @@ private:
     }
 
     template <u32 begin, u32 count, class Source, class Op>
-    static JITPRIM_DEVICE typename Source::Value fold(const Source& source, const typename Source::Item* items, Op& op) {
+    static JITPRIM_DEVICE typename Source::Value fold(const Source& source, const typename Source::Item* items,
+                                                      Op& op) {
         if constexpr (count == 1)
             return source.map(items[begin]);
         else

@@ -27,10 +27,10 @@ struct SegmentPairs {
 struct SegmentWindow {
     u64 batch_items;
     u32 items;
-    u32 first_segment;   // Those before it ended in earlier windows.
-    bool starts_inside;  // The first segment began in an earlier window.
-    bool is_contiguous;  // All segments share one origin.
-    bool is_tiny; // It is a whole, contiguous batch with no segment above `tiny_items`.
+    u32 first_segment;  // Those before it ended in earlier windows.
+    bool starts_inside; // The first segment began in an earlier window.
+    bool is_contiguous; // All segments share one origin.
+    bool is_tiny;       // It is a whole, contiguous batch with no segment above `tiny_items`.
 };
 
 // In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp.
@@ -80,7 +80,8 @@ struct SegmentTable {
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
             const auto begin = static_cast<u32>(begins[row]);
-            const u32 mismatch = static_cast<u32>((begins[row] | ends[row]) >> 32) | (begin ^ own_bounds[row * warp_lanes]);
+            const u32 mismatch =
+                static_cast<u32>((begins[row] | ends[row]) >> 32) | (begin ^ own_bounds[row * warp_lanes]);
             const bool is_segment = row * warp_lanes + lane < count;
             misfits |= is_segment ? mismatch | static_cast<u32>(ends[row]) / max_window_items : 0;
             longest = larger(longest, static_cast<u32>(ends[row]) - begin);
@@ -91,7 +92,8 @@ struct SegmentTable {
 
     // The general way: the window is the `limit` positions from `skip` on, or as many as the batch has.
     template <class Segments>
-    JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip, u32 limit) {
+    JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip,
+                             u32 limit) {
         const u32 lane = lane_index();
         const u64 stop = skip + limit;
         u64 items = 0;

@@ -43,8 +43,8 @@ struct TileScan {
     // The slot of position row * 32 + lane, at a constant distance from the lane's first.
     JITPRIM_DEVICE T& in_row(u32 row) { return (slots + padded(lane_index()))[padded(row * warp_lanes)]; }
 
-    // Prepares the tile for `total_through`. Segments begin at the bits of each lane's `heads`. If `has_carry`, the first
-    // one continues from `carry`.
+    // Prepares the tile for `total_through`. Segments begin at the bits of each lane's `heads`. If `has_carry`, the
+    // first one continues from `carry`.
     template <class Op>
     JITPRIM_DEVICE void scan(u32 heads, const T& carry, bool has_carry, Op& op) {
         const u32 lane = lane_index();
@@ -85,7 +85,9 @@ private:
     static constexpr u32 line_items = is_padded ? 128 / sizeof(T) : 1;
     static constexpr u32 padding_items = is_padded ? vector_bytes / sizeof(T) : 0;
 
-    static JITPRIM_DEVICE u32 padded(u32 position) { return position + position / line_items * padding_items; }
+    static JITPRIM_DEVICE u32 padded(u32 position) {
+        return position + position / line_items * padding_items;
+    }
 
     alignas(Vector<T, run>) T slots[tile_items + tile_items / line_items * padding_items];
 };

@@ -96,7 +96,8 @@ struct WindowReduce {
         } while (position < window.items);
     }
 
-    // The same for a tiny window. Each lane folds its own segments, which saves the scan. The first step fetches every sector that the others need.
+    // The same for a tiny window. Each lane folds its own segments, which saves the scan. The first step fetches every
+    // sector that the others need.
     template <class Op, class Emit>
     JITPRIM_DEVICE void reduce_tiny(const Input& source, const SegmentWindow& window, u32 segments, Op& op, Emit emit) {
         constexpr u32 rows = Policy::segments_per_lane;
@@ -108,7 +109,8 @@ struct WindowReduce {
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
             begins[row] = own_bounds[row * warp_lanes];
-            lengths[row] = row * warp_lanes + lane_index() < segments ? own_bounds[row * warp_lanes + 1] - begins[row] : 0;
+            lengths[row] =
+                row * warp_lanes + lane_index() < segments ? own_bounds[row * warp_lanes + 1] - begins[row] : 0;
             longest = larger(longest, lengths[row]);
         }
 

@@ -50,14 +50,14 @@ Recipe design_reduce(const Request& request) {
 
     const Tuning& tuning = row_for(tunings, widest_value(request));
     const Type& item = request.iterators["in"].value;
-    const u32 warps = is_portable(request) ? portable_warps_per_block : knob("RWARPS", tuning.warps_per_block);
+    const u32 warps = is_portable(request) ? portable_warps_per_block : tuning.warps_per_block;
     Settings policy;
     choose_streaming_tile(policy, request);
     // A head cannot bring a struct to a vector boundary that its address never meets.
     policy.add("always_aligned", !is_portable(request) && (!item.is_storage() || item.alignment == item.size));
     policy.add("warps_per_block", warps);
-    policy.add("blocks_per_sm", resident_blocks(request.target, warps, knob("RBLOCKS", tuning.blocks_per_sm)));
-    policy.add("grid_blocks_per_sm", knob("RGRID", tuning.grid_blocks_per_sm));
+    policy.add("blocks_per_sm", resident_blocks(request.target, warps, tuning.blocks_per_sm));
+    policy.add("grid_blocks_per_sm", tuning.grid_blocks_per_sm);
 
     Recipe recipe = std::move(source).finish("reduce.cuh", std::move(policy));
     recipe.forbids_contraction = is_portable(request);
@@ -70,7 +70,9 @@ u64 most_blocks(const Plan& plan, u64 num_items) {
     const u64 warps = num_items / streaming_tile_items(policy) + 2;
     if (warps <= policy["warps_per_block"])
         return 1;
-    const u64 grid = is_portable(plan.request()) ? portable_blocks : u64{policy["grid_blocks_per_sm"]} * multiprocessor_count(current_device());
+    const u64 grid = is_portable(plan.request())
+                         ? portable_blocks
+                         : u64{policy["grid_blocks_per_sm"]} * multiprocessor_count(current_device());
     return smaller(grid, divide_up(warps, policy["warps_per_block"]));
 }
 
@@ -129,10 +131,18 @@ void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream st
 
     const Library& library = plan.load();
     const u32 threads = plan.policy()["warps_per_block"] * warp_lanes;
-    enqueue({.kernel = library.kernel(items_kernel), .blocks = launch.blocks, .threads_per_block = threads, .stream = stream}, arguments);
+    enqueue({.kernel = library.kernel(items_kernel),
+             .blocks = launch.blocks,
+             .threads_per_block = threads,
+             .stream = stream},
+            arguments);
     if (launch.blocks > 1) {
-        enqueue({.kernel = library.kernel(totals_kernel), .blocks = 1, .threads_per_block = threads, .stream = stream,
-                 .overlaps_previous = can_overlap_launches(plan)}, arguments);
+        enqueue({.kernel = library.kernel(totals_kernel),
+                 .blocks = 1,
+                 .threads_per_block = threads,
+                 .stream = stream,
+                 .overlaps_previous = can_overlap_launches(plan)},
+                arguments);
     }
 }
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace jitprim {
 namespace {
 
 void require_convertible(std::string_view from_role, const Type& from, std::string_view to_role, const Type& to) {
     if ((from.is_storage() || to.is_storage()) && !from.is_same_as(to))
-        throw_unbuildable("{} has {}, which does not convert to the type of {}, {}", from_role, describe(from), to_role, describe(to));
+        throw_unbuildable("{} has {}, which does not convert to the type of {}, {}", from_role, describe(from), to_role,
+                          describe(to));
 }
 
 Type accumulator_type(const Request& request) {
@@ -47,7 +47,7 @@ void choose_streaming_tile(Settings& policy, const Request& request) {
     const bool loads_vectors = in.is_pointer && vector_bytes % in.value.size == 0 && widest_value(request) <= 32;
     const u64 vector_items = loads_vectors ? vector_bytes / in.value.size : 1;
     const u64 row_bytes = larger(vector_items * in.value.size, request.types["init"].size);
-    policy.add("rows", knob("ROWS", static_cast<u32>(std::bit_floor(std::clamp<u64>(bytes_in_flight / row_bytes, 1, in.is_pointer ? 16 : knob("ITROWS", 16))))));
+    policy.add("rows", static_cast<u32>(std::bit_floor(std::clamp<u64>(bytes_in_flight / row_bytes, 1, 16))));
     policy.add("vector_items", static_cast<u32>(vector_items));
 }
 

@@ -7,11 +7,6 @@
 
 namespace jitprim {
 
-inline u32 knob(const char* name, u32 value) {
-    const char* text = getenv(name);
-    return text ? static_cast<u32>(atoi(text)) : value;
-}
-
 struct Reduction {
     const cccl_iterator_t& in;
     const cccl_iterator_t& out;

@@ -25,12 +25,42 @@ struct Tuning {
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    Tuning{.up_to_bytes = 4, .items_per_lane = 16, .segments_per_lane = 4, .warps_per_block = 4, .blocks_per_sm = 8, .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 8, .items_per_lane = 8, .segments_per_lane = 4, .warps_per_block = 4, .blocks_per_sm = 8, .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 16, .items_per_lane = 4, .segments_per_lane = 2, .warps_per_block = 4, .blocks_per_sm = 6, .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 32, .items_per_lane = 2, .segments_per_lane = 2, .warps_per_block = 4, .blocks_per_sm = 4, .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 4, .blocks_per_sm = 3, .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = limits::value_bytes, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6, .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = 4,
+           .items_per_lane = 16,
+           .segments_per_lane = 4,
+           .warps_per_block = 4,
+           .blocks_per_sm = 8,
+           .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = 8,
+           .items_per_lane = 8,
+           .segments_per_lane = 4,
+           .warps_per_block = 4,
+           .blocks_per_sm = 8,
+           .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = 16,
+           .items_per_lane = 4,
+           .segments_per_lane = 2,
+           .warps_per_block = 4,
+           .blocks_per_sm = 6,
+           .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = 32,
+           .items_per_lane = 2,
+           .segments_per_lane = 2,
+           .warps_per_block = 4,
+           .blocks_per_sm = 4,
+           .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = 256,
+           .items_per_lane = 1,
+           .segments_per_lane = 1,
+           .warps_per_block = 4,
+           .blocks_per_sm = 3,
+           .light_batch_tiles = 16},
+    Tuning{.up_to_bytes = limits::value_bytes,
+           .items_per_lane = 1,
+           .segments_per_lane = 1,
+           .warps_per_block = 1,
+           .blocks_per_sm = 6,
+           .light_batch_tiles = 16},
 };
 
 constexpr u64 share_scratch_bytes = 3 << 20;
@@ -53,13 +83,12 @@ Recipe design_segmented_reduce(const Request& request) {
     const Tuning& tuning = row_for(tunings, widest_value(request));
     Settings policy;
     choose_streaming_tile(policy, request);
-    policy.add("items_per_lane", knob("IPL", tuning.items_per_lane));
-    policy.add("segments_per_lane", knob("SPL", tuning.segments_per_lane));
-    policy.add("warps_per_block", knob("WARPS", tuning.warps_per_block));
-    policy.add("blocks_per_sm", resident_blocks(request.target, policy["warps_per_block"], knob("BLOCKS", tuning.blocks_per_sm)));
-    policy.add("light_batch_items", knob("LIGHT", tuning.light_batch_tiles) * tuning.items_per_lane * warp_lanes);
-    policy.add("tiny_items", knob("TINY", widest_value(request) <= 16 ? 4 : 0));
-    policy.add("waves", knob("WAVES", 1));
+    policy.add("items_per_lane", tuning.items_per_lane);
+    policy.add("segments_per_lane", tuning.segments_per_lane);
+    policy.add("warps_per_block", tuning.warps_per_block);
+    policy.add("blocks_per_sm", resident_blocks(request.target, policy["warps_per_block"], tuning.blocks_per_sm));
+    policy.add("light_batch_items", tuning.light_batch_tiles * tuning.items_per_lane * warp_lanes);
+    policy.add("tiny_items", widest_value(request) <= 16 ? 4 : 0);
     return std::move(source).finish("segmented_reduce.cuh", std::move(policy));
 }
 
@@ -70,7 +99,8 @@ struct Division {
 
 Division divide(const Plan& plan, const SegmentedReduceCall& call) {
     const Settings& policy = plan.policy();
-    const u64 resident_warps = u64{multiprocessor_count(current_device())} * policy["blocks_per_sm"] * policy["warps_per_block"];
+    const u64 resident_warps =
+        u64{multiprocessor_count(current_device())} * policy["blocks_per_sm"] * policy["warps_per_block"];
     // Few segments get smaller batches, to reach every multiprocessor.
     u64 batch = std::clamp<u64>(call.num_segments / resident_warps, 1, u64{policy["segments_per_lane"]} * warp_lanes);
 
@@ -79,16 +109,19 @@ Division divide(const Plan& plan, const SegmentedReduceCall& call) {
         return {static_cast<u32>(smaller(batch, light_items / call.max_segment_size)), 0};
 
     const u64 bytes_per_share = sizeof(SplitSegment) + 2 * plan.request().types["init"].size;
-    return {static_cast<u32>(batch), static_cast<u32>(smaller(resident_warps * policy["waves"], share_scratch_bytes / bytes_per_share))};
+    return {static_cast<u32>(batch), static_cast<u32>(smaller(resident_warps, share_scratch_bytes / bytes_per_share))};
 }
 
 void enqueue_passes(const Plan& plan, Arguments& arguments, SegmentedReduceLaunch& launch, CUstream stream) {
     const Library& library = plan.load();
     const u32 warps_per_block = plan.policy()["warps_per_block"];
     const auto enqueue_pass = [&](Kernel kernel, u32 warps, bool follows_pass) {
-        enqueue({.kernel = library.kernel(kernel), .blocks = static_cast<u32>(divide_up(warps, warps_per_block)),
-                 .threads_per_block = warps_per_block * warp_lanes, .stream = stream,
-                 .overlaps_previous = follows_pass && can_overlap_launches(plan)}, arguments);
+        enqueue({.kernel = library.kernel(kernel),
+                 .blocks = static_cast<u32>(divide_up(warps, warps_per_block)),
+                 .threads_per_block = warps_per_block * warp_lanes,
+                 .stream = stream,
+                 .overlaps_previous = follows_pass && can_overlap_launches(plan)},
+                arguments);
     };
 
     const WorkTree& tree = launch.deferred;
@@ -105,7 +138,8 @@ void enqueue_passes(const Plan& plan, Arguments& arguments, SegmentedReduceLaunc
 
 } // namespace
 
-const Algorithm segmented_reduce_algorithm{"segmented_reduce", CCCL_SERIALIZATION_ALGO_SEGMENTED_REDUCE, design_segmented_reduce};
+const Algorithm segmented_reduce_algorithm{"segmented_reduce", CCCL_SERIALIZATION_ALGO_SEGMENTED_REDUCE,
+                                           design_segmented_reduce};
 
 void describe(RequestBuilder& builder, const SegmentedReduceCall& call) {
     builder.add("in", call.reduction.in);
@@ -120,7 +154,9 @@ void run(const Plan& plan, const SegmentedReduceCall& call, Scratch& scratch, CU
     const Division division = divide(plan, call);
     // More segments than one tree holds go in rounds, which bounds the scratch.
     const u64 segments_per_round = smaller(call.num_segments, u64{WorkTree::max_leaves} * division.segments_per_batch);
-    const auto batches_for = [&](u64 segments) { return static_cast<u32>(divide_up(segments, division.segments_per_batch)); };
+    const auto batches_for = [&](u64 segments) {
+        return static_cast<u32>(divide_up(segments, division.segments_per_batch));
+    };
 
     const WorkTree largest_tree = lay_out_work_tree(division.shares == 0 ? 0 : batches_for(segments_per_round));
     const u64 part_bytes = division.shares * plan.request().types["init"].size;

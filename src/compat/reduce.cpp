@@ -20,37 +20,55 @@ void show_members(Result& result, const Plan& plan) {
 using Cycle = LifeCycle<Result, reduce_algorithm, show_members>;
 
 CUresult create(Result* build, Stage stage, const ReduceCall& call, u32 determinism, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) { describe(builder, call, determinism); });
+    return Cycle::build(build, stage, toolchain,
+                        [&](RequestBuilder& builder) { describe(builder, call, determinism); });
 }
 
-CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, const ReduceCall& call, CUstream stream, bool waives_determinism) {
+CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, const ReduceCall& call, CUstream stream,
+                bool waives_determinism) {
     return guarded(reduce_algorithm.name, [&] {
         if (build.payload != nullptr && waives_determinism != (build.determinism == CCCL_NOT_GUARANTEED))
-            throw_invalid("this build's determinism needs cccl_device_reduce{}", waives_determinism ? "" : "_nondeterministic");
+            throw_invalid("this build's determinism needs cccl_device_reduce{}",
+                          waives_determinism ? "" : "_nondeterministic");
         Cycle::enqueue(build, temp, temp_bytes, call, stream);
     });
 }
 
 } // namespace
 
-CUresult cccl_device_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init, CUstream stream) {
+CUresult cccl_device_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out,
+                            uint64_t num_items, cccl_op_t op, cccl_value_t init, CUstream stream) {
     return reduce(build, temp, temp_bytes, {{in, out, op, init}, num_items}, stream, false);
 }
 
-CUresult cccl_device_reduce_nondeterministic(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init, CUstream stream) {
+CUresult cccl_device_reduce_nondeterministic(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in,
+                                             cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init,
+                                             CUstream stream) {
     return reduce(build, temp, temp_bytes, {{in, out, op, init}, num_items}, stream, true);
 }
 
-CUresult cccl_device_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {{in, out, op, init}, 0}, number_in(determinism), {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+CUresult cccl_device_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op,
+                                    cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                    const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
+                                    const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::compiled, {{in, out, op, init}, 0}, number_in(determinism),
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
-CUresult cccl_device_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {{in, out, op, init}, 0}, number_in(determinism), {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+CUresult cccl_device_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op,
+                                     cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                     const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
+                                     const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::loaded, {{in, out, op, init}, 0}, number_in(determinism),
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
-CUresult cccl_device_reduce_build(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path) {
-    return create(build, Stage::loaded, {{in, out, op, init}, 0}, number_in(determinism), {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
+CUresult cccl_device_reduce_build(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op,
+                                  cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                  const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
+                                  const char* ctk_path) {
+    return create(build, Stage::loaded, {{in, out, op, init}, 0}, number_in(determinism),
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
 }
 
 CUresult cccl_device_reduce_load(Result* build) {

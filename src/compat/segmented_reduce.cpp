@@ -22,28 +22,47 @@ CUresult create(Result* build, Stage stage, const SegmentedReduceCall& call, con
 
 } // namespace
 
-CUresult cccl_device_segmented_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_segments, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, size_t max_segment_size, CUstream stream) {
+CUresult cccl_device_segmented_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in,
+                                      cccl_iterator_t out, uint64_t num_segments, cccl_iterator_t begins,
+                                      cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, size_t max_segment_size,
+                                      CUstream stream) {
     const SegmentedReduceCall call{{in, out, op, init}, begins, ends, num_segments, max_segment_size};
     return guarded(segmented_reduce_algorithm.name, [&] { Cycle::enqueue(build, temp, temp_bytes, call, stream); });
 }
 
-CUresult cccl_device_segmented_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+CUresult cccl_device_segmented_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out,
+                                              cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
+                                              cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
+                                              const char* thrust_path, const char* libcudacxx_path,
+                                              const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::compiled, {{in, out, op, init}, begins, ends, 0, 0},
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
-CUresult cccl_device_segmented_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+CUresult cccl_device_segmented_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_iterator_t out,
+                                               cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
+                                               cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
+                                               const char* thrust_path, const char* libcudacxx_path,
+                                               const char* ctk_path, cccl_build_config* config) {
+    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0},
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
-CUresult cccl_device_segmented_reduce_build(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path) {
-    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0}, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
+CUresult cccl_device_segmented_reduce_build(Result* build, cccl_iterator_t in, cccl_iterator_t out,
+                                            cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
+                                            cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
+                                            const char* thrust_path, const char* libcudacxx_path,
+                                            const char* ctk_path) {
+    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0},
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
 }
 
 CUresult cccl_device_segmented_reduce_load(Result* build) {
     return Cycle::load(build);
 }
 
-CUresult cccl_device_segmented_reduce_link_ltoir(Result* build, const void** modules, const size_t* sizes, size_t count) {
+CUresult cccl_device_segmented_reduce_link_ltoir(Result* build, const void** modules, const size_t* sizes,
+                                                 size_t count) {
     return Cycle::link(build, modules, sizes, count);
 }
 

@@ -32,7 +32,8 @@ std::string_view verified_body(std::string_view blob) {
     if (WireReader(blob.substr(covered.size())).next<u32>() != checksum(covered))
         throw_unbuildable("the blob is damaged or truncated: its checksum does not match");
     if (const auto version = WireReader(blob.substr(version_offset)).next<u32>(); version != format_version)
-        throw_unbuildable("the blob has format version {}, and this jitprim reads up to {}: upgrade it", version, format_version);
+        throw_unbuildable("the blob has format version {}, and this jitprim reads up to {}: upgrade it", version,
+                          format_version);
     return covered.substr(version_offset + sizeof(u32));
 }
 
@@ -54,7 +55,8 @@ BlobHeader read_blob_header(std::string_view blob) {
 std::string write_blob(const Image& image) {
     WireWriter writer;
     writer.bytes = magic;
-    writer(image.algorithm->tag, u32{image.is_cubin() ? CCCL_PAYLOAD_CUBIN : CCCL_PAYLOAD_LTOIR}, image.inputs.request.target);
+    writer(image.algorithm->tag, u32{image.is_cubin() ? CCCL_PAYLOAD_CUBIN : CCCL_PAYLOAD_LTOIR},
+           image.inputs.request.target);
     writer.bytes += marker;
     writer(format_version, image.inputs, std::string(kernel_interface_fingerprint()), image.recipe.kernel_names,
            image.recipe.policy, image.payload);
@@ -66,7 +68,8 @@ Image read_blob(const Algorithm& algorithm, std::string_view blob) {
     WireReader reader(verified_body(blob));
     const BlobHeader header = read_blob_header(blob);
     if (header.algorithm_tag != algorithm.tag)
-        throw_unbuildable("the blob holds algorithm {}, and {} is {}", header.algorithm_tag, algorithm.name, algorithm.tag);
+        throw_unbuildable("the blob holds algorithm {}, and {} is {}", header.algorithm_tag, algorithm.name,
+                          algorithm.tag);
 
     auto inputs = reader.next<Inputs>();
     if (header.target != inputs.request.target || header.is_cubin == inputs.request.links_later)

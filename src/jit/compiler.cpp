@@ -37,17 +37,21 @@ struct Unit {
 
 Module compile(const Unit& unit, u32 target, const std::vector<std::string>& own_options) {
     nvrtcProgram program = nullptr;
-    check(nvrtcCreateProgram(&program, unit.source.c_str(), unit.label.c_str(), static_cast<int>(unit.header_names.size()),
-                             unit.header_texts.data(), unit.header_names.data()));
+    check(nvrtcCreateProgram(&program, unit.source.c_str(), unit.label.c_str(),
+                             static_cast<int>(unit.header_names.size()), unit.header_texts.data(),
+                             unit.header_names.data()));
     const std::unique_ptr<_nvrtcProgram, DestroyProgram> owner(program);
 
     // NVRTC's own cache would start the driver, and by default it changes the stack limit of the whole process.
     const std::string architecture = fmt::format("-arch=sm_{}", target);
-    std::vector<const char*> options{architecture.c_str(), "-rdc=true", "-dlto", "--no-cache", "--modify-stack-limit=false"};
+    std::vector<const char*> options{architecture.c_str(), "-rdc=true", "-dlto", "--no-cache",
+                                     "--modify-stack-limit=false"};
     for (const std::string& option : own_options)
         options.push_back(option.c_str());
-    if (const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()); result != NVRTC_SUCCESS) {
-        throw_unbuildable("cannot compile {} for sm_{} ({}):\n{}", unit.label, target, nvrtcGetErrorString(result), read_log(program));
+    if (const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+        result != NVRTC_SUCCESS) {
+        throw_unbuildable("cannot compile {} for sm_{} ({}):\n{}", unit.label, target, nvrtcGetErrorString(result),
+                          read_log(program));
     }
 
     std::size_t size = 0;
@@ -69,7 +73,9 @@ std::string_view text_of(const Module& module) {
 
 Module compile_source(const std::string& label, const std::string& source, const Request& request) {
     std::vector<std::string> options{"-default-device", "-DCUB_DISABLE_CDP", "-D__NV_NO_VECTOR_DEPRECATION_DIAG"};
-    const auto names_dialect = [](const std::string& option) { return option.starts_with("-std") || option.starts_with("--std"); };
+    const auto names_dialect = [](const std::string& option) {
+        return option.starts_with("-std") || option.starts_with("--std");
+    };
     if (std::ranges::none_of(request.options, names_dialect))
         options.emplace_back("-std=c++20");
     options.insert(options.end(), request.options.begin(), request.options.end());
@@ -89,7 +95,8 @@ Module compile_source(const std::string& label, const std::string& source, const
 } // namespace
 
 Module compile_kernels(const std::string& source, u32 target) {
-    return compile({"jitprim_kernels", source, template_names(), template_texts()}, target, {"--minimal", "-std=c++17"});
+    return compile({"jitprim_kernels", source, template_names(), template_texts()}, target,
+                   {"--minimal", "-std=c++17"});
 }
 
 std::vector<Module> compile_sources_apart(const Request& request) {

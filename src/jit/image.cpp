@@ -12,7 +12,8 @@ namespace {
 
 std::string link_with(const Module& kernels, const Image& image) {
     std::vector<const Module*> modules{&kernels};
-    for (const auto* list : {&image.inputs.request.modules, &image.inputs.compiled_sources, &image.inputs.linked_later}) {
+    for (const auto* list :
+         {&image.inputs.request.modules, &image.inputs.compiled_sources, &image.inputs.linked_later}) {
         for (const Module& module : *list) {
             if (!module.is_source)
                 modules.push_back(&module);
@@ -29,7 +30,8 @@ void link_joined(const Module& kernels, Image& image, const Error& error_apart) 
     } catch (const Error& error_joined) {
         if (std::string_view(error_apart.what()) == error_joined.what())
             throw;
-        throw Error(error_apart.code(), fmt::format("{}\nWith all source joined into one file: {}", error_apart.what(), error_joined.what()));
+        throw Error(error_apart.code(), fmt::format("{}\nWith all source joined into one file: {}", error_apart.what(),
+                                                    error_joined.what()));
     }
 }
 

@@ -61,21 +61,26 @@ std::string link_cubin(std::span<const Module* const> modules, const Request& re
         option_texts.push_back(option.c_str());
 
     nvJitLinkHandle linker = nullptr;
-    const nvJitLinkResult created = nvJitLinkCreate(&linker, static_cast<u32>(option_texts.size()), option_texts.data());
+    const nvJitLinkResult created =
+        nvJitLinkCreate(&linker, static_cast<u32>(option_texts.size()), option_texts.data());
     const std::unique_ptr<nvJitLink, DestroyLinker> owner(linker);
     const auto check = [&](nvJitLinkResult result, std::string_view problem) {
         if (result != NVJITLINK_SUCCESS)
-            throw_unbuildable("{} (nvJitLink {} error {}):\n{}", problem, linker_version(), static_cast<int>(result), read_log(linker));
+            throw_unbuildable("{} (nvJitLink {} error {}):\n{}", problem, linker_version(), static_cast<int>(result),
+                              read_log(linker));
     };
     check(created, "cannot start the linker");
 
     for (const Module* module : modules) {
-        check(nvJitLinkAddData(linker, NVJITLINK_INPUT_LTOIR, module->code.data(), module->code.size(), module->label.c_str()),
+        check(nvJitLinkAddData(linker, NVJITLINK_INPUT_LTOIR, module->code.data(), module->code.size(),
+                               module->label.c_str()),
               fmt::format("{} is not LTO-IR that links for sm_{}: it must be for no newer GPU, and from a toolkit of "
-                          "the linker's major version that is no newer than the linker", module->label, request.target));
+                          "the linker's major version that is no newer than the linker",
+                          module->label, request.target));
     }
-    check(nvJitLinkComplete(linker), "cannot link; each function must be defined once, as extern \"C\" and not inline, in "
-                                     "LTO-IR from a toolkit no newer than the linker");
+    check(nvJitLinkComplete(linker),
+          "cannot link; each function must be defined once, as extern \"C\" and not inline, in "
+          "LTO-IR from a toolkit no newer than the linker");
 
     std::size_t size = 0;
     check(nvJitLinkGetLinkedCubinSize(linker, &size), "the linker gave no cubin");

@@ -23,9 +23,11 @@ const Library& Plan::load() const {
 void require_runnable(u32 target, u32 device) {
     if (target / 10 == device / 10 && target <= device)
         return;
-    const char* cause = target / 10 != device / 10 ? "the compute-capability major differs" : "the device minor is lower";
+    const char* cause =
+        target / 10 != device / 10 ? "the compute-capability major differs" : "the device minor is lower";
     throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,
-                fmt::format("the cubin is for sm_{0} and the device is sm_{1}, so {2}: compile for sm_{1}", target, device, cause));
+                fmt::format("the cubin is for sm_{0} and the device is sm_{1}, so {2}: compile for sm_{1}", target,
+                            device, cause));
 }
 
 } // namespace jitprim

@@ -21,7 +21,9 @@ public:
     const Library& load() const;
 
     // Null until loaded.
-    [[nodiscard]] const Library* library() const { return is_loaded_.load(std::memory_order_acquire) ? library_.get() : nullptr; }
+    [[nodiscard]] const Library* library() const {
+        return is_loaded_.load(std::memory_order_acquire) ? library_.get() : nullptr;
+    }
 
 private:
     Image image_;

@@ -21,7 +21,8 @@ void validate_alignment(u64 alignment, std::string_view role, std::string_view w
 void validate_name(std::string_view name, std::string_view role, std::string_view member) {
     const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
     const auto is_allowed = [&](char letter) {
-        return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+        return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
+               (letter >= 'A' && letter <= 'Z');
     };
     if (name.empty())
         throw_invalid("{}.{} is null or empty", role, member);
@@ -47,10 +48,20 @@ void throw_missing_role(std::string_view role) {
 
 const PrimitiveType* find_primitive(u32 kind) {
     static constexpr std::array<PrimitiveType, CCCL_BFLOAT16 + 1> by_kind{{
-        {"INT8", "i8", 1}, {"INT16", "i16", 2}, {"INT32", "i32", 4}, {"INT64", "i64", 8},
-        {"UINT8", "u8", 1}, {"UINT16", "u16", 2}, {"UINT32", "u32", 4}, {"UINT64", "u64", 8},
-        {"FLOAT16", "Half", 2}, {"FLOAT32", "float", 4}, {"FLOAT64", "double", 8}, {},
-        {"BOOLEAN", "bool", 1}, {"BFLOAT16", "BFloat16", 2},
+        {"INT8", "i8", 1},
+        {"INT16", "i16", 2},
+        {"INT32", "i32", 4},
+        {"INT64", "i64", 8},
+        {"UINT8", "u8", 1},
+        {"UINT16", "u16", 2},
+        {"UINT32", "u32", 4},
+        {"UINT64", "u64", 8},
+        {"FLOAT16", "Half", 2},
+        {"FLOAT32", "float", 4},
+        {"FLOAT64", "double", 8},
+        {},
+        {"BOOLEAN", "bool", 1},
+        {"BFLOAT16", "BFloat16", 2},
     }};
     return kind < by_kind.size() && kind != CCCL_STORAGE ? &by_kind[kind] : nullptr;
 }
@@ -83,7 +94,8 @@ void validate(const Type& type, std::string_view role) {
 
 void validate(const Request& request) {
     if (request.target < oldest_target)
-        throw_invalid("compute capability {}.{} is below the oldest supported, 7.5", request.target / 10, request.target % 10);
+        throw_invalid("compute capability {}.{} is below the oldest supported, 7.5", request.target / 10,
+                      request.target % 10);
     u64 state_bytes = 0;
     for (const auto& [role, iterator] : request.iterators.entries) {
         validate(iterator.value, role);

@@ -22,7 +22,8 @@ void add_once(std::vector<Module>& modules, u64& total_bytes, const std::string&
     if (std::ranges::any_of(modules, [&](const Module& module) { return module.code == code; }))
         return;
     if (code.size() > limits::code_bytes - total_bytes)
-        throw_invalid("{}: {} bytes take the request past the limit of {} MiB of code", label, code.size(), limits::code_bytes >> 20);
+        throw_invalid("{}: {} bytes take the request past the limit of {} MiB of code", label, code.size(),
+                      limits::code_bytes >> 20);
     total_bytes += code.size();
     modules.push_back({label, is_source, std::string(code)});
 }
@@ -104,12 +105,15 @@ Request RequestBuilder::finish(u32 target) && {
 void RequestBuilder::add_code(const std::string& label, const cccl_op_t& op) {
     add_module(label, number_in(op.code_type), op.code, op.code_size);
     if (op.num_extra_ltoirs != 0 && (op.extra_ltoirs == nullptr || op.extra_ltoir_sizes == nullptr))
-        throw_invalid("{}: num_extra_ltoirs is {}, but extra_ltoirs or extra_ltoir_sizes is null", label, op.num_extra_ltoirs);
+        throw_invalid("{}: num_extra_ltoirs is {}, but extra_ltoirs or extra_ltoir_sizes is null", label,
+                      op.num_extra_ltoirs);
     for (std::size_t extra = 0; extra < op.num_extra_ltoirs; ++extra) {
         if (op.extra_ltoirs[extra] == nullptr)
             continue;
-        const u32 code_type = op.extra_code_types == nullptr ? u32{CCCL_OP_LTOIR} : number_in(op.extra_code_types[extra]);
-        add_module(fmt::format("{}.extra_ltoirs[{}]", label, extra), code_type, op.extra_ltoirs[extra], op.extra_ltoir_sizes[extra]);
+        const u32 code_type =
+            op.extra_code_types == nullptr ? u32{CCCL_OP_LTOIR} : number_in(op.extra_code_types[extra]);
+        add_module(fmt::format("{}.extra_ltoirs[{}]", label, extra), code_type, op.extra_ltoirs[extra],
+                   op.extra_ltoir_sizes[extra]);
     }
 }
 

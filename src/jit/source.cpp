@@ -57,7 +57,8 @@ Type as_variable(const Type& type) {
 }
 
 std::string spell(const Type& type) {
-    return type.is_storage() ? fmt::format("Storage<{}, {}>", type.size, type.alignment) : find_primitive(type.kind)->spelling;
+    return type.is_storage() ? fmt::format("Storage<{}, {}>", type.size, type.alignment)
+                             : find_primitive(type.kind)->spelling;
 }
 
 std::string SourceWriter::iterator(const Iterator& iterator) {
@@ -65,7 +66,8 @@ std::string SourceWriter::iterator(const Iterator& iterator) {
         return fmt::format("Pointer<{}>", spell(iterator.value));
     const std::string advance = declare(iterator.advance, 2);
     const std::string dereference = declare(iterator.dereference, 2);
-    return fmt::format("UserIterator<{}, {}, {}, {}>", spell(as_variable(iterator.value)), spell(iterator.state), advance, dereference);
+    return fmt::format("UserIterator<{}, {}, {}, {}>", spell(as_variable(iterator.value)), spell(iterator.state),
+                       advance, dereference);
 }
 
 std::string SourceWriter::binary_operator(std::string_view role, const Operator& op, const Type& type) {
@@ -74,7 +76,8 @@ std::string SourceWriter::binary_operator(std::string_view role, const Operator&
     const WellKnown& builtin = well_known(op.kind);
     if (type.is_storage()) {
         if (op.name.empty())
-            throw_unbuildable("{}: CCCL_{} is not built in for a struct; give the operator a name and code", role, builtin.name);
+            throw_unbuildable("{}: CCCL_{} is not built in for a struct; give the operator a name and code", role,
+                              builtin.name);
         return user_operator(op, 2, type);
     }
     if (builtin.operands == Operands::one)
@@ -100,7 +103,7 @@ Recipe SourceWriter::finish(std::string_view header, Settings policy) && {
     for (const auto& [name, value] : policy.entries)
         constants += fmt::format("    static constexpr u32 {} = {};\n", name, value);
     std::string source = fmt::format("#include \"../kernels/{header}\"\n"
- "namespace jitprim_user {{\n{declarations}}}\n"
+                                     "namespace jitprim_user {{\n{declarations}}}\n"
                                      "namespace jitprim {{\nstruct Policy {{\n{constants}}};\n{definitions}}}\n",
                                      fmt::arg("header", header), fmt::arg("declarations", declarations_),
                                      fmt::arg("constants", constants), fmt::arg("definitions", definitions_));
@@ -118,7 +121,8 @@ std::string SourceWriter::declare(const std::string& symbol, u32 parameters) {
     std::string function = "::jitprim_user::" + symbol;
     if (const u32* earlier = parameters_by_symbol_.find(symbol)) {
         if (*earlier != parameters)
-            throw_unbuildable("{} is named as a function of {} parameters and as one of {}", symbol, *earlier, parameters);
+            throw_unbuildable("{} is named as a function of {} parameters and as one of {}", symbol, *earlier,
+                              parameters);
         return function;
     }
     parameters_by_symbol_.add(symbol, parameters);

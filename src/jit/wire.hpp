@@ -29,7 +29,8 @@ void visit_members(Visit& visit, T& value) {
     else if constexpr (MaybeConst<T, Module>)
         visit(value.label, value.is_source, value.code);
     else if constexpr (MaybeConst<T, Request>)
-        visit(value.target, value.iterators, value.operators, value.types, value.modes, value.options, value.modules, value.links_later);
+        visit(value.target, value.iterators, value.operators, value.types, value.modes, value.options, value.modules,
+              value.links_later);
     else if constexpr (MaybeConst<T, Inputs>)
         visit(value.request, value.compiled_sources, value.linked_later);
     else if constexpr (requires { value.entries; })

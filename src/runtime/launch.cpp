@@ -27,9 +27,15 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{.gridDimX = launch.blocks, .gridDimY = 1, .gridDimZ = 1,
-                                .blockDimX = launch.threads_per_block, .blockDimY = 1, .blockDimZ = 1,
-                                .sharedMemBytes = 0, .hStream = launch.stream, .attrs = &overlap,
+    const CUlaunchConfig config{.gridDimX = launch.blocks,
+                                .gridDimY = 1,
+                                .gridDimZ = 1,
+                                .blockDimX = launch.threads_per_block,
+                                .blockDimY = 1,
+                                .blockDimZ = 1,
+                                .sharedMemBytes = 0,
+                                .hStream = launch.stream,
+                                .attrs = &overlap,
                                 .numAttrs = launch.overlaps_previous ? 1U : 0U};
     void* parameter = parameters.data();
     check(driver().cuLaunchKernelEx_(&config, reinterpret_cast<CUfunction>(launch.kernel), &parameter, nullptr),
@@ -38,7 +44,8 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
 
 void enqueue_zeroing(u64* words, std::size_t count, CUstream stream) {
     if (count != 0)
-        check(driver().cuMemsetD32Async_(reinterpret_cast<CUdeviceptr>(words), 0, 2 * count, stream), "cannot clear scratch");
+        check(driver().cuMemsetD32Async_(reinterpret_cast<CUdeviceptr>(words), 0, 2 * count, stream),
+              "cannot clear scratch");
 }
 
 } // namespace jitprim

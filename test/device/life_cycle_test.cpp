@@ -29,18 +29,23 @@ TEST_CASE("build fills every member that clients look at", "[life_cycle]") {
     const int target = device_target();
     const ReduceRequest request;
     ReduceBuild reduce;
-    REQUIRE_OK(cccl_device_reduce_build(&reduce, request.in, request.out, request.op, request.init, CCCL_RUN_TO_RUN, target / 10, target % 10, nullptr, nullptr, nullptr, nullptr));
+    REQUIRE_OK(cccl_device_reduce_build(&reduce, request.in, request.out, request.op, request.init, CCCL_RUN_TO_RUN,
+                                        target / 10, target % 10, nullptr, nullptr, nullptr, nullptr));
     CHECK(reduce.cc == target);
     CHECK(reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
-    CHECK((reduce.payload && reduce.payload_size && reduce.library && reduce.runtime_policy && reduce.runtime_policy_size));
+    CHECK((reduce.payload && reduce.payload_size && reduce.library && reduce.runtime_policy &&
+           reduce.runtime_policy_size));
     CHECK((reduce.single_tile_kernel && reduce.single_tile_second_kernel && reduce.reduction_kernel));
-    CHECK((*reduce.single_tile_kernel_lowered_name && *reduce.single_tile_second_kernel_lowered_name && *reduce.reduction_kernel_lowered_name));
+    CHECK((*reduce.single_tile_kernel_lowered_name && *reduce.single_tile_second_kernel_lowered_name &&
+           *reduce.reduction_kernel_lowered_name));
     CUlibrary library = reduce.library;
     REQUIRE_OK(cccl_device_reduce_load(&reduce));
     CHECK(reduce.library == library);
 
     SegmentedReduceBuild segmented;
-    REQUIRE_OK(cccl_device_segmented_reduce_build_ex(&segmented, request.in, request.out, request.in, request.in, request.op, request.init, target / 10, target % 10, nullptr, nullptr, nullptr, nullptr, nullptr));
+    REQUIRE_OK(cccl_device_segmented_reduce_build_ex(&segmented, request.in, request.out, request.in, request.in,
+                                                     request.op, request.init, target / 10, target % 10, nullptr,
+                                                     nullptr, nullptr, nullptr, nullptr));
     CHECK((segmented.library && segmented.segmented_reduce_kernel && *segmented.segmented_reduce_kernel_lowered_name));
     CHECK(segmented.accumulator_size == 4);
 }
@@ -75,11 +80,13 @@ TEST_CASE("a cubin for another GPU is named as such", "[life_cycle]") {
     const int device = device_target();
     ReduceBuild build;
     REQUIRE_OK(ReduceRequest{.target = device / 10 == 8 ? 90 : 80}.compile(&build));
-    CHECK_FAILS(cccl_device_reduce_load(&build), CUDA_ERROR_NO_BINARY_FOR_GPU, "compile for sm_" + std::to_string(device));
+    CHECK_FAILS(cccl_device_reduce_load(&build), CUDA_ERROR_NO_BINARY_FOR_GPU,
+                "compile for sm_" + std::to_string(device));
     CHECK(build.library == nullptr);
 
     std::string blob = build.serialize();
-    CHECK_FAILS(cccl_serialization_validate_blob(blob.data(), blob.size()), CUDA_ERROR_NO_BINARY_FOR_GPU, "compute-capability major");
+    CHECK_FAILS(cccl_serialization_validate_blob(blob.data(), blob.size()), CUDA_ERROR_NO_BINARY_FOR_GPU,
+                "compute-capability major");
     blob[16] = static_cast<char>(device + 1);
     CHECK(cccl_serialization_validate_blob(blob.data(), blob.size()) == CUDA_ERROR_NO_BINARY_FOR_GPU);
     CHECK_THAT(cccl_serialization_last_error(), Catch::Matchers::ContainsSubstring("device minor"));
@@ -109,7 +116,9 @@ TEST_CASE("a run that does not fit its build is refused, and writes nothing", "[
     CHECK_INVALID(run_with(request.init.state, nullptr), "init.state is null");
     CHECK_INVALID(run_with(request.op.type, CCCL_MAXIMUM), "op has cccl_op_kind_t 23");
     CHECK_INVALID(reducer.enqueue(nullptr, nullptr, 1), "temp_bytes is null");
-    CHECK_INVALID(cccl_device_reduce_nondeterministic(reducer.build, nullptr, &bytes, request.in, request.out, 1, request.op, request.init, nullptr), "needs cccl_device_reduce");
+    CHECK_INVALID(cccl_device_reduce_nondeterministic(reducer.build, nullptr, &bytes, request.in, request.out, 1,
+                                                      request.op, request.init, nullptr),
+                  "needs cccl_device_reduce");
     CHECK(out.read() == vector{42});
 }
 
@@ -120,7 +129,11 @@ TEST_CASE("runs can be captured, and replayed on new data", "[life_cycle][saniti
     const DeviceArray<int32_t> out(4);
     int32_t init = 1;
     const Reducer whole({.in = in.begin(), .out = out.begin(3), .init = value(init)});
-    const SegmentedReducer segmented({.in = in.begin(), .out = out.begin(), .begins = offsets.begin(), .ends = offsets.begin(1), .init = value(init)});
+    const SegmentedReducer segmented({.in = in.begin(),
+                                      .out = out.begin(),
+                                      .begins = offsets.begin(),
+                                      .ends = offsets.begin(1),
+                                      .init = value(init)});
     const auto whole_scratch = scratch_for(whole, count);
     const auto segmented_scratch = scratch_for(segmented, 3);
     const Graph graph([&](CUstream stream) {
@@ -157,8 +170,10 @@ TEST_CASE("threads with no context share one build while another serializes it",
                 for (int run = 0; run < 5; ++run) {
                     size_t bytes = scratch_bytes;
                     CUcontext context = nullptr;
-                    failures += cccl_device_reduce(reducer.build, scratch.data() + thread * bytes, &bytes, in.begin(), out.begin(thread), in.size() - thread,
-                                                   reducer.request.op, value(zero), thread == 0 ? nullptr : streams[thread].handle) != CUDA_SUCCESS;
+                    failures +=
+                        cccl_device_reduce(reducer.build, scratch.data() + thread * bytes, &bytes, in.begin(),
+                                           out.begin(thread), in.size() - thread, reducer.request.op, value(zero),
+                                           thread == 0 ? nullptr : streams[thread].handle) != CUDA_SUCCESS;
                     failures += cuCtxGetCurrent(&context) != CUDA_SUCCESS || context != nullptr;
                 }
             });
@@ -182,5 +197,7 @@ TEST_CASE("cleanup may follow an unsynchronised run", "[life_cycle]") {
     REQUIRE_OK(reducer.enqueue(scratch.data(), &bytes, count));
     REQUIRE_OK(cccl_device_reduce_cleanup(&reducer.build));
     CHECK(out.read()[0] == -static_cast<int32_t>(count));
-    CHECK_INVALID(cccl_device_reduce(copy, nullptr, &bytes, in.begin(), out.begin(), 1, reducer.request.op, value(zero), nullptr), "was cleaned up");
+    CHECK_INVALID(
+        cccl_device_reduce(copy, nullptr, &bytes, in.begin(), out.begin(), 1, reducer.request.op, value(zero), nullptr),
+        "was cleaned up");
 }

@@ -29,7 +29,8 @@ template <class T, class Combine>
 void check_every_size(const cccl_op_t& op, Combine combine, cccl_determinism_t determinism = CCCL_RUN_TO_RUN) {
     std::mt19937_64 engine(sizeof(T));
     const T init = random_items<T>(1, engine)[0];
-    Reducer reducer({.in = pointer<T>(), .out = pointer<T>(), .op = op, .init = value(init), .determinism = determinism});
+    Reducer reducer(
+        {.in = pointer<T>(), .out = pointer<T>(), .op = op, .init = value(init), .determinism = determinism});
     for (const size_t size : sizes_for(sizeof(T), engine)) {
         const std::vector<T> items = random_items<T>(size, engine);
         const T expected = std::accumulate(items.begin(), items.end(), init, combine);
@@ -52,14 +53,15 @@ std::vector<float> normal_floats(size_t count) {
 
 } // namespace
 
-TEMPLATE_TEST_CASE("reduce sums every size at every alignment", "[reduce][sanitize]", int8_t, uint8_t, int16_t, uint16_t, int32_t,
-                   uint32_t, int64_t, uint64_t, float, double) {
+TEMPLATE_TEST_CASE("reduce sums every size at every alignment", "[reduce][sanitize]", int8_t, uint8_t, int16_t,
+                   uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double) {
     check_every_size<TestType>(builtin(CCCL_PLUS), WrappingSum{});
 }
 
-TEMPLATE_TEST_CASE("reduce keeps the order of structs", "[reduce]", Affine, (AffineWords<uint8_t, 1>), (AffineWords<uint8_t, 3>),
-                   (AffineWords<uint16_t, 2>), (AffineWords<uint32_t, 1>), (AffineWords<uint32_t, 4, 16>), (AffineWords<uint64_t, 3>),
-                   (AffineWords<uint32_t, 32, 128>), (AffineWords<uint64_t, 128>)) {
+TEMPLATE_TEST_CASE("reduce keeps the order of structs", "[reduce]", Affine, (AffineWords<uint8_t, 1>),
+                   (AffineWords<uint8_t, 3>), (AffineWords<uint16_t, 2>), (AffineWords<uint32_t, 1>),
+                   (AffineWords<uint32_t, 4, 16>), (AffineWords<uint64_t, 3>), (AffineWords<uint32_t, 32, 128>),
+                   (AffineWords<uint64_t, 128>)) {
     check_every_size<TestType>(TestType::op(), TestType::combine);
 }
 
@@ -76,7 +78,8 @@ TEST_CASE("reduce vectorises a struct whose address never meets a vector boundar
     const DeviceArray<uint32_t> in(words, 1);
     const Affine init{3, 5};
     Reducer reducer({.in = pointer<Affine>(), .out = pointer<Affine>(), .op = Affine::op(), .init = value(init)});
-    CHECK(reducer.result<Affine>(pointer(reinterpret_cast<Affine*>(in.data())), items.size()) == std::accumulate(items.begin(), items.end(), init, Affine::combine));
+    CHECK(reducer.result<Affine>(pointer(reinterpret_cast<Affine*>(in.data())), items.size()) ==
+          std::accumulate(items.begin(), items.end(), init, Affine::combine));
 }
 
 TEST_CASE("reduce gives its operator and iterator only real data", "[reduce][sanitize]") {
@@ -87,7 +90,8 @@ TEST_CASE("reduce gives its operator and iterator only real data", "[reduce][san
     for (const size_t size : sizes_for(sizeof(Span), engine)) {
         CAPTURE(size);
         spans.limit = size;
-        CHECK(reducer.result<Span>(spans.descriptor(), size) == (size == 0 ? init : Span{0, static_cast<uint32_t>(size)}));
+        CHECK(reducer.result<Span>(spans.descriptor(), size) ==
+              (size == 0 ? init : Span{0, static_cast<uint32_t>(size)}));
     }
 }
 
@@ -107,14 +111,15 @@ TEST_CASE("reduce repeats its bits, and rounds like a tree", "[reduce]") {
 TEST_CASE("GPU_TO_GPU gives the same bits at every address and on every device", "[reduce]") {
     const std::vector<float> items = normal_floats(1'000'003);
     const float init = 0.25F;
-    Reducer reducer({.in = pointer<float>(), .out = pointer<float>(), .init = value(init), .determinism = CCCL_GPU_TO_GPU});
+    Reducer reducer(
+        {.in = pointer<float>(), .out = pointer<float>(), .init = value(init), .determinism = CCCL_GPU_TO_GPU});
     const double exact = std::accumulate(items.begin(), items.end(), 0.25);
     for (const size_t offset : {0, 1, 2, 7}) {
         const DeviceArray<float> in(items, offset);
         const auto sum = reducer.result<float>(in.begin(), items.size());
         CHECK(std::abs(sum - exact) < 0.5);
         // An H100 and the emulator, with 132 and 2 multiprocessors, agree on these.
-        CHECK(std::bit_cast<uint32_t>(sum) == 0);
+        CHECK(std::bit_cast<uint32_t>(sum) == 0x496C619F);
     }
 }
 
@@ -122,7 +127,8 @@ TEST_CASE("GPU_TO_GPU and --fmad=false both round a product before adding to it"
     // Fused, (1 + 2^-13)^2 - 1 would keep its term of 2^-26.
     const DeviceArray<float> in(std::vector{1 + 0x1p-13F});
     const float init = -1;
-    const cccl_op_t op = function("op", R"(extern "C" __device__ void op(float* a, float* b, float* c) { *c = *a + *b * *b; })");
+    const cccl_op_t op =
+        function("op", R"(extern "C" __device__ void op(float* a, float* b, float* c) { *c = *a + *b * *b; })");
     const char* flag = "--fmad=false";
     cccl_build_config config{&flag, 1, nullptr, 0};
     ReduceRequest request{.in = in.begin(), .out = pointer<float>(), .op = op, .init = value(init)};

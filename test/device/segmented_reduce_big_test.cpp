@@ -52,9 +52,11 @@ TEST_CASE("2^31 + 2^19 ragged segments from iterators", "[segmented_reduce][big]
     Ragged begins{0};
     Ragged ends{1};
     const uint32_t zero = 0;
-    const SegmentedReducer reducer({.in = iterator<uint32_t>(scaled, "next_item", "read_item", ragged_source), .out = sums.begin(),
+    const SegmentedReducer reducer({.in = iterator<uint32_t>(scaled, "next_item", "read_item", ragged_source),
+                                    .out = sums.begin(),
                                     .begins = iterator<uint64_t>(begins, "next_segment", "read_offset", ragged_source),
-                                    .ends = iterator<uint64_t>(ends, "next_segment", "read_offset", ragged_source), .init = value(zero)});
+                                    .ends = iterator<uint64_t>(ends, "next_segment", "read_offset", ragged_source),
+                                    .init = value(zero)});
     reducer.run(segments);
 
     struct {
@@ -78,7 +80,8 @@ TEST_CASE("16 million segments of 200 items", "[segmented_reduce][big]") {
     StepIterator begins{0, 200};
     StepIterator ends{200, 200};
     const int32_t init = 1;
-    SegmentedReducer reducer({.in = bytes.begin(), .begins = begins.descriptor(), .ends = ends.descriptor(), .init = value(init)});
+    SegmentedReducer reducer(
+        {.in = bytes.begin(), .begins = begins.descriptor(), .ends = ends.descriptor(), .init = value(init)});
     require_equal(reducer.results<int32_t>(segments), std::vector<int32_t>(segments, 255 * 200 + 1));
 }
 
@@ -88,8 +91,11 @@ TEST_CASE("segments of more than 2^32 items", "[segmented_reduce][big]") {
     const uint64_t init = 0;
     const auto check_offsets = [&](const std::vector<int64_t>& offsets, size_t hint) {
         const DeviceArray<int64_t> on_device(offsets);
-        SegmentedReducer reducer({.in = odd_numbers.descriptor(), .out = pointer<uint64_t>(), .begins = on_device.begin(),
-                                  .ends = on_device.begin(1), .init = value(init)});
+        SegmentedReducer reducer({.in = odd_numbers.descriptor(),
+                                  .out = pointer<uint64_t>(),
+                                  .begins = on_device.begin(),
+                                  .ends = on_device.begin(1),
+                                  .init = value(init)});
         std::vector<uint64_t> expected;
         for (size_t segment = 0; segment + 1 < offsets.size(); ++segment) {
             const auto begin = static_cast<uint64_t>(offsets[segment]);

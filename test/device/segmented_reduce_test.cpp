@@ -28,7 +28,12 @@ vector<Out> results(SegmentedReducer& reducer, const Segments<Offset>& segments,
 
 template <class T, class Offset>
 SegmentedReduceRequest request_for(const cccl_op_t& op, const T& init) {
-    return {.in = pointer<T>(), .out = pointer<T>(), .begins = pointer<Offset>(), .ends = pointer<Offset>(), .op = op, .init = value(init)};
+    return {.in = pointer<T>(),
+            .out = pointer<T>(),
+            .begins = pointer<Offset>(),
+            .ends = pointer<Offset>(),
+            .op = op,
+            .init = value(init)};
 }
 
 // Every mix of lengths, adjacent and in one other layout.
@@ -41,7 +46,8 @@ void check_every_mix(const cccl_op_t& op, Combine combine) {
         for (const Layout layout : {Layout::adjacent, all_layouts[1 + engine() % 3]}) {
             const size_t offset = engine() % 33;
             CAPTURE(lengths, layout, offset);
-            const auto segments = lay_out<Offset>(random_lengths(lengths, filling_items(sizeof(T)), engine), layout, engine);
+            const auto segments =
+                lay_out<Offset>(random_lengths(lengths, filling_items(sizeof(T)), engine), layout, engine);
             const vector<T> items = random_items<T>(segments.items, engine);
             const DeviceArray<T> in(items, offset);
             reducer.request.in = in.begin();
@@ -62,21 +68,25 @@ vector<Span> spans_of(const Segments<Offset>& segments) {
 
 } // namespace
 
-TEMPLATE_TEST_CASE("segmented reduce sums every mix of lengths", "[segmented_reduce]", uint8_t, int16_t, int64_t, float, double) {
+TEMPLATE_TEST_CASE("segmented reduce sums every mix of lengths", "[segmented_reduce]", uint8_t, int16_t, int64_t, float,
+                   double) {
     check_every_mix<TestType, int64_t>(builtin(CCCL_PLUS), WrappingSum{});
 }
 
-TEMPLATE_TEST_CASE("segmented reduce takes any integer offsets", "[segmented_reduce][sanitize]", int32_t, uint32_t, int64_t, uint64_t) {
+TEMPLATE_TEST_CASE("segmented reduce takes any integer offsets", "[segmented_reduce][sanitize]", int32_t, uint32_t,
+                   int64_t, uint64_t) {
     check_every_mix<int32_t, TestType>(builtin(CCCL_PLUS), WrappingSum{});
 }
 
-TEMPLATE_TEST_CASE("segmented reduce keeps the order of structs", "[segmented_reduce]", Affine, (AffineWords<uint8_t, 1>),
-                   (AffineWords<uint8_t, 3>), (AffineWords<uint32_t, 1>), (AffineWords<uint32_t, 4, 16>), (AffineWords<uint64_t, 3>),
-                   (AffineWords<uint32_t, 32, 128>), (AffineWords<uint64_t, 128>)) {
+TEMPLATE_TEST_CASE("segmented reduce keeps the order of structs", "[segmented_reduce]", Affine,
+                   (AffineWords<uint8_t, 1>), (AffineWords<uint8_t, 3>), (AffineWords<uint32_t, 1>),
+                   (AffineWords<uint32_t, 4, 16>), (AffineWords<uint64_t, 3>), (AffineWords<uint32_t, 32, 128>),
+                   (AffineWords<uint64_t, 128>)) {
     check_every_mix<TestType, int32_t>(TestType::op(), TestType::combine);
 }
 
-TEST_CASE("segmented reduce gives its operator and iterator only real data, whatever the hint", "[segmented_reduce][sanitize]") {
+TEST_CASE("segmented reduce gives its operator and iterator only real data, whatever the hint",
+          "[segmented_reduce][sanitize]") {
     SpanIterator spans{};
     const Span init = Span::init();
     SegmentedReduceRequest request = request_for<Span, int64_t>(Span::op(), init);
@@ -97,8 +107,10 @@ TEST_CASE("segmented reduce gives its operator and iterator only real data, what
 }
 
 TEST_CASE("an operator that returns its right operand gives each segment's last item", "[segmented_reduce]") {
-    const std::string ltoir = make_ltoir(R"(extern "C" __device__ void op(void*, int* right, int* result) { *result = *right; })");
-    check_every_mix<int32_t, int64_t>(function("op", ltoir, CCCL_OP_LTOIR), [](int32_t, int32_t right) { return right; });
+    const std::string ltoir =
+        make_ltoir(R"(extern "C" __device__ void op(void*, int* right, int* result) { *result = *right; })");
+    check_every_mix<int32_t, int64_t>(function("op", ltoir, CCCL_OP_LTOIR),
+                                      [](int32_t, int32_t right) { return right; });
 }
 
 TEST_CASE("segments that are absent, empty or reversed read nothing", "[segmented_reduce][sanitize]") {
@@ -124,7 +136,8 @@ TEST_CASE("row sums through step-counting offsets, with every hint", "[segmented
     StepIterator begins{};
     StepIterator ends{};
     const int64_t init = 0;
-    SegmentedReduceRequest request{.out = pointer<int64_t>(), .begins = begins.descriptor(), .ends = ends.descriptor(), .init = value(init)};
+    SegmentedReduceRequest request{
+        .out = pointer<int64_t>(), .begins = begins.descriptor(), .ends = ends.descriptor(), .init = value(init)};
     // The second iterator names the first one's functions, and brings LTO-IR of an empty source.
     const std::string nothing = make_ltoir("");
     request.ends.advance = function("advance", nothing, CCCL_OP_LTOIR);
@@ -163,8 +176,11 @@ extern "C" __device__ void read(const Transposed* it, float* value) {
     StepIterator begins{};
     StepIterator ends{};
     const float init = 0;
-    SegmentedReducer reducer({.in = iterator<float>(transposed, "step", "read", source), .out = pointer<float>(),
-                              .begins = begins.descriptor(), .ends = ends.descriptor(), .init = value(init)});
+    SegmentedReducer reducer({.in = iterator<float>(transposed, "step", "read", source),
+                              .out = pointer<float>(),
+                              .begins = begins.descriptor(),
+                              .ends = ends.descriptor(),
+                              .init = value(init)});
     std::mt19937_64 engine(5);
     for (const uint64_t rows : {3, 100, 20'000}) {
         const uint64_t columns = 60'001 / rows;
@@ -194,7 +210,9 @@ extern "C" __device__ void add_pairs(Pair* left, Pair* right, Pair* sum) {
     *sum = {left->low, left->high + right->high};
 })");
     op.type = CCCL_MAXIMUM; // On a struct this is only a label.
-    check_every_mix<Pair, uint64_t>(op, [](Pair left, Pair right) { return Pair{static_cast<short>(left.low + right.low), left.high + right.high}; });
+    check_every_mix<Pair, uint64_t>(op, [](Pair left, Pair right) {
+        return Pair{static_cast<short>(left.low + right.low), left.high + right.high};
+    });
 }
 
 TEST_CASE("segmented float sums repeat their bits, and stay within 4 epsilon", "[segmented_reduce]") {
@@ -202,14 +220,16 @@ TEST_CASE("segmented float sums repeat their bits, and stay within 4 epsilon", "
     const float init = 0;
     SegmentedReducer reducer(request_for<float, int64_t>(builtin(CCCL_PLUS), init));
     for (const Lengths lengths : {Lengths::mostly_empty, Lengths::one_giant}) {
-        const auto segments = lay_out<int64_t>(random_lengths(lengths, filling_items(4), engine), Layout::adjacent, engine);
+        const auto segments =
+            lay_out<int64_t>(random_lengths(lengths, filling_items(4), engine), Layout::adjacent, engine);
         vector<float> items(segments.items);
         std::ranges::generate(items, [&] { return std::generate_canonical<float, 24>(engine); });
         const DeviceArray<float> in(items);
         reducer.request.in = in.begin();
         const vector<float> first = results<float>(reducer, segments);
         const vector<double> exact = reduce_on_host(items, segments, 0.0, std::plus{});
-        CHECK(std::ranges::equal(first, exact, [](double sum, double right) { return std::abs(sum - right) <= 4 * 0x1p-23 * right; }));
+        CHECK(std::ranges::equal(
+            first, exact, [](double sum, double right) { return std::abs(sum - right) <= 4 * 0x1p-23 * right; }));
         for (int run = 0; run < 3; ++run)
             require_equal(results<float>(reducer, segments), first);
     }
@@ -218,7 +238,8 @@ TEST_CASE("segmented float sums repeat their bits, and stay within 4 epsilon", "
 TEST_CASE("segmented reduce's scratch is bounded", "[segmented_reduce]") {
     const AffineWords<uint64_t, 128> large{};
     const int32_t small = 0;
-    for (const auto& request : {request_for<int32_t, int64_t>(builtin(CCCL_PLUS), small), request_for<AffineWords<uint64_t, 128>, int32_t>(large.op(), large)}) {
+    for (const auto& request : {request_for<int32_t, int64_t>(builtin(CCCL_PLUS), small),
+                                request_for<AffineWords<uint64_t, 128>, int32_t>(large.op(), large)}) {
         const SegmentedReducer reducer(request);
         for (uint64_t segments = 1; segments != 0; segments <<= 1) {
             size_t bytes = 0;

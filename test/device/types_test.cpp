@@ -72,5 +72,6 @@ TEST_CASE("conversions to half and bfloat16 round once", "[types]") {
     // Each lies just above a tie, which a detour through float would land on and then round down.
     CHECK(reduce<Half>(vector<double>{}, builtin(CCCL_PLUS), 1 + 0x1p-11 + 0x1p-40) == Half{0x3C01});
     CHECK(reduce<BFloat16>(vector<double>{}, builtin(CCCL_PLUS), -(1 + 0x1p-8 + 0x1p-40)) == BFloat16{0xBF81});
-    CHECK(reduce<BFloat16>(vector<int64_t>{}, builtin(CCCL_PLUS), int64_t{(1LL << 60) + (1LL << 52) + 1}) == BFloat16{0x5D81});
+    CHECK(reduce<BFloat16>(vector<int64_t>{}, builtin(CCCL_PLUS), int64_t{(1LL << 60) + (1LL << 52) + 1}) ==
+          BFloat16{0x5D81});
 }

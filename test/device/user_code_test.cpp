@@ -46,7 +46,8 @@ struct State { unsigned* calls; unsigned modulus; };
 extern "C" __device__ void add_modulo(State* state, unsigned* left, unsigned* right, unsigned* sum) {
     atomicAdd(state->calls, 1U);
     *sum = (*left + *right) % state->modulus;
-})"), state);
+})"),
+                              state);
     op.size = bytes.size();
     op.state = bytes.data();
     const DeviceArray<uint32_t> in(vector<uint32_t>(1234, 1));
@@ -70,7 +71,8 @@ extern "C" __device__ void add_with_toll(const int* table, const int* left, cons
     if (reinterpret_cast<size_t>(table) % 128 != 0)
         __trap();
     *sum = *left + *right + table[4095];
-})"), table);
+})"),
+                                    table);
     CHECK(reduce<int32_t>(one_to_four, op, 0) == 50);
 }
 
@@ -85,7 +87,9 @@ extern "C" __device__ void add_to(double** cursor, const double* value) { **curs
     const int32_t init = 0;
     Reducer({.in = in.begin(), .out = adding, .init = value(init)}).run(4);
     CHECK(out.read() == vector{110.0, 100.0, 100.0});
-    SegmentedReducer({.in = in.begin(), .out = adding, .begins = offsets.begin(), .ends = offsets.begin(1), .init = value(init)}).run(3);
+    SegmentedReducer(
+        {.in = in.begin(), .out = adding, .begins = offsets.begin(), .ends = offsets.begin(1), .init = value(init)})
+        .run(3);
     CHECK(out.read() == vector{111.0, 100.0, 109.0});
 }
 
@@ -102,7 +106,8 @@ extern "C" __device__ void narrow(unsigned long long** cursor, unsigned* map) {
     map[1] = (*cursor)[1];
 })");
     const Affine identity{1, 0};
-    CHECK(Reducer({.in = in, .out = pointer<Affine>(), .op = Affine::op(), .init = value(identity)}).result<Affine>(in, 3) == Affine{105, 52});
+    CHECK(Reducer({.in = in, .out = pointer<Affine>(), .op = Affine::op(), .init = value(identity)})
+              .result<Affine>(in, 3) == Affine{105, 52});
 }
 
 TEST_CASE("pieces of source may each have a helper of the same name", "[user_code]") {
@@ -120,26 +125,32 @@ TEST_CASE("a piece of source may rely on the one before it", "[user_code]") {
     CHECK(sum_through(R"(
 struct Cursor { int* address; };
 extern "C" __device__ void move(Cursor* cursor, const long long* count) { cursor->address += *count; } // no line break)",
-                      R"(extern "C" __device__ void get(Cursor* cursor, int* value) { *value = *cursor->address; })") == 10);
+                      R"(extern "C" __device__ void get(Cursor* cursor, int* value) { *value = *cursor->address; })") ==
+          10);
 }
 
 TEST_CASE("source as editors and C callers pass it", "[user_code]") {
     using namespace std::literals;
-    CHECK(sum_through(advance_cursor, "\xEF\xBB\xBF// caf\xC3\xA9\r\nextern \"C\" __device__ void get(int** cursor, int* value)\r\n"
-                                      "{ *value = **cursor; }\r\n\0"sv) == 10);
+    CHECK(sum_through(advance_cursor,
+                      "\xEF\xBB\xBF// caf\xC3\xA9\r\nextern \"C\" __device__ void get(int** cursor, int* value)\r\n"
+                      "{ *value = **cursor; }\r\n\0"sv) == 10);
 }
 
 TEST_CASE("a new body under an old name runs, whatever the name means in the kernels", "[user_code]") {
     for (const char* name : {"op", "Op", "Policy", "ballot", "parameters"}) {
         const char* sign = name[0] == 'o' ? "+" : "*";
-        const std::string source = std::string("extern \"C\" __device__ void ") + name + "(int* a, int* b, int* c) { *c = *a " + sign + " *b; }";
+        const std::string source = std::string("extern \"C\" __device__ void ") + name +
+                                   "(int* a, int* b, int* c) { *c = *a " + sign + " *b; }";
         CHECK(reduce<int32_t>(one_to_four, function(name, source), 1) == (name[0] == 'o' ? 11 : 24));
     }
-    CHECK(reduce<int32_t>(one_to_four, function("op", "extern \"C\" __device__ void op(int* a, int* b, int* c) { *c = *a | *b; }"), 8) == 15);
+    CHECK(reduce<int32_t>(one_to_four,
+                          function("op", "extern \"C\" __device__ void op(int* a, int* b, int* c) { *c = *a | *b; }"),
+                          8) == 15);
 }
 
 TEST_CASE("extra modules are linked once, as source or as LTO-IR", "[user_code]") {
-    const std::string helper = make_ltoir(R"(extern "C" __device__ __noinline__ int sum_of(int a, int b) { return a + b; })");
+    const std::string helper =
+        make_ltoir(R"(extern "C" __device__ __noinline__ int sum_of(int a, int b) { return a + b; })");
     constexpr std::string_view toll = R"(extern "C" __device__ int toll() { return 100; })";
     const std::string code = make_ltoir(R"(
 extern "C" __device__ int sum_of(int, int);
@@ -161,13 +172,15 @@ TEST_CASE("flags and include directories reach the source, and a changed header 
     const char* folder = mkdtemp(pattern.data());
     const char* flag = "-DFACTOR=10";
     cccl_build_config config{&flag, 1, &folder, 1};
-    const cccl_op_t op = function("op", "#include \"toll.h\"\n"
-                                        "extern \"C\" __device__ void op(int* a, int* b, int* c) { *c = *a + *b + TOLL * FACTOR; }");
+    const cccl_op_t op =
+        function("op", "#include \"toll.h\"\n"
+                       "extern \"C\" __device__ void op(int* a, int* b, int* c) { *c = *a + *b + TOLL * FACTOR; }");
     const DeviceArray<int32_t> in(one_to_four);
     const int32_t init = 0;
     for (const int toll : {1, 2}) {
         std::ofstream(pattern + "/toll.h") << "#define TOLL " << toll << "\n";
-        CHECK(Reducer({.op = op, .init = value(init), .config = &config}).result<int32_t>(in.begin(), 4) == 10 + 40 * toll);
+        CHECK(Reducer({.op = op, .init = value(init), .config = &config}).result<int32_t>(in.begin(), 4) ==
+              10 + 40 * toll);
     }
     std::filesystem::remove_all(pattern);
 }

@@ -9,8 +9,8 @@
 
 #include <cstring>
 #include <functional>
-#include <utility>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 struct CUctx_st {};
@@ -98,14 +98,16 @@ CUresult cuInit(unsigned /*flags*/) {
 }
 
 // Asks for the newest signature, as cuda.h's macros do.
-CUresult cuGetProcAddress(const char* name, void** function, int /*version*/, cuuint64_t /*flags*/, CUdriverProcAddressQueryResult* /*status*/) {
+CUresult cuGetProcAddress(const char* name, void** function, int /*version*/, cuuint64_t /*flags*/,
+                          CUdriverProcAddressQueryResult* /*status*/) {
     void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     void* newer = dlsym(self, (std::string(name) + "_v2").c_str());
     return give(function, newer != nullptr ? newer : dlsym(self, name));
 }
 
 CUresult cuGetErrorString(CUresult result, const char** text) {
-    return give(text, result == CUDA_ERROR_LAUNCH_FAILED ? "the emulator found a fault" : "the emulator refused the call");
+    return give(text,
+                result == CUDA_ERROR_LAUNCH_FAILED ? "the emulator found a fault" : "the emulator refused the call");
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -179,7 +181,8 @@ CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {
 }
 
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
-    return copy_with(to, 4 * count, stream, [=](void* memory) { std::fill_n(static_cast<unsigned*>(memory), count, value); });
+    return copy_with(to, 4 * count, stream,
+                     [=](void* memory) { std::fill_n(static_cast<unsigned*>(memory), count, value); });
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
@@ -196,7 +199,8 @@ CUresult cuStreamGetCtx(CUstream /*stream*/, CUcontext* context) {
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-    return !is_default(stream) && stream->capture != nullptr ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : submit(stream, [] {});
+    return !is_default(stream) && stream->capture != nullptr ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+                                                             : submit(stream, [] {});
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
@@ -227,8 +231,9 @@ CUresult cuGraphExecDestroy(CUgraphExec instance) {
 }
 
 // The stand-in linker's "cubin" is a host shared object behind its size.
-CUresult cuLibraryLoadData(CUlibrary* library, const void* cubin, CUjit_option* /*options*/, void** /*values*/, unsigned /*count*/,
-                           CUlibraryOption* /*library_options*/, void** /*library_values*/, unsigned /*library_count*/) {
+CUresult cuLibraryLoadData(CUlibrary* library, const void* cubin, CUjit_option* /*options*/, void** /*values*/,
+                           unsigned /*count*/, CUlibraryOption* /*library_options*/, void** /*library_values*/,
+                           unsigned /*library_count*/) {
     std::size_t size = 0;
     std::memcpy(&size, cubin, sizeof size);
     const int file = memfd_create("cubin", MFD_CLOEXEC);
@@ -261,7 +266,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
     if (config->gridDimX == 0 || config->blockDimX != kernel->threads_per_block)
         return CUDA_ERROR_INVALID_VALUE;
     const auto* first = static_cast<const char*>(parameters[0]);
-    return submit(config->hStream, [kernel, blocks = config->gridDimX, bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
+    return submit(config->hStream, [kernel, blocks = config->gridDimX,
+                                    bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
         run_kernel(*kernel, blocks, bytes.data());
     });
 }

@@ -36,7 +36,9 @@ struct StackPool {
         return stack;
     }
 
-    static void deallocate(boost::context::stack_context& stack) { spare.push_back(static_cast<char*>(stack.sp) - stack_bytes); }
+    static void deallocate(boost::context::stack_context& stack) {
+        spare.push_back(static_cast<char*>(stack.sp) - stack_bytes);
+    }
 };
 
 enum class State { ready, in_warp_call, in_barrier, finished };
@@ -93,7 +95,7 @@ bool contains(const void* begin, std::size_t size, const void* address, std::siz
 std::unique_ptr<Block> start_block(const KernelEntry& kernel, unsigned index, unsigned blocks) {
     auto block = std::make_unique<Block>();
     block->threads.resize(kernel.threads_per_block);
-    for (unsigned number = 0; Thread& thread : block->threads) {
+    for (unsigned number = 0; Thread & thread : block->threads) {
         thread.place = {number++, index, blocks};
         thread.block = block.get();
         thread.fiber = {std::allocator_arg, StackPool{&thread.stack_top}, [&kernel](boost::context::fiber&& back) {
@@ -172,7 +174,9 @@ unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned so
     for (unsigned rest = all_arrived ? members : 0; rest != 0; rest &= rest - 1) {
         Thread& other = lanes[std::countr_zero(rest)];
         const bool source_is_member = (members >> other.source_lane & 1) != 0;
-        other.result = kind == Collective::ballot ? votes : source_is_member ? lanes[other.source_lane].word : 0xA7A7A7A7;
+        other.result = kind == Collective::ballot ? votes
+                       : source_is_member         ? lanes[other.source_lane].word
+                                                  : 0xA7A7A7A7;
         other.state = State::ready;
     }
     suspend();
@@ -192,9 +196,12 @@ bool is_thread_memory(const void* address, std::size_t bytes) {
     // Device code has no dynamic initialisers, but the host's loader runs a few.
     if (running == nullptr)
         return true;
-    const auto in_variable = [&](const SharedVariable& variable) { return contains(variable.lines.data(), variable.size, address, bytes); };
+    const auto in_variable = [&](const SharedVariable& variable) {
+        return contains(variable.lines.data(), variable.size, address, bytes);
+    };
     return contains(running->stack_top - stack_bytes, stack_bytes, address, bytes) ||
-           std::ranges::any_of(running->block->shared, in_variable) || contains(launch_parameters, parameter_bytes, address, bytes);
+           std::ranges::any_of(running->block->shared, in_variable) ||
+           contains(launch_parameters, parameter_bytes, address, bytes);
 }
 
 std::string run_grid(const KernelEntry& kernel, unsigned blocks, const void* parameters) {
@@ -223,7 +230,8 @@ std::string run_grid(const KernelEntry& kernel, unsigned blocks, const void* par
         if (block.finished == block.threads.size())
             resident.erase(chosen);
         else if (problem.empty() && std::ranges::none_of(block.threads, is_ready))
-            problem = fmt::format("block {} waits at a barrier or shuffle that some thread never reaches", block.threads[0].place.block);
+            problem = fmt::format("block {} waits at a barrier or shuffle that some thread never reaches",
+                                  block.threads[0].place.block);
     }
     resident.clear();
     running = nullptr;

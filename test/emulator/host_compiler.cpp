@@ -43,10 +43,12 @@ bool spawn_and_wait(std::vector<std::string>& arguments, const fs::path& folder)
 
 } // namespace
 
-Compiled run_host_compiler(const std::map<std::string, std::string>& files, std::vector<std::string> arguments, bool cacheable) {
+Compiled run_host_compiler(const std::map<std::string, std::string>& files, std::vector<std::string> arguments,
+                           bool cacheable) {
     arguments.insert(arguments.begin(), {EMULATOR_COMPILER, "-o", "output"});
-    std::string key = fmt::format("{}{}{}", fmt::join(arguments, "\n"), read_file(EMULATOR_SOURCE_DIR "/intrinsics.hpp"),
-                                  read_file(EMULATOR_SOURCE_DIR "/device_api.hpp"));
+    std::string key =
+        fmt::format("{}{}{}", fmt::join(arguments, "\n"), read_file(EMULATOR_SOURCE_DIR "/intrinsics.hpp"),
+                    read_file(EMULATOR_SOURCE_DIR "/device_api.hpp"));
     for (const auto& [name, text] : files)
         key += fmt::format("{}\n{}\n{}", name, text.size(), text);
     const fs::path cache = EMULATOR_CACHE_DIR;

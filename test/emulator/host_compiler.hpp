@@ -15,6 +15,7 @@ struct Compiled {
 
 // Runs the compiler in a new folder that holds `files`, by relative path. Source that may include files from elsewhere
 // is not `cacheable`.
-Compiled run_host_compiler(const std::map<std::string, std::string>& files, std::vector<std::string> arguments, bool cacheable);
+Compiled run_host_compiler(const std::map<std::string, std::string>& files, std::vector<std::string> arguments,
+                           bool cacheable);
 
 } // namespace emulator

@@ -74,12 +74,14 @@ inline u32 shuffle_word(u32 word, u32 source_lane, u32 members) {
 
 inline u32 shuffle_word_up(u32 word, u32 distance, u32 members) {
     const u32 lane = lane_index();
-    return emulator::meet_warp(emulator::Collective::shuffle_up, members, word, lane >= distance ? lane - distance : lane);
+    return emulator::meet_warp(emulator::Collective::shuffle_up, members, word,
+                               lane >= distance ? lane - distance : lane);
 }
 
 inline u32 shuffle_word_down(u32 word, u32 distance, u32 members) {
     const u32 lane = lane_index();
-    return emulator::meet_warp(emulator::Collective::shuffle_down, members, word, lane + distance < warp_lanes ? lane + distance : lane);
+    return emulator::meet_warp(emulator::Collective::shuffle_down, members, word,
+                               lane + distance < warp_lanes ? lane + distance : lane);
 }
 
 inline u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {

@@ -61,8 +61,12 @@ bool is_module_memory(const void* address) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define EMULATOR_ACCESS_HOOKS(size)                                                                                    \
-    extern "C" void __asan_load##size##_noabort(const void* address) { check_access(address, size, "read"); }          \
-    extern "C" void __asan_store##size##_noabort(const void* address) { check_access(address, size, "write"); }
+    extern "C" void __asan_load##size##_noabort(const void* address) {                                                 \
+        check_access(address, size, "read");                                                                           \
+    }                                                                                                                  \
+    extern "C" void __asan_store##size##_noabort(const void* address) {                                                \
+        check_access(address, size, "write");                                                                          \
+    }
 EMULATOR_ACCESS_HOOKS(1)
 EMULATOR_ACCESS_HOOKS(2)
 EMULATOR_ACCESS_HOOKS(4)

@@ -18,7 +18,8 @@ struct nvJitLink {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
-nvJitLinkResult VERSIONED(nvJitLinkCreate)(nvJitLinkHandle* linker, uint32_t /*count*/, const char* const* /*options*/) {
+nvJitLinkResult VERSIONED(nvJitLinkCreate)(nvJitLinkHandle* linker, uint32_t /*count*/,
+                                           const char* const* /*options*/) {
     *linker = new nvJitLink;
     return NVJITLINK_SUCCESS;
 }
@@ -28,7 +29,8 @@ nvJitLinkResult VERSIONED(nvJitLinkDestroy)(nvJitLinkHandle* linker) {
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkAddData)(nvJitLinkHandle linker, nvJitLinkInputType /*type*/, const void* data, size_t size, const char* /*name*/) {
+nvJitLinkResult VERSIONED(nvJitLinkAddData)(nvJitLinkHandle linker, nvJitLinkInputType /*type*/, const void* data,
+                                            size_t size, const char* /*name*/) {
     const std::string name = std::to_string(linker->objects.size()) + ".o";
     linker->objects[name] = std::string(static_cast<const char*>(data), size);
     return NVJITLINK_SUCCESS;

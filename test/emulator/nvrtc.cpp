@@ -26,10 +26,23 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const 
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char* const* options) {
-    std::vector<std::string> arguments{
-        "-c", source_path, "-std=c++20", "-O1", "-w", "-fPIC", "-fvisibility=hidden", "-fno-gnu-unique", "-fno-strict-aliasing",
-        "-ffp-contract=off", "-fsanitize=kernel-address,alignment", "--param=asan-instrumentation-with-call-threshold=0",
-        "--param=asan-stack=0", "--param=asan-globals=0", "-I" EMULATOR_TEMPLATE_DIR, "-include", EMULATOR_SOURCE_DIR "/intrinsics.hpp"};
+    std::vector<std::string> arguments{"-c",
+                                       source_path,
+                                       "-std=c++20",
+                                       "-O1",
+                                       "-w",
+                                       "-fPIC",
+                                       "-fvisibility=hidden",
+                                       "-fno-gnu-unique",
+                                       "-fno-strict-aliasing",
+                                       "-ffp-contract=off",
+                                       "-fsanitize=kernel-address,alignment",
+                                       "--param=asan-instrumentation-with-call-threshold=0",
+                                       "--param=asan-stack=0",
+                                       "--param=asan-globals=0",
+                                       "-I" EMULATOR_TEMPLATE_DIR,
+                                       "-include",
+                                       EMULATOR_SOURCE_DIR "/intrinsics.hpp"};
     bool has_include_path = false;
     for (int index = 0; index < option_count; ++index) {
         const std::string_view option = options[index];

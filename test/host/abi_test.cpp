@@ -29,8 +29,14 @@ using Text = const char*;
 #define FUNCTION(name, ...) STATIC_CHECK(std::is_same_v<decltype(name), __VA_ARGS__>)
 
 TEST_CASE("enums have the ABI's values", "[abi]") {
-    check_enum<cccl_type_enum>(0, {CCCL_INT8, CCCL_INT16, CCCL_INT32, CCCL_INT64, CCCL_UINT8, CCCL_UINT16, CCCL_UINT32, CCCL_UINT64, CCCL_FLOAT16, CCCL_FLOAT32, CCCL_FLOAT64, CCCL_STORAGE, CCCL_BOOLEAN, CCCL_BFLOAT16});
-    check_enum<cccl_op_kind_t>(0, {CCCL_STATELESS, CCCL_STATEFUL, CCCL_PLUS, CCCL_MINUS, CCCL_MULTIPLIES, CCCL_DIVIDES, CCCL_MODULUS, CCCL_EQUAL_TO, CCCL_NOT_EQUAL_TO, CCCL_GREATER, CCCL_LESS, CCCL_GREATER_EQUAL, CCCL_LESS_EQUAL, CCCL_LOGICAL_AND, CCCL_LOGICAL_OR, CCCL_LOGICAL_NOT, CCCL_BIT_AND, CCCL_BIT_OR, CCCL_BIT_XOR, CCCL_BIT_NOT, CCCL_IDENTITY, CCCL_NEGATE, CCCL_MINIMUM, CCCL_MAXIMUM});
+    check_enum<cccl_type_enum>(0, {CCCL_INT8, CCCL_INT16, CCCL_INT32, CCCL_INT64, CCCL_UINT8, CCCL_UINT16, CCCL_UINT32,
+                                   CCCL_UINT64, CCCL_FLOAT16, CCCL_FLOAT32, CCCL_FLOAT64, CCCL_STORAGE, CCCL_BOOLEAN,
+                                   CCCL_BFLOAT16});
+    check_enum<cccl_op_kind_t>(
+        0, {CCCL_STATELESS,  CCCL_STATEFUL,    CCCL_PLUS,         CCCL_MINUS,       CCCL_MULTIPLIES, CCCL_DIVIDES,
+            CCCL_MODULUS,    CCCL_EQUAL_TO,    CCCL_NOT_EQUAL_TO, CCCL_GREATER,     CCCL_LESS,       CCCL_GREATER_EQUAL,
+            CCCL_LESS_EQUAL, CCCL_LOGICAL_AND, CCCL_LOGICAL_OR,   CCCL_LOGICAL_NOT, CCCL_BIT_AND,    CCCL_BIT_OR,
+            CCCL_BIT_XOR,    CCCL_BIT_NOT,     CCCL_IDENTITY,     CCCL_NEGATE,      CCCL_MINIMUM,    CCCL_MAXIMUM});
     check_enum<cccl_op_code_type>(0, {CCCL_OP_LTOIR, CCCL_OP_CPP_SOURCE});
     check_enum<cccl_iterator_kind_t>(0, {CCCL_POINTER, CCCL_ITERATOR});
     check_enum<cccl_sort_order_t>(0, {CCCL_ASCENDING, CCCL_DESCENDING});
@@ -38,7 +44,12 @@ TEST_CASE("enums have the ABI's values", "[abi]") {
     check_enum<cccl_determinism_t>(0, {CCCL_NOT_GUARANTEED, CCCL_RUN_TO_RUN, CCCL_GPU_TO_GPU});
     check_enum<cccl_binary_search_mode_t>(0, {CCCL_BINARY_SEARCH_LOWER_BOUND, CCCL_BINARY_SEARCH_UPPER_BOUND});
     check_enum<cccl_payload_kind_t>(0, {CCCL_PAYLOAD_LTOIR, CCCL_PAYLOAD_CUBIN});
-    check_enum<cccl_serialization_algo_t>(1, {CCCL_SERIALIZATION_ALGO_REDUCE, CCCL_SERIALIZATION_ALGO_SCAN, CCCL_SERIALIZATION_ALGO_SEGMENTED_REDUCE, CCCL_SERIALIZATION_ALGO_TRANSFORM, CCCL_SERIALIZATION_ALGO_BINARY_SEARCH, CCCL_SERIALIZATION_ALGO_MERGE_SORT, CCCL_SERIALIZATION_ALGO_RADIX_SORT, CCCL_SERIALIZATION_ALGO_SEGMENTED_SORT, CCCL_SERIALIZATION_ALGO_THREE_WAY_PARTITION, CCCL_SERIALIZATION_ALGO_UNIQUE_BY_KEY, CCCL_SERIALIZATION_ALGO_HISTOGRAM, CCCL_SERIALIZATION_ALGO_FOR});
+    check_enum<cccl_serialization_algo_t>(
+        1, {CCCL_SERIALIZATION_ALGO_REDUCE, CCCL_SERIALIZATION_ALGO_SCAN, CCCL_SERIALIZATION_ALGO_SEGMENTED_REDUCE,
+            CCCL_SERIALIZATION_ALGO_TRANSFORM, CCCL_SERIALIZATION_ALGO_BINARY_SEARCH,
+            CCCL_SERIALIZATION_ALGO_MERGE_SORT, CCCL_SERIALIZATION_ALGO_RADIX_SORT,
+            CCCL_SERIALIZATION_ALGO_SEGMENTED_SORT, CCCL_SERIALIZATION_ALGO_THREE_WAY_PARTITION,
+            CCCL_SERIALIZATION_ALGO_UNIQUE_BY_KEY, CCCL_SERIALIZATION_ALGO_HISTOGRAM, CCCL_SERIALIZATION_ALGO_FOR});
 }
 
 TEST_CASE("cccl_type_info has the ABI's layout", "[abi]") {
@@ -145,12 +156,16 @@ TEST_CASE("the serialization functions have the ABI's prototypes", "[abi]") {
 
 TEST_CASE("the reduce functions have the ABI's prototypes", "[abi]") {
     using Result = cccl_device_reduce_build_result_t;
-    FUNCTION(cccl_device_reduce_build, CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text, Text, Text));
-    FUNCTION(cccl_device_reduce_build_ex, CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text, Text, Text, cccl_build_config*));
-    FUNCTION(cccl_device_reduce_compile, CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_reduce_build,
+             CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_reduce_build_ex, CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text,
+                                                   Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_reduce_compile, CUresult(Result*, It, It, Op, Value, cccl_determinism_t, int, int, Text, Text,
+                                                  Text, Text, cccl_build_config*));
     FUNCTION(cccl_device_reduce_load, CUresult(Result*));
     FUNCTION(cccl_device_reduce, CUresult(Result, void*, size_t*, It, It, uint64_t, Op, Value, CUstream));
-    FUNCTION(cccl_device_reduce_nondeterministic, CUresult(Result, void*, size_t*, It, It, uint64_t, Op, Value, CUstream));
+    FUNCTION(cccl_device_reduce_nondeterministic,
+             CUresult(Result, void*, size_t*, It, It, uint64_t, Op, Value, CUstream));
     FUNCTION(cccl_device_reduce_link_ltoir, CUresult(Result*, const void**, const size_t*, size_t));
     FUNCTION(cccl_device_reduce_serialize, CUresult(const Result*, void**, size_t*));
     FUNCTION(cccl_device_reduce_deserialize, CUresult(Result*, const void*, size_t));
@@ -159,11 +174,15 @@ TEST_CASE("the reduce functions have the ABI's prototypes", "[abi]") {
 
 TEST_CASE("the segmented_reduce functions have the ABI's prototypes", "[abi]") {
     using Result = cccl_device_segmented_reduce_build_result_t;
-    FUNCTION(cccl_device_segmented_reduce_build, CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text));
-    FUNCTION(cccl_device_segmented_reduce_build_ex, CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text, cccl_build_config*));
-    FUNCTION(cccl_device_segmented_reduce_compile, CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_segmented_reduce_build,
+             CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_segmented_reduce_build_ex,
+             CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_segmented_reduce_compile,
+             CUresult(Result*, It, It, It, It, Op, Value, int, int, Text, Text, Text, Text, cccl_build_config*));
     FUNCTION(cccl_device_segmented_reduce_load, CUresult(Result*));
-    FUNCTION(cccl_device_segmented_reduce, CUresult(Result, void*, size_t*, It, It, uint64_t, It, It, Op, Value, size_t, CUstream));
+    FUNCTION(cccl_device_segmented_reduce,
+             CUresult(Result, void*, size_t*, It, It, uint64_t, It, It, Op, Value, size_t, CUstream));
     FUNCTION(cccl_device_segmented_reduce_link_ltoir, CUresult(Result*, const void**, const size_t*, size_t));
     FUNCTION(cccl_device_segmented_reduce_serialize, CUresult(const Result*, void**, size_t*));
     FUNCTION(cccl_device_segmented_reduce_deserialize, CUresult(Result*, const void*, size_t));

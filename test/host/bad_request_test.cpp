@@ -100,7 +100,8 @@ TEST_CASE("numbers outside their enums, and targets that do not exist", "[bad_re
 TEST_CASE("built-in operators that do not fit", "[bad_request]") {
     CHECK_UNBUILDABLE(compile({.op = builtin(CCCL_NEGATE)}), "takes one operand");
     CHECK_UNBUILDABLE(compile({.op = builtin(CCCL_LESS)}), "gives BOOLEAN");
-    CHECK_UNBUILDABLE(compile({.op = builtin(CCCL_BIT_OR), .init = {type_of<float>(), nullptr}}), "does not apply to FLOAT32");
+    CHECK_UNBUILDABLE(compile({.op = builtin(CCCL_BIT_OR), .init = {type_of<float>(), nullptr}}),
+                      "does not apply to FLOAT32");
     ReduceRequest on_struct = of_type(type_of<Affine>());
     on_struct.op = builtin(CCCL_PLUS);
     CHECK_UNBUILDABLE(compile(on_struct), "not built in for a struct");
@@ -149,13 +150,16 @@ TEST_CASE("code that does not compile or link", "[bad_request]") {
     CHECK_UNBUILDABLE(compile({.op = function("add", add_ints, CCCL_OP_LTOIR)}), "op is not LTO-IR");
     const std::string too_new = make_ltoir(std::string(add_ints), "-arch=sm_120");
     CHECK_UNBUILDABLE(compile({.op = function("add", too_new, CCCL_OP_LTOIR)}), "no newer GPU");
-    CHECK_UNBUILDABLE(compile({.op = function("add", add_ints), .include_option = "--no-such-option"}), "--no-such-option");
+    CHECK_UNBUILDABLE(compile({.op = function("add", add_ints), .include_option = "--no-such-option"}),
+                      "--no-such-option");
 
     StepIterator steps{};
     CHECK_UNBUILDABLE(compile({.in = steps.descriptor(), .op = function("add", "\nnonsense;")}), "op(2): error");
-    CHECK_UNBUILDABLE(compile({.in = steps.descriptor(), .op = function("advance", add_ints)}), "2 parameters and as one of 3");
+    CHECK_UNBUILDABLE(compile({.in = steps.descriptor(), .op = function("advance", add_ints)}),
+                      "2 parameters and as one of 3");
     // A warning is no failure, and is not printed.
-    CHECK(compile({.op = function("add", std::string(add_ints) + "\n__device__ int f() { int unused; return 1 / 0; }")}) == CUDA_SUCCESS);
+    CHECK(compile({.op = function("add", std::string(add_ints) +
+                                             "\n__device__ int f() { int unused; return 1 / 0; }")}) == CUDA_SUCCESS);
 }
 
 TEST_CASE("null and dead build results", "[bad_request]") {
@@ -182,7 +186,8 @@ TEST_CASE("null and dead build results", "[bad_request]") {
               REQUIRE_OK(cccl_device_reduce_cleanup(&build));
               CHECK_INVALID(cccl_device_reduce_cleanup(&copy), "already cleaned up");
           }) == 0);
-    CHECK((build.payload == nullptr && build.runtime_policy == nullptr && build.reduction_kernel_lowered_name == nullptr));
+    CHECK((build.payload == nullptr && build.runtime_policy == nullptr &&
+           build.reduction_kernel_lowered_name == nullptr));
 }
 
 TEST_CASE("each thread has its own last error", "[bad_request]") {

@@ -28,7 +28,8 @@ std::string blob_of(const ReduceRequest& request) {
 TEST_CASE("a blob has the compatible header, and survives a round trip byte for byte", "[blob]") {
     using namespace std::literals;
     ReduceBuild original;
-    REQUIRE_OK(ReduceRequest{.op = function("add", add_ints), .determinism = CCCL_NOT_GUARANTEED, .target = 86}.compile(&original));
+    REQUIRE_OK(ReduceRequest{.op = function("add", add_ints), .determinism = CCCL_NOT_GUARANTEED, .target = 86}.compile(
+        &original));
     const std::string blob = original.serialize();
     CHECK(blob.substr(0, 32) == "CCCLSER1\1\0\0\0\1\0\0\0\x56\0\0\0JITPRIM\n\1\0\0\0"sv);
 

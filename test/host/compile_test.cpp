@@ -16,18 +16,25 @@ TEST_CASE("both algorithms compile for every generation", "[compile]") {
     StepIterator steps{};
     ReduceBuild reduce;
     std::memset(static_cast<cccl_device_reduce_build_result_t*>(&reduce), 0xA7, sizeof reduce);
-    REQUIRE_OK(ReduceRequest{.in = pointer<Half>(), .out = pointer<double>(), .init = {type_of<BFloat16>(), nullptr},
-                             .determinism = CCCL_GPU_TO_GPU, .target = target}.compile(&reduce));
+    REQUIRE_OK(ReduceRequest{.in = pointer<Half>(),
+                             .out = pointer<double>(),
+                             .init = {type_of<BFloat16>(), nullptr},
+                             .determinism = CCCL_GPU_TO_GPU,
+                             .target = target}
+                   .compile(&reduce));
     CHECK(reduce.cc == target);
     CHECK(reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
     CHECK(reduce.payload_bytes().starts_with("\177ELF"));
     CHECK(reduce.accumulator_size == 2);
     CHECK(reduce.determinism == CCCL_GPU_TO_GPU);
-    CHECK((!reduce.library && !reduce.single_tile_kernel && !reduce.single_tile_second_kernel && !reduce.reduction_kernel));
+    CHECK((!reduce.library && !reduce.single_tile_kernel && !reduce.single_tile_second_kernel &&
+           !reduce.reduction_kernel));
     CHECK(reduce.payload_bytes().find(reduce.reduction_kernel_lowered_name) != std::string::npos);
 
     SegmentedReduceBuild segmented;
-    REQUIRE_OK(SegmentedReduceRequest{.begins = steps.descriptor(), .op = function("add", add_ints), .target = target}.compile(&segmented));
+    REQUIRE_OK(
+        SegmentedReduceRequest{.begins = steps.descriptor(), .op = function("add", add_ints), .target = target}.compile(
+            &segmented));
     CHECK(segmented.payload_bytes().starts_with("\177ELF"));
     CHECK((!segmented.library && !segmented.segmented_reduce_kernel && segmented.segmented_reduce_kernel_lowered_name));
 }
@@ -46,7 +53,12 @@ TEST_CASE("compiling does not start the driver", "[compile]") {
 TEST_CASE("the largest values compile", "[compile]") {
     using Large = AffineWords<uint64_t, 128, 128>;
     SegmentedReduceBuild build;
-    REQUIRE_OK(SegmentedReduceRequest{.in = pointer<Large>(), .out = pointer<Large>(), .op = Large::op(), .init = {type_of<Large>(), nullptr}, .target = 75}.compile(&build));
+    REQUIRE_OK(SegmentedReduceRequest{.in = pointer<Large>(),
+                                      .out = pointer<Large>(),
+                                      .op = Large::op(),
+                                      .init = {type_of<Large>(), nullptr},
+                                      .target = 75}
+                   .compile(&build));
     CHECK(build.accumulator_size == 1024);
 }
 
@@ -61,13 +73,20 @@ extern "C" __device__ void larger(const __half* left, const __half* right, __hal
     *result = __hmax(*left, *right);
 })");
     ReduceBuild build;
-    REQUIRE_OK(ReduceRequest{.in = pointer<Half>(), .out = pointer<Half>(), .op = op, .init = {type_of<Half>(), nullptr},
-                             .include_option = "-I" JITPRIM_CUDA_INCLUDE_DIR, .config = &config}.compile(&build));
+    REQUIRE_OK(ReduceRequest{.in = pointer<Half>(),
+                             .out = pointer<Half>(),
+                             .op = op,
+                             .init = {type_of<Half>(), nullptr},
+                             .include_option = "-I" JITPRIM_CUDA_INCLUDE_DIR,
+                             .config = &config}
+                   .compile(&build));
 }
 
 TEST_CASE("members without a meaning may hold anything", "[compile]") {
     ReduceRequest request;
-    const auto spoil = [](auto& member) { std::memset(&member, 0xA7, sizeof member); }; // NOLINT(bugprone-sizeof-expression)
+    const auto spoil = [](auto& member) {
+        std::memset(&member, 0xA7, sizeof member);
+    }; // NOLINT(bugprone-sizeof-expression)
     spoil(request.in.host_advance);
     spoil(request.in.size);
     spoil(request.in.alignment);

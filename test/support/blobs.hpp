@@ -11,7 +11,8 @@
 namespace support {
 
 inline std::string with_checksum(std::string blob) {
-    const auto checksum = static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(blob.data()), blob.size() - 4));
+    const auto checksum =
+        static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(blob.data()), blob.size() - 4));
     std::memcpy(&blob[blob.size() - 4], &checksum, 4);
     return blob;
 }

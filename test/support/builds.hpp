@@ -19,7 +19,9 @@ struct Owned : Result {
     Owned& operator=(const Owned&) = delete;
     ~Owned() { cleanup(this); }
 
-    [[nodiscard]] std::string payload_bytes() const { return {static_cast<const char*>(this->payload), this->payload_size}; }
+    [[nodiscard]] std::string payload_bytes() const {
+        return {static_cast<const char*>(this->payload), this->payload_size};
+    }
 
     [[nodiscard]] std::string serialize() const {
         void* blob = nullptr;
@@ -32,7 +34,8 @@ struct Owned : Result {
 };
 
 using ReduceBuild = Owned<cccl_device_reduce_build_result_t, cccl_device_reduce_cleanup, cccl_device_reduce_serialize>;
-using SegmentedReduceBuild = Owned<cccl_device_segmented_reduce_build_result_t, cccl_device_segmented_reduce_cleanup, cccl_device_segmented_reduce_serialize>;
+using SegmentedReduceBuild = Owned<cccl_device_segmented_reduce_build_result_t, cccl_device_segmented_reduce_cleanup,
+                                   cccl_device_segmented_reduce_serialize>;
 
 // A sum of INT32, for a test to change.
 struct ReduceRequest {
@@ -46,7 +49,8 @@ struct ReduceRequest {
     cccl_build_config* config = nullptr;
 
     CUresult compile(cccl_device_reduce_build_result_t* build) const {
-        return cccl_device_reduce_compile(build, in, out, op, init, determinism, target / 10, target % 10, nullptr, "", nullptr, include_option, config);
+        return cccl_device_reduce_compile(build, in, out, op, init, determinism, target / 10, target % 10, nullptr, "",
+                                          nullptr, include_option, config);
     }
 };
 
@@ -60,7 +64,8 @@ struct SegmentedReduceRequest {
     int target = 90;
 
     CUresult compile(cccl_device_segmented_reduce_build_result_t* build) const {
-        return cccl_device_segmented_reduce_compile(build, in, out, begins, ends, op, init, target / 10, target % 10, nullptr, nullptr, nullptr, nullptr, nullptr);
+        return cccl_device_segmented_reduce_compile(build, in, out, begins, ends, op, init, target / 10, target % 10,
+                                                    nullptr, nullptr, nullptr, nullptr, nullptr);
     }
 };
 

@@ -55,7 +55,8 @@ inline cccl_op_t builtin(cccl_op_kind_t kind) {
 }
 
 inline cccl_op_t function(const char* name, std::string_view code, cccl_op_code_type code_type = CCCL_OP_CPP_SOURCE) {
-    return {.type = CCCL_STATELESS, .name = name, .code = code.data(), .code_size = code.size(), .code_type = code_type};
+    return {
+        .type = CCCL_STATELESS, .name = name, .code = code.data(), .code_size = code.size(), .code_type = code_type};
 }
 
 template <class State>
@@ -71,9 +72,13 @@ cccl_op_t with_state(cccl_op_t op, State& state) {
 template <class T, class State>
 cccl_iterator_t iterator(State& state, const char* advance, const char* dereference, std::string_view code,
                          cccl_op_code_type code_type = CCCL_OP_CPP_SOURCE) {
-    return {.size = sizeof(State), .alignment = alignof(State), .type = CCCL_ITERATOR,
-            .advance = function(advance, code, code_type), .dereference = function(dereference, ""),
-            .value_type = type_of<T>(), .state = &state};
+    return {.size = sizeof(State),
+            .alignment = alignof(State),
+            .type = CCCL_ITERATOR,
+            .advance = function(advance, code, code_type),
+            .dereference = function(dereference, ""),
+            .value_type = type_of<T>(),
+            .state = &state};
 }
 
 } // namespace support

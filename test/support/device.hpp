@@ -16,7 +16,8 @@ namespace support {
 
 inline void check(CUresult result, std::source_location place = std::source_location::current()) {
     if (result != CUDA_SUCCESS) {
-        throw std::runtime_error(std::string(place.file_name()) + ":" + std::to_string(place.line()) + ": CUresult " + std::to_string(result));
+        throw std::runtime_error(std::string(place.file_name()) + ":" + std::to_string(place.line()) + ": CUresult " +
+                                 std::to_string(result));
     }
 }
 
@@ -47,7 +48,8 @@ inline int device_attribute(CUdevice_attribute which) {
 
 // 10 * major + minor.
 inline int device_target() {
-    return 10 * device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    return 10 * device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 // Ends where its allocation ends, so that the emulator and compute-sanitizer see any overrun. It begins `offset`
@@ -64,9 +66,12 @@ public:
         check(cuStreamSynchronize(nullptr));
     }
 
-    explicit DeviceArray(const std::vector<T>& values, std::size_t offset = 0) : DeviceArray(values.size(), offset) { write(values); }
+    explicit DeviceArray(const std::vector<T>& values, std::size_t offset = 0) : DeviceArray(values.size(), offset) {
+        write(values);
+    }
 
-    DeviceArray(DeviceArray&& other) noexcept : size_(other.size_), offset_(other.offset_), allocation_(std::exchange(other.allocation_, 0)) {}
+    DeviceArray(DeviceArray&& other) noexcept
+        : size_(other.size_), offset_(other.offset_), allocation_(std::exchange(other.allocation_, 0)) {}
     DeviceArray& operator=(DeviceArray&&) = delete;
 
     ~DeviceArray() {

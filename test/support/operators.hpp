@@ -20,8 +20,12 @@ struct Affine {
     bool operator==(const Affine&) const = default;
 
     // Odd scales lose no information, so every item shows in the result.
-    static Affine random(std::mt19937_64& engine) { return {static_cast<uint32_t>(engine()) | 1, static_cast<uint32_t>(engine())}; }
-    static Affine combine(Affine first, Affine then) { return {first.scale * then.scale, first.shift * then.scale + then.shift}; }
+    static Affine random(std::mt19937_64& engine) {
+        return {static_cast<uint32_t>(engine()) | 1, static_cast<uint32_t>(engine())};
+    }
+    static Affine combine(Affine first, Affine then) {
+        return {first.scale * then.scale, first.shift * then.scale + then.shift};
+    }
 
     static cccl_op_t op() {
         return function("compose", R"(
@@ -54,15 +58,19 @@ struct alignas(alignment) AffineWords {
             const uint64_t mask = (uint64_t{1} << half) - 1;
             const uint64_t left = first.words[index];
             const uint64_t right = then.words[index];
-            first.words[index] = static_cast<Word>((left * right & mask) | ((left >> half) * right + (right >> half)) << half);
+            first.words[index] =
+                static_cast<Word>((left * right & mask) | ((left >> half) * right + (right >> half)) << half);
         }
         return first;
     }
 
     static cccl_op_t op() {
         static const std::string source = std::string("using Word = unsigned ") +
-            (sizeof(Word) == 1 ? "char" : sizeof(Word) == 2 ? "short" : sizeof(Word) == 4 ? "int" : "long long") +
-            ";\nconstexpr int count = " + std::to_string(count) + R"(;
+                                          (sizeof(Word) == 1   ? "char"
+                                           : sizeof(Word) == 2 ? "short"
+                                           : sizeof(Word) == 4 ? "int"
+                                                               : "long long") +
+                                          ";\nconstexpr int count = " + std::to_string(count) + R"(;
 extern "C" __device__ void compose_words(const Word* first, const Word* then, Word* result) {
     constexpr unsigned half = 4 * sizeof(Word);
     for (int index = 0; index < count; ++index) {
@@ -83,7 +91,9 @@ struct Span {
 
     static constexpr uint32_t init_mark = 0x7FFFFFF0;
     static Span init() { return {init_mark, init_mark}; }
-    static Span combine(Span left, Span right) { return {left.begin == init_mark ? right.begin : left.begin, right.end}; }
+    static Span combine(Span left, Span right) {
+        return {left.begin == init_mark ? right.begin : left.begin, right.end};
+    }
 
     static cccl_op_t op() {
         return function("join", R"(

@@ -37,7 +37,8 @@ void run_with_scratch(Run run) {
 template <class T>
 void require_equal(const std::vector<T>& actual, const std::vector<T>& expected) {
     REQUIRE(actual.size() == expected.size());
-    const auto first_difference = static_cast<std::size_t>(std::ranges::mismatch(actual, expected).in1 - actual.begin());
+    const auto first_difference =
+        static_cast<std::size_t>(std::ranges::mismatch(actual, expected).in1 - actual.begin());
     if (first_difference != actual.size()) {
         CAPTURE(first_difference, actual.size());
         REQUIRE(actual[first_difference] == expected[first_difference]);
@@ -55,7 +56,8 @@ struct Reducer {
     }
 
     CUresult enqueue(void* temp, size_t* bytes, uint64_t count, CUstream stream = nullptr) const {
-        const auto entry = build.determinism == CCCL_NOT_GUARANTEED ? cccl_device_reduce_nondeterministic : cccl_device_reduce;
+        const auto entry =
+            build.determinism == CCCL_NOT_GUARANTEED ? cccl_device_reduce_nondeterministic : cccl_device_reduce;
         return entry(build, temp, bytes, request.in, request.out, count, request.op, request.init, stream);
     }
 
@@ -91,7 +93,8 @@ struct SegmentedReducer {
     }
 
     CUresult enqueue(void* temp, size_t* bytes, uint64_t segments, size_t hint = 0, CUstream stream = nullptr) const {
-        return cccl_device_segmented_reduce(build, temp, bytes, request.in, request.out, segments, request.begins, request.ends, request.op, request.init, hint, stream);
+        return cccl_device_segmented_reduce(build, temp, bytes, request.in, request.out, segments, request.begins,
+                                            request.ends, request.op, request.init, hint, stream);
     }
 
     void run(uint64_t segments, size_t hint = 0) const {

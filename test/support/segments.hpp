@@ -11,8 +11,9 @@
 namespace support {
 
 enum class Lengths { ones, tiny, short_ones, mostly_empty, near_tiles, power_law, one_giant, few_long, all_empty };
-inline constexpr std::array all_lengths{Lengths::ones, Lengths::tiny, Lengths::short_ones, Lengths::mostly_empty, Lengths::near_tiles,
-                                        Lengths::power_law, Lengths::one_giant, Lengths::few_long, Lengths::all_empty};
+inline constexpr std::array all_lengths{Lengths::ones,         Lengths::tiny,       Lengths::short_ones,
+                                        Lengths::mostly_empty, Lengths::near_tiles, Lengths::power_law,
+                                        Lengths::one_giant,    Lengths::few_long,   Lengths::all_empty};
 
 enum class Layout { adjacent, gaps, shuffled, overlapping };
 inline constexpr std::array all_layouts{Layout::adjacent, Layout::gaps, Layout::shuffled, Layout::overlapping};
@@ -33,7 +34,8 @@ inline std::vector<uint64_t> random_lengths(Lengths kind, uint64_t items, std::m
         case Lengths::near_tiles:
             return (uint64_t{16} << engine() % 8) - 1 + engine() % 3;
         case Lengths::power_law:
-            return static_cast<uint64_t>(std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), static_cast<double>(items)));
+            return static_cast<uint64_t>(std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1),
+                                                  static_cast<double>(items)));
         case Lengths::few_long:
             return engine() % 3 == 0 ? 0 : engine() % (items / 2 + 1);
         default:
@@ -83,11 +85,13 @@ Segments<Offset> lay_out(const std::vector<uint64_t>& lengths, Layout layout, st
 }
 
 template <class T, class Item, class Offset, class Combine>
-std::vector<T> reduce_on_host(const std::vector<Item>& items, const Segments<Offset>& segments, const T& init, Combine combine) {
+std::vector<T> reduce_on_host(const std::vector<Item>& items, const Segments<Offset>& segments, const T& init,
+                              Combine combine) {
     std::vector<T> results(segments.size(), init);
     for (std::size_t segment = 0; segment < segments.size(); ++segment) {
         for (Offset item = segments.begins[segment]; item < segments.ends[segment]; ++item)
-            results[segment] = static_cast<T>(combine(results[segment], static_cast<T>(items[static_cast<std::size_t>(item)])));
+            results[segment] =
+                static_cast<T>(combine(results[segment], static_cast<T>(items[static_cast<std::size_t>(item)])));
     }
     return results;
 }

@@ -35,48 +35,56 @@ typedef struct cccl_device_reduce_build_result_t {
  * ("-I/some/dir") for the caller's own source; they and `config` may be null. If `op` has a name and no code, the
  * result is LTO-IR, to be finished by `link_ltoir`. */
 CCCL_C_API CUresult cccl_device_reduce_compile(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
-    cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
-    const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
-    cccl_build_config* config);
+                                               cccl_iterator_t out, cccl_op_t op, cccl_value_t init,
+                                               cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                               const char* cub_path, const char* thrust_path,
+                                               const char* libcudacxx_path, const char* ctk_path,
+                                               cccl_build_config* config);
 
 /* Hands a compiled result to the driver, so that it can run. */
 CCCL_C_API CUresult cccl_device_reduce_load(cccl_device_reduce_build_result_t* build);
 
 /* `compile`, then `load`. */
 CCCL_C_API CUresult cccl_device_reduce_build_ex(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
-    cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
-    const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
-    cccl_build_config* config);
+                                                cccl_iterator_t out, cccl_op_t op, cccl_value_t init,
+                                                cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                                const char* cub_path, const char* thrust_path,
+                                                const char* libcudacxx_path, const char* ctk_path,
+                                                cccl_build_config* config);
 
 /* `build_ex` with a null `config`. */
 CCCL_C_API CUresult cccl_device_reduce_build(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
-    cccl_iterator_t out, cccl_op_t op, cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
-    const char* cub_path, const char* thrust_path, const char* libcudacxx_path, const char* ctk_path);
+                                             cccl_iterator_t out, cccl_op_t op, cccl_value_t init,
+                                             cccl_determinism_t determinism, int cc_major, int cc_minor,
+                                             const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
+                                             const char* ctk_path);
 
 /* Enqueues the reduction on `stream`, for a CCCL_RUN_TO_RUN or CCCL_GPU_TO_GPU build. With a null `temp` it only
  * stores the bytes needed, at least 1, in `*temp_bytes`. `temp` is device memory with any contents and alignment.
  * Many threads may run one build at once, each with its own `temp`. */
 CCCL_C_API CUresult cccl_device_reduce(cccl_device_reduce_build_result_t build, void* temp, size_t* temp_bytes,
-    cccl_iterator_t in, cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init, CUstream stream);
+                                       cccl_iterator_t in, cccl_iterator_t out, uint64_t num_items, cccl_op_t op,
+                                       cccl_value_t init, CUstream stream);
 
 /* The same, for a CCCL_NOT_GUARANTEED build. */
 CCCL_C_API CUresult cccl_device_reduce_nondeterministic(cccl_device_reduce_build_result_t build, void* temp,
-    size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init,
-    CUstream stream);
+                                                        size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out,
+                                                        uint64_t num_items, cccl_op_t op, cccl_value_t init,
+                                                        CUstream stream);
 
 /* Links an LTO-IR result with the modules that define its operator and iterators. It does not load. */
 CCCL_C_API CUresult cccl_device_reduce_link_ltoir(cccl_device_reduce_build_result_t* build, const void** modules,
-    const size_t* sizes, size_t count);
+                                                  const size_t* sizes, size_t count);
 
 /* Writes a result, loaded or not, into a new blob. Free it with cccl_serialization_buffer_free(). If there is nothing
  * to write, the outputs become null and 0. */
 CCCL_C_API CUresult cccl_device_reduce_serialize(const cccl_device_reduce_build_result_t* build, void** blob,
-    size_t* size);
+                                                 size_t* size);
 
 /* Gives the unloaded result that the blob was written from, with no GPU. A blob holds executable code: read only those
  * you trust. */
 CCCL_C_API CUresult cccl_device_reduce_deserialize(cccl_device_reduce_build_result_t* build, const void* blob,
-    size_t size);
+                                                   size_t size);
 
 /* Frees a result, ending the life of all its copies, and zeroes `*build`. An all-zero result is fine. */
 CCCL_C_API CUresult cccl_device_reduce_cleanup(cccl_device_reduce_build_result_t* build);

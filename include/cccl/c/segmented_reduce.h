@@ -24,37 +24,41 @@ typedef struct cccl_device_segmented_reduce_build_result_t {
     char* segmented_reduce_kernel_lowered_name;
 } cccl_device_segmented_reduce_build_result_t;
 
-CCCL_C_API CUresult cccl_device_segmented_reduce_compile(cccl_device_segmented_reduce_build_result_t* build,
-    cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
-    cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
-    const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config);
+CCCL_C_API CUresult cccl_device_segmented_reduce_compile(
+    cccl_device_segmented_reduce_build_result_t* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins,
+    cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
+    const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_load(cccl_device_segmented_reduce_build_result_t* build);
 
-CCCL_C_API CUresult cccl_device_segmented_reduce_build_ex(cccl_device_segmented_reduce_build_result_t* build,
-    cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
-    cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
-    const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config);
+CCCL_C_API CUresult cccl_device_segmented_reduce_build_ex(
+    cccl_device_segmented_reduce_build_result_t* build, cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins,
+    cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
+    const char* thrust_path, const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_build(cccl_device_segmented_reduce_build_result_t* build,
-    cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins, cccl_iterator_t ends, cccl_op_t op,
-    cccl_value_t init, int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
-    const char* libcudacxx_path, const char* ctk_path);
+                                                       cccl_iterator_t in, cccl_iterator_t out, cccl_iterator_t begins,
+                                                       cccl_iterator_t ends, cccl_op_t op, cccl_value_t init,
+                                                       int cc_major, int cc_minor, const char* cub_path,
+                                                       const char* thrust_path, const char* libcudacxx_path,
+                                                       const char* ctk_path);
 
 /* Enqueues the reductions on `stream`; `temp` is as in cccl_device_reduce(). `max_segment_size` is 0, or an upper bound
  * on the lengths, which saves a few microseconds when it is small. A wrong bound costs time, never correctness. */
 CCCL_C_API CUresult cccl_device_segmented_reduce(cccl_device_segmented_reduce_build_result_t build, void* temp,
-    size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out, uint64_t num_segments, cccl_iterator_t begins,
-    cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, size_t max_segment_size, CUstream stream);
+                                                 size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out,
+                                                 uint64_t num_segments, cccl_iterator_t begins, cccl_iterator_t ends,
+                                                 cccl_op_t op, cccl_value_t init, size_t max_segment_size,
+                                                 CUstream stream);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_link_ltoir(cccl_device_segmented_reduce_build_result_t* build,
-    const void** modules, const size_t* sizes, size_t count);
+                                                            const void** modules, const size_t* sizes, size_t count);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_serialize(const cccl_device_segmented_reduce_build_result_t* build,
-    void** blob, size_t* size);
+                                                           void** blob, size_t* size);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_deserialize(cccl_device_segmented_reduce_build_result_t* build,
-    const void* blob, size_t size);
+                                                             const void* blob, size_t size);
 
 CCCL_C_API CUresult cccl_device_segmented_reduce_cleanup(cccl_device_segmented_reduce_build_result_t* build);
 
