@@ -101,8 +101,7 @@ static const cccl_type_info int64 = {sizeof(int64_t), sizeof(int64_t), CCCL_INT6
 static const cccl_op_t plus = {.type = CCCL_PLUS};
 
 static cccl_iterator_t array(CUdeviceptr address, cccl_type_info type) {
-    return (cccl_iterator_t){
-        .type = CCCL_POINTER, .value_type = type, .state = (void*)address}; /* NOLINT(performance-no-int-to-ptr) */
+    return (cccl_iterator_t){.type = CCCL_POINTER, .value_type = type, .state = (void*)address};
 }
 
 static cccl_iterator_t flows(gather* state) {
@@ -186,9 +185,8 @@ static int rank_on_device(const graph* g, cccl_device_segmented_reduce_build_res
     int iterations = 0;
     do {
         base = base_rank(g, ranks);
-        JITPRIM(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes,
-                                             flows(&state), /* NOLINT(performance-no-int-to-ptr) */
-                                             array(sums, float64), g->nodes, begins, ends, plus, init, 0, NULL));
+        JITPRIM(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes, flows(&state), array(sums, float64),
+                                             g->nodes, begins, ends, plus, init, 0, NULL));
         CUDA(cuMemcpyDtoH(next, sums, rank_bytes));
         const CUdeviceptr previous = state.ranks;
         state.ranks = sums;

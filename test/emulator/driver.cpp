@@ -59,7 +59,7 @@ void report(const std::string& problem) {
 }
 
 void* checked(CUdeviceptr address, std::size_t bytes) {
-    auto* memory = reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
+    auto* memory = reinterpret_cast<void*>(address);
     if (bytes == 0 || is_allocated(memory, bytes))
         return memory;
     report(fmt::format("a copy or fill of {} bytes at {} leaves its allocation", bytes, memory));

@@ -6,7 +6,6 @@
 #include <cuda.h>
 
 #include <array>
-#include <source_location>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -14,11 +13,10 @@
 
 namespace support {
 
-inline void check(CUresult result, std::source_location place = std::source_location::current()) {
-    if (result != CUDA_SUCCESS) {
-        throw std::runtime_error(std::string(place.file_name()) + ":" + std::to_string(place.line()) + ": CUresult " +
+inline void check(CUresult result, const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    if (result != CUDA_SUCCESS)
+        throw std::runtime_error(std::string(file) + ":" + std::to_string(line) + ": CUresult " +
                                  std::to_string(result));
-    }
 }
 
 // Makes device 0's primary context current in this thread.
@@ -81,7 +79,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] CUdeviceptr address() const { return allocation_ + offset_ * sizeof(T); }
-    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(address()); } // NOLINT(performance-no-int-to-ptr)
+    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(address()); }
     [[nodiscard]] cccl_iterator_t begin(std::size_t skipped = 0) const { return pointer(data() + skipped); }
 
     void write(const std::vector<T>& values) const {
