@@ -1,17 +1,22 @@
-/* jitprim's own C API. */
+/* jitprim's own C API: one call runs an algorithm.
+ *
+ *     jitprim_reduce_args sum = {.in = jitprim_array(values, CCCL_FLOAT32), .count = count,
+ *                                .out = jitprim_array(total, CCCL_FLOAT32), .op = jitprim_builtin(CCCL_PLUS)};
+ *     if (jitprim_reduce(NULL, &sum, NULL) != CUDA_SUCCESS)
+ *         puts(jitprim_last_error());
+ *
+ * These rules hold for every function and struct:
+ *
+ * - Start each struct from zeros, as an initialiser does. Zero is every member's default, and leaves an optional part
+ *   out. `reserved` must stay zero: later releases take new members from it.
+ * - A call reads its arguments, and what they point at on the host, before it returns, and keeps none of it.
+ * - A call that fails returns an error, changes nothing that the caller owns, and leaves a message in
+ *   jitprim_last_error(). */
 #ifndef JITPRIM_JITPRIM_H
 #define JITPRIM_JITPRIM_H
 
-#include <cuda.h>
-
-#include <jitprim/descriptors.h>
-
-CCCL_C_EXTERN_C_BEGIN
-
-/* Why this thread's latest failed call failed, through either API: empty if none has, never null. The library owns the
- * text, and it lasts until the thread's next failure. */
-CCCL_C_API const char* jitprim_last_error(void);
-
-CCCL_C_EXTERN_C_END
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+#include <jitprim/reduce.h>
 
 #endif

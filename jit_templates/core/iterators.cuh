@@ -9,7 +9,6 @@ namespace jitprim {
 template <class T>
 struct Pointer {
     using Value = T;
-    static constexpr bool is_pointer = true;
 
     T* data;
 
@@ -21,7 +20,6 @@ struct Pointer {
 template <class T, class State, auto advance, auto dereference>
 struct UserIterator {
     using Value = T;
-    static constexpr bool is_pointer = false;
 
     Argument<sizeof(State)> start;
 

@@ -25,16 +25,36 @@ enum class Builtin {
     bit_xor,
     minimum,
     maximum,
+    logical_not,
+    bit_not,
+    identity,
+    negate,
 };
+
+// Integers wrap, which signed arithmetic does not promise.
+template <class T>
+using Wrapping = Choose<is_float<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
+
+// A float has more than twice their precision, so rounding twice gives the correctly rounded short float.
+template <class T>
+using Arithmetic = Choose<is_short_float<T>, float, T>;
+
+template <Builtin kind, class T>
+JITPRIM_DEVICE auto apply_builtin(T operand) {
+    // clang-format off
+    if constexpr (kind == Builtin::logical_not) return !operand;
+    else if constexpr (kind == Builtin::bit_not) return ~operand;
+    else if constexpr (kind == Builtin::negate) return -Wrapping<T>(operand);
+    else return operand;
+    // clang-format on
+}
 
 template <Builtin kind, class T>
 JITPRIM_DEVICE auto apply_builtin(T left, T right) {
-    // Integers wrap, which signed arithmetic does not promise.
-    using Wrapping = Choose<is_float<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
     // clang-format off
-    if constexpr (kind == Builtin::plus) return Wrapping(left) + Wrapping(right);
-    else if constexpr (kind == Builtin::minus) return Wrapping(left) - Wrapping(right);
-    else if constexpr (kind == Builtin::multiplies) return Wrapping(left) * Wrapping(right);
+    if constexpr (kind == Builtin::plus) return Wrapping<T>(left) + Wrapping<T>(right);
+    else if constexpr (kind == Builtin::minus) return Wrapping<T>(left) - Wrapping<T>(right);
+    else if constexpr (kind == Builtin::multiplies) return Wrapping<T>(left) * Wrapping<T>(right);
     else if constexpr (kind == Builtin::divides) return left / right;
     else if constexpr (kind == Builtin::modulus) return left % right;
     else if constexpr (kind == Builtin::equal_to) return left == right;
@@ -59,12 +79,25 @@ template <Builtin kind, class T>
 struct alignas(8) BuiltinOperator {
     JITPRIM_DEVICE BuiltinOperator instance() const { return {}; }
 
-    JITPRIM_DEVICE T operator()(T left, T right) const {
-        // A float has more than twice their precision, so rounding twice gives the correctly rounded short float.
-        using Arithmetic = Choose<is_short_float<T>, float, T>;
-        return convert<T>(apply_builtin<kind>(convert<Arithmetic>(left), convert<Arithmetic>(right)));
+    template <class... Operands>
+    JITPRIM_DEVICE T operator()(Operands... operands) const {
+        return convert<T>(apply_builtin<kind>(convert<Arithmetic<T>>(operands)...));
     }
 };
+
+// The value that leaves the other operand as it is.
+template <Builtin kind, class T>
+JITPRIM_DEVICE T identity_of() {
+    if constexpr (kind != Builtin::minimum && kind != Builtin::maximum) {
+        return convert<T>(kind == Builtin::bit_and ? -1 : kind == Builtin::multiplies || kind == Builtin::logical_and);
+    } else if constexpr (is_float<T>) {
+        return convert<T>(from_bytes<float>(kind == Builtin::minimum ? 0x7f800000U : 0xff800000U));
+    } else {
+        constexpr bool is_signed = static_cast<i64>(static_cast<T>(-1)) < 0 && !is_same<T, u64>;
+        constexpr u64 highest = ~u64{0} >> (64 - 8 * sizeof(T) + is_signed);
+        return static_cast<T>(kind == Builtin::minimum ? highest : is_signed ? ~highest : 0);
+    }
+}
 
 // Calls a user's function. It may write to its arguments and read back its result, so each gets its own object.
 template <auto function, class Result>

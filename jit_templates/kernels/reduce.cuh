@@ -3,6 +3,7 @@
 #define JITPRIM_KERNELS_REDUCE_CUH
 
 #include "../block/reduce.cuh"
+#include "../core/sink.cuh"
 #include "../kernels/reduce_launch.cuh"
 #include "../warp/range_reduce.cuh"
 

@@ -8,6 +8,7 @@
 #ifndef JITPRIM_KERNELS_SEGMENTED_REDUCE_CUH
 #define JITPRIM_KERNELS_SEGMENTED_REDUCE_CUH
 
+#include "../core/sink.cuh"
 #include "../grid/work_tree.cuh"
 #include "../kernels/segmented_reduce_launch.cuh"
 #include "../warp/window_reduce.cuh"

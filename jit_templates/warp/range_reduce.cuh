@@ -2,7 +2,7 @@
 #ifndef JITPRIM_WARP_RANGE_REDUCE_CUH
 #define JITPRIM_WARP_RANGE_REDUCE_CUH
 
-#include "../core/reduction.cuh"
+#include "../core/source.cuh"
 #include "../warp/reduce.cuh"
 
 namespace jitprim {
@@ -17,10 +17,10 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u6
     const u32 end = smaller(begin + run, count);
     Value total{};
     if (begin < end) {
-        total = source.load(first + begin);
+        total = source.map(source.items().load(first + begin));
 #pragma unroll(unroll_for <Value, 4>)
         for (u32 item = begin + 1; item < end; ++item)
-            total = op(total, source.load(first + item));
+            total = op(total, Value(source.map(source.items().load(first + item))));
     }
     return warp_reduce(total, op, count_ones(ballot(begin < end)));
 }
@@ -39,20 +39,20 @@ struct WarpTileReduce {
         const u64 end = first + tiles * tile_items;
 #pragma unroll 1
         for (; first != end; first += tile_items, has_total = true) {
-            const auto tile = reduce_tile(source, first, op);
+            const typename Source::Value tile = reduce_tile(source, first, op);
             total = has_total ? op(total, tile) : tile;
         }
     }
 
 private:
     template <class Source, class Op>
-    static JITPRIM_DEVICE typename Source::Value reduce_tile(const Source& source, u64 first, Op& op) {
-        using Value = typename Source::Value;
+    static JITPRIM_DEVICE typename Source::TileValue reduce_tile(const Source& source, u64 first, Op& op) {
+        using Value = typename Source::TileValue;
         const u32 lane = lane_index();
         first += lane * vector_items;
 
         Vector<typename Source::Item, vector_items> vectors[rows];
-        fetch(vectors, source.items, first);
+        fetch(vectors, source.items(), first);
         Value totals[rows];
 #pragma unroll
         for (u32 row = 0; row < rows; ++row)
@@ -109,8 +109,8 @@ private:
     }
 
     template <u32 begin, u32 count, class Source, class Op>
-    static JITPRIM_DEVICE typename Source::Value fold(const Source& source, const typename Source::Item* items,
-                                                      Op& op) {
+    static JITPRIM_DEVICE typename Source::TileValue fold(const Source& source, const typename Source::Item* items,
+                                                          Op& op) {
         if constexpr (count == 1)
             return source.map(items[begin]);
         else

@@ -18,6 +18,11 @@ JITPRIM_DEVICE T warp_scan(T value, Op& op, u32 reach) {
     return value;
 }
 
+// How many lanes back the nearest head is: the `reach` of a segmented scan. Lane 0 must be a head.
+JITPRIM_DEVICE u32 lanes_from_head(bool is_head) {
+    return count_leading_zeros(ballot(is_head) << (warp_lanes - 1 - lane_index()));
+}
+
 // Inclusive sum of counts, for bookkeeping off the hot path.
 JITPRIM_DEVICE u64 warp_running_sum(u64 count) {
     auto add = [](u64 left, u64 right) { return left + right; };

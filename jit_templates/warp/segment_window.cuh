@@ -5,23 +5,12 @@
 #ifndef JITPRIM_WARP_SEGMENT_WINDOW_CUH
 #define JITPRIM_WARP_SEGMENT_WINDOW_CUH
 
+#include "../core/segments.cuh"
 #include "../warp/scan.cuh"
 
 namespace jitprim {
 
 constexpr u32 max_window_items = 1U << 30;
-
-template <class Begins, class Ends>
-struct SegmentPairs {
-    // Signed offsets may be negative, and no range of items reaches 2^63.
-    using Offset = Choose<is_same<typename Begins::Value, u64> && is_same<typename Ends::Value, u64>, u64, i64>;
-
-    Begins begins;
-    Ends ends;
-
-    JITPRIM_DEVICE Offset begin(u64 segment) const { return static_cast<Offset>(begins.load(segment)); }
-    JITPRIM_DEVICE Offset end(u64 segment) const { return static_cast<Offset>(ends.load(segment)); }
-};
 
 // The same in every lane.
 struct SegmentWindow {
@@ -88,6 +77,20 @@ struct SegmentTable {
         }
         window = {bounds[count], bounds[count], 0, false, true, ballot(longest > tiny_items) == 0};
         return ballot(misfits != 0 || longest >= max_window_items) == 0;
+    }
+
+    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const FixedSegments& segments, u64 first, u32 count) {
+        const auto size = static_cast<u32>(segments.size);
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row)
+            bounds[row * warp_lanes + lane_index() + 1] = (row * warp_lanes + lane_index() + 1) * size;
+        if (lane_index() == 0) {
+            bounds[0] = 0;
+            origins[0] = segments.begin(first);
+        }
+        sync_warp();
+        window = {count * size, count * size, 0, false, true, size <= tiny_items};
+        return segments.size * count < max_window_items;
     }
 
     // The general way: the window is the `limit` positions from `skip` on, or as many as the batch has.

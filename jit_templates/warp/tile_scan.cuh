@@ -2,8 +2,8 @@
 #ifndef JITPRIM_WARP_TILE_SCAN_CUH
 #define JITPRIM_WARP_TILE_SCAN_CUH
 
-#include "../core/types.cuh"
 #include "../warp/scan.cuh"
+#include "../warp/tile.cuh"
 
 namespace jitprim {
 
@@ -33,25 +33,19 @@ struct HeadFlags {
     }
 };
 
-// The tile is written a row at a time, so that global loads coalesce, and scanned with `run` consecutive items a lane.
 template <class T, u32 run>
 struct TileScan {
-    static constexpr u32 tile_items = warp_lanes * run;
+    WarpTile<T, run> values;
 
-    JITPRIM_DEVICE T& operator[](u32 position) { return slots[padded(position)]; }
-
-    // The slot of position row * 32 + lane, at a constant distance from the lane's first.
-    JITPRIM_DEVICE T& in_row(u32 row) { return (slots + padded(lane_index()))[padded(row * warp_lanes)]; }
+    JITPRIM_DEVICE void set(u32 position, const T& item) { values[position] = item; }
+    JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { values.in_row(row) = item; }
 
     // Prepares the tile for `total_through`. Segments begin at the bits of each lane's `heads`. If `has_carry`, the
     // first one continues from `carry`.
     template <class Op>
     JITPRIM_DEVICE void scan(u32 heads, const T& carry, bool has_carry, Op& op) {
-        const u32 lane = lane_index();
-        auto& stored = reinterpret_cast<Vector<T, run>&>((*this)[lane * run]);
-        Vector<T, run> own = stored;
-
-        if (lane == 0) {
+        Vector<T, run> own = values.own_run();
+        if (lane_index() == 0) {
             heads |= 1;
             if (has_carry)
                 own.items[0] = op(carry, own.items[0]);
@@ -63,9 +57,8 @@ struct TileScan {
         }
 
         // A segment that spans lanes reaches back to the nearest lane with a head.
-        const u32 reach = count_leading_zeros(ballot(heads != 0) << (warp_lanes - 1 - lane));
-        own.items[run - 1] = warp_scan<unroll_for<T, 5>>(own.items[run - 1], op, reach);
-        stored = own;
+        own.items[run - 1] = warp_scan<unroll_for<T, 5>>(own.items[run - 1], op, lanes_from_head(heads != 0));
+        values.own_run() = own;
     }
 
     // The total of the segment that begins at `head`, up to and including `position`. Only the last slot of each run
@@ -73,23 +66,11 @@ struct TileScan {
     template <class Op>
     JITPRIM_DEVICE T total_through(u32 position, u32 head, Op& op) {
         const u32 run_begin = position - position % run;
-        T total = (*this)[position];
+        T total = values[position];
         if (head < run_begin && position % run != run - 1)
-            total = op((*this)[run_begin - 1], total);
+            total = op(values[run_begin - 1], total);
         return total;
     }
-
-private:
-    // A vector's worth of padding after every 128 bytes keeps both rows and runs free of bank conflicts.
-    static constexpr bool is_padded = vector_bytes % sizeof(T) == 0 && sizeof(T) * run > vector_bytes;
-    static constexpr u32 line_items = is_padded ? 128 / sizeof(T) : 1;
-    static constexpr u32 padding_items = is_padded ? vector_bytes / sizeof(T) : 0;
-
-    static JITPRIM_DEVICE u32 padded(u32 position) {
-        return position + position / line_items * padding_items;
-    }
-
-    alignas(Vector<T, run>) T slots[tile_items + tile_items / line_items * padding_items];
 };
 
 } // namespace jitprim

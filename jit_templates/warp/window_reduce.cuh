@@ -20,6 +20,7 @@ struct OpenSegment {
 template <class Input, class Policy>
 struct WindowReduce {
     using Value = typename Input::Value;
+    using TileValue = typename Input::TileValue;
     using Item = typename Input::Item;
     using LongTiles = WarpTileReduce<Policy::rows, Policy::vector_items>;
     static constexpr u32 run = Policy::items_per_lane;
@@ -64,7 +65,7 @@ struct WindowReduce {
             sync_warp();
             if (count != 0) {
                 if (window.is_contiguous)
-                    stage(items, source);
+                    stage(items, source, count);
                 else
                     stage_scattered(source, origin, position, count);
                 sync_warp();
@@ -114,17 +115,17 @@ struct WindowReduce {
             longest = larger(longest, lengths[row]);
         }
 
-        Value totals[rows]{};
+        TileValue totals[rows]{};
 #pragma unroll 1
         for (u32 step = 0; ballot(step < longest) != 0; ++step) {
             Item items[rows];
 #pragma unroll
             for (u32 row = 0; row < rows; ++row)
-                items[row] = source.items.load(origin + smaller(begins[row] + step, window.items - 1));
+                items[row] = source.items().load(origin + smaller(begins[row] + step, window.items - 1));
 #pragma unroll
             for (u32 row = 0; row < rows; ++row) {
                 if (step < lengths[row]) {
-                    const Value value = source.map(items[row]);
+                    const TileValue value = source.map(items[row]);
                     totals[row] = step == 0 ? value : op(totals[row], value);
                 }
             }
@@ -139,14 +140,14 @@ struct WindowReduce {
 private:
     static JITPRIM_DEVICE bool can_load_vectors(const Input& source, u64 index) {
         if constexpr (Policy::vector_items > 1)
-            return source.items.address_of(index) % vector_bytes == 0;
+            return source.items().address_of(index) % vector_bytes == 0;
         else
             return true;
     }
 
     static JITPRIM_DEVICE u32 items_into_line(const Input& source, u64 index) {
         if constexpr (Policy::vector_items > 1)
-            return source.items.address_of(index) / sizeof(Item) % smaller<u32>(128 / sizeof(Item), tile_items);
+            return source.items().address_of(index) / sizeof(Item) % smaller<u32>(128 / sizeof(Item), tile_items);
         else
             return run > 1 ? index % warp_lanes : 0;
     }
@@ -167,22 +168,30 @@ private:
         return segment;
     }
 
+    // In this form, each row costs one comparison with a constant.
+    static JITPRIM_DEVICE bool is_in_tile(u32 row, u32 count) {
+        return static_cast<i32>(row * warp_lanes) < static_cast<i32>(count - lane_index());
+    }
+
     static JITPRIM_DEVICE void fetch_consecutive(Item (&items)[run], const Input& source, u64 first, u32 count) {
         const u32 lane = lane_index();
 #pragma unroll
         for (u32 row = 0; row < run; ++row) {
             // Past the end, an iterator reads the last item again: a branch around its code would serialise the loads.
-            if constexpr (!Input::Iterator::is_pointer)
-                items[row] = source.items.load(first + smaller(row * warp_lanes + lane, count - 1));
-            else if (static_cast<i32>(row * warp_lanes) < static_cast<i32>(count - lane))
-                items[row] = source.items.load(first + lane + row * warp_lanes);
+            if constexpr (!Input::is_pointer)
+                items[row] = source.items().load(first + smaller(row * warp_lanes + lane, count - 1));
+            else if (is_in_tile(row, count))
+                items[row] = source.items().load(first + lane + row * warp_lanes);
         }
     }
 
-    JITPRIM_DEVICE void stage(const Item (&items)[run], const Input& source) {
+    // Past the end, a pointer's items are zeros, which a user's transform must not see.
+    JITPRIM_DEVICE void stage(const Item (&items)[run], const Input& source, u32 count) {
 #pragma unroll
-        for (u32 row = 0; row < run; ++row)
-            tile.in_row(row) = source.map(items[row]);
+        for (u32 row = 0; row < run; ++row) {
+            if (!(Input::is_pointer && Input::has_transform) || is_in_tile(row, count))
+                tile.set_in_row(row, source.map(items[row]));
+        }
     }
 
     // Where segments do not adjoin, the heads before a position tell which origin it has.
@@ -197,12 +206,12 @@ private:
                 const u32 offset = done + row * warp_lanes + lane;
                 const u32 row_heads = ballot(offset < count && heads.flags[offset] != 0);
                 const u64 own_origin = table.origins[origin + count_ones(row_heads & lanes_through(lane))];
-                items[row] = source.items.load(own_origin + (position + smaller(offset, count - 1)));
+                items[row] = source.items().load(own_origin + (position + smaller(offset, count - 1)));
                 origin += count_ones(row_heads);
             }
 #pragma unroll
             for (u32 row = 0; row < rows_in_flight; ++row)
-                tile[done + row * warp_lanes + lane] = source.map(items[row]);
+                tile.set(done + row * warp_lanes + lane, source.map(items[row]));
         }
     }
 };

@@ -17,16 +17,18 @@ enum Kernel { items_kernel, totals_kernel };
 struct Tuning {
     u64 up_to_bytes;
     u32 warps_per_block;
-    u32 blocks_per_sm;      // that must fit, which caps the registers
-    u32 grid_blocks_per_sm; // Several waves even out multiprocessors that get less bandwidth than others.
+    u32 blocks_per_sm; // that must fit, which caps the registers
 };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    Tuning{.up_to_bytes = 8, .warps_per_block = 8, .blocks_per_sm = 4, .grid_blocks_per_sm = 32},
-    Tuning{.up_to_bytes = 64, .warps_per_block = 8, .blocks_per_sm = 2, .grid_blocks_per_sm = 16},
-    Tuning{.up_to_bytes = limits::value_bytes, .warps_per_block = 4, .blocks_per_sm = 1, .grid_blocks_per_sm = 8},
+    Tuning{.up_to_bytes = 8, .warps_per_block = 8, .blocks_per_sm = 4},
+    Tuning{.up_to_bytes = 64, .warps_per_block = 8, .blocks_per_sm = 2},
+    Tuning{.up_to_bytes = limits::value_bytes, .warps_per_block = 4, .blocks_per_sm = 1},
 };
+
+// Several waves of blocks even out multiprocessors that get less bandwidth than others.
+constexpr u64 waves = 8;
 
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
 constexpr u32 portable_warps_per_block = 8;
@@ -36,32 +38,31 @@ constexpr u32 portable_blocks = 2048;
 constexpr u64 single_block_tiles_per_warp = 3;
 
 bool is_portable(const Request& request) {
-    return request.modes["determinism"] == CCCL_GPU_TO_GPU;
+    return request.determinism() == CCCL_GPU_TO_GPU;
 }
 
 Recipe design_reduce(const Request& request) {
-    if (request.modes["determinism"] > CCCL_GPU_TO_GPU)
-        throw_invalid("determinism {} is not a cccl_determinism_t", request.modes["determinism"]);
     SourceWriter source;
-    spell_reduction(source, request);
+    OperandWriter operands(source, request);
+    Settings policy;
+    source.include("kernels/reduce.cuh");
+    spell_reduction(source, operands, request, policy);
     source.alias("Kernels", "Reduce<Input, Output, Op, Policy>");
     source.kernel("jitprim_reduce_items", "Kernels::Items");
     source.kernel("jitprim_reduce_totals", "Kernels::Totals");
 
-    const Tuning& tuning = row_for(tunings, widest_value(request));
-    const Type& item = request.iterators["in"].value;
-    const u32 warps = is_portable(request) ? portable_warps_per_block : tuning.warps_per_block;
-    Settings policy;
-    choose_streaming_tile(policy, request);
+    for (const std::string_view role : {overrides::threads, overrides::items}) {
+        if (is_portable(request) && request.modes.find(role) != nullptr)
+            throw_invalid("env.tuning.{} would change the bits that JITPRIM_GPU_TO_GPU fixes", role);
+    }
+    const Tuning& tuning = row_for(tunings, operands.widest_value());
+    choose_block(policy, request, is_portable(request) ? portable_warps_per_block : tuning.warps_per_block,
+                 tuning.blocks_per_sm);
+    choose_streaming_tile(policy, operands, request, request.modes.value_or(overrides::items, 0));
     // A head cannot bring a struct to a vector boundary that its address never meets.
-    policy.add("always_aligned", !is_portable(request) && (!item.is_storage() || item.alignment == item.size));
-    policy.add("warps_per_block", warps);
-    policy.add("blocks_per_sm", resident_blocks(request.target, warps, tuning.blocks_per_sm));
-    policy.add("grid_blocks_per_sm", tuning.grid_blocks_per_sm);
-
-    Recipe recipe = std::move(source).finish("reduce.cuh", std::move(policy));
-    recipe.forbids_contraction = is_portable(request);
-    return recipe;
+    const Type& item = fetcher_of(request.iterators["in"]).value;
+    policy.add("always_aligned", !is_portable(request) && item.element_alignment() == item.size);
+    return std::move(source).finish(std::move(policy));
 }
 
 // The most blocks that a call of this size can use, at any address.
@@ -72,7 +73,7 @@ u64 most_blocks(const Plan& plan, u64 num_items) {
         return 1;
     const u64 grid = is_portable(plan.request())
                          ? portable_blocks
-                         : u64{policy["grid_blocks_per_sm"]} * multiprocessor_count(current_device());
+                         : waves * policy["blocks_per_sm"] * multiprocessor_count(current_device());
     return smaller(grid, divide_up(warps, policy["warps_per_block"]));
 }
 
@@ -81,8 +82,9 @@ u32 items_before_vector_boundary(const Plan& plan, const cccl_iterator_t& in) {
         return 0;
     // Whole sectors, so that neighbouring warps fetch none twice.
     constexpr u64 sector_bytes = 32;
-    const auto address = reinterpret_cast<u64>(in.state);
-    return static_cast<u32>((round_up(address, sector_bytes) - address) / in.value_type.size);
+    const auto address = fetch_address(in);
+    return static_cast<u32>((round_up(address, sector_bytes) - address) /
+                            (vector_bytes / plan.policy()["vector_items"]));
 }
 
 ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
@@ -90,12 +92,12 @@ ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
     const u32 warps_per_block = plan.policy()["warps_per_block"];
     ReduceLaunch launch{};
     if (call.num_items >= tile_items)
-        launch.head_items = items_before_vector_boundary(plan, call.reduction.in);
+        launch.head_items = items_before_vector_boundary(plan, *call.reduction.operands.in);
     launch.tiles = (call.num_items - launch.head_items) / tile_items;
     launch.tail_items = static_cast<u32>(call.num_items - launch.head_items - launch.tiles * tile_items);
 
     const u32 edge_warps = u32{launch.head_items != 0} + u32{launch.tail_items != 0};
-    if (launch.tiles <= single_block_tiles_per_warp * (warps_per_block - edge_warps))
+    if (launch.tiles + single_block_tiles_per_warp * edge_warps <= single_block_tiles_per_warp * warps_per_block)
         blocks = 1;
     launch.tiles_per_warp = larger<u64>(1, divide_up(launch.tiles, blocks * warps_per_block - edge_warps));
     launch.warps = edge_warps + static_cast<u32>(divide_up(launch.tiles, launch.tiles_per_warp));
@@ -107,29 +109,23 @@ ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
 
 const Algorithm reduce_algorithm{"reduce", CCCL_SERIALIZATION_ALGO_REDUCE, design_reduce};
 
-void describe(RequestBuilder& builder, const ReduceCall& call, u32 determinism) {
-    builder.add("in", call.reduction.in);
-    builder.add("out", call.reduction.out);
-    builder.add("op", call.reduction.op);
-    builder.add("init", call.reduction.init.type);
-    builder.set_mode("determinism", determinism);
+void describe(RequestBuilder& builder, const ReduceCall& call) {
+    describe(builder, call.reduction);
 }
 
 void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream stream) {
     const u64 blocks = most_blocks(plan, call.num_items);
     ScratchLayout layout;
-    const std::size_t block_totals = layout.add(blocks == 1 ? 0 : blocks * plan.request().types["init"].size);
-    if (scratch.is_query()) {
-        scratch.answer(layout);
+    const std::size_t block_totals = layout.add(blocks == 1 ? 0 : blocks * plan.policy()["accumulator_bytes"]);
+    if (scratch.answer_query(layout))
         return;
-    }
 
     Arguments arguments(plan.request());
-    add_arguments(arguments, call.reduction, call.num_items != 0, true);
+    add_arguments(arguments, call.reduction, call.num_items, true);
     ReduceLaunch& launch = arguments.append(divide(plan, call, blocks));
+    const Library& library = plan.load();
     launch.block_totals = scratch.acquire(layout) + block_totals;
 
-    const Library& library = plan.load();
     const u32 threads = plan.policy()["warps_per_block"] * warp_lanes;
     enqueue({.kernel = library.kernel(items_kernel),
              .blocks = launch.blocks,
@@ -141,7 +137,7 @@ void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream st
                  .blocks = 1,
                  .threads_per_block = threads,
                  .stream = stream,
-                 .overlaps_previous = can_overlap_launches(plan)},
+                 .overlaps_previous = can_overlap_launches(plan.request())},
                 arguments);
     }
 }

@@ -13,7 +13,7 @@ struct ReduceCall {
     u64 num_items;
 };
 
-void describe(RequestBuilder& builder, const ReduceCall& call, u32 determinism);
+void describe(RequestBuilder& builder, const ReduceCall& call);
 
 // Needs a current context.
 void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream stream);

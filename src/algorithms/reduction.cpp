@@ -1,5 +1,7 @@
 #include "algorithms/reduction.hpp"
 
+#include "algorithms/tuning.hpp"
+#include "jit/spell_operators.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -8,62 +10,91 @@
 namespace jitprim {
 namespace {
 
-void require_convertible(std::string_view from_role, const Type& from, std::string_view to_role, const Type& to) {
-    if ((from.is_storage() || to.is_storage()) && !from.is_same_as(to))
-        throw_unbuildable("{} has {}, which does not convert to the type of {}, {}", from_role, describe(from), to_role,
-                          describe(to));
+// sizeof(Located<T>), for every primitive T.
+constexpr u32 located_bytes = 24;
+
+void spell_locating(SourceWriter& source, OperandWriter& operands, const Request& request, const Iterator& indices) {
+    const Operator& op = request.operators["op"];
+    if (!is_built_in(op, operands.accumulator()) || (op.kind != CCCL_MINIMUM && op.kind != CCCL_MAXIMUM))
+        throw_invalid("out_index needs op to be CCCL_MINIMUM or CCCL_MAXIMUM, on a primitive type");
+    if (request.types.find("init") != nullptr)
+        throw_invalid("init has no index, so it cannot be given with out_index");
+    require_integers("out_index", indices.value);
+    const std::string value = spell(operands.accumulator());
+    const std::string kind = spell_builtin(op.kind);
+    const std::string results = operands.results();
+    source.include("warp/tile_locate.cuh");
+    source.alias("Input", fmt::format("LocatingSource<{}, {}>", operands.items(), value));
+    source.alias("Output", fmt::format("LocatingSink<{}, {}, {}, {}>", results,
+                                       spell_output(source, "out_index", indices).iterator, kind, value));
+    source.alias("Op", fmt::format("LocatingOperator<{}, {}>", kind, value));
 }
 
-Type accumulator_type(const Request& request) {
-    Type accumulator = as_variable(request.types["init"]);
-    for (const char* role : {"in", "out"}) {
-        if (const Type& other = request.iterators[role].value; other.is_same_as(accumulator))
-            accumulator.alignment = larger(accumulator.alignment, other.alignment);
-    }
-    return accumulator;
+void require_index_fits(const Type& index, u64 longest) {
+    // An unsigned type keeps its largest value for "no items".
+    const u64 indices = index.kind >= CCCL_UINT8 ? ~u64{0} >> (64 - 8 * index.size) : u64{1} << (8 * index.size - 1);
+    if (longest > indices)
+        throw_invalid("out_index has {}, which cannot number {} items", describe(index), longest);
 }
 
 } // namespace
 
-u64 widest_value(const Request& request) {
-    return larger(request.iterators["in"].value.size, request.types["init"].size);
+void describe(RequestBuilder& builder, const Reduction& reduction) {
+    describe(builder, reduction.operands);
+    builder.add("out_index", reduction.out_index);
 }
 
-void spell_reduction(SourceWriter& source, const Request& request) {
-    const Iterator& in = request.iterators["in"];
-    const Iterator& out = request.iterators["out"];
-    const Type accumulator = accumulator_type(request);
-    require_convertible("in", in.value, "init", accumulator);
-    require_convertible("init", accumulator, "out", out.value);
-    source.alias("Input", fmt::format("Source<{}, {}>", source.iterator(in), spell(accumulator)));
-    source.alias("Output", fmt::format("Sink<{}, {}>", source.iterator(out), spell(accumulator)));
-    source.alias("Op", source.binary_operator("op", request.operators["op"], accumulator));
+void spell_reduction(SourceWriter& source, OperandWriter& operands, const Request& request, Settings& policy) {
+    const Iterator* indices = request.iterators.find("out_index");
+    policy.add("accumulator_bytes", indices != nullptr ? located_bytes : static_cast<u32>(operands.accumulator().size));
+    if (indices != nullptr)
+        return spell_locating(source, operands, request, *indices);
+
+    const std::string value = spell(as_variable(operands.accumulator()));
+    source.alias("Input", fmt::format("Source<{}, {}>", operands.items(), value));
+    const std::string results = operands.results();
+    source.alias("Op", operands.op());
+    const Operator& op = request.operators["op"];
+    if (request.types.find("init") != nullptr)
+        source.alias("Output", fmt::format("Sink<{}, {}, {}>", results, operands.init(), value));
+    else if (has_identity(op, operands.accumulator()))
+        source.alias("Output", fmt::format("SinkWithoutInit<{}, {}, {}>", results, spell_builtin(op.kind), value));
+    else
+        throw_invalid("init is needed, since only the caller knows what this op gives for no items");
 }
 
-void choose_streaming_tile(Settings& policy, const Request& request) {
+void choose_streaming_tile(Settings& policy, const OperandWriter& operands, const Request& request,
+                           u32 items_per_thread) {
     // With 64 bytes a lane in flight, a full multiprocessor has more than the 48 KiB that hide an H200's latency.
     constexpr u64 bytes_in_flight = 64;
-    const Iterator& in = request.iterators["in"];
-    const bool loads_vectors = in.is_pointer && vector_bytes % in.value.size == 0 && widest_value(request) <= 32;
-    const u64 vector_items = loads_vectors ? vector_bytes / in.value.size : 1;
-    const u64 row_bytes = larger(vector_items * in.value.size, request.types["init"].size);
-    policy.add("rows", static_cast<u32>(std::bit_floor(std::clamp<u64>(bytes_in_flight / row_bytes, 1, 16))));
-    policy.add("vector_items", static_cast<u32>(vector_items));
+    constexpr u32 most_rows = 16;
+    const Iterator& in = fetcher_of(request.iterators["in"]);
+    const bool loads_vectors =
+        in.kind == IteratorKind::pointer && vector_bytes % in.value.size == 0 && operands.widest_value() <= 32;
+    auto vector_items = static_cast<u32>(loads_vectors ? vector_bytes / in.value.size : 1);
+    const u64 row_bytes = larger(vector_items * in.value.size, operands.accumulator().size);
+    auto rows = static_cast<u32>(std::bit_floor(std::clamp<u64>(bytes_in_flight / row_bytes, 1, most_rows)));
+    if (items_per_thread != 0) {
+        require_items_per_thread(items_per_thread, most_rows * vector_items);
+        vector_items = items_per_thread < vector_items ? 1 : vector_items;
+        rows = items_per_thread / vector_items;
+    }
+    policy.add("rows", rows);
+    policy.add("vector_items", vector_items);
 }
 
 u64 streaming_tile_items(const Settings& policy) {
     return u64{policy["rows"]} * policy["vector_items"] * warp_lanes;
 }
 
-void add_arguments(Arguments& arguments, const Reduction& reduction, bool reads, bool writes) {
-    arguments.add("in", reduction.in, reads);
-    arguments.add("out", reduction.out, writes);
-    arguments.add("init", reduction.init);
-    arguments.add("op", reduction.op);
-}
-
-bool can_overlap_launches(const Plan& plan) {
-    return plan.request().target >= 90;
+void add_arguments(Arguments& arguments, const Reduction& reduction, u64 longest, bool writes) {
+    add_items(arguments, reduction.operands, longest != 0 && writes);
+    add_results(arguments, reduction.operands, writes);
+    arguments.add("out_index", reduction.out_index, writes);
+    add_init(arguments, reduction.operands);
+    arguments.add("op", reduction.operands.op);
+    if (reduction.out_index != nullptr)
+        require_index_fits(read_type(reduction.out_index->value_type), longest);
 }
 
 } // namespace jitprim

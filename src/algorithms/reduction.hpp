@@ -1,34 +1,29 @@
-// What reduce and segmented reduce share: their operands, and how they stream long ranges.
+// What reduce and segmented reduce share: their two ends, and how they stream long ranges.
 #pragma once
 
-#include "jit/arguments.hpp"
+#include "algorithms/operands.hpp"
 #include "jit/plan.hpp"
-#include "jit/request_builder.hpp"
 
 namespace jitprim {
 
 struct Reduction {
-    const cccl_iterator_t& in;
-    const cccl_iterator_t& out;
-    const cccl_op_t& op;
-    const cccl_value_t& init;
+    Operands operands;
+    const cccl_iterator_t* out_index = nullptr; // It makes a minimum an argmin.
 };
 
-// The larger of an item and an accumulator, which is what fills registers and shared memory.
-u64 widest_value(const Request& request);
+void describe(RequestBuilder& builder, const Reduction& reduction);
 
-// Checks that the types convert, and defines the aliases Input, Output and Op.
-void spell_reduction(SourceWriter& source, const Request& request);
+// Defines the aliases Input, Output and Op, and adds `accumulator_bytes`, the size of a partial result.
+void spell_reduction(SourceWriter& source, OperandWriter& operands, const Request& request, Settings& policy);
 
-// Adds `rows` and `vector_items`, the shape of a WarpTileReduce.
-void choose_streaming_tile(Settings& policy, const Request& request);
+// Adds `rows` and `vector_items`, the shape of a WarpTileReduce. `items_per_thread` is an override, or 0.
+void choose_streaming_tile(Settings& policy, const OperandWriter& operands, const Request& request,
+                           u32 items_per_thread);
 
 u64 streaming_tile_items(const Settings& policy);
 
-// Adds the kernel parameters `source`, `sink` and `op`.
-void add_arguments(Arguments& arguments, const Reduction& reduction, bool reads, bool writes);
-
-// Whether the plan's kernels can wait for the kernel before them, and so start early.
-bool can_overlap_launches(const Plan& plan);
+// Adds the kernel parameters `source`, `sink` and `op`. `longest` is the most items that go into one result, or 0 if
+// only the device knows.
+void add_arguments(Arguments& arguments, const Reduction& reduction, u64 longest, bool writes);
 
 } // namespace jitprim

@@ -1,6 +1,7 @@
 #include "algorithms/segmented_reduce.hpp"
 
 #include "algorithms/tuning.hpp"
+#include "jit/spell_operators.hpp"
 #include "kernels/segmented_reduce_launch.cuh"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
@@ -20,76 +21,55 @@ struct Tuning {
     u32 segments_per_lane;
     u32 warps_per_block;
     u32 blocks_per_sm; // that must fit, which caps the registers
-    u32 light_batch_tiles;
+    u32 tiny_items;    // A lane folds segments of up to this length by itself.
 };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    Tuning{.up_to_bytes = 4,
-           .items_per_lane = 16,
-           .segments_per_lane = 4,
-           .warps_per_block = 4,
-           .blocks_per_sm = 8,
-           .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 8,
-           .items_per_lane = 8,
-           .segments_per_lane = 4,
-           .warps_per_block = 4,
-           .blocks_per_sm = 8,
-           .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 16,
-           .items_per_lane = 4,
-           .segments_per_lane = 2,
-           .warps_per_block = 4,
-           .blocks_per_sm = 6,
-           .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 32,
-           .items_per_lane = 2,
-           .segments_per_lane = 2,
-           .warps_per_block = 4,
-           .blocks_per_sm = 4,
-           .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = 256,
-           .items_per_lane = 1,
-           .segments_per_lane = 1,
-           .warps_per_block = 4,
-           .blocks_per_sm = 3,
-           .light_batch_tiles = 16},
-    Tuning{.up_to_bytes = limits::value_bytes,
-           .items_per_lane = 1,
-           .segments_per_lane = 1,
-           .warps_per_block = 1,
-           .blocks_per_sm = 6,
-           .light_batch_tiles = 16},
+    Tuning{4, 16, 4, 4, 8, 4},  //
+    Tuning{8, 8, 4, 4, 8, 4},   //
+    Tuning{16, 4, 2, 4, 6, 4},  //
+    Tuning{32, 2, 2, 4, 4, 0},  //
+    Tuning{256, 1, 1, 4, 3, 0}, //
+    Tuning{limits::value_bytes, 1, 1, 1, 6, 0},
 };
+
+// A warp reduces a batch of up to this many tiles at once. More would leave the last warps running alone.
+constexpr u32 light_batch_tiles = 16;
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 
+// The shares follow the number of multiprocessors, and so does the bracketing.
+void require_honoured_determinism(const Request& request, const Type& accumulator) {
+    const bool is_exact = request.iterators.find("out_index") != nullptr ||
+                          (is_built_in(request.operators["op"], accumulator) && !accumulator.is_float());
+    if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
+        throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for built-in operators on integers, argmin "
+                      "and argmax");
+}
+
 Recipe design_segmented_reduce(const Request& request) {
     SourceWriter source;
-    spell_reduction(source, request);
-    const auto offsets = [&](const char* role) {
-        const Iterator& iterator = request.iterators[role];
-        if (!iterator.value.is_integer())
-            throw_unbuildable("{} has {}, and offsets must be integers", role, describe(iterator.value));
-        return source.iterator(iterator);
-    };
-    source.alias("Begins", offsets("begins"));
-    source.alias("Ends", offsets("ends"));
-    source.alias("Kernels", "SegmentedReduce<Input, Output, SegmentPairs<Begins, Ends>, Op, Policy>");
+    OperandWriter operands(source, request);
+    Settings policy;
+    source.include("kernels/segmented_reduce.cuh");
+    spell_reduction(source, operands, request, policy);
+    source.alias("Segments", spell_segments(source, request));
+    source.alias("Kernels", "SegmentedReduce<Input, Output, Segments, Op, Policy>");
     source.kernel("jitprim_segmented_reduce_items", "Kernels::Items");
     source.kernel("jitprim_segmented_reduce_splits", "Kernels::Splits");
+    require_honoured_determinism(request, operands.accumulator());
 
-    const Tuning& tuning = row_for(tunings, widest_value(request));
-    Settings policy;
-    choose_streaming_tile(policy, request);
-    policy.add("items_per_lane", tuning.items_per_lane);
+    const Tuning& tuning = row_for(tunings, operands.widest_value());
+    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 16);
+    choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
+    choose_streaming_tile(policy, operands, request, 0);
+    policy.add("items_per_lane", items_per_lane);
     policy.add("segments_per_lane", tuning.segments_per_lane);
-    policy.add("warps_per_block", tuning.warps_per_block);
-    policy.add("blocks_per_sm", resident_blocks(request.target, policy["warps_per_block"], tuning.blocks_per_sm));
-    policy.add("light_batch_items", tuning.light_batch_tiles * tuning.items_per_lane * warp_lanes);
-    policy.add("tiny_items", widest_value(request) <= 16 ? 4 : 0);
-    return std::move(source).finish("segmented_reduce.cuh", std::move(policy));
+    policy.add("light_batch_items", light_batch_tiles * items_per_lane * warp_lanes);
+    policy.add("tiny_items", tuning.tiny_items);
+    require_shared_memory(policy, window_bytes(operands.accumulator(), items_per_lane, tuning.segments_per_lane));
+    return std::move(source).finish(std::move(policy));
 }
 
 struct Division {
@@ -102,13 +82,13 @@ Division divide(const Plan& plan, const SegmentedReduceCall& call) {
     const u64 resident_warps =
         u64{multiprocessor_count(current_device())} * policy["blocks_per_sm"] * policy["warps_per_block"];
     // Few segments get smaller batches, to reach every multiprocessor.
-    u64 batch = std::clamp<u64>(call.num_segments / resident_warps, 1, u64{policy["segments_per_lane"]} * warp_lanes);
+    u64 batch = std::clamp<u64>(call.segments.count / resident_warps, 1, u64{policy["segments_per_lane"]} * warp_lanes);
 
     const u64 light_items = policy["light_batch_items"];
-    if (call.max_segment_size != 0 && call.max_segment_size <= light_items)
-        return {static_cast<u32>(smaller(batch, light_items / call.max_segment_size)), 0};
+    if (const u64 hint = call.segments.length_hint(); hint != 0 && hint <= light_items)
+        return {static_cast<u32>(smaller(batch, light_items / hint)), 0};
 
-    const u64 bytes_per_share = sizeof(SplitSegment) + 2 * plan.request().types["init"].size;
+    const u64 bytes_per_share = sizeof(SplitSegment) + 2 * plan.policy()["accumulator_bytes"];
     return {static_cast<u32>(batch), static_cast<u32>(smaller(resident_warps, share_scratch_bytes / bytes_per_share))};
 }
 
@@ -120,7 +100,7 @@ void enqueue_passes(const Plan& plan, Arguments& arguments, SegmentedReduceLaunc
                  .blocks = static_cast<u32>(divide_up(warps, warps_per_block)),
                  .threads_per_block = warps_per_block * warp_lanes,
                  .stream = stream,
-                 .overlaps_previous = follows_pass && can_overlap_launches(plan)},
+                 .overlaps_previous = follows_pass && can_overlap_launches(plan.request())},
                 arguments);
     };
 
@@ -142,42 +122,37 @@ const Algorithm segmented_reduce_algorithm{"segmented_reduce", CCCL_SERIALIZATIO
                                            design_segmented_reduce};
 
 void describe(RequestBuilder& builder, const SegmentedReduceCall& call) {
-    builder.add("in", call.reduction.in);
-    builder.add("out", call.reduction.out);
-    builder.add("begins", call.begins);
-    builder.add("ends", call.ends);
-    builder.add("op", call.reduction.op);
-    builder.add("init", call.reduction.init.type);
+    describe(builder, call.reduction);
+    describe(builder, call.segments);
 }
 
 void run(const Plan& plan, const SegmentedReduceCall& call, Scratch& scratch, CUstream stream) {
     const Division division = divide(plan, call);
     // More segments than one tree holds go in rounds, which bounds the scratch.
-    const u64 segments_per_round = smaller(call.num_segments, u64{WorkTree::max_leaves} * division.segments_per_batch);
+    const u64 segments_per_round =
+        smaller(call.segments.count, u64{WorkTree::max_leaves} * division.segments_per_batch);
     const auto batches_for = [&](u64 segments) {
         return static_cast<u32>(divide_up(segments, division.segments_per_batch));
     };
 
     const WorkTree largest_tree = lay_out_work_tree(division.shares == 0 ? 0 : batches_for(segments_per_round));
-    const u64 part_bytes = division.shares * plan.request().types["init"].size;
+    const u64 part_bytes = u64{division.shares} * plan.policy()["accumulator_bytes"];
     ScratchLayout layout;
     const std::size_t nodes = layout.add(largest_tree.level_begins[largest_tree.levels] * sizeof(u64));
     const std::size_t splits = layout.add(division.shares * sizeof(SplitSegment));
     const std::size_t first_parts = layout.add(part_bytes);
     const std::size_t last_parts = layout.add(part_bytes);
-    if (scratch.is_query()) {
-        scratch.answer(layout);
+    if (scratch.answer_query(layout))
         return;
-    }
 
-    const bool has_segments = call.num_segments != 0;
+    const bool has_segments = call.segments.count != 0;
     Arguments arguments(plan.request());
-    add_arguments(arguments, call.reduction, false, has_segments);
-    arguments.add("begins", call.begins, has_segments);
-    arguments.add("ends", call.ends, has_segments);
+    add_arguments(arguments, call.reduction, call.segments.size, has_segments);
+    add_segments(arguments, call.segments);
     if (!has_segments)
         return;
 
+    plan.load();
     std::byte* base = scratch.acquire(layout);
     SegmentedReduceLaunch& launch = arguments.append(SegmentedReduceLaunch{});
     launch.segments_per_batch = division.segments_per_batch;
@@ -185,8 +160,8 @@ void run(const Plan& plan, const SegmentedReduceCall& call, Scratch& scratch, CU
     launch.splits = reinterpret_cast<SplitSegment*>(base + splits);
     launch.first_parts = base + first_parts;
     launch.last_parts = base + last_parts;
-    for (; launch.first_segment < call.num_segments; launch.first_segment += launch.segments) {
-        launch.segments = static_cast<u32>(smaller(segments_per_round, call.num_segments - launch.first_segment));
+    for (; launch.first_segment < call.segments.count; launch.first_segment += launch.segments) {
+        launch.segments = static_cast<u32>(smaller(segments_per_round, call.segments.count - launch.first_segment));
         launch.batches = batches_for(launch.segments);
         launch.deferred = lay_out_work_tree(launch.batches);
         launch.deferred.nodes = reinterpret_cast<u64*>(base + nodes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/reduction.hpp"
+#include "algorithms/segments.hpp"
 #include "runtime/scratch.hpp"
 
 namespace jitprim {
@@ -10,10 +11,7 @@ extern const Algorithm segmented_reduce_algorithm;
 
 struct SegmentedReduceCall {
     Reduction reduction;
-    const cccl_iterator_t& begins;
-    const cccl_iterator_t& ends;
-    u64 num_segments;
-    u64 max_segment_size; // 0 if unknown
+    Segments segments;
 };
 
 void describe(RequestBuilder& builder, const SegmentedReduceCall& call);

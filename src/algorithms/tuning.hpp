@@ -1,7 +1,7 @@
-// Reading tuning tables, and fitting their rows to an architecture.
+// Reading tuning tables, and fitting their rows to an architecture and to the caller's overrides.
 #pragma once
 
-#include "core/integers.cuh"
+#include "jit/request.hpp"
 
 #include <algorithm>
 
@@ -13,11 +13,24 @@ const auto& row_for(const Table& table, u64 value_bytes) {
     return *std::ranges::find_if(table, [&](const auto& row) { return value_bytes <= row.up_to_bytes; });
 }
 
-// `wanted`, or as many blocks as one multiprocessor of the target holds.
-inline u32 resident_blocks(u32 target, u32 warps_per_block, u32 wanted) {
-    const bool is_data_centre = target == 80 || target == 90 || target / 10 == 10;
-    const u32 resident_warps = is_data_centre ? 64 : target == 75 ? 32 : 48;
-    return std::min({wanted, resident_warps / warps_per_block, is_data_centre ? 32U : 16U});
-}
+// The roles of the overrides among a request's modes. They are the members of jitprim_tuning.
+namespace overrides {
+constexpr std::string_view threads = "threads_per_block";
+constexpr std::string_view items = "items_per_thread";
+constexpr std::string_view blocks = "blocks_per_multiprocessor";
+} // namespace overrides
+
+// Adds `warps_per_block` and `blocks_per_sm`: the overrides, or else a table's, as far as the target holds them.
+void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm);
+
+// The override, or else `tuned`.
+u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most);
+void require_items_per_thread(u32 items, u32 most);
+
+// Only overrides can take a block past the limit of static shared memory.
+void require_shared_memory(const Settings& policy, u64 bytes_per_warp);
+
+// Whether kernels for this request can wait for the kernel before them, and so start early.
+bool can_overlap_launches(const Request& request);
 
 } // namespace jitprim

@@ -38,7 +38,7 @@ public:
     static CUresult build(Result* result, Stage stage, const Toolchain& toolchain, Describe describe_arguments) {
         return guarded(algorithm.name, [&] {
             require(result, "build");
-            RequestBuilder builder;
+            RequestBuilder builder(Interface::compatible);
             describe_arguments(builder);
             builder.add_options(toolchain.include_options, toolchain.config);
             Request request = std::move(builder).finish(read_target(toolchain.cc_major, toolchain.cc_minor));
@@ -94,8 +94,11 @@ public:
         const auto plan = plan_of(result);
         if (result.library == nullptr)
             throw_invalid("build is not loaded");
-        Scratch scratch(temp, temp_bytes);
+        require(temp_bytes, "temp_bytes");
+        const std::size_t buffer_bytes = temp == nullptr ? 0 : *temp_bytes;
         const ContextScope context(stream);
+        Scratch scratch({.buffer = temp, .buffer_bytes = buffer_bytes, .query = temp == nullptr ? temp_bytes : nullptr},
+                        stream);
         run(*plan, call, scratch, stream);
     }
 

@@ -10,7 +10,7 @@ namespace {
 using Result = cccl_device_segmented_reduce_build_result_t;
 
 void show_members(Result& result, const Plan& plan) {
-    result.accumulator_size = plan.request().types["init"].size;
+    result.accumulator_size = plan.policy()["accumulator_bytes"];
     show_kernel(result.segmented_reduce_kernel, result.segmented_reduce_kernel_lowered_name, plan, 0);
 }
 
@@ -26,7 +26,9 @@ CUresult cccl_device_segmented_reduce(Result build, void* temp, size_t* temp_byt
                                       cccl_iterator_t out, uint64_t num_segments, cccl_iterator_t begins,
                                       cccl_iterator_t ends, cccl_op_t op, cccl_value_t init, size_t max_segment_size,
                                       CUstream stream) {
-    const SegmentedReduceCall call{{in, out, op, init}, begins, ends, num_segments, max_segment_size};
+    const SegmentedReduceCall call{
+        {{&in, &out, &op, &init}},
+        {.begins = &begins, .ends = &ends, .count = num_segments, .max_size = max_segment_size}};
     return guarded(segmented_reduce_algorithm.name, [&] { Cycle::enqueue(build, temp, temp_bytes, call, stream); });
 }
 
@@ -35,7 +37,7 @@ CUresult cccl_device_segmented_reduce_compile(Result* build, cccl_iterator_t in,
                                               cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
                                               const char* thrust_path, const char* libcudacxx_path,
                                               const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {{in, out, op, init}, begins, ends, 0, 0},
+    return create(build, Stage::compiled, {{{&in, &out, &op, &init}}, {&begins, &ends}},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -44,7 +46,7 @@ CUresult cccl_device_segmented_reduce_build_ex(Result* build, cccl_iterator_t in
                                                cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
                                                const char* thrust_path, const char* libcudacxx_path,
                                                const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0},
+    return create(build, Stage::loaded, {{{&in, &out, &op, &init}}, {&begins, &ends}},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -53,7 +55,7 @@ CUresult cccl_device_segmented_reduce_build(Result* build, cccl_iterator_t in, c
                                             cccl_value_t init, int cc_major, int cc_minor, const char* cub_path,
                                             const char* thrust_path, const char* libcudacxx_path,
                                             const char* ctk_path) {
-    return create(build, Stage::loaded, {{in, out, op, init}, begins, ends, 0, 0},
+    return create(build, Stage::loaded, {{{&in, &out, &op, &init}}, {&begins, &ends}},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
 }
 

@@ -8,8 +8,6 @@
 #include <cccl/c/serialization.h>
 #include <cccl/c/serialization_diagnostics.h>
 
-#include <cstring>
-
 namespace jitprim {
 namespace {
 
@@ -25,22 +23,12 @@ CUresult note_serialization(CUresult result) noexcept {
     return result;
 }
 
-std::string_view blob_bytes(const void* blob, std::size_t size) {
-    if (blob == nullptr || size == 0)
-        throw_invalid("blob is null or empty");
-    return {static_cast<const char*>(blob), size};
-}
-
-void* copy_for_caller(std::string_view bytes) {
-    return std::memcpy(::operator new(bytes.size()), bytes.data(), bytes.size());
-}
-
 } // namespace jitprim
 
 using namespace jitprim;
 
 void cccl_serialization_buffer_free(void* buffer) {
-    ::operator delete(buffer);
+    free_for_caller(buffer);
 }
 
 const char* cccl_serialization_last_error() {

@@ -54,14 +54,14 @@ BlobHeader read_blob_header(std::string_view blob) {
 
 std::string write_blob(const Image& image) {
     WireWriter writer;
-    writer.bytes = magic;
+    writer.append(magic);
     writer(image.algorithm->tag, u32{image.is_cubin() ? CCCL_PAYLOAD_CUBIN : CCCL_PAYLOAD_LTOIR},
            image.inputs.request.target);
-    writer.bytes += marker;
+    writer.append(marker);
     writer(format_version, image.inputs, std::string(kernel_interface_fingerprint()), image.recipe.kernel_names,
            image.recipe.policy, image.payload);
-    writer(checksum(writer.bytes));
-    return std::move(writer.bytes);
+    writer(checksum(writer.bytes()));
+    return std::string(writer.bytes());
 }
 
 Image read_blob(const Algorithm& algorithm, std::string_view blob) {
@@ -81,6 +81,20 @@ Image read_blob(const Algorithm& algorithm, std::string_view blob) {
     if (reader.next<std::vector<std::string>>() != recipe.kernel_names || reader.next<Settings>() != recipe.policy)
         throw_unbuildable("the blob's kernels do not belong to its request");
     return {&algorithm, std::move(inputs), std::move(recipe), reader.next<std::string>()};
+}
+
+std::string_view blob_bytes(const void* blob, std::size_t size) {
+    if (blob == nullptr || size == 0)
+        throw_invalid("blob is null or empty");
+    return {static_cast<const char*>(blob), size};
+}
+
+void* copy_for_caller(std::string_view bytes) {
+    return std::memcpy(::operator new(bytes.size()), bytes.data(), bytes.size());
+}
+
+void free_for_caller(void* blob) {
+    ::operator delete(blob);
 }
 
 } // namespace jitprim

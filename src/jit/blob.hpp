@@ -20,4 +20,11 @@ std::string write_blob(const Image& image);
 // Compiles the stored request again if another release's kernels are in the blob.
 Image read_blob(const Algorithm& algorithm, std::string_view blob);
 
+// A blob that the caller gives.
+std::string_view blob_bytes(const void* blob, std::size_t size);
+
+// A blob that the caller gets, and its end.
+void* copy_for_caller(std::string_view bytes);
+void free_for_caller(void* blob);
+
 } // namespace jitprim

@@ -19,7 +19,7 @@ std::string link_with(const Module& kernels, const Image& image) {
                 modules.push_back(&module);
         }
     }
-    return link_cubin(modules, image.inputs.request, image.recipe.forbids_contraction);
+    return link_cubin(modules, image.inputs.request);
 }
 
 // The peer joins all source of a request, so some clients' pieces work only that way.

@@ -47,11 +47,12 @@ std::string linker_version() {
 
 } // namespace
 
-std::string link_cubin(std::span<const Module* const> modules, const Request& request, bool forbids_contraction) {
+std::string link_cubin(std::span<const Module* const> modules, const Request& request) {
     // The linker's own cache would start the driver.
     std::vector<std::string> options{"-lto", fmt::format("-arch=sm_{}", request.target), "-no-cache"};
     std::map<std::string, bool> modes = float_modes(request.options);
-    if (forbids_contraction)
+    // Which roundings a fused multiply-add replaces depends on the architecture.
+    if (request.determinism() == CCCL_GPU_TO_GPU)
         modes["fma"] = false;
     for (const auto& [name, is_on] : modes)
         options.push_back(fmt::format("-{}={:d}", name, is_on));

@@ -7,6 +7,6 @@
 
 namespace jitprim {
 
-std::string link_cubin(std::span<const Module* const> modules, const Request& request, bool forbids_contraction);
+std::string link_cubin(std::span<const Module* const> modules, const Request& request);
 
 } // namespace jitprim

@@ -40,10 +40,55 @@ void count_state(const State& state, std::string_view role, u64& total) {
     total += state.size;
 }
 
+void validate_operator(const Operator& op, std::string_view role, u64& state_bytes) {
+    if (op.kind > CCCL_MAXIMUM)
+        throw_invalid("{}: type {} is not a cccl_op_kind_t", role, op.kind);
+    count_state(op.state, role, state_bytes);
+    if (!op.is_well_known() || !op.name.empty())
+        validate_name(op.name, role, "name");
+}
+
+void validate_iterator(const Iterator& iterator, std::string_view role, u64& state_bytes) {
+    const u64 parts = iterator.parts.entries.size();
+    if (iterator.kind == IteratorKind::zip ? parts == 0 : parts != parts_of(iterator.kind))
+        throw_invalid("{} is {} of {} parts", role, describe(iterator.kind), parts);
+    if (iterator.kind > IteratorKind::discard)
+        throw_invalid("{} is {}", role, describe(iterator.kind));
+    for (const auto& [label, part] : iterator.parts.entries)
+        validate_iterator(part, label, state_bytes);
+    validate(iterator.value, role);
+    if (iterator.is_transform()) {
+        validate_operator(iterator.op, fmt::format("{}.op", role), state_bytes);
+    } else if (iterator.kind == IteratorKind::constant) {
+        count_state({iterator.value.size, 1}, role, state_bytes);
+    } else if (iterator.kind == IteratorKind::user) {
+        count_state(iterator.state, role, state_bytes);
+        validate_name(iterator.advance, role, "advance.name");
+        validate_name(iterator.dereference, role, "dereference.name");
+    }
+}
+
 } // namespace
 
 void throw_missing_role(std::string_view role) {
     throw_unbuildable("the request has no {}", role);
+}
+
+u64 parts_of(IteratorKind kind) {
+    if (kind == IteratorKind::gather)
+        return 2;
+    return kind == IteratorKind::strided || kind == IteratorKind::transform_input ||
+                   kind == IteratorKind::transform_output
+               ? 1
+               : 0;
+}
+
+std::string_view describe(IteratorKind kind) {
+    static constexpr std::array by_kind{
+        "a pointer", "an iterator",         "a counting iterator",  "a constant", "a strided iterator",
+        "a gather",  "a transformed input", "a transformed output", "a zip",      "a discarding iterator"};
+    const auto index = static_cast<std::size_t>(kind);
+    return index < by_kind.size() ? by_kind[index] : "an unknown kind of iterator";
 }
 
 const PrimitiveType* find_primitive(u32 kind) {
@@ -76,6 +121,10 @@ std::string describe(const Type& type) {
 }
 
 void validate(const Type& type, std::string_view role) {
+    if (type.size == 0 && (type.is_storage() || type.kind == 0))
+        throw_invalid("{}: the type's size is 0{}", role,
+                      type.is_storage() ? "; a struct needs its size and alignment"
+                                        : ", as in a member that was never set");
     if (!type.is_storage()) {
         const PrimitiveType* primitive = find_primitive(type.kind);
         if (primitive == nullptr)
@@ -83,8 +132,6 @@ void validate(const Type& type, std::string_view role) {
         if (type.size != primitive->size)
             throw_invalid("{}: type {} has size {}, not {}", role, primitive->name, primitive->size, type.size);
     }
-    if (type.size == 0)
-        throw_invalid("{}: the type's size is 0", role);
     if (type.size > limits::value_bytes)
         throw_invalid("{}: type size {} passes the limit of {} bytes", role, type.size, limits::value_bytes);
     validate_alignment(type.alignment, role, "type");
@@ -96,22 +143,13 @@ void validate(const Request& request) {
     if (request.target < oldest_target)
         throw_invalid("compute capability {}.{} is below the oldest supported, 7.5", request.target / 10,
                       request.target % 10);
+    if (request.determinism() > CCCL_GPU_TO_GPU)
+        throw_invalid("determinism {} is not a cccl_determinism_t", request.determinism());
     u64 state_bytes = 0;
-    for (const auto& [role, iterator] : request.iterators.entries) {
-        validate(iterator.value, role);
-        if (iterator.is_pointer)
-            continue;
-        count_state(iterator.state, role, state_bytes);
-        validate_name(iterator.advance, role, "advance.name");
-        validate_name(iterator.dereference, role, "dereference.name");
-    }
-    for (const auto& [role, op] : request.operators.entries) {
-        if (op.kind > CCCL_MAXIMUM)
-            throw_invalid("{}: type {} is not a cccl_op_kind_t", role, op.kind);
-        count_state(op.state, role, state_bytes);
-        if (!op.is_well_known() || !op.name.empty())
-            validate_name(op.name, role, "name");
-    }
+    for (const auto& [role, iterator] : request.iterators.entries)
+        validate_iterator(iterator, role, state_bytes);
+    for (const auto& [role, op] : request.operators.entries)
+        validate_operator(op, role, state_bytes);
     for (const auto& [role, type] : request.types.entries)
         validate(type, role);
 }

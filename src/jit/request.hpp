@@ -21,6 +21,7 @@ constexpr u64 alignment = 128;
 constexpr u64 state_bytes = 16 << 10;
 constexpr u64 code_bytes = 64 << 20;
 constexpr u64 name_length = 4096;
+constexpr u64 iterator_parts = 64; // in all of a call's nested iterators
 } // namespace limits
 
 [[noreturn]] void throw_missing_role(std::string_view role);
@@ -34,7 +35,11 @@ struct ByRole {
     };
     std::vector<Entry> entries;
 
-    void add(std::string_view role, T value) { entries.push_back({std::string(role), std::move(value)}); }
+    void add(std::string_view role, T value) {
+        // A one-call run builds a request each time, and few lists pass four entries.
+        entries.reserve(4);
+        entries.push_back({std::string(role), std::move(value)});
+    }
 
     [[nodiscard]] const T* find(std::string_view role) const {
         for (const Entry& entry : entries) {
@@ -51,6 +56,11 @@ struct ByRole {
         return *value;
     }
 
+    [[nodiscard]] T value_or(std::string_view role, T fallback) const {
+        const T* value = find(role);
+        return value == nullptr ? fallback : *value;
+    }
+
     bool operator==(const ByRole&) const = default;
 };
 
@@ -65,8 +75,8 @@ struct Type {
     [[nodiscard]] bool is_storage() const { return kind == CCCL_STORAGE; }
     [[nodiscard]] bool is_integer() const { return kind <= CCCL_UINT64; }
     [[nodiscard]] bool is_float() const { return !is_integer() && !is_storage() && kind != CCCL_BOOLEAN; }
+    [[nodiscard]] u64 element_alignment() const { return is_storage() ? alignment : size; }
     [[nodiscard]] bool is_same_as(const Type& other) const { return kind == other.kind && size == other.size; }
-    bool operator==(const Type&) const = default;
 };
 
 struct State {
@@ -75,16 +85,6 @@ struct State {
 
     // Never 0, so that it can be the size of a struct.
     [[nodiscard]] u64 padded_size() const { return round_up(larger<u64>(size, 1), alignment); }
-    bool operator==(const State&) const = default;
-};
-
-struct Iterator {
-    bool is_pointer = true;
-    Type value;
-    State state;
-    std::string advance;
-    std::string dereference;
-    bool operator==(const Iterator&) const = default;
 };
 
 struct Operator {
@@ -93,15 +93,47 @@ struct Operator {
     std::string name;
 
     [[nodiscard]] bool is_well_known() const { return kind >= CCCL_PLUS; }
-    bool operator==(const Operator&) const = default;
 };
+
+// The numbers are stored in blobs. From `counting` on, they are the adapters of <jitprim/helpers.h>.
+enum class IteratorKind : u32 {
+    pointer,
+    user,
+    counting,
+    constant,
+    strided,
+    gather,
+    transform_input,
+    transform_output,
+    zip,
+    discard
+};
+
+struct Iterator {
+    IteratorKind kind = IteratorKind::pointer;
+    Type value;
+    State state; // This and the two names are for a user's iterator.
+    std::string advance;
+    std::string dereference;
+    Operator op;            // of a transform
+    ByRole<Iterator> parts; // Their roles are whole paths, such as "in.base".
+
+    [[nodiscard]] bool is_transform() const {
+        return kind == IteratorKind::transform_input || kind == IteratorKind::transform_output;
+    }
+};
+
+// How many iterators lie directly below one of this kind, unless it is a zip.
+u64 parts_of(IteratorKind kind);
+
+// "a pointer", or "a gather".
+std::string_view describe(IteratorKind kind);
 
 // A piece of the caller's code.
 struct Module {
     std::string label; // where it came from, for messages
     bool is_source = false;
     std::string code;
-    bool operator==(const Module&) const = default;
 };
 
 struct Request {
@@ -113,7 +145,11 @@ struct Request {
     std::vector<std::string> options; // for the caller's source
     std::vector<Module> modules;
     bool links_later = false; // The kernels stay LTO-IR until the caller links the missing functions.
-    bool operator==(const Request&) const = default;
+    // The compatible ABI must accept sloppy descriptors that our own API refuses.
+    bool is_compatible = false;
+
+    // A cccl_determinism_t.
+    [[nodiscard]] u32 determinism() const { return modes.value_or("determinism", CCCL_RUN_TO_RUN); }
 };
 
 struct PrimitiveType {

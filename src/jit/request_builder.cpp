@@ -1,5 +1,6 @@
 #include "jit/request_builder.hpp"
 
+#include "jit/adapters.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ State read_state(u64 size, u64 alignment) {
 }
 
 // Clients repeat a module across descriptors, and the linker refuses a second definition.
-void add_once(std::vector<Module>& modules, u64& total_bytes, const std::string& label, bool is_source,
+void add_once(std::vector<Module>& modules, u64& total_bytes, std::string_view label, bool is_source,
               std::string_view code) {
     if (std::ranges::any_of(modules, [&](const Module& module) { return module.code == code; }))
         return;
@@ -25,7 +26,7 @@ void add_once(std::vector<Module>& modules, u64& total_bytes, const std::string&
         throw_invalid("{}: {} bytes take the request past the limit of {} MiB of code", label, code.size(),
                       limits::code_bytes >> 20);
     total_bytes += code.size();
-    modules.push_back({label, is_source, std::string(code)});
+    modules.push_back({std::string(label), is_source, std::string(code)});
 }
 
 std::span<const char* const> read_array(const char* const* strings, std::size_t count, std::string_view name) {
@@ -46,38 +47,22 @@ u32 read_target(int major, int minor) {
     return static_cast<u32>(10 * major + minor);
 }
 
-void RequestBuilder::add(std::string_view role, const cccl_iterator_t& iterator) {
-    const u32 kind = number_in(iterator.type);
-    if (kind > CCCL_ITERATOR)
-        throw_invalid("{}: type {} is neither CCCL_POINTER nor CCCL_ITERATOR", role, kind);
-    Iterator described;
-    described.value = read_type(iterator.value_type);
-    if (kind == CCCL_ITERATOR) {
-        const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
-            const std::string label = fmt::format("{}.{}", role, member);
-            if (number_in(function.type) > CCCL_STATEFUL)
-                throw_unbuildable("{}: type must be CCCL_STATELESS or CCCL_STATEFUL", label);
-            add_code(label, function);
-            return read_name(function.name);
-        };
-        described.is_pointer = false;
-        described.state = read_state(iterator.size, iterator.alignment);
-        described.advance = read_function("advance", iterator.advance);
-        described.dereference = read_function("dereference", iterator.dereference);
-    }
-    request_.iterators.add(role, std::move(described));
+void RequestBuilder::add(std::string_view role, const cccl_iterator_t* iterator) {
+    if (iterator != nullptr)
+        request_.iterators.add(role, read_iterator(role, *iterator));
 }
 
-void RequestBuilder::add(std::string_view role, const cccl_op_t& op) {
-    const u32 kind = number_in(op.type);
-    Operator described{kind, kind == CCCL_STATEFUL ? read_state(op.size, op.alignment) : State{}, read_name(op.name)};
-    request_.links_later |= !described.name.empty() && op.code_size == 0;
-    add_code(std::string(role), op);
+void RequestBuilder::add(std::string_view role, const cccl_op_t* op) {
+    if (op == nullptr)
+        return;
+    Operator described = read_operator(role, *op);
+    has_operator_without_code_ |= !described.name.empty() && op->code_size == 0;
     request_.operators.add(role, std::move(described));
 }
 
-void RequestBuilder::add(std::string_view role, const cccl_type_info& type) {
-    request_.types.add(role, read_type(type));
+void RequestBuilder::add(std::string_view role, const cccl_type_info* type) {
+    if (type != nullptr)
+        request_.types.add(role, read_type(*type));
 }
 
 void RequestBuilder::add_options(std::span<const char* const> options, const cccl_build_config* config) {
@@ -96,13 +81,53 @@ void RequestBuilder::add_options(std::span<const char* const> options, const ccc
 
 Request RequestBuilder::finish(u32 target) && {
     request_.target = target;
+    request_.links_later =
+        request_.is_compatible ? has_operator_without_code_ : names_function_ && request_.modules.empty();
     // The caller gives all code to the later link, and would clash with any that was kept.
     if (request_.links_later)
         request_.modules.clear();
     return std::move(request_);
 }
 
-void RequestBuilder::add_code(const std::string& label, const cccl_op_t& op) {
+Iterator RequestBuilder::read_iterator(std::string_view label, const cccl_iterator_t& iterator) {
+    const Adapter adapter = unpack(iterator, label);
+    Iterator described{.kind = adapter.kind, .value = read_type(iterator.value_type)};
+    if (adapter.kind == IteratorKind::user) {
+        const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
+            const std::string function_label = fmt::format("{}.{}", label, member);
+            if (number_in(function.type) > CCCL_STATEFUL)
+                throw_unbuildable("{}: type must be CCCL_STATELESS or CCCL_STATEFUL", function_label);
+            add_code(function_label, function);
+            return read_name(function.name);
+        };
+        names_function_ = true;
+        described.state = read_state(iterator.size, iterator.alignment);
+        described.advance = read_function("advance", iterator.advance);
+        described.dereference = read_function("dereference", iterator.dereference);
+    }
+    if (adapter.parts() > limits::iterator_parts - iterator_parts_) {
+        throw_invalid("{} passes the limit of {} nested iterators in a call, or is its own base",
+                      label.substr(0, label.find('.')), limits::iterator_parts);
+    }
+    iterator_parts_ += adapter.parts();
+    for (u64 index = 0; index < adapter.parts(); ++index) {
+        const std::string part_label = adapter.part_label(label, index);
+        described.parts.add(part_label, read_iterator(part_label, require(adapter.part(index), part_label)));
+    }
+    if (described.is_transform())
+        described.op = read_operator(fmt::format("{}.op", label), iterator.dereference);
+    return described;
+}
+
+Operator RequestBuilder::read_operator(std::string_view label, const cccl_op_t& op) {
+    const u32 kind = number_in(op.type);
+    Operator described{kind, kind == CCCL_STATEFUL ? read_state(op.size, op.alignment) : State{}, read_name(op.name)};
+    names_function_ |= !described.name.empty();
+    add_code(label, op);
+    return described;
+}
+
+void RequestBuilder::add_code(std::string_view label, const cccl_op_t& op) {
     add_module(label, number_in(op.code_type), op.code, op.code_size);
     if (op.num_extra_ltoirs != 0 && (op.extra_ltoirs == nullptr || op.extra_ltoir_sizes == nullptr))
         throw_invalid("{}: num_extra_ltoirs is {}, but extra_ltoirs or extra_ltoir_sizes is null", label,
@@ -117,7 +142,7 @@ void RequestBuilder::add_code(const std::string& label, const cccl_op_t& op) {
     }
 }
 
-void RequestBuilder::add_module(const std::string& label, u32 code_type, const char* code, u64 size) {
+void RequestBuilder::add_module(std::string_view label, u32 code_type, const char* code, u64 size) {
     if (size == 0)
         return;
     if (code == nullptr)

@@ -20,11 +20,17 @@ Type read_type(const cccl_type_info& type);
 
 u32 read_target(int major, int minor);
 
+enum class Interface { own, compatible };
+
 class RequestBuilder {
 public:
-    void add(std::string_view role, const cccl_iterator_t& iterator);
-    void add(std::string_view role, const cccl_op_t& op);
-    void add(std::string_view role, const cccl_type_info& type);
+    explicit RequestBuilder(Interface interface) { request_.is_compatible = interface == Interface::compatible; }
+
+    // Null stands for a part that the call leaves out.
+    void add(std::string_view role, const cccl_iterator_t* iterator);
+    void add(std::string_view role, const cccl_op_t* op);
+    void add(std::string_view role, const cccl_type_info* type);
+    void add(std::string_view role, const cccl_value_t* value) { add(role, value == nullptr ? nullptr : &value->type); }
     void set_mode(std::string_view role, u32 value) { request_.modes.add(role, value); }
 
     // `options` are whole NVRTC options, of which null and empty ones are dropped. `config` may be null.
@@ -34,11 +40,16 @@ public:
     Request finish(u32 target) &&;
 
 private:
-    void add_code(const std::string& label, const cccl_op_t& op);
-    void add_module(const std::string& label, u32 code_type, const char* code, u64 size);
+    Iterator read_iterator(std::string_view label, const cccl_iterator_t& iterator);
+    Operator read_operator(std::string_view label, const cccl_op_t& op);
+    void add_code(std::string_view label, const cccl_op_t& op);
+    void add_module(std::string_view label, u32 code_type, const char* code, u64 size);
 
     Request request_;
     u64 code_bytes_ = 0;
+    u64 iterator_parts_ = 0;
+    bool names_function_ = false;
+    bool has_operator_without_code_ = false;
 };
 
 // The modules that a caller links into kernels that were compiled without them.

@@ -23,14 +23,14 @@ void visit_members(Visit& visit, T& value) {
     else if constexpr (MaybeConst<T, State>)
         visit(value.size, value.alignment);
     else if constexpr (MaybeConst<T, Iterator>)
-        visit(value.is_pointer, value.value, value.state, value.advance, value.dereference);
+        visit(value.kind, value.value, value.state, value.advance, value.dereference, value.op, value.parts);
     else if constexpr (MaybeConst<T, Operator>)
         visit(value.kind, value.state, value.name);
     else if constexpr (MaybeConst<T, Module>)
         visit(value.label, value.is_source, value.code);
     else if constexpr (MaybeConst<T, Request>)
         visit(value.target, value.iterators, value.operators, value.types, value.modes, value.options, value.modules,
-              value.links_later);
+              value.links_later, value.is_compatible);
     else if constexpr (MaybeConst<T, Inputs>)
         visit(value.request, value.compiled_sources, value.linked_later);
     else if constexpr (requires { value.entries; })
@@ -41,7 +41,10 @@ void visit_members(Visit& visit, T& value) {
 
 class WireWriter {
 public:
-    std::string bytes;
+    [[nodiscard]] std::string_view bytes() const { return {buffer_.data(), buffer_.size()}; }
+
+    // With no length before it.
+    void append(std::string_view raw) { buffer_.append(raw); }
 
     template <class... T>
     void operator()(const T&... values) {
@@ -51,11 +54,12 @@ public:
 private:
     template <class T>
     void write(const T& value) {
-        if constexpr (std::integral<T>) {
-            bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+        if constexpr (std::integral<T> || std::is_enum_v<T>) {
+            buffer_.resize(buffer_.size() + sizeof value);
+            std::memcpy(buffer_.end() - sizeof value, &value, sizeof value);
         } else if constexpr (std::same_as<T, std::string>) {
             write(u64{value.size()});
-            bytes += value;
+            append(value);
         } else if constexpr (requires { value.begin(); }) {
             write(u64{value.size()});
             for (const auto& element : value)
@@ -64,6 +68,9 @@ private:
             visit_members(*this, value);
         }
     }
+
+    // Most requests fit without an allocation.
+    fmt::basic_memory_buffer<char, 2048> buffer_;
 };
 
 class WireReader {
@@ -80,14 +87,17 @@ public:
         T value{};
         if constexpr (std::same_as<T, bool>) {
             value = next<u8>() != 0;
-        } else if constexpr (std::integral<T>) {
+        } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
             std::memcpy(&value, take(sizeof value).data(), sizeof value);
         } else if constexpr (std::same_as<T, std::string>) {
             value = take(next<u64>());
         } else if constexpr (requires { value.begin(); }) {
+            if (++depth_ > limits::iterator_parts + 2)
+                throw_unbuildable("the blob nests its iterators too deeply");
             // Grown as elements arrive, so that a false count runs out of bytes and not of memory.
             for (auto count = next<u64>(); count != 0; --count)
                 value.push_back(next<typename T::value_type>());
+            --depth_;
         } else {
             visit_members(*this, value);
         }
@@ -104,6 +114,7 @@ private:
     }
 
     std::string_view rest_;
+    u64 depth_ = 0;
 };
 
 } // namespace jitprim

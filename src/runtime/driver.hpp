@@ -22,6 +22,11 @@
     X(cuLibraryUnload, 12000)                                                                                          \
     X(cuLibraryGetKernel, 12000)                                                                                       \
     X(cuKernelGetFunction, 12000)                                                                                      \
+    X(cuThreadExchangeStreamCaptureMode, 10010)                                                                        \
+    X(cuMemPoolCreate, 11020)                                                                                          \
+    X(cuMemPoolSetAttribute, 11020)                                                                                    \
+    X(cuMemAllocFromPoolAsync, 11020)                                                                                  \
+    X(cuMemFreeAsync, 11020)                                                                                           \
     X(cuLaunchKernelEx, 11060)                                                                                         \
     X(cuMemsetD32Async, 3020)
 

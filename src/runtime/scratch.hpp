@@ -3,6 +3,8 @@
 
 #include "core/integers.cuh"
 
+#include <jitprim/plan.h>
+
 #include <cstddef>
 
 namespace jitprim {
@@ -25,21 +27,35 @@ private:
     std::size_t size_ = 0;
 };
 
-// The caller's buffer, or a request for its size.
+// As in jitprim_env.
+struct ScratchSource {
+    void* buffer = nullptr;
+    std::size_t buffer_bytes = 0;
+    jitprim_allocator allocator{};
+    std::size_t* query = nullptr;
+};
+
+// It must outlive the launches that use it, and then gives back what it allocated, in stream order.
 class Scratch {
 public:
-    Scratch(void* buffer, std::size_t* buffer_bytes);
+    Scratch(const ScratchSource& source, CUstream stream) : source_(source), stream_(stream) {}
+    ~Scratch();
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
 
-    // If so, an algorithm calls `answer` and does nothing else.
-    [[nodiscard]] bool is_query() const { return buffer_ == nullptr; }
-    void answer(const ScratchLayout& layout) const;
+    // Returns whether the caller only asks for the size, and has now got it. The algorithm then does nothing else.
+    [[nodiscard]] bool answer_query(const ScratchLayout& layout) const;
 
-    // The address that the layout's offsets count from.
-    [[nodiscard]] std::byte* acquire(const ScratchLayout& layout) const;
+    // The address that the layout's offsets count from. Call it once, after every check of the arguments.
+    [[nodiscard]] std::byte* acquire(const ScratchLayout& layout);
 
 private:
-    void* buffer_;
-    std::size_t* buffer_bytes_;
+    void* allocate(std::size_t bytes);
+
+    ScratchSource source_;
+    CUstream stream_;
+    void* allocation_ = nullptr;
+    std::size_t allocation_bytes_ = 0;
 };
 
 } // namespace jitprim

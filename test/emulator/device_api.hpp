@@ -9,6 +9,7 @@ struct ThreadPlace {
     unsigned thread;
     unsigned block;
     unsigned blocks;
+    unsigned threads_per_block;
 };
 
 // A kernel is exported under its own name as one of these.

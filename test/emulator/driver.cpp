@@ -42,11 +42,15 @@ bool is_default(CUstream stream) {
     return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
+bool is_capturing(CUstream stream) {
+    return !is_default(stream) && stream->capture != nullptr;
+}
+
 CUresult submit(CUstream stream, std::function<void()> work) {
     const std::lock_guard lock(device_lock);
     if (context_depth == 0)
         return CUDA_ERROR_INVALID_CONTEXT;
-    if (!is_default(stream) && stream->capture != nullptr)
+    if (is_capturing(stream))
         stream->capture->nodes.push_back(std::move(work));
     else if (device_status == CUDA_SUCCESS)
         work();
@@ -168,6 +172,27 @@ CUresult cuMemFree(CUdeviceptr address) {
     return release(checked(address, 0)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* /*mode*/) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* /*properties*/) {
+    return give(pool, reinterpret_cast<CUmemoryPool>(&the_context));
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute /*attribute*/, void* /*value*/) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool /*pool*/, CUstream /*stream*/) {
+    return cuMemAlloc(address, bytes);
+}
+
+// A graph keeps its memory for its replays.
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+    return is_capturing(stream) ? CUDA_SUCCESS : cuMemFree(address);
+}
+
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
     return copy_with(to, bytes, nullptr, [=](void* memory) { std::memcpy(memory, from, bytes); });
 }
@@ -199,8 +224,7 @@ CUresult cuStreamGetCtx(CUstream /*stream*/, CUcontext* context) {
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-    return !is_default(stream) && stream->capture != nullptr ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
-                                                             : submit(stream, [] {});
+    return is_capturing(stream) ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : submit(stream, [] {});
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {

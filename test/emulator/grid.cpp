@@ -96,7 +96,7 @@ std::unique_ptr<Block> start_block(const KernelEntry& kernel, unsigned index, un
     auto block = std::make_unique<Block>();
     block->threads.resize(kernel.threads_per_block);
     for (unsigned number = 0; Thread & thread : block->threads) {
-        thread.place = {number++, index, blocks};
+        thread.place = {number++, index, blocks, kernel.threads_per_block};
         thread.block = block.get();
         thread.fiber = {std::allocator_arg, StackPool{&thread.stack_top}, [&kernel](boost::context::fiber&& back) {
                             scheduler = &back;

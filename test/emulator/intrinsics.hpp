@@ -21,6 +21,12 @@
 // The CUDA built-ins that the operators of the tests and examples use.
 using size_t = decltype(sizeof 0);
 
+struct dim3 {
+    unsigned x;
+};
+#define blockDim (dim3{::emulator::place().threads_per_block})
+#define gridDim (dim3{::emulator::place().blocks})
+
 [[noreturn]] inline void __trap() {
     __builtin_trap();
 }

@@ -1,0 +1,103 @@
+/* Functions that make the common descriptors, for jitprim's own API and for its compatible one.
+ *
+ * None of them allocates or fails, and there is nothing to free. A descriptor holds what was passed by value, and
+ * points at what was passed by pointer: text, state, values and other descriptors. Those stay the caller's, and must
+ * live until the last call that is given the descriptor returns. A bad argument, a null pointer included, is reported
+ * by that call. Of the iterators made here, only `value_type` may be read, and only an array's `state` changed. */
+#ifndef JITPRIM_HELPERS_H
+#define JITPRIM_HELPERS_H
+
+#include <jitprim/descriptors.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+/* ---- Types and values ---- */
+
+CCCL_C_API cccl_type_info jitprim_type(cccl_type_enum primitive);
+
+/* Any trivially copyable struct. JITPRIM_STRUCT(T) describes the C type T. */
+CCCL_C_API cccl_type_info jitprim_struct(size_t size, size_t alignment);
+#define JITPRIM_STRUCT(T) jitprim_struct(sizeof(T), __alignof__(T))
+
+/* `value` is in host memory. It may be null for compiling. */
+CCCL_C_API cccl_value_t jitprim_value(const void* value, cccl_type_enum primitive);
+CCCL_C_API cccl_value_t jitprim_value_of(const void* value, cccl_type_info type);
+
+/* ---- Operators ---- */
+
+/* One of the kinds from CCCL_PLUS on. */
+CCCL_C_API cccl_op_t jitprim_builtin(cccl_op_kind_t kind);
+
+/* The function `name` in the CUDA C++ text `source`, as in
+ *     extern "C" __device__ void add(const float* left, const float* right, float* result) { ... }
+ * Several operators may be given the same text. If `source` is null, another operator's code defines the function; and
+ * if no code is given at all, the plan waits for jitprim_plan_link(). */
+CCCL_C_API cccl_op_t jitprim_source(const char* name, const char* source);
+
+/* The same, for `size` bytes of LTO-IR. */
+CCCL_C_API cccl_op_t jitprim_ltoir(const char* name, const void* ltoir, size_t size);
+
+/* `op`, whose function takes a pointer to a private copy of `*state` as an extra first parameter. `state` is in host
+ * memory, and may be null for compiling. */
+CCCL_C_API cccl_op_t jitprim_with_state(cccl_op_t op, const void* state, cccl_type_info type);
+
+/* ---- Iterators for input and output ---- */
+
+/* `data` is in device memory. It may be null for compiling, and where no item is touched. */
+CCCL_C_API cccl_iterator_t jitprim_array(const void* data, cccl_type_enum primitive);
+CCCL_C_API cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info type);
+
+/* Item i is base[first + i * stride]. The stride counts items, and may be negative. */
+CCCL_C_API cccl_iterator_t jitprim_strided(const cccl_iterator_t* base, int64_t first, int64_t stride);
+
+/* Item i is base[indices[i]], for indices of any integer type. As an output it scatters. */
+CCCL_C_API cccl_iterator_t jitprim_gather(const cccl_iterator_t* base, const cccl_iterator_t* indices);
+
+/* Item i is a struct of parts[0][i] to parts[count - 1][i], laid out as C lays out its members. */
+CCCL_C_API cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t count);
+
+/* ---- Iterators for input ---- */
+
+/* Item i is first + i * step, computed in 64 bits and converted to `primitive`. */
+CCCL_C_API cccl_iterator_t jitprim_counting(int64_t first, int64_t step, cccl_type_enum primitive);
+
+/* Every item is `value`. */
+CCCL_C_API cccl_iterator_t jitprim_constant(cccl_value_t value);
+
+/* Item i is op(base[i]), of type `result`. A type of size 0 means that of `base`. An algorithm may call `op` more than
+ * once for an item. */
+CCCL_C_API cccl_iterator_t jitprim_transform_input(const cccl_iterator_t* base, cccl_op_t op, cccl_type_info result);
+
+/* ---- Iterators for output ---- */
+
+/* Writing x, of type `argument`, to item i writes op(x) to base[i]. A type of size 0 means that of `base`. */
+CCCL_C_API cccl_iterator_t jitprim_transform_output(const cccl_iterator_t* base, cccl_op_t op, cccl_type_info argument);
+
+/* Takes values of `type` and drops them. */
+CCCL_C_API cccl_iterator_t jitprim_discard(cccl_type_info type);
+
+/* ---- Segments ---- */
+
+/* `count` segments of an input, in one of three forms:
+ * - `begins` and `ends`: segment s is items begins[s] to ends[s] - 1, and empty unless its end is above its begin;
+ * - `begins` alone, with count + 1 entries: each segment ends where the next begins (CSR offsets);
+ * - neither: segment s is the `size` items from s * size on.
+ * Offsets have any integer type, and may come from any iterator. */
+typedef struct jitprim_segments {
+    cccl_iterator_t begins;
+    cccl_iterator_t ends;
+    uint64_t count;
+    uint64_t size;
+    uint64_t max_size; /* A hint for the first two forms. A wrong one costs time, never correctness. */
+    void* reserved[4];
+} jitprim_segments;
+
+/* The three forms. The arrays are in device memory, and may be null for compiling and with a count of 0. */
+CCCL_C_API jitprim_segments jitprim_ranges(const void* begins, const void* ends, cccl_type_enum integer,
+                                           uint64_t count);
+CCCL_C_API jitprim_segments jitprim_offsets(const void* offsets, cccl_type_enum integer, uint64_t count);
+CCCL_C_API jitprim_segments jitprim_fixed_size(uint64_t size, uint64_t count);
+
+CCCL_C_EXTERN_C_END
+
+#endif

@@ -1,0 +1,114 @@
+/* The reductions. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
+ * leaves.
+ *
+ * A reduction gives init op item op item ..., in that order. `op` must be associative, and need not commute.
+ *
+ * Init. The built-in sum, product, minimum, maximum, and logical and bitwise operators need none. Without one, no items
+ * give the operator's identity: for the minimum, +infinity or the type's largest value.
+ *
+ * Types. `op` works on the accumulator type alone: `accumulator` if given, else the type of `init`, else that of the
+ * items after `transform`. It is never promoted, so a sum of INT8 wraps unless one of those is wider. Primitive types
+ * convert as in C++, and structs by the functions in `convert`.
+ *
+ * Argmin and argmax. With an `out_index` of any integer type, CCCL_MINIMUM and CCCL_MAXIMUM also give the index of the
+ * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is
+ * then optional, and there is no `init`.
+ *
+ * NaN. The minimum and maximum ignore NaNs unless all operands are NaN. Then the result is NaN, at index 0. */
+#ifndef JITPRIM_REDUCE_H
+#define JITPRIM_REDUCE_H
+
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+/* Unary operators that lead to and from the accumulator type.
+ *
+ * A descriptor knows a struct only by its size and alignment. So an `accumulator` that is given as a struct counts as a
+ * type of its own, and needs each conversion that the call would use: jitprim_builtin(CCCL_IDENTITY) says that two
+ * types are the same. Where `accumulator` is left out, structs of one size and alignment are taken to be one type. */
+typedef struct jitprim_conversions {
+    cccl_op_t from_item;
+    cccl_op_t from_init;
+    cccl_op_t to_output;
+} jitprim_conversions;
+
+typedef struct jitprim_reduce_args {
+    cccl_iterator_t in;
+    uint64_t count;
+    cccl_iterator_t out; /* one item */
+    cccl_op_t op;
+
+    /* The rest is optional. */
+    cccl_value_t init;
+    cccl_iterator_t out_index;
+    cccl_op_t transform;        /* Maps each item first. It may be called more than once for an item. */
+    cccl_type_info transformed; /* what `transform` gives: by default the type that it takes */
+    cccl_type_info accumulator;
+    jitprim_conversions convert;
+    void* reserved[8];
+} jitprim_reduce_args;
+
+/* Reduces `count` items to one. */
+CCCL_C_API CUresult jitprim_reduce(const jitprim_plan* plan, const jitprim_reduce_args* args, const jitprim_env* env);
+CCCL_C_API CUresult jitprim_reduce_compile(jitprim_plan** plan, const jitprim_reduce_args* args,
+                                           const jitprim_env* env);
+
+typedef jitprim_reduce_args jitprim_transform_reduce_args;
+
+/* The same, where `transform` must be given. It runs inside the reduction, on the items as they are loaded. */
+CCCL_C_API CUresult jitprim_transform_reduce(const jitprim_plan* plan, const jitprim_transform_reduce_args* args,
+                                             const jitprim_env* env);
+CCCL_C_API CUresult jitprim_transform_reduce_compile(jitprim_plan** plan, const jitprim_transform_reduce_args* args,
+                                                     const jitprim_env* env);
+
+typedef struct jitprim_segmented_reduce_args {
+    cccl_iterator_t in;
+    jitprim_segments segments; /* They may overlap, leave gaps and come in any order. */
+    cccl_iterator_t out;       /* one item a segment */
+    cccl_op_t op;
+
+    /* The rest is optional, and as in jitprim_reduce_args. */
+    cccl_value_t init;
+    cccl_iterator_t out_index;
+    cccl_op_t transform;
+    cccl_type_info transformed;
+    cccl_type_info accumulator;
+    jitprim_conversions convert;
+    void* reserved[8];
+} jitprim_segmented_reduce_args;
+
+/* Reduces each segment, at a speed that hardly depends on the mix of lengths. JITPRIM_GPU_TO_GPU is honoured where the
+ * bracketing cannot matter (built-in operators on integers, argmin and argmax), and refused otherwise. */
+CCCL_C_API CUresult jitprim_segmented_reduce(const jitprim_plan* plan, const jitprim_segmented_reduce_args* args,
+                                             const jitprim_env* env);
+CCCL_C_API CUresult jitprim_segmented_reduce_compile(jitprim_plan** plan, const jitprim_segmented_reduce_args* args,
+                                                     const jitprim_env* env);
+
+typedef struct jitprim_warp_reduce_args {
+    cccl_iterator_t in;
+    uint64_t count;
+    uint32_t width; /* Each `width` items, 1 to 64, are one logical warp. The last may be short. */
+    cccl_iterator_t out;
+    cccl_op_t op;
+
+    /* The rest is optional. */
+    uint32_t valid_lanes;       /* Only this many items of each logical warp are read. 0 means all. */
+    cccl_iterator_t head_flags; /* one integer or boolean an item: not zero where a segment begins */
+    cccl_iterator_t tail_flags; /* the same, where a segment ends; not together with `head_flags` */
+    cccl_type_info accumulator; /* by default the type of the items */
+    void* reserved[8];
+} jitprim_warp_reduce_args;
+
+/* The forms of <jitprim/warp_reduce.cuh>, over arrays. With no flags, out[w] is the total of logical warp w. With
+ * flags, out[i] is the total of the segment that begins at item i, other items of `out` are not written, and each
+ * logical warp begins a segment. One plan serves all widths. The bits are the same on every GPU. */
+CCCL_C_API CUresult jitprim_warp_reduce(const jitprim_plan* plan, const jitprim_warp_reduce_args* args,
+                                        const jitprim_env* env);
+CCCL_C_API CUresult jitprim_warp_reduce_compile(jitprim_plan** plan, const jitprim_warp_reduce_args* args,
+                                                const jitprim_env* env);
+
+CCCL_C_EXTERN_C_END
+
+#endif

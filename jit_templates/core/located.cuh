@@ -1,0 +1,81 @@
+// Argmin and argmax as plain reductions.
+//
+// A range of items reduces to its best value, that value's index in the range, and the range's length. Joining two
+// ranges shifts the second one's index, so no kernel has to know where an item lies.
+#ifndef JITPRIM_CORE_LOCATED_CUH
+#define JITPRIM_CORE_LOCATED_CUH
+
+#include "../core/operators.cuh"
+#include "../core/source.cuh"
+
+namespace jitprim {
+
+template <class T>
+struct Located {
+    T value;
+    u64 index;
+    u64 count;
+};
+
+// The same for fewer than 2^16 items, with three words fewer to shuffle.
+template <class T>
+struct LocatedInTile {
+    static constexpr u32 count_unit = 1U << 16;
+
+    T value;
+    u32 place; // count * count_unit + index
+
+    JITPRIM_DEVICE operator Located<T>() const { return {value, place % count_unit, place / count_unit}; }
+};
+
+template <class Iterator, class T>
+struct LocatingSource : Source<Iterator, T> {
+    using Values = Source<Iterator, T>;
+    using Value = Located<T>;
+    using TileValue = LocatedInTile<T>;
+
+    JITPRIM_DEVICE TileValue map(const typename Values::Item& item) const {
+        return {Values::map(item), TileValue::count_unit};
+    }
+};
+
+template <Builtin kind, class T>
+struct alignas(8) LocatingOperator {
+    JITPRIM_DEVICE LocatingOperator instance() const { return {}; }
+
+    // The earlier item wins a tie, and any number beats NaN.
+    static JITPRIM_DEVICE bool beats(T later, T earlier) {
+        const auto right = convert<Arithmetic<T>>(later);
+        const auto left = convert<Arithmetic<T>>(earlier);
+        return !(kind == Builtin::minimum ? left <= right : left >= right) & (right == right);
+    }
+
+    JITPRIM_DEVICE Located<T> operator()(Located<T> left, Located<T> right) const {
+        const bool right_wins = beats(right.value, left.value);
+        return {pick(right_wins, right.value, left.value), right_wins ? left.count + right.index : left.index,
+                left.count + right.count};
+    }
+
+    JITPRIM_DEVICE LocatedInTile<T> operator()(LocatedInTile<T> left, LocatedInTile<T> right) const {
+        constexpr u32 unit = LocatedInTile<T>::count_unit;
+        const bool right_wins = beats(right.value, left.value);
+        return {pick(right_wins, right.value, left.value),
+                right_wins ? left.place / unit * (unit + 1) + right.place : left.place + right.place / unit * unit};
+    }
+};
+
+template <class Results, class Indices, Builtin kind, class T>
+struct LocatingSink {
+    Results results;
+    Indices indices;
+
+    template <class Op>
+    JITPRIM_DEVICE void write(u64 index, const Located<T>& best, bool has_items, Op& /*op*/) const {
+        results.store(index, convert<typename Results::Value>(pick(has_items, best.value, identity_of<kind, T>())));
+        indices.store(index, static_cast<typename Indices::Value>(has_items ? best.index : ~u64{0}));
+    }
+};
+
+} // namespace jitprim
+
+#endif

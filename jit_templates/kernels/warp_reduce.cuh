@@ -1,0 +1,76 @@
+// Warp reduce over arrays: one item a lane, and as many groups (logical warps) as fit side by side.
+#ifndef JITPRIM_KERNELS_WARP_REDUCE_CUH
+#define JITPRIM_KERNELS_WARP_REDUCE_CUH
+
+#include "../core/operators.cuh"
+#include "../core/source.cuh"
+#include "../kernels/warp_reduce_launch.cuh"
+#include "../warp/reduce.cuh"
+
+namespace jitprim {
+
+template <class Input, class Output, class Flags, class Op, class Policy>
+struct WarpReduceKernel {
+    using Value = typename Input::Value;
+    static constexpr u32 threads_per_block = Policy::warps_per_block * warp_lanes;
+    static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
+
+    struct Parameters {
+        Input source;
+        Output results;
+        Op op;
+        Flags flags;
+        WarpReduceLaunch launch;
+    };
+
+    static JITPRIM_DEVICE void run(const Parameters& parameters) {
+        const WarpReduceLaunch& launch = parameters.launch;
+        const u64 step = u64{block_count()} * Policy::warps_per_block * launch.groups_per_warp;
+        auto op = parameters.op.instance();
+#pragma unroll 1
+        for (u64 group = (u64{block_index()} * Policy::warps_per_block + warp_index()) * launch.groups_per_warp;
+             group < launch.groups; group += step)
+            reduce_groups(parameters, group, op);
+    }
+
+private:
+    // Whether a segment begins at `item`, which is not its group's first.
+    static JITPRIM_DEVICE bool is_head(const Flags& flags, u64 item) {
+        return flags.load(item - Policy::flags_tails) != 0;
+    }
+
+    template <class Instance>
+    static JITPRIM_DEVICE void reduce_groups(const Parameters& parameters, u64 first_group, Instance& op) {
+        const WarpReduceLaunch& launch = parameters.launch;
+        const u32 lane = lane_index();
+        const u64 group = first_group + lane / launch.width;
+        const u64 first = group * launch.width;
+        const bool has_group = lane / launch.width < launch.groups_per_warp && group < launch.groups;
+        const u32 valid = has_group ? static_cast<u32>(smaller<u64>(launch.valid_lanes, launch.count - first)) : 0;
+
+        // A group that is wider than the warp takes two rows. The second goes first, so that the first can take it in.
+        Value later{};
+#pragma unroll 1
+        for (u32 row = (launch.valid_lanes - 1) / warp_lanes + 1; row-- != 0;) {
+            const u32 place = row * warp_lanes + lane % launch.width;
+            const u64 item = first + place;
+            Value total{};
+            if (place < valid)
+                total = parameters.source.map(parameters.source.items().load(item));
+
+            const u32 ahead = lanes_to_tail(ballot(place + 1 >= valid || is_head(parameters.flags, item + 1)));
+            total =
+                warp_fold<1>(total, op, smaller(ahead, warp_lanes - 1 - lane), smaller(launch.valid_lanes, warp_lanes));
+            if (ahead == warp_lanes)
+                total = op(total, later);
+            later = shuffle(total, 0);
+
+            if (place < valid && (place == 0 || is_head(parameters.flags, item)))
+                parameters.results.store(Policy::has_flags ? item : group, convert<typename Output::Value>(total));
+        }
+    }
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,34 @@
+// A warp's tile in shared memory. It moves to and from global memory a row at a time, so that those accesses coalesce,
+// and is worked on with `run` consecutive items a lane.
+#ifndef JITPRIM_WARP_TILE_CUH
+#define JITPRIM_WARP_TILE_CUH
+
+#include "../core/types.cuh"
+
+namespace jitprim {
+
+template <class T, u32 run>
+struct WarpTile {
+    static constexpr u32 items = warp_lanes * run;
+
+    JITPRIM_DEVICE T& operator[](u32 position) { return slots[padded(position)]; }
+
+    // The slot of position row * 32 + lane, at a constant distance from the lane's first.
+    JITPRIM_DEVICE T& in_row(u32 row) { return (slots + padded(lane_index()))[padded(row * warp_lanes)]; }
+
+    JITPRIM_DEVICE Vector<T, run>& own_run() { return reinterpret_cast<Vector<T, run>&>((*this)[lane_index() * run]); }
+
+private:
+    // A vector's worth of padding after every 128 bytes keeps both rows and runs free of bank conflicts.
+    static constexpr bool is_padded = vector_bytes % sizeof(T) == 0 && sizeof(T) * run > vector_bytes;
+    static constexpr u32 line_items = is_padded ? larger<u32>(128 / sizeof(T), run) : 1;
+    static constexpr u32 padding_items = is_padded ? vector_bytes / sizeof(T) : 0;
+
+    static JITPRIM_DEVICE u32 padded(u32 position) { return position + position / line_items * padding_items; }
+
+    alignas(Vector<T, run>) T slots[items + items / line_items * padding_items];
+};
+
+} // namespace jitprim
+
+#endif

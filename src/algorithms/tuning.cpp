@@ -1,0 +1,57 @@
+#include "algorithms/tuning.hpp"
+
+#include "runtime/error.hpp"
+
+#include <bit>
+
+namespace jitprim {
+namespace {
+
+u32 most_resident_blocks(u32 target, u32 warps_per_block) {
+    const bool is_data_centre = target == 80 || target == 90 || target / 10 == 10;
+    const u32 resident_warps = is_data_centre ? 64 : target == 75 ? 32 : 48;
+    return smaller(resident_warps / warps_per_block, is_data_centre ? 32U : 16U);
+}
+
+} // namespace
+
+void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm) {
+    const u32 threads = request.modes.value_or(overrides::threads, warps_per_block * warp_lanes);
+    if (threads % warp_lanes != 0 || threads == 0 || threads > 1024)
+        throw_invalid("env.tuning.{} is {}, and must be a multiple of 32, up to 1024", overrides::threads, threads);
+    const u32 warps = threads / warp_lanes;
+    const u32 most = most_resident_blocks(request.target, warps);
+    // A block of another size keeps the table's registers a thread.
+    const u32 blocks =
+        request.modes.value_or(overrides::blocks, std::clamp(blocks_per_sm * warps_per_block / warps, 1U, most));
+    if (blocks == 0 || blocks > most)
+        throw_invalid("env.tuning.{} is {}, and sm_{} holds {} blocks of {} threads", overrides::blocks, blocks,
+                      request.target, most, threads);
+    policy.add("warps_per_block", warps);
+    policy.add("blocks_per_sm", blocks);
+}
+
+u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most) {
+    const u32 items = request.modes.value_or(overrides::items, tuned);
+    require_items_per_thread(items, most);
+    return items;
+}
+
+void require_items_per_thread(u32 items, u32 most) {
+    if (!std::has_single_bit(items) || items > most)
+        throw_invalid("env.tuning.{} is {}, and must be a power of two, up to {} for this call", overrides::items,
+                      items, most);
+}
+
+void require_shared_memory(const Settings& policy, u64 bytes_per_warp) {
+    constexpr u64 limit = 48 << 10;
+    if (const u64 bytes = policy["warps_per_block"] * bytes_per_warp; bytes > limit)
+        throw_invalid("env.tuning needs {} bytes of shared memory a block, past the limit of {}: lower {} or {}", bytes,
+                      limit, overrides::threads, overrides::items);
+}
+
+bool can_overlap_launches(const Request& request) {
+    return request.target >= 90;
+}
+
+} // namespace jitprim
