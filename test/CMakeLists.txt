@@ -58,7 +58,20 @@ target_compile_definitions(host_tests PRIVATE JITPRIM_CUDA_INCLUDE_DIR="${cuda_i
 catch_discover_tests(host_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # These run on the GPU, or else on the emulator.
-add_test_program(device CUDA::cuda_driver)
+add_test_program(device CUDA::cuda_driver "${JITPRIM_NVJITLINK}")
+set(warp_kernel "${CMAKE_CURRENT_SOURCE_DIR}/device/warp_kernel.cu")
+set(warp_fatbin "${CMAKE_CURRENT_BINARY_DIR}/warp_kernel.fatbin")
+add_custom_command(
+    OUTPUT "${warp_fatbin}"
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --fatbin -arch=sm_75 --Werror all-warnings "-I${PROJECT_SOURCE_DIR}/include"
+            -MD -MF "${warp_fatbin}.d" -o "${warp_fatbin}" "${warp_kernel}"
+    DEPENDS "${warp_kernel}"
+    DEPFILE "${warp_fatbin}.d"
+    VERBATIM)
+target_sources(device_tests PRIVATE "${warp_fatbin}")
+target_compile_definitions(
+    device_tests PRIVATE JITPRIM_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include" JITPRIM_WARP_KERNEL_SOURCE="${warp_kernel}"
+                         JITPRIM_WARP_KERNEL_FATBIN="${warp_fatbin}")
 set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)

@@ -1,0 +1,196 @@
+// Our own API with no GPU: compiling for a named target, blobs, and messages that name the member.
+#include "support/builds.hpp"
+#include "support/operators.hpp"
+#include "support/plans.hpp"
+
+using namespace support;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+const cccl_iterator_t ints = pointer<int32_t>();
+const cccl_op_t plus = builtin(CCCL_PLUS);
+
+template <class Args>
+CUresult try_compile(CUresult (*entry)(jitprim_plan**, const Args*, const jitprim_env*),
+                     const std::type_identity_t<Args>& args, jitprim_env env = {}) {
+    env.target = env.target == 0 ? 90 : env.target;
+    jitprim_plan* plan = nullptr;
+    const CUresult result = entry(&plan, &args, &env);
+    CHECK((plan != nullptr) == (result == CUDA_SUCCESS));
+    jitprim_plan_destroy(plan);
+    return result;
+}
+
+CUresult reduce(const jitprim_reduce_args& args, const jitprim_env& env = {}) {
+    return try_compile(jitprim_reduce_compile, args, env);
+}
+
+CUresult sum(const cccl_iterator_t& in, const cccl_iterator_t& out = ints) {
+    return reduce({.in = in, .out = out, .op = plus});
+}
+
+CUresult segmented_sum(const jitprim_env& env, const cccl_iterator_t& in = ints,
+                       const jitprim_segments& segments = {}) {
+    return try_compile(jitprim_segmented_reduce_compile, {.in = in, .segments = segments, .out = in, .op = plus}, env);
+}
+
+} // namespace
+
+TEST_CASE("the public structs keep their sizes", "[api]") {
+    CHECK(sizeof(jitprim_env) == 216);
+    CHECK(sizeof(jitprim_segments) == 568);
+    CHECK(sizeof(jitprim_reduce_args) == 1400);
+    CHECK(sizeof(jitprim_segmented_reduce_args) == 1960);
+    CHECK(sizeof(jitprim_warp_reduce_args) == 1232);
+}
+
+TEST_CASE("our own API compiles for every target, and its blobs are stable", "[api]") {
+    const cccl_iterator_t halves = pointer<Half>();
+    const cccl_iterator_t places = jitprim_strided(&ints, 0, 2);
+    for (const int target : {75, 90, 120}) {
+        const jitprim_env env{.target = target};
+        for (const OwnedPlan& plan :
+             {compile(jitprim_reduce_compile, {.in = halves, .op = builtin(CCCL_MAXIMUM), .out_index = ints}, env),
+              compile(jitprim_segmented_reduce_compile,
+                      {.in = jitprim_gather(&halves, &places), .op = builtin(CCCL_MINIMUM), .out_index = ints}, env),
+              compile(jitprim_warp_reduce_compile,
+                      {.in = ints, .out = ints, .op = function("add", add_ints), .tail_flags = ints}, env)}) {
+            const std::string blob = serialize(plan);
+            CHECK(serialize(deserialize(blob)) == blob);
+        }
+    }
+}
+
+TEST_CASE("a transform keeps a pointer's wide loads", "[api]") {
+    const cccl_op_t negate = builtin(CCCL_NEGATE);
+    const OwnedPlan plan =
+        compile(jitprim_transform_reduce_compile,
+                {.in = jitprim_transform_input(&ints, negate, {}), .out = ints, .op = plus, .transform = negate},
+                {.target = 90});
+    CHECK_THAT(jitprim_plan_source(plan.get()), ContainsSubstring("vector_items = 4;"));
+}
+
+TEST_CASE("a blob of the compatible ABI opens as a plan", "[api]") {
+    ReduceBuild build;
+    REQUIRE_OK(ReduceRequest{}.compile(&build));
+    CHECK(serialize(deserialize(build.serialize())) == build.serialize());
+}
+
+TEST_CASE("build options reach the caller's source", "[api]") {
+    const char* flag = "-DFACTOR=3";
+    const cccl_build_config config{&flag, 1};
+    const jitprim_reduce_args args{
+        .in = ints,
+        .out = ints,
+        .op = plus,
+        .transform =
+            jitprim_source("scale", "extern \"C\" __device__ void scale(int* x, int* y) {\n*y = FACTOR * *x; }")};
+    CHECK_UNBUILDABLE(reduce(args), "transform(2)");
+    REQUIRE_OK(reduce(args, {.build_config = &config}));
+}
+
+TEST_CASE("members that are missing, or do not go together", "[api]") {
+    int32_t zero = 0;
+    CHECK_INVALID(reduce({.out = ints, .op = plus}), "in is not set");
+    CHECK_INVALID(reduce({.in = ints, .op = plus}), "out is not set");
+    CHECK_INVALID(reduce({.in = ints, .out = ints}), "op is not set");
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = function("add", add_ints)}), "init is needed");
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = plus, .transform = jitprim_source(nullptr, nullptr)}),
+                  "transform.name is null or empty");
+    CHECK_UNBUILDABLE(reduce({.in = ints, .out = ints, .op = plus, .transform = plus}),
+                      "transform: CCCL_PLUS takes two operands");
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = plus, .transformed = type_of<float>()}),
+                  "transformed is given without transform");
+    CHECK_INVALID(try_compile(jitprim_transform_reduce_compile, {.in = ints, .out = ints, .op = plus}),
+                  "transform is not set");
+    CHECK_INVALID(reduce({.in = ints, .op = plus, .out_index = ints}), "out_index needs op to be CCCL_MINIMUM");
+    CHECK_INVALID(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .init = value(zero), .out_index = ints}),
+                  "init has no index");
+    CHECK_UNBUILDABLE(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .out_index = pointer<float>()}),
+                      "out_index has FLOAT32");
+    CHECK_INVALID(segmented_sum({}, ints, {.ends = ints}), "segments.ends is given without segments.begins");
+    CHECK_INVALID(try_compile(jitprim_warp_reduce_compile,
+                              {.in = ints, .out = ints, .op = plus, .head_flags = ints, .tail_flags = ints}),
+                  "both given");
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = plus, .reserved = {nullptr, &zero}}), "args.reserved");
+}
+
+TEST_CASE("a missing conversion is a message, even between structs of one size", "[api]") {
+    const cccl_iterator_t maps = pointer<Affine>();
+    const cccl_op_t same = builtin(CCCL_IDENTITY);
+    jitprim_reduce_args args{
+        .in = maps, .out = maps, .op = Affine::op(), .init = {maps.value_type}, .accumulator = maps.value_type};
+    CHECK_UNBUILDABLE(reduce(args), "give convert.from_item");
+    args.convert.from_item = same;
+    CHECK_UNBUILDABLE(reduce(args), "give convert.to_output");
+    args.convert.to_output = same;
+    CHECK_UNBUILDABLE(reduce(args), "give convert.from_init");
+    args.convert.from_init = same;
+    REQUIRE_OK(reduce(args));
+    args.in = pointer<double>();
+    CHECK_UNBUILDABLE(reduce(args), "convert.from_item: CCCL_IDENTITY cannot turn FLOAT64 into a struct");
+    CHECK_UNBUILDABLE(reduce({.in = jitprim_array_of(nullptr, jitprim_struct(8, 8)),
+                              .out = maps,
+                              .op = Affine::op(),
+                              .init = args.init}),
+                      "give convert.from_item");
+}
+
+TEST_CASE("mistakes in helpers are reported by the call", "[api]") {
+    const cccl_iterator_t floats = pointer<float>();
+    CHECK_INVALID(sum(jitprim_array(nullptr, CCCL_STORAGE)), "in: the type's size is 0; a struct needs");
+    CHECK_INVALID(sum(jitprim_strided(nullptr, 0, 1)), "in.base is null");
+    CHECK_INVALID(sum(jitprim_gather(&ints, nullptr)), "in.indices is null");
+    CHECK_UNBUILDABLE(sum(jitprim_gather(&ints, &floats)), "in.indices has FLOAT32");
+    CHECK_INVALID(sum(jitprim_zip(nullptr, 2)), "in.parts[0] is null");
+    CHECK_INVALID(sum(jitprim_zip(&ints, 0)), "in is a zip of 0 parts");
+    CHECK_INVALID(sum(jitprim_zip(&ints, SIZE_MAX)), "limit of 64");
+    CHECK_INVALID(sum(jitprim_discard(ints.value_type)), "in is a discarding iterator, which cannot be read");
+    CHECK_INVALID(sum(ints, jitprim_counting(0, 1, CCCL_INT32)), "out is a counting iterator, which cannot be written");
+    CHECK_INVALID(sum(jitprim_transform_input(&ints, jitprim_source("a b", ""), {})),
+                  "in.op.name \"a b\" is not an identifier");
+
+    cccl_iterator_t changing = ints;
+    const cccl_iterator_t stale = jitprim_strided(&changing, 0, 1);
+    changing = floats;
+    CHECK_INVALID(sum(stale), "in was made for INT32");
+    changing = jitprim_strided(&changing, 0, 1);
+    CHECK_INVALID(sum(changing), "is its own base");
+}
+
+TEST_CASE("environments that cannot work", "[api]") {
+    const jitprim_reduce_args args{.in = ints, .out = ints, .op = plus};
+    CHECK_INVALID(reduce(args, {.tuning = {.threads_per_block = 100}}), "env.tuning.threads_per_block is 100");
+    CHECK_INVALID(reduce(args, {.tuning = {.threads_per_block = 2048}}), "up to 1024");
+    CHECK_INVALID(reduce(args, {.tuning = {.items_per_thread = 12}}), "env.tuning.items_per_thread is 12");
+    CHECK_INVALID(reduce(args, {.tuning = {.blocks_per_multiprocessor = 9}}), "sm_90 holds 8 blocks of 256 threads");
+    CHECK_INVALID(reduce(args, {.determinism = JITPRIM_GPU_TO_GPU, .tuning = {.items_per_thread = 8}}),
+                  "would change the bits");
+    CHECK_INVALID(segmented_sum({.tuning = {.threads_per_block = 1024}}), "shared memory");
+    CHECK_INVALID(segmented_sum({.determinism = JITPRIM_GPU_TO_GPU}, pointer<float>()), "env.determinism");
+    REQUIRE_OK(segmented_sum({.determinism = JITPRIM_GPU_TO_GPU}));
+    CHECK_INVALID(reduce(args, {.determinism = static_cast<jitprim_determinism>(3)}), "env.determinism 3");
+    CHECK_INVALID(reduce(args, {.target = -1}), "env.target");
+    CHECK_INVALID(reduce(args, {.tuning = {.reserved = {1}}}), "env.tuning.reserved");
+    CHECK_INVALID(reduce(args, {.allocator = {.deallocate = [](void*, void*, size_t, CUstream) {}}}),
+                  "env.allocator needs both");
+}
+
+TEST_CASE("null plans, arguments and blobs", "[api]") {
+    const jitprim_reduce_args args{.in = ints, .out = ints, .op = plus};
+    jitprim_plan* plan = nullptr;
+    void* blob = nullptr;
+    size_t size = 0;
+    CHECK_INVALID(jitprim_reduce(nullptr, nullptr, nullptr), "args is null");
+    CHECK_INVALID(jitprim_reduce_compile(nullptr, &args, nullptr), "plan is null");
+    CHECK_INVALID(jitprim_plan_link(nullptr, nullptr, nullptr, 0), "plan is null");
+    CHECK_INVALID(jitprim_plan_load(nullptr), "plan is null");
+    CHECK_INVALID(jitprim_plan_serialize(nullptr, &blob, &size), "plan is null");
+    CHECK_INVALID(jitprim_plan_deserialize(&plan, nullptr, 0), "blob is null");
+    CHECK_INVALID(jitprim_plan_deserialize(&plan, "not a blob, though long enough", 30), "bad magic");
+    CHECK(plan == nullptr);
+    CHECK(std::string(jitprim_plan_source(nullptr)).empty());
+    jitprim_plan_destroy(nullptr);
+    jitprim_blob_free(nullptr);
+}
