@@ -24,6 +24,10 @@ constexpr std::array all_suites{
     Suite{"segmented-float", bench::segmented_reduce_float},
     Suite{"segmented-iterator", bench::segmented_reduce_iterator},
     Suite{"segmented-hint", bench::segmented_reduce_hint},
+    Suite{"fixed-size", bench::fixed_size},
+    Suite{"argmin", bench::argmin},
+    Suite{"transform-reduce", bench::transform_reduce},
+    Suite{"one-call", bench::one_call},
     Suite{"compile", bench::compile_time, false},
 };
 

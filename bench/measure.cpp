@@ -83,17 +83,28 @@ double copy_bandwidth() {
     return bandwidth;
 }
 
-Table::Table(const std::string& title, const Contenders& contenders) : log_percent_sums_(contenders.size()) {
+std::vector<std::string> names_of(const Contenders& contenders) {
+    std::vector<std::string> names(contenders.size());
+    std::ranges::transform(contenders, names.begin(), &Contender::name);
+    return names;
+}
+
+Table::Table(const std::string& title, const std::vector<std::string>& columns) : log_percent_sums_(columns.size()) {
     std::string header = "| " + title;
     std::string rule = "|---";
-    for (const Contender& contender : contenders) {
-        header += fmt::format(" | {} µs | %", contender.name);
+    for (const std::string& column : columns) {
+        header += fmt::format(" | {} µs | %", column);
         rule += "|--:|--:";
     }
     fmt::print("\n{} | × | scratch KiB |\n{}|--:|--:|\n", header, rule);
 }
 
 void Table::add_row(const std::string& workload, double bytes,
+                    const std::vector<std::optional<Measurement>>& measurements) {
+    add_row(workload, std::vector(measurements.size(), bytes), measurements);
+}
+
+void Table::add_row(const std::string& workload, const std::vector<double>& bytes,
                     const std::vector<std::optional<Measurement>>& measurements) {
     std::string row = "| " + workload;
     for (size_t column = 0; column < measurements.size(); ++column) {
@@ -102,15 +113,17 @@ void Table::add_row(const std::string& workload, double bytes,
             row += " | refused |";
             continue;
         }
-        const double percent = 100 * bytes / copy_bandwidth() / measurement->microseconds;
+        const double percent = 100 * bytes[column] / copy_bandwidth() / measurement->microseconds;
         log_percent_sums_[column] += std::log(percent);
         row += fmt::format(" | {:.{}f} | {}", measurement->microseconds, measurement->microseconds < 100 ? 1 : 0,
-                           bytes == 0 ? "" : fmt::format("{:.{}f}", percent, percent < 10 ? 1 : 0));
+                           bytes[column] == 0 ? "" : fmt::format("{:.{}f}", percent, percent < 10 ? 1 : 0));
     }
     const auto& ours = measurements.front();
     const auto& other = measurements.back();
     const bool compares = measurements.size() > 1 && ours && other;
-    fmt::print("{} | {} | {} |\n", row, compares ? fmt::format("{:.2f}", other->microseconds / ours->microseconds) : "",
+    const double work_ratio = bytes.back() == 0 ? 1 : bytes.front() / bytes.back();
+    fmt::print("{} | {} | {} |\n", row,
+               compares ? fmt::format("{:.2f}", work_ratio * other->microseconds / ours->microseconds) : "",
                ours ? (ours->scratch_bytes + 512) / 1024 : 0);
     std::fflush(stdout);
     ++rows_;

@@ -27,13 +27,18 @@ Measurement time_back_to_back(const Call& call);
 // Bytes read plus bytes written a microsecond, by a device-to-device copy of 1 GiB.
 double copy_bandwidth();
 
-// A Markdown table with a column for each contender. The last contender is the one that the others are compared with.
+std::vector<std::string> names_of(const Contenders& contenders);
+
+// A Markdown table, which compares its first column with its last.
 class Table {
 public:
-    Table(const std::string& title, const Contenders& contenders);
+    Table(const std::string& title, const std::vector<std::string>& columns);
 
     // `bytes` is what the job must move, or 0 if it is too small to be bound by memory. Nothing stands for a refusal.
     void add_row(const std::string& workload, double bytes,
+                 const std::vector<std::optional<Measurement>>& measurements);
+    // For columns that do different jobs.
+    void add_row(const std::string& workload, const std::vector<double>& bytes,
                  const std::vector<std::optional<Measurement>>& measurements);
     void add_geometric_mean() const;
 

@@ -1,6 +1,6 @@
 #include "measure.hpp"
 #include "suites.hpp"
-#include "workload.hpp"
+#include "verify.hpp"
 
 #include "support/operators.hpp"
 
@@ -44,7 +44,7 @@ std::optional<Measurement> measure(const Contender& contender, const Row& row) {
 
 void reduce(const Contenders& contenders) {
     const Items& items = Items::get();
-    Table table("reduce", contenders);
+    Table table("reduce", names_of(contenders));
     for (const Row& row : {
              Row{.name = "int32", .in = items.ints.begin()},
              Row{.name = "float32", .in = items.floats.begin()},

@@ -1,6 +1,6 @@
 #include "measure.hpp"
 #include "suites.hpp"
-#include "workload.hpp"
+#include "verify.hpp"
 
 #include "support/ltoir.hpp"
 #include "support/operators.hpp"
@@ -33,7 +33,7 @@ void run_shapes(const Contenders& contenders, const Variant& variant) {
     const std::string steps = make_ltoir(std::string(StepIterator::source));
     std::map<std::pair<const Contender*, bool>, cccl_device_segmented_reduce_build_result_t> builds;
 
-    Table table(variant.title, contenders);
+    Table table(variant.title, names_of(contenders));
     for (const Shape& shape : shapes()) {
         if (variant.gives_hint && !takes_hint(shape))
             continue;

@@ -11,6 +11,10 @@ void segmented_reduce_user(const Contenders& contenders);
 void segmented_reduce_float(const Contenders& contenders);
 void segmented_reduce_iterator(const Contenders& contenders);
 void segmented_reduce_hint(const Contenders& contenders);
+void fixed_size(const Contenders& contenders);
+void argmin(const Contenders& contenders);
+void transform_reduce(const Contenders& contenders);
+void one_call(const Contenders& contenders);
 
 // Needs no GPU.
 void compile_time(const Contenders& contenders);

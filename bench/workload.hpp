@@ -1,4 +1,4 @@
-// The data that every contender gets, and the check of what it makes of it.
+// The data that every contender gets.
 #pragma once
 
 #include "support/device.hpp"
@@ -13,6 +13,7 @@ constexpr uint64_t item_count = uint64_t{1} << 28;
 struct Items {
     support::DeviceArray<uint8_t> bytes{item_count};
     support::DeviceArray<int32_t> ints{item_count};
+    support::DeviceArray<int64_t> longs{item_count};
     support::DeviceArray<float> floats{item_count};
     support::DeviceArray<uint64_t> running_sums{item_count + 1};
 
@@ -21,6 +22,7 @@ struct Items {
 
 struct Shape {
     std::string name;
+    uint64_t items;
     uint64_t uniform_length; // 0 if the lengths differ
     uint64_t longest;
     support::DeviceArray<int64_t> offsets;
@@ -32,8 +34,5 @@ Shape uniform_shape(uint64_t length, uint64_t items = item_count);
 
 // The 13 shapes, each of all the items.
 const std::vector<Shape>& shapes();
-
-// Throws unless `sums` holds the sum of each segment: INT32 and UINT8 wrap, and FLOAT32 may round. Then spoils `sums`.
-void verify_sums(const Shape& shape, const cccl_iterator_t& sums);
 
 } // namespace bench

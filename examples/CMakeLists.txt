@@ -1,2 +1,8 @@
+add_library(example_support STATIC device.c)
+target_link_libraries(example_support PUBLIC jitprim CUDA::cuda_driver m)
+
+add_executable(row_sums row_sums.c)
+target_link_libraries(row_sums PRIVATE example_support)
+
 add_executable(pagerank pagerank.c edge_list.c)
-target_link_libraries(pagerank PRIVATE cccl.c.parallel CUDA::cuda_driver m)
+target_link_libraries(pagerank PRIVATE example_support cccl.c.parallel)

@@ -5,6 +5,7 @@
  * which is what segmented reduce balances.
  *
  * Usage: pagerank [EDGE_LIST] */
+#include "device.h"
 #include "edge_list.h"
 
 #include <cccl/c/segmented_reduce.h>
@@ -21,14 +22,6 @@
 
 #define DAMPING 0.85
 #define TOLERANCE 1e-10 /* on the sum of all changes in one iteration */
-
-#define CUDA(call) require_success(call, #call, "")
-#define JITPRIM(call) require_success(call, "jitprim", NULL)
-
-static void require_success(CUresult result, const char* what, const char* reason) {
-    if (result != CUDA_SUCCESS)
-        errx(1, "%s failed with CUresult %d %s", what, (int)result, reason != NULL ? reason : jitprim_last_error());
-}
 
 static double milliseconds(void) {
     struct timespec now;
@@ -84,9 +77,9 @@ static graph sort_by_target(edge_list list) {
 
 /* The iterator's state, as the device code below declares it. */
 typedef struct gather {
-    CUdeviceptr sources;
-    CUdeviceptr ranks;
-    CUdeviceptr shares;
+    const uint32_t* sources;
+    double* ranks;
+    const double* shares;
 } gather;
 
 static const char gather_source[] =
@@ -100,7 +93,7 @@ static const cccl_type_info float64 = {sizeof(double), sizeof(double), CCCL_FLOA
 static const cccl_type_info int64 = {sizeof(int64_t), sizeof(int64_t), CCCL_INT64};
 static const cccl_op_t plus = {.type = CCCL_PLUS};
 
-static cccl_iterator_t array(CUdeviceptr address, cccl_type_info type) {
+static cccl_iterator_t array(const void* address, cccl_type_info type) {
     return (cccl_iterator_t){.type = CCCL_POINTER, .value_type = type, .state = (void*)address};
 }
 
@@ -121,22 +114,15 @@ static cccl_iterator_t flows(gather* state) {
 static cccl_device_segmented_reduce_build_result_t compile_and_round_trip(int major, int minor, size_t* blob_size) {
     cccl_device_segmented_reduce_build_result_t build;
     const cccl_value_t init = {float64, NULL};
-    JITPRIM(cccl_device_segmented_reduce_compile(&build, flows(NULL), array(0, float64), array(0, int64),
-                                                 array(0, int64), plus, init, major, minor, NULL, NULL, NULL, NULL,
-                                                 NULL));
+    require_jitprim(cccl_device_segmented_reduce_compile(&build, flows(NULL), array(NULL, float64), array(NULL, int64),
+                                                         array(NULL, int64), plus, init, major, minor, NULL, NULL, NULL,
+                                                         NULL, NULL));
     void* blob = NULL;
-    JITPRIM(cccl_device_segmented_reduce_serialize(&build, &blob, blob_size));
-    JITPRIM(cccl_device_segmented_reduce_cleanup(&build));
-    JITPRIM(cccl_device_segmented_reduce_deserialize(&build, blob, *blob_size));
+    require_jitprim(cccl_device_segmented_reduce_serialize(&build, &blob, blob_size));
+    require_jitprim(cccl_device_segmented_reduce_cleanup(&build));
+    require_jitprim(cccl_device_segmented_reduce_deserialize(&build, blob, *blob_size));
     cccl_serialization_buffer_free(blob);
     return build;
-}
-
-static CUdeviceptr upload(const void* values, size_t bytes) {
-    CUdeviceptr address = 0;
-    CUDA(cuMemAlloc(&address, bytes));
-    CUDA(cuMemcpyHtoD(address, values, bytes));
-    return address;
 }
 
 static double* even_ranks(const graph* g) {
@@ -166,36 +152,37 @@ static double take_ranks(const graph* g, double* ranks, const double* next) {
 
 static int rank_on_device(const graph* g, cccl_device_segmented_reduce_build_result_t build, double* ranks) {
     const size_t rank_bytes = g->nodes * sizeof(double);
-    gather state = {upload(g->sources, g->edges * sizeof(uint32_t)), upload(ranks, rank_bytes),
-                    upload(g->shares, rank_bytes)};
-    const CUdeviceptr offsets = upload(g->first_edge, (g->nodes + 1) * sizeof(int64_t));
+    gather state = {copy_to_device(g->sources, g->edges * sizeof(uint32_t)), copy_to_device(ranks, rank_bytes),
+                    copy_to_device(g->shares, rank_bytes)};
+    const int64_t* offsets = copy_to_device(g->first_edge, (g->nodes + 1) * sizeof(int64_t));
     const cccl_iterator_t begins = array(offsets, int64);
-    const cccl_iterator_t ends = array(offsets + sizeof(int64_t), int64);
-    CUdeviceptr sums = upload(ranks, rank_bytes);
+    const cccl_iterator_t ends = array(offsets + 1, int64);
+    double* sums = copy_to_device(ranks, rank_bytes);
     double base = 0;
     const cccl_value_t init = {float64, &base};
 
     size_t scratch_bytes = 0;
     CUdeviceptr scratch = 0;
-    JITPRIM(cccl_device_segmented_reduce(build, NULL, &scratch_bytes, flows(&state), array(sums, float64), g->nodes,
-                                         begins, ends, plus, init, 0, NULL));
+    require_jitprim(cccl_device_segmented_reduce(build, NULL, &scratch_bytes, flows(&state), array(sums, float64),
+                                                 g->nodes, begins, ends, plus, init, 0, NULL));
     CUDA(cuMemAlloc(&scratch, scratch_bytes));
 
     double* next = allocate(g->nodes, sizeof(double));
     int iterations = 0;
     do {
         base = base_rank(g, ranks);
-        JITPRIM(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes, flows(&state), array(sums, float64),
-                                             g->nodes, begins, ends, plus, init, 0, NULL));
-        CUDA(cuMemcpyDtoH(next, sums, rank_bytes));
-        const CUdeviceptr previous = state.ranks;
+        require_jitprim(cccl_device_segmented_reduce(build, (void*)scratch, &scratch_bytes, flows(&state),
+                                                     array(sums, float64), g->nodes, begins, ends, plus, init, 0,
+                                                     NULL));
+        copy_to_host(next, sums, rank_bytes);
+        double* previous = state.ranks;
         state.ranks = sums;
         sums = previous;
     } while (take_ranks(g, ranks, next) > TOLERANCE && ++iterations < 1000);
 
-    const CUdeviceptr allocations[] = {state.sources, state.ranks, state.shares, offsets, sums, scratch};
+    const void* allocations[] = {state.sources, state.ranks, state.shares, offsets, sums, (void*)scratch};
     for (size_t index = 0; index < sizeof allocations / sizeof *allocations; ++index)
-        CUDA(cuMemFree(allocations[index]));
+        free_on_device(allocations[index]);
     free(next);
     return iterations + 1;
 }
@@ -224,13 +211,11 @@ static void print_top_five(const graph* g, double* ranks) {
     }
 }
 
-static void run_on_device(const graph* g, CUdevice device) {
-    CUcontext context = NULL;
+static void run_on_device(const graph* g) {
+    const CUdevice device = use_first_device();
     char name[256];
     int major = 0;
     int minor = 0;
-    CUDA(cuDevicePrimaryCtxRetain(&context, device));
-    CUDA(cuCtxSetCurrent(context));
     CUDA(cuDeviceGetName(name, sizeof name, device));
     CUDA(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     CUDA(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
@@ -241,13 +226,13 @@ static void run_on_device(const graph* g, CUdevice device) {
     size_t blob_size = 0;
     const double start = milliseconds();
     cccl_device_segmented_reduce_build_result_t build = compile_and_round_trip(major, minor, &blob_size);
-    JITPRIM(cccl_device_segmented_reduce_load(&build));
+    require_jitprim(cccl_device_segmented_reduce_load(&build));
     const double built = milliseconds();
     const int iterations = rank_on_device(g, build, ranks);
     const double ranked = milliseconds();
     rank_on_host(g, reference);
     const double checked = milliseconds();
-    JITPRIM(cccl_device_segmented_reduce_cleanup(&build));
+    require_jitprim(cccl_device_segmented_reduce_cleanup(&build));
 
     const double distance = take_ranks(g, reference, ranks);
     if (!(distance < 10 * TOLERANCE))
@@ -270,14 +255,14 @@ int main(int argc, char** argv) {
 
     CUdevice device = 0;
     if (cuInit(0) == CUDA_SUCCESS && cuDeviceGet(&device, 0) == CUDA_SUCCESS) {
-        run_on_device(&g, device);
+        run_on_device(&g);
     } else {
         size_t blob_size = 0;
         cccl_device_segmented_reduce_build_result_t build = compile_and_round_trip(9, 0, &blob_size);
         printf("Compiled for sm_90, serialized to %zu bytes and deserialized.\n"
                "There is no GPU, so the kernel was not loaded or run, and no ranks were computed.\n",
                blob_size);
-        JITPRIM(cccl_device_segmented_reduce_cleanup(&build));
+        require_jitprim(cccl_device_segmented_reduce_cleanup(&build));
     }
     free(g.labels);
     free(g.first_edge);

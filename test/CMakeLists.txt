@@ -76,3 +76,8 @@ set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)
 catch_discover_tests(device_tests PROPERTIES LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+if(JITPRIM_BUILD_PROGRAMS)
+    add_test(NAME "the example row_sums" COMMAND ${on_device} $<TARGET_FILE:row_sums>)
+    set_tests_properties("the example row_sums" PROPERTIES LABELS device PASS_REGULAR_EXPRESSION "^6 0 9 21\n$")
+endif()

@@ -118,7 +118,7 @@ TEST_CASE("GPU_TO_GPU gives the same bits at every address and on every device",
         const DeviceArray<float> in(items, offset);
         const auto sum = reducer.result<float>(in.begin(), items.size());
         CHECK(std::abs(sum - exact) < 0.5);
-        // An H100 and the emulator, with 132 and 2 multiprocessors, agree on these.
+        // An H200 and the emulator, with 132 and 2 multiprocessors, agree on these.
         CHECK(std::bit_cast<uint32_t>(sum) == 0x496C619F);
     }
 }
