@@ -48,6 +48,12 @@ void require_honoured_determinism(const Request& request, const Type& accumulato
                       "and argmax");
 }
 
+// A larger batch spreads a warp's start and its last, partial tile over more items, and costs compile time where
+// offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the most.
+bool wants_large_batches(const Request& request) {
+    return request.iterators.find("begins") == nullptr || request.iterators.find("out_index") != nullptr;
+}
+
 Recipe design_segmented_reduce(const Request& request) {
     SourceWriter source;
     OperandWriter operands(source, request);
@@ -62,13 +68,14 @@ Recipe design_segmented_reduce(const Request& request) {
 
     const Tuning& tuning = row_for(tunings, operands.widest_value());
     const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 16);
+    const u32 segments_per_lane = tuning.segments_per_lane * (wants_large_batches(request) ? 2 : 1);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     choose_streaming_tile(policy, operands, request, 0);
     policy.add("items_per_lane", items_per_lane);
-    policy.add("segments_per_lane", tuning.segments_per_lane);
+    policy.add("segments_per_lane", segments_per_lane);
     policy.add("light_batch_items", light_batch_tiles * items_per_lane * warp_lanes);
-    policy.add("tiny_items", tuning.tiny_items);
-    require_shared_memory(policy, window_bytes(operands.accumulator(), items_per_lane, tuning.segments_per_lane));
+    policy.add("tiny_items", smaller(tuning.tiny_items, light_batch_tiles * items_per_lane / segments_per_lane));
+    require_shared_memory(policy, window_bytes(operands.accumulator(), items_per_lane, segments_per_lane));
     return std::move(source).finish(std::move(policy));
 }
 

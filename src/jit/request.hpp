@@ -77,6 +77,7 @@ struct Type {
     [[nodiscard]] bool is_float() const { return !is_integer() && !is_storage() && kind != CCCL_BOOLEAN; }
     [[nodiscard]] u64 element_alignment() const { return is_storage() ? alignment : size; }
     [[nodiscard]] bool is_same_as(const Type& other) const { return kind == other.kind && size == other.size; }
+    bool operator==(const Type&) const = default;
 };
 
 struct State {
@@ -85,6 +86,7 @@ struct State {
 
     // Never 0, so that it can be the size of a struct.
     [[nodiscard]] u64 padded_size() const { return round_up(larger<u64>(size, 1), alignment); }
+    bool operator==(const State&) const = default;
 };
 
 struct Operator {
@@ -93,6 +95,7 @@ struct Operator {
     std::string name;
 
     [[nodiscard]] bool is_well_known() const { return kind >= CCCL_PLUS; }
+    bool operator==(const Operator&) const = default;
 };
 
 // The numbers are stored in blobs. From `counting` on, they are the adapters of <jitprim/helpers.h>.
@@ -121,6 +124,7 @@ struct Iterator {
     [[nodiscard]] bool is_transform() const {
         return kind == IteratorKind::transform_input || kind == IteratorKind::transform_output;
     }
+    bool operator==(const Iterator&) const = default;
 };
 
 // How many iterators lie directly below one of this kind, unless it is a zip.
@@ -134,6 +138,7 @@ struct Module {
     std::string label; // where it came from, for messages
     bool is_source = false;
     std::string code;
+    bool operator==(const Module&) const = default;
 };
 
 struct Request {
@@ -150,6 +155,7 @@ struct Request {
 
     // A cccl_determinism_t.
     [[nodiscard]] u32 determinism() const { return modes.value_or("determinism", CCCL_RUN_TO_RUN); }
+    bool operator==(const Request&) const = default;
 };
 
 struct PrimitiveType {

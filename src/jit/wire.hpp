@@ -41,7 +41,7 @@ void visit_members(Visit& visit, T& value) {
 
 class WireWriter {
 public:
-    [[nodiscard]] std::string_view bytes() const { return {buffer_.data(), buffer_.size()}; }
+    [[nodiscard]] std::string_view bytes() const { return buffer_; }
 
     // With no length before it.
     void append(std::string_view raw) { buffer_.append(raw); }
@@ -55,8 +55,7 @@ private:
     template <class T>
     void write(const T& value) {
         if constexpr (std::integral<T> || std::is_enum_v<T>) {
-            buffer_.resize(buffer_.size() + sizeof value);
-            std::memcpy(buffer_.end() - sizeof value, &value, sizeof value);
+            append({reinterpret_cast<const char*>(&value), sizeof value});
         } else if constexpr (std::same_as<T, std::string>) {
             write(u64{value.size()});
             append(value);
@@ -69,8 +68,7 @@ private:
         }
     }
 
-    // Most requests fit without an allocation.
-    fmt::basic_memory_buffer<char, 2048> buffer_;
+    std::string buffer_;
 };
 
 class WireReader {

@@ -28,6 +28,23 @@ u32 attribute(CUdevice device, CUdevice_attribute which) {
     return static_cast<u32>(value);
 }
 
+struct DeviceFacts {
+    u32 multiprocessors;
+    u32 compute_capability;
+};
+
+// Asking the driver at every run would be a good part of a small run's host time.
+const DeviceFacts& facts_of(CUdevice device) {
+    thread_local std::optional<std::pair<CUdevice, DeviceFacts>> latest;
+    if (!latest || latest->first != device) {
+        latest = {device,
+                  {attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                   10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                       attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)}};
+    }
+    return latest->second;
+}
+
 } // namespace
 
 CUcontext current_context() {
@@ -60,12 +77,11 @@ CUdevice current_device() {
 }
 
 u32 multiprocessor_count(CUdevice device) {
-    return attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    return facts_of(device).multiprocessors;
 }
 
 u32 compute_capability(CUdevice device) {
-    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    return facts_of(device).compute_capability;
 }
 
 std::optional<u32> find_compute_capability() {
