@@ -55,20 +55,26 @@ Measurement time_on_device(const Call& call) {
     return {median(median(first) > 5000 ? first : event_times(call, scratch, 21)), scratch.size()};
 }
 
-Measurement time_back_to_back(const Call& call) {
-    constexpr int calls = 1000;
-    const auto scratch = scratch_for(call);
-    size_t bytes = scratch.size();
-    std::vector<double> microseconds;
-    for (int round = 0; round < 9; ++round) {
-        const auto start = std::chrono::steady_clock::now();
-        for (int index = 0; index < calls; ++index)
-            check(call(scratch.data(), &bytes));
+std::vector<Measurement> time_in_turns(const std::vector<Call>& calls, int burst, Until until) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<DeviceArray<uint8_t>> scratch;
+    std::ranges::transform(calls, std::back_inserter(scratch), scratch_for);
+    std::vector<std::vector<double>> microseconds(calls.size());
+    for (size_t round = 0; round < 101 * calls.size(); ++round) {
+        const size_t turn = round % calls.size();
+        size_t bytes = scratch[turn].size();
         check(cuStreamSynchronize(nullptr));
-        microseconds.push_back(
-            std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
+        const auto start = Clock::now();
+        for (int index = 0; index < burst; ++index)
+            check(calls[turn](scratch[turn].data(), &bytes));
+        if (until == Until::finished)
+            check(cuStreamSynchronize(nullptr));
+        microseconds[turn].push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count() / burst);
     }
-    return {median(microseconds), bytes};
+    std::vector<Measurement> measurements(calls.size());
+    for (size_t turn = 0; turn < calls.size(); ++turn)
+        measurements[turn] = {median(microseconds[turn]), scratch[turn].size()};
+    return measurements;
 }
 
 double copy_bandwidth() {

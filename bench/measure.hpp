@@ -21,8 +21,10 @@ double median(std::vector<double> values);
 // The median time between device events, after a warm-up.
 Measurement time_on_device(const Call& call);
 
-// The host's time a call, over many calls in a row and one synchronisation.
-Measurement time_back_to_back(const Call& call);
+enum class Until { enqueued, finished };
+
+// The host's median time a call, over bursts of calls in a row. The calls take turns, since a host's speed drifts.
+std::vector<Measurement> time_in_turns(const std::vector<Call>& calls, int burst, Until until);
 
 // Bytes read plus bytes written a microsecond, by a device-to-device copy of 1 GiB.
 double copy_bandwidth();

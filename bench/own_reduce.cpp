@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
-
 namespace bench {
 
 using namespace support;
@@ -36,23 +34,6 @@ void add_extremes_row(Table& table, CUresult (*run)(const jitprim_plan*, const A
     }
     measurements.emplace_back(sum);
     table.add_row(shape.name, {located_bytes, located_bytes, sum_bytes}, measurements);
-}
-
-// The host's time to enqueue, in bursts too short to fill the driver's queue. The calls take turns.
-std::array<double, 2> host_microseconds(const std::array<Call, 2>& calls) {
-    using Clock = std::chrono::steady_clock;
-    constexpr int burst = 100;
-    const DeviceArray<uint8_t> scratch(1 << 20);
-    size_t bytes = scratch.size();
-    std::array<std::vector<double>, 2> times;
-    for (size_t round = 0; round < 202; ++round) {
-        check(cuStreamSynchronize(nullptr));
-        const auto start = Clock::now();
-        for (int index = 0; index < burst; ++index)
-            check(calls[round % 2](scratch.data(), &bytes));
-        times[round % 2].push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count() / burst);
-    }
-    return {median(times[0]), median(times[1])};
 }
 
 } // namespace
@@ -113,10 +94,12 @@ void one_call(const Contenders& contenders) {
     jitprim_plan* plan = nullptr;
     check(FUNCTION_OF(ours, jitprim_reduce_compile)(&plan, &args, nullptr));
     const auto run = FUNCTION_OF(ours, jitprim_reduce);
-    const auto [cached, planned] = host_microseconds({call_of(run, args), call_of(run, args, plan)});
+    // The bursts are too short to fill the driver's queue.
+    const auto times = time_in_turns({call_of(run, args), call_of(run, args, plan)}, 100, Until::enqueued);
     verify_sums(uniform_shape(args.count, args.count), args.out);
     FUNCTION_OF(ours, jitprim_plan_destroy)(plan);
-    fmt::print("\nHost time of a reduce: {:.2f} µs with no plan, {:.2f} µs with one.\n", cached, planned);
+    fmt::print("\nHost time of a reduce: {:.2f} µs with no plan, {:.2f} µs with one.\n", times[0].microseconds,
+               times[1].microseconds);
 }
 
 } // namespace bench

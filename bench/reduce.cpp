@@ -4,6 +4,9 @@
 
 #include "support/operators.hpp"
 
+#include <algorithm>
+#include <list>
+
 namespace bench {
 
 using namespace support;
@@ -18,26 +21,57 @@ struct Row {
     cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
 };
 
-std::optional<Measurement> measure(const Contender& contender, const Row& row) {
-    const DeviceArray<uint64_t> result(1);
-    cccl_iterator_t out = row.in;
-    out.state = result.data();
-    uint64_t zero = 0;
-    const cccl_value_t init{row.in.value_type, &zero};
+// One contender's build of a row.
+class Reduction {
+public:
+    Reduction(const Contender& contender, const Row& row) : contender_(contender), row_(row), out_(row.in) {
+        out_.state = result_.data();
+        if (contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), device_target(), &build_, row.in,
+                              out_, row.op, init_, row.determinism) == CUDA_SUCCESS)
+            check(FUNCTION_OF(contender, cccl_device_reduce_load)(&build_));
+    }
 
-    cccl_device_reduce_build_result_t build{};
-    if (contender.compile(FUNCTION_OF(contender, cccl_device_reduce_compile), device_target(), &build, row.in, out,
-                          row.op, init, row.determinism) != CUDA_SUCCESS)
-        return std::nullopt;
-    check(FUNCTION_OF(contender, cccl_device_reduce_load)(&build));
-    const auto run = FUNCTION_OF(contender, cccl_device_reduce);
-    const Call call = [&](void* temp, size_t* bytes) {
-        return run(build, temp, bytes, row.in, out, row.count, row.op, init, nullptr);
-    };
-    const Measurement measurement = row.count == item_count ? time_on_device(call) : time_back_to_back(call);
-    verify_sums(uniform_shape(row.count, row.count), out);
-    check(FUNCTION_OF(contender, cccl_device_reduce_cleanup)(&build));
-    return measurement;
+    [[nodiscard]] bool was_refused() const { return build_.library == nullptr; }
+
+    [[nodiscard]] Call call() const {
+        return [this, run = FUNCTION_OF(contender_, cccl_device_reduce)](void* temp, size_t* bytes) {
+            return run(build_, temp, bytes, row_.in, out_, row_.count, row_.op, init_, nullptr);
+        };
+    }
+
+    void verify_and_free() {
+        verify_sums(uniform_shape(row_.count, row_.count), out_);
+        check(FUNCTION_OF(contender_, cccl_device_reduce_cleanup)(&build_));
+    }
+
+private:
+    const Contender& contender_;
+    const Row& row_;
+    DeviceArray<uint64_t> result_{1};
+    cccl_iterator_t out_;
+    uint64_t zero_ = 0;
+    cccl_value_t init_{row_.in.value_type, &zero_};
+    cccl_device_reduce_build_result_t build_{};
+};
+
+std::vector<std::optional<Measurement>> measure(const Contenders& contenders, const Row& row) {
+    std::list<Reduction> reductions;
+    std::vector<Call> calls;
+    std::vector<std::optional<Measurement>> measurements;
+    for (const Contender& contender : contenders) {
+        const Reduction& reduction = reductions.emplace_back(contender, row);
+        calls.push_back(reduction.call());
+        if (row.count == item_count)
+            measurements.push_back(reduction.was_refused() ? std::nullopt
+                                                           : std::optional(time_on_device(calls.back())));
+    }
+    if (row.count != item_count)
+        std::ranges::copy(time_in_turns(calls, 500, Until::finished), std::back_inserter(measurements));
+    for (Reduction& reduction : reductions) {
+        if (!reduction.was_refused())
+            reduction.verify_and_free();
+    }
+    return measurements;
 }
 
 } // namespace
@@ -54,11 +88,8 @@ void reduce(const Contenders& contenders) {
              Row{.name = "2^10 floats, back to back", .in = items.floats.begin(), .count = 1 << 10},
              Row{.name = "2^20 floats, back to back", .in = items.floats.begin(), .count = 1 << 20},
          }) {
-        std::vector<std::optional<Measurement>> measurements;
-        for (const Contender& contender : contenders)
-            measurements.push_back(measure(contender, row));
         table.add_row(row.name, row.count == item_count ? static_cast<double>(item_count * row.in.value_type.size) : 0,
-                      measurements);
+                      measure(contenders, row));
     }
 }
 

@@ -12,7 +12,8 @@
  *
  * Argmin and argmax. With an `out_index` of any integer type, CCCL_MINIMUM and CCCL_MAXIMUM also give the index of the
  * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is
- * then optional, and there is no `init`.
+ * then optional, and there is no `init`. A type too small for the indices is refused, or, where only the device knows
+ * the lengths, gets -1 for an index that it cannot hold.
  *
  * NaN. The minimum and maximum ignore NaNs unless all operands are NaN. Then the result is NaN, at index 0. */
 #ifndef JITPRIM_REDUCE_H
@@ -80,7 +81,7 @@ typedef struct jitprim_segmented_reduce_args {
 } jitprim_segmented_reduce_args;
 
 /* Reduces each segment, at a speed that hardly depends on the mix of lengths. JITPRIM_GPU_TO_GPU is honoured where the
- * bracketing cannot matter (built-in operators on integers, argmin and argmax), and refused otherwise. */
+ * bracketing cannot matter (associative built-ins on integers, argmin and argmax), and refused otherwise. */
 CCCL_C_API CUresult jitprim_segmented_reduce(const jitprim_plan* plan, const jitprim_segmented_reduce_args* args,
                                              const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_reduce_compile(jitprim_plan** plan, const jitprim_segmented_reduce_args* args,
@@ -97,7 +98,7 @@ typedef struct jitprim_warp_reduce_args {
     uint32_t valid_lanes;       /* Only this many items of each logical warp are read. 0 means all. */
     cccl_iterator_t head_flags; /* one integer or boolean an item: not zero where a segment begins */
     cccl_iterator_t tail_flags; /* the same, where a segment ends; not together with `head_flags` */
-    cccl_type_info accumulator; /* by default the type of the items */
+    cccl_type_info accumulator; /* a primitive type; by default the type of the items */
     void* reserved[8];
 } jitprim_warp_reduce_args;
 

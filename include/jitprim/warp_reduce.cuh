@@ -13,7 +13,8 @@ namespace jitprim {
 // a width of 7, a warp has four, and lanes 28 to 31 are spare. Those may call too, and get no meaningful result.
 //
 // All lanes of a logical warp must make the same call, while other logical warps may do something else. T is any
-// trivially copyable type. `op(left, right)` must be associative, need not commute, and sees only valid lanes' values.
+// trivially copyable, assignable type. `op(left, right)` must be associative, need not commute, and sees only valid
+// lanes' values.
 template <unsigned width = 32>
 struct WarpReduce {
     static_assert(width >= 1 && width <= warp_lanes, "a logical warp has 1 to 32 lanes");

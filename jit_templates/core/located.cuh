@@ -72,7 +72,10 @@ struct LocatingSink {
     template <class Op>
     JITPRIM_DEVICE void write(u64 index, const Located<T>& best, bool has_items, Op& /*op*/) const {
         results.store(index, convert<typename Results::Value>(pick(has_items, best.value, identity_of<kind, T>())));
-        indices.store(index, static_cast<typename Indices::Value>(has_items ? best.index : ~u64{0}));
+        // An index that the type cannot hold must not wrap into one that looks right.
+        using Index = typename Indices::Value;
+        const bool has_index = has_items && static_cast<u64>(static_cast<Index>(best.index)) == best.index;
+        indices.store(index, static_cast<Index>(has_index ? best.index : ~u64{0}));
     }
 };
 

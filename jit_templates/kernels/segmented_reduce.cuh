@@ -18,7 +18,7 @@ namespace jitprim {
 template <class Input, class Output, class Segments, class Op, class Policy>
 struct SegmentedReduce {
     using Value = typename Input::Value;
-    using Reducer = WindowReduce<Input, Policy>;
+    using Reducer = WindowReduce<Input, Segments, Policy>;
     static constexpr u32 warps = Policy::warps_per_block;
 
     struct Kernel {

@@ -23,12 +23,14 @@ struct SegmentWindow {
 };
 
 // In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp.
-template <u32 rows, u32 tiny_items>
+template <class Segments, u32 rows, u32 tiny_items>
 struct SegmentTable {
     static constexpr u32 capacity = rows * warp_lanes;
+    // Shared memory is taken from the L1 cache, which holds the loads in flight.
+    static constexpr u32 origin_count = is_same<Segments, FixedSegments> ? 1 : capacity;
 
     // Position p of the window's n-th non-empty segment is item origins[n] + p.
-    u64 origins[capacity];
+    u64 origins[origin_count];
     // The items of the window's last segment that lie beyond it. Only set if there are any.
     u64 overhang;
     // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is the window's length + 1.
@@ -36,8 +38,8 @@ struct SegmentTable {
 
     // The quick way, for a whole batch in which each segment begins where the one before it ends, as with CSR offsets.
     // It needs no scan, and has all its loads in flight at once. Returns false for any other batch.
-    template <class Segments>
-    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Segments& segments, u64 first, u32 count) {
+    template <class Offsets>
+    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Offsets& segments, u64 first, u32 count) {
         const u32 lane = lane_index();
         const auto origin = static_cast<u64>(segments.begin(first));
         u64 begins[rows];
@@ -94,7 +96,6 @@ struct SegmentTable {
     }
 
     // The general way: the window is the `limit` positions from `skip` on, or as many as the batch has.
-    template <class Segments>
     JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip,
                              u32 limit) {
         const u32 lane = lane_index();
@@ -127,11 +128,13 @@ struct SegmentTable {
             const bool is_seen = length != 0 && begin < stop && skip < end;
             const u32 seen = ballot(is_seen);
             const u64 origin = first_item - begin + skip;
-            if (is_seen)
-                origins[non_empty + count_ones(seen & lanes_through(lane)) - 1] = origin;
+            const u32 number = non_empty + count_ones(seen & lanes_through(lane)) - 1;
+            if (is_seen && (origin_count > 1 || number == 0))
+                origins[number] = origin;
             non_empty += count_ones(seen);
             sync_warp();
-            window.is_contiguous &= ballot(is_seen && origin != origins[0]) == 0;
+            if constexpr (origin_count > 1)
+                window.is_contiguous &= ballot(is_seen && origin != origins[0]) == 0;
         }
         window.batch_items = items;
         window.items = static_cast<u32>(smaller<u64>(limit, items - skip));

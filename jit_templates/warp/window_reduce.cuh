@@ -17,7 +17,7 @@ struct OpenSegment {
 };
 
 // In shared memory, one a warp.
-template <class Input, class Policy>
+template <class Input, class Segments, class Policy>
 struct WindowReduce {
     using Value = typename Input::Value;
     using TileValue = typename Input::TileValue;
@@ -28,7 +28,7 @@ struct WindowReduce {
 
     TileScan<Value, run> tile;
     HeadFlags<run> heads;
-    SegmentTable<Policy::segments_per_lane, Policy::tiny_items> table;
+    SegmentTable<Segments, Policy::segments_per_lane, Policy::tiny_items> table;
 
     // Calls emit(segment, total, has_items), in one lane, for each of the batch's `segments` that ends in the window.
     // `open` carries a segment in from the previous window and out to the next.

@@ -32,6 +32,9 @@ Recipe design_warp_reduce(const Request& request) {
     SourceWriter source;
     OperandWriter operands(source, request);
     Settings policy;
+    if (request.types.find("accumulator") != nullptr && operands.accumulator().is_storage())
+        throw_invalid(
+            "accumulator must be primitive here: for a struct, leave it out, and transform `in` and `out` if need be");
     source.include("kernels/warp_reduce.cuh");
     source.alias("Input", fmt::format("Source<{}, {}>", operands.items(), spell(as_variable(operands.accumulator()))));
     source.alias("Output", operands.results());

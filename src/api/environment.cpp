@@ -25,8 +25,8 @@ std::array<std::pair<std::string_view, u32>, 3> overrides_of(const jitprim_tunin
 }
 
 u32 target_of(const jitprim_env& env) {
-    if (env.target < 0 || env.target > 999)
-        throw_invalid("env.target {} is no compute capability; 9.0 is written 90", env.target);
+    if (env.target != 0 && (env.target < 75 || env.target > 999))
+        throw_invalid("env.target {} is no compute capability from 7.5 on; 9.0 is written 90", env.target);
     if (env.target != 0)
         return static_cast<u32>(env.target);
     try {
@@ -52,7 +52,7 @@ const jitprim_env& read_env(const jitprim_env* env) {
     return *env;
 }
 
-Request finish_request(RequestBuilder&& builder, const jitprim_env& env) {
+Request&& finish_request(RequestBuilder&& builder, const jitprim_env& env) {
     if (const u32 determinism = determinism_of(env); determinism != CCCL_RUN_TO_RUN)
         builder.set_mode("determinism", determinism);
     for (const auto& [role, value] : overrides_of(env.tuning)) {

@@ -50,15 +50,16 @@ public:
         return guarded(algorithm.name, [&] {
             const auto plan = plan_of(require(result, "build"));
             plan->load();
-            *result = view_of(*plan);
+            *result = view_of(*plan, id_of(*result));
         });
     }
 
     static CUresult link(Result* result, const void* const* modules, const std::size_t* sizes, std::size_t count) {
         return guarded(algorithm.name, [&] {
             const auto unlinked = plan_of(require(result, "build"));
+            const PlanId unlinked_id = id_of(*result);
             adopt(*result, link_image(unlinked->image(), read_ltoir_modules(modules, sizes, count)), Stage::compiled);
-            release_live_plan(unlinked->image().payload.data());
+            release_live_plan(unlinked_id);
         });
     }
 
@@ -83,7 +84,7 @@ public:
 
     static CUresult cleanup(Result* result) {
         return guarded(algorithm.name, [&] {
-            if (require(result, "build").payload != nullptr && !release_live_plan(result->payload))
+            if (require(result, "build").payload != nullptr && !release_live_plan(id_of(*result)))
                 throw_invalid("build was already cleaned up, through another copy of it");
             *result = {};
         });
@@ -103,14 +104,16 @@ public:
     }
 
 private:
+    static PlanId id_of(const Result& result) { return {result.payload, result.runtime_policy}; }
+
     static std::shared_ptr<const Plan> plan_of(const Result& result) {
-        auto plan = find_live_plan(result.payload);
+        auto plan = find_live_plan(id_of(result));
         if (plan == nullptr || plan->image().algorithm != &algorithm)
             throw_invalid("build is empty, or was cleaned up");
         return plan;
     }
 
-    static Result view_of(const Plan& plan) {
+    static Result view_of(const Plan& plan, const PlanId& id) {
         const Image& image = plan.image();
         Result view{};
         view.cc = static_cast<int>(plan.request().target);
@@ -118,20 +121,18 @@ private:
         view.payload_size = image.payload.size();
         view.payload_kind = image.is_cubin() ? CCCL_PAYLOAD_CUBIN : CCCL_PAYLOAD_LTOIR;
         view.library = plan.library() == nullptr ? nullptr : plan.library()->handle();
-        view.runtime_policy = const_cast<Settings*>(&plan.policy());
-        view.runtime_policy_size = sizeof(Settings);
+        view.runtime_policy = id.stamp;
+        view.runtime_policy_size = 1;
         show_members(view, plan);
         return view;
     }
 
     // Touches `result` last, so that a failure leaves it as it was.
     static void adopt(Result& result, Image image, Stage stage) {
-        auto plan = std::make_shared<const Plan>(std::move(image));
+        const auto plan = std::make_shared<const Plan>(std::move(image));
         if (stage == Stage::loaded)
             plan->load();
-        const Result view = view_of(*plan);
-        keep_alive(std::move(plan));
-        result = view;
+        result = view_of(*plan, keep_alive(plan));
     }
 };
 

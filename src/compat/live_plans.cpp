@@ -1,14 +1,17 @@
 #include "compat/live_plans.hpp"
 
+#include <array>
+#include <map>
 #include <shared_mutex>
-#include <unordered_map>
 
 namespace jitprim {
 namespace {
 
 struct LivePlans {
     std::shared_mutex mutex;
-    std::unordered_map<const void*, std::shared_ptr<const Plan>> by_payload;
+    std::map<std::pair<const void*, void*>, std::shared_ptr<const Plan>> by_id;
+    std::array<char, 1 << 16> stamps{};
+    std::size_t plans_made = 0;
 };
 
 // Never destroyed, since clients clean up from their own static destructors.
@@ -19,21 +22,23 @@ LivePlans& live_plans() {
 
 } // namespace
 
-void keep_alive(std::shared_ptr<const Plan> plan) {
-    const void* payload = plan->image().payload.data();
-    const std::lock_guard lock(live_plans().mutex);
-    live_plans().by_payload.emplace(payload, std::move(plan));
+PlanId keep_alive(std::shared_ptr<const Plan> plan) {
+    LivePlans& live = live_plans();
+    const std::lock_guard lock(live.mutex);
+    const PlanId id{plan->image().payload.data(), &live.stamps[live.plans_made++ % live.stamps.size()]};
+    live.by_id[{id.payload, id.stamp}] = std::move(plan);
+    return id;
 }
 
-std::shared_ptr<const Plan> find_live_plan(const void* payload) {
+std::shared_ptr<const Plan> find_live_plan(const PlanId& id) {
     const std::shared_lock lock(live_plans().mutex);
-    const auto found = live_plans().by_payload.find(payload);
-    return found == live_plans().by_payload.end() ? nullptr : found->second;
+    const auto found = live_plans().by_id.find({id.payload, id.stamp});
+    return found == live_plans().by_id.end() ? nullptr : found->second;
 }
 
-bool release_live_plan(const void* payload) {
+bool release_live_plan(const PlanId& id) {
     std::unique_lock lock(live_plans().mutex);
-    const auto released = live_plans().by_payload.extract(payload);
+    const auto released = live_plans().by_id.extract({id.payload, id.stamp});
     // Unloading waits for the GPU, which other threads need not do.
     lock.unlock();
     return !released.empty();

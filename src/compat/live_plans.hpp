@@ -1,19 +1,26 @@
 // Owns the plans behind the compatible build results.
 //
-// Clients copy those structs freely, so a struct cannot own anything. Looking its plan up by the payload's address
-// also turns a copy that outlived `cleanup` into an error instead of a crash.
+// Clients copy those structs freely, so a struct cannot own anything. Looking its plan up also turns a copy that
+// outlived `cleanup` into an error instead of a crash.
 #pragma once
 
 #include "jit/plan.hpp"
 
 namespace jitprim {
 
-void keep_alive(std::shared_ptr<const Plan> plan);
+// What a build result knows its plan by. A freed payload's address is soon used again, and the stamp tells the two
+// apart.
+struct PlanId {
+    const void* payload;
+    void* stamp; // one readable byte
+};
+
+PlanId keep_alive(std::shared_ptr<const Plan> plan);
 
 // Null if there is none.
-std::shared_ptr<const Plan> find_live_plan(const void* payload);
+std::shared_ptr<const Plan> find_live_plan(const PlanId& id);
 
 // Returns whether there was one.
-bool release_live_plan(const void* payload);
+bool release_live_plan(const PlanId& id);
 
 } // namespace jitprim

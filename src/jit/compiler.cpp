@@ -71,6 +71,17 @@ std::string_view text_of(const Module& module) {
     return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 
+// The linker would take inline functions and templates of one name in two pieces for the same, and keep only one. A
+// namespace changes their symbols, and not those that are extern "C". Headers must stay outside it.
+std::string in_own_namespace(std::string_view text, std::size_t number) {
+    const std::size_t last_include = text.rfind("#include");
+    const std::size_t body =
+        last_include == std::string_view::npos ? 0 : smaller(text.find('\n', last_include), text.size() - 1) + 1;
+    const std::string_view head = text.substr(0, body);
+    return fmt::format("{}\ninline namespace piece_{} {{\n#line {}\n{}\n\n}}", head, number,
+                       std::ranges::count(head, '\n') + 1, text.substr(body));
+}
+
 Module compile_source(const std::string& label, const std::string& source, const Request& request) {
     std::vector<std::string> options{"-default-device", "-DCUB_DISABLE_CDP", "-D__NV_NO_VECTOR_DEPRECATION_DIAG"};
     const auto names_dialect = [](const std::string& option) {
@@ -100,10 +111,14 @@ Module compile_kernels(const std::string& source, u32 target) {
 }
 
 std::vector<Module> compile_sources_apart(const Request& request) {
+    const bool is_alone = std::ranges::count_if(request.modules, &Module::is_source) == 1;
     std::vector<Module> compiled;
     for (const Module& module : request.modules) {
-        if (module.is_source)
-            compiled.push_back(compile_source(module.label, std::string(text_of(module)), request));
+        if (!module.is_source)
+            continue;
+        const std::string_view text = text_of(module);
+        compiled.push_back(compile_source(
+            module.label, is_alone ? std::string(text) : in_own_namespace(text, compiled.size()), request));
     }
     return compiled;
 }

@@ -1,15 +1,10 @@
 #include "jit/plan_cache.hpp"
 
-#include <atomic>
+#include <condition_variable>
 #include <unordered_map>
 
 namespace jitprim {
 namespace {
-
-struct Slot {
-    std::mutex compiling;
-    std::atomic<const Plan*> plan;
-};
 
 struct Key {
     const Algorithm* algorithm;
@@ -38,26 +33,44 @@ struct KeyHash {
 
 struct Cache {
     std::mutex mutex;
-    std::unordered_map<Key, Slot, KeyHash> slots;
+    std::condition_variable compile_ended;
+    std::unordered_map<Key, std::unique_ptr<const Plan>, KeyHash> plans; // null while a thread compiles it
 };
 
-std::pair<const Key, Slot>& entry_for(Key&& key) {
-    // Never destroyed, since unloading kernels at exit is not safe.
-    static auto* const cache = new Cache;
-    const std::lock_guard lock(cache->mutex);
-    return *cache->slots.try_emplace(std::move(key)).first;
+// Other requests go on meanwhile, and a failure leaves no entry behind.
+const Plan& compile_entry(Cache& cache, std::unique_lock<std::mutex>& lock, const Key& key) {
+    lock.unlock();
+    std::unique_ptr<const Plan> plan;
+    std::exception_ptr failure;
+    try {
+        plan = std::make_unique<const Plan>(compile_image(*key.algorithm, {key.request, {}, {}}));
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    lock.lock();
+    cache.compile_ended.notify_all();
+    const auto entry = cache.plans.find(key);
+    if (failure) {
+        cache.plans.erase(entry);
+        std::rethrow_exception(failure);
+    }
+    entry->second = std::move(plan);
+    return *entry->second;
 }
 
 } // namespace
 
 const Plan& cached_plan(const Algorithm& algorithm, Request&& request) {
-    auto& [key, slot] = entry_for({&algorithm, std::move(request)});
-    if (slot.plan == nullptr) {
-        const std::lock_guard lock(slot.compiling);
-        if (slot.plan == nullptr)
-            slot.plan = new Plan(compile_image(algorithm, {key.request, {}, {}}));
+    // Never destroyed, since unloading kernels at exit is not safe.
+    static Cache& cache = *new Cache;
+    Key key{&algorithm, std::move(request)};
+    std::unique_lock lock(cache.mutex);
+    for (auto found = cache.plans.find(key); found != cache.plans.end(); found = cache.plans.find(key)) {
+        if (found->second != nullptr)
+            return *found->second;
+        cache.compile_ended.wait(lock);
     }
-    return *slot.plan;
+    return compile_entry(cache, lock, cache.plans.emplace(std::move(key), nullptr).first->first);
 }
 
 } // namespace jitprim

@@ -29,17 +29,21 @@ constexpr u64 iterator_parts = 64; // in all of a call's nested iterators
 template <class T>
 struct ByRole {
     struct Entry {
+        explicit Entry(std::string_view name = {}) : role(name) {}
+
         std::string role;
-        T value;
+        T value{};
         bool operator==(const Entry&) const = default;
     };
     std::vector<Entry> entries;
 
-    void add(std::string_view role, T value) {
-        // A one-call run builds a request each time, and few lists pass four entries.
+    // A one-call run builds a request each time, so parts are filled in where they lie. Few lists pass four entries.
+    T& add(std::string_view role) {
         entries.reserve(4);
-        entries.push_back({std::string(role), std::move(value)});
+        return entries.emplace_back(role).value;
     }
+
+    void add(std::string_view role, T value) { add(role) = std::move(value); }
 
     [[nodiscard]] const T* find(std::string_view role) const {
         for (const Entry& entry : entries) {

@@ -49,15 +49,15 @@ u32 read_target(int major, int minor) {
 
 void RequestBuilder::add(std::string_view role, const cccl_iterator_t* iterator) {
     if (iterator != nullptr)
-        request_.iterators.add(role, read_iterator(role, *iterator));
+        read_iterator(request_.iterators.add(role), role, *iterator);
 }
 
 void RequestBuilder::add(std::string_view role, const cccl_op_t* op) {
     if (op == nullptr)
         return;
-    Operator described = read_operator(role, *op);
+    Operator& described = request_.operators.add(role);
+    read_operator(described, role, *op);
     has_operator_without_code_ |= !described.name.empty() && op->code_size == 0;
-    request_.operators.add(role, std::move(described));
 }
 
 void RequestBuilder::add(std::string_view role, const cccl_type_info* type) {
@@ -66,6 +66,7 @@ void RequestBuilder::add(std::string_view role, const cccl_type_info* type) {
 }
 
 void RequestBuilder::add_options(std::span<const char* const> options, const cccl_build_config* config) {
+    const bool is_compatible = request_.is_compatible;
     const auto add_all = [&](std::span<const char* const> strings, const char* prefix) {
         for (const char* text : strings) {
             if (text != nullptr && *text != '\0')
@@ -75,11 +76,15 @@ void RequestBuilder::add_options(std::span<const char* const> options, const ccc
     add_all(options, "");
     if (config == nullptr)
         return;
-    add_all(read_array(config->extra_compile_flags, config->num_extra_compile_flags, "config.extra_compile_flags"), "");
-    add_all(read_array(config->extra_include_dirs, config->num_extra_include_dirs, "config.extra_include_dirs"), "-I");
+    add_all(read_array(config->extra_compile_flags, config->num_extra_compile_flags,
+                       is_compatible ? "config.extra_compile_flags" : "env.build_config.extra_compile_flags"),
+            "");
+    add_all(read_array(config->extra_include_dirs, config->num_extra_include_dirs,
+                       is_compatible ? "config.extra_include_dirs" : "env.build_config.extra_include_dirs"),
+            "-I");
 }
 
-Request RequestBuilder::finish(u32 target) && {
+Request&& RequestBuilder::finish(u32 target) && {
     request_.target = target;
     request_.links_later =
         request_.is_compatible ? has_operator_without_code_ : names_function_ && request_.modules.empty();
@@ -89,9 +94,10 @@ Request RequestBuilder::finish(u32 target) && {
     return std::move(request_);
 }
 
-Iterator RequestBuilder::read_iterator(std::string_view label, const cccl_iterator_t& iterator) {
+void RequestBuilder::read_iterator(Iterator& described, std::string_view label, const cccl_iterator_t& iterator) {
     const Adapter adapter = unpack(iterator, label);
-    Iterator described{.kind = adapter.kind, .value = read_type(iterator.value_type)};
+    described.kind = adapter.kind;
+    described.value = read_type(iterator.value_type);
     if (adapter.kind == IteratorKind::user) {
         const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
             const std::string function_label = fmt::format("{}.{}", label, member);
@@ -112,19 +118,22 @@ Iterator RequestBuilder::read_iterator(std::string_view label, const cccl_iterat
     iterator_parts_ += adapter.parts();
     for (u64 index = 0; index < adapter.parts(); ++index) {
         const std::string part_label = adapter.part_label(label, index);
-        described.parts.add(part_label, read_iterator(part_label, require(adapter.part(index), part_label)));
+        read_iterator(described.parts.add(part_label), part_label, require(adapter.part(index), part_label));
     }
     if (described.is_transform())
-        described.op = read_operator(fmt::format("{}.op", label), iterator.dereference);
-    return described;
+        read_operator(described.op, fmt::format("{}.op", label), iterator.dereference);
 }
 
-Operator RequestBuilder::read_operator(std::string_view label, const cccl_op_t& op) {
-    const u32 kind = number_in(op.type);
-    Operator described{kind, kind == CCCL_STATEFUL ? read_state(op.size, op.alignment) : State{}, read_name(op.name)};
+void RequestBuilder::read_operator(Operator& described, std::string_view label, const cccl_op_t& op) {
+    described.kind = number_in(op.type);
+    if (described.kind == CCCL_STATEFUL)
+        described.state = read_state(op.size, op.alignment);
+    if (described.kind == CCCL_STATEFUL && op.size == 0 && !request_.is_compatible)
+        throw_invalid("{}: the state's size is 0; a struct needs its size and alignment", label);
+    if (op.name != nullptr)
+        described.name = read_name(op.name);
     names_function_ |= !described.name.empty();
     add_code(label, op);
-    return described;
 }
 
 void RequestBuilder::add_code(std::string_view label, const cccl_op_t& op) {

@@ -37,11 +37,11 @@ public:
     void add_options(std::span<const char* const> options, const cccl_build_config* config);
 
     // The request is not yet validated.
-    Request finish(u32 target) &&;
+    Request&& finish(u32 target) &&;
 
 private:
-    Iterator read_iterator(std::string_view label, const cccl_iterator_t& iterator);
-    Operator read_operator(std::string_view label, const cccl_op_t& op);
+    void read_iterator(Iterator& described, std::string_view label, const cccl_iterator_t& iterator);
+    void read_operator(Operator& described, std::string_view label, const cccl_op_t& op);
     void add_code(std::string_view label, const cccl_op_t& op);
     void add_module(std::string_view label, u32 code_type, const char* code, u64 size);
 

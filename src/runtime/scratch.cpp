@@ -28,7 +28,8 @@ std::byte* Scratch::acquire(const ScratchLayout& layout) {
     const std::size_t bytes = bytes_needed(layout);
     void* memory = source_.buffer;
     if (memory != nullptr && source_.buffer_bytes < bytes)
-        throw_invalid("the scratch buffer has {} bytes, and this call needs {}", source_.buffer_bytes, bytes);
+        throw_invalid("env.scratch_bytes, or *temp_bytes: the scratch buffer has {} bytes, and this call needs {}",
+                      source_.buffer_bytes, bytes);
     if (memory == nullptr && layout.size() != 0)
         memory = allocate(bytes);
     const auto address = reinterpret_cast<u64>(memory);

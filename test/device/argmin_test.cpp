@@ -100,6 +100,19 @@ TEST_CASE("an index type that is too narrow is refused", "[argmin]") {
     CHECK_INVALID(jitprim_reduce(nullptr, &args, nullptr), "out_index has INT8, which cannot number 129 items");
 }
 
+TEST_CASE("an index that its type cannot hold becomes -1", "[argmin]") {
+    std::vector<int32_t> items(900, 1);
+    items[127] = items[300 + 128] = items[600 + 260] = 0;
+    const DeviceArray in(items);
+    const DeviceArray offsets(std::vector<int32_t>{0, 300, 600, 900});
+    const DeviceArray indices(std::vector<int8_t>(3));
+    call(jitprim_segmented_reduce, {.in = in.begin(),
+                                    .segments = jitprim_offsets(offsets.data(), CCCL_INT32, 3),
+                                    .op = jitprim_builtin(CCCL_MINIMUM),
+                                    .out_index = indices.begin()});
+    CHECK(indices.read() == std::vector<int8_t>{127, -1, -1});
+}
+
 TEMPLATE_TEST_CASE("argmin and argmax of random segments", "[argmin][sanitize]", uint8_t, float, int64_t) {
     std::mt19937_64 engine(sizeof(TestType));
     const cccl_op_kind_t kind = sizeof(TestType) == 4 ? CCCL_MINIMUM : CCCL_MAXIMUM;

@@ -78,6 +78,20 @@ TEST_CASE("work lands on the environment's stream, with scratch from the default
     CHECK(sum.take() == 3 * Sum::count);
 }
 
+TEST_CASE("scratch for a count of segments serves every smaller count", "[environment]") {
+    size_t bytes = 0;
+    const jitprim_env query{.scratch_query = &bytes};
+    jitprim_segmented_reduce_args args{.in = pointer<int32_t>(),
+                                       .segments = jitprim_offsets(nullptr, CCCL_INT64, 0),
+                                       .out = pointer<int32_t>(),
+                                       .op = jitprim_builtin(CCCL_PLUS)};
+    for (uint64_t& count = args.segments.count; count < 1U << 30; count += 1 + count / 50) {
+        const size_t fewer = bytes;
+        REQUIRE_OK(jitprim_segmented_reduce(nullptr, &args, &query));
+        REQUIRE(bytes >= fewer);
+    }
+}
+
 TEST_CASE("the allocator sees every byte and gets it back", "[environment][sanitize]") {
     const Sum sum;
     const Stream stream;

@@ -121,6 +121,17 @@ __device__ static long long helper(long long value) { return value * Helper{0, 1
 extern "C" __device__ void get(int** cursor, int* value) { *value = helper(**cursor); })") == 100);
 }
 
+TEST_CASE("inline helpers and templates of the same name are not merged", "[user_code]") {
+    const auto piece = [](const char* factor, const char* function) {
+        return std::string("__device__ inline __noinline__ int factor() { return ") + factor + "; }\n" +
+               "template <class T> __device__ __noinline__ T scaled(T value) { return value * factor(); }\n" + function;
+    };
+    CHECK(sum_through(piece("1", R"(
+extern "C" __device__ void move(int** cursor, const long long* count) { *cursor += scaled(int(*count)); })"),
+                      piece("10", R"(
+extern "C" __device__ void get(int** cursor, int* value) { *value = scaled(**cursor); })")) == 100);
+}
+
 TEST_CASE("a piece of source may rely on the one before it", "[user_code]") {
     CHECK(sum_through(R"(
 struct Cursor { int* address; };

@@ -45,6 +45,16 @@ TEST_CASE("the public structs keep their sizes", "[api]") {
     CHECK(sizeof(jitprim_warp_reduce_args) == 1232);
 }
 
+TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
+    CHECK_INVALID(
+        try_compile(jitprim_segmented_reduce_compile,
+                    {.in = ints, .out = ints, .op = builtin(CCCL_MINUS), .init = jitprim_value(nullptr, CCCL_INT32)},
+                    {.determinism = JITPRIM_GPU_TO_GPU}),
+        "associative built-ins");
+    const cccl_op_t sizeless = jitprim_with_state(function("add", add_ints), nullptr, jitprim_type(CCCL_STORAGE));
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = sizeless}), "op: the state's size is 0");
+}
+
 TEST_CASE("our own API compiles for every target, and its blobs are stable", "[api]") {
     const cccl_iterator_t halves = pointer<Half>();
     const cccl_iterator_t places = jitprim_strided(&ints, 0, 2);

@@ -190,6 +190,24 @@ TEST_CASE("null and dead build results", "[bad_request]") {
            build.reduction_kernel_lowered_name == nullptr));
 }
 
+TEST_CASE("a stale copy does not clean up a later build at its address", "[bad_request]") {
+    ReduceBuild first;
+    REQUIRE_OK(ReduceRequest{}.compile(&first));
+    void* blob = nullptr;
+    size_t size = 0;
+    REQUIRE_OK(cccl_device_reduce_serialize(&first, &blob, &size));
+    for (int round = 0; round < 20; ++round) {
+        cccl_device_reduce_build_result_t build{};
+        REQUIRE_OK(cccl_device_reduce_deserialize(&build, blob, size));
+        cccl_device_reduce_build_result_t stale = build;
+        REQUIRE_OK(cccl_device_reduce_cleanup(&build));
+        REQUIRE_OK(cccl_device_reduce_deserialize(&build, blob, size));
+        CHECK_INVALID(cccl_device_reduce_cleanup(&stale), "already cleaned up");
+        REQUIRE_OK(cccl_device_reduce_cleanup(&build));
+    }
+    cccl_serialization_buffer_free(blob);
+}
+
 TEST_CASE("each thread has its own last error", "[bad_request]") {
     CHECK_INVALID(cccl_device_reduce_load(nullptr), "reduce: build is null");
     std::string elsewhere = "unset";

@@ -5,6 +5,7 @@
 #include "support/device.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace support {
 
@@ -13,8 +14,11 @@ inline bool is_emulated() {
     return emulated;
 }
 
-// How many times larger a problem must be to fill the device as it fills one multiprocessor.
+// How many times larger a problem must be to fill the device as it fills one multiprocessor. A sanitizer is too slow
+// for that.
 inline std::size_t device_scale() {
+    if (const char* given = std::getenv("JITPRIM_TEST_SCALE"))
+        return std::stoul(given);
     return static_cast<std::size_t>(device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
 }
 
