@@ -38,10 +38,10 @@ void add_extremes_row(Table& table, CUresult (*run)(const jitprim_plan*, const A
 
 } // namespace
 
-void fixed_size(const Contenders& all) {
-    const Contenders contenders = with_own_api(all);
+void fixed_size(const Contenders& contenders) {
+    const Contenders own = with_own_api(contenders);
     const DeviceArray<int32_t> sums(item_count);
-    Table table("fixed-size segments", names_of(contenders));
+    Table table("fixed-size segments", names_of(own));
     for (const uint64_t length : {4, 5, 8, 16, 32, 64, 100, 256, 1000, 1024, 4096, 10000, 1 << 16, 1 << 24, 1 << 28}) {
         const Shape shape = uniform_shape(length);
         const jitprim_segmented_reduce_args args{.in = Items::get().ints.begin(),
@@ -49,7 +49,7 @@ void fixed_size(const Contenders& all) {
                                                  .out = sums.begin(),
                                                  .op = builtin(CCCL_PLUS)};
         std::vector<std::optional<Measurement>> measurements;
-        for (const Contender& contender : contenders) {
+        for (const Contender& contender : own) {
             measurements.emplace_back(time_on_device(call_of(FUNCTION_OF(contender, jitprim_segmented_reduce), args)));
             verify_sums(shape, args.out);
         }

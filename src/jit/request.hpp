@@ -65,7 +65,7 @@ struct ByRole {
         return value == nullptr ? fallback : *value;
     }
 
-    bool operator==(const ByRole&) const = default;
+    bool operator==(const ByRole& other) const { return entries == other.entries; }
 };
 
 using Settings = ByRole<u32>;

@@ -43,7 +43,7 @@ std::vector<T> items_with_ties(size_t count, std::mt19937_64& engine) {
     std::vector<T> items(count);
     for (T& item : items) {
         const auto rarity = static_cast<int>(std::countr_zero(engine()) / 2);
-        item = static_cast<T>(50 + (engine() % 2 == 0 ? rarity : -rarity));
+        item = static_cast<T>(int64_t{50} + (engine() % 2 == 0 ? rarity : -rarity));
         if (std::is_floating_point_v<T> && engine() % 3 == 0)
             item = std::numeric_limits<T>::quiet_NaN();
     }
