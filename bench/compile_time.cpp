@@ -1,4 +1,4 @@
-#include "measure.hpp"
+#include "own_api.hpp"
 #include "suites.hpp"
 
 #include "support/device.hpp"
@@ -63,6 +63,20 @@ void compile_time(const Contenders& contenders) {
         check(contender.compile(FUNCTION_OF(contender, cccl_device_segmented_reduce_compile), target, &build, ints,
                                 ints, offsets, offsets, op, value(zero)));
         check(FUNCTION_OF(contender, cccl_device_segmented_reduce_cleanup)(&build));
+    });
+    time_compiles("scan", contenders, [&](const Contender& contender, const cccl_op_t& op) {
+        cccl_device_scan_build_result_t build{};
+        check(contender.compile(FUNCTION_OF(contender, cccl_device_scan_compile), target, &build, ints, ints, op,
+                                ints.value_type, false, CCCL_VALUE_INIT));
+        check(FUNCTION_OF(contender, cccl_device_scan_cleanup)(&build));
+    });
+    time_compiles("segmented scan", with_own_api(contenders), [&](const Contender& contender, const cccl_op_t& op) {
+        const jitprim_segmented_scan_args args{
+            .in = ints, .segments = {.begins = offsets}, .out = ints, .op = op, .exclusive = true, .init = value(zero)};
+        const jitprim_env env{.target = target};
+        jitprim_plan* plan = nullptr;
+        check(FUNCTION_OF(contender, jitprim_segmented_scan_compile)(&plan, &args, &env));
+        FUNCTION_OF(contender, jitprim_plan_destroy)(plan);
     });
 }
 

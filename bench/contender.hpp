@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cccl/c/reduce.h>
+#include <cccl/c/scan.h>
 #include <cccl/c/segmented_reduce.h>
 
 #include <dlfcn.h>

@@ -28,6 +28,8 @@ constexpr std::array all_suites{
     Suite{"argmin", bench::argmin},
     Suite{"transform-reduce", bench::transform_reduce},
     Suite{"one-call", bench::one_call},
+    Suite{"scan", bench::scan},
+    Suite{"segmented-scan", bench::segmented_scan},
     Suite{"compile", bench::compile_time, false},
 };
 

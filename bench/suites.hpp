@@ -15,6 +15,8 @@ void fixed_size(const Contenders& contenders);
 void argmin(const Contenders& contenders);
 void transform_reduce(const Contenders& contenders);
 void one_call(const Contenders& contenders);
+void scan(const Contenders& contenders);
+void segmented_scan(const Contenders& contenders);
 
 // Needs no GPU.
 void compile_time(const Contenders& contenders);

@@ -3,6 +3,7 @@
 #include <jitprim/jitprim.h>
 
 #include <err.h>
+#include <stdlib.h>
 
 void require_cuda(CUresult result, const char* call) {
     if (result != CUDA_SUCCESS)
@@ -22,6 +23,13 @@ CUdevice use_first_device(void) {
     CUDA(cuDevicePrimaryCtxRetain(&context, device));
     CUDA(cuCtxSetCurrent(context));
     return device;
+}
+
+void* allocate(size_t count, size_t size) {
+    void* memory = calloc(count, size);
+    if (memory == NULL)
+        err(1, "cannot allocate %zu items", count);
+    return memory;
 }
 
 void* copy_to_device(const void* values, size_t bytes) {

@@ -1,4 +1,5 @@
-/* What the examples need from the CUDA driver. Each function ends the program with a message if it fails. */
+/* What the examples need for memory and from the CUDA driver. Each function ends the program with a message if it
+ * fails. */
 #ifndef DEVICE_H
 #define DEVICE_H
 
@@ -11,6 +12,9 @@ void require_jitprim(CUresult result);
 
 /* Makes the primary context of device 0 current. */
 CUdevice use_first_device(void);
+
+/* Zeroed host memory. */
+void* allocate(size_t count, size_t size);
 
 /* Allocates device memory, and fills it. */
 void* copy_to_device(const void* values, size_t bytes);

@@ -1,5 +1,7 @@
 #include "edge_list.h"
 
+#include "device.h"
+
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
@@ -9,13 +11,6 @@
 #include <string.h>
 
 static const char separators[] = " \t,;\"'";
-
-void* allocate(size_t count, size_t size) {
-    void* memory = calloc(count, size);
-    if (memory == NULL)
-        err(1, "cannot allocate %zu items", count);
-    return memory;
-}
 
 static bool read_node(const char** cursor, uint64_t* node) {
     char* end = NULL;

@@ -22,7 +22,4 @@ edge_list read_edge_list(const char* path);
 /* A few nodes get most of the edges. The same graph every time. */
 edge_list generate_power_law_graph(uint64_t nodes, size_t edges);
 
-/* Zeroed memory, or the end of the program. */
-void* allocate(size_t count, size_t size);
-
 #endif

@@ -80,4 +80,6 @@ catch_discover_tests(device_tests PROPERTIES LABELS device SKIP_REGULAR_EXPRESSI
 if(JITPRIM_BUILD_PROGRAMS)
     add_test(NAME "the example row_sums" COMMAND ${on_device} $<TARGET_FILE:row_sums>)
     set_tests_properties("the example row_sums" PROPERTIES LABELS device PASS_REGULAR_EXPRESSION "^6 0 9 21\n$")
+    add_test(NAME "the example moving_averages" COMMAND ${on_device} $<TARGET_FILE:moving_averages>)
+    set_tests_properties("the example moving_averages" PROPERTIES LABELS device)
 endif()

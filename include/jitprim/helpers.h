@@ -41,6 +41,17 @@ CCCL_C_API cccl_op_t jitprim_ltoir(const char* name, const void* ltoir, size_t s
  * memory, and may be null for compiling. */
 CCCL_C_API cccl_op_t jitprim_with_state(cccl_op_t op, const void* state, cccl_type_info type);
 
+/* Unary operators that lead to and from the accumulator type.
+ *
+ * A descriptor knows a struct only by its size and alignment. So an `accumulator` that is given as a struct counts as a
+ * type of its own, and needs each conversion that the call would use: jitprim_builtin(CCCL_IDENTITY) says that two
+ * types are the same. Where `accumulator` is left out, structs of one size and alignment are taken to be one type. */
+typedef struct jitprim_conversions {
+    cccl_op_t from_item;
+    cccl_op_t from_init;
+    cccl_op_t to_output;
+} jitprim_conversions;
+
 /* ---- Iterators for input and output ---- */
 
 /* `data` is in device memory. It may be null for compiling, and where no item is touched. */

@@ -18,5 +18,6 @@
 #include <jitprim/helpers.h>
 #include <jitprim/plan.h>
 #include <jitprim/reduce.h>
+#include <jitprim/scan.h>
 
 #endif

@@ -24,17 +24,6 @@
 
 CCCL_C_EXTERN_C_BEGIN
 
-/* Unary operators that lead to and from the accumulator type.
- *
- * A descriptor knows a struct only by its size and alignment. So an `accumulator` that is given as a struct counts as a
- * type of its own, and needs each conversion that the call would use: jitprim_builtin(CCCL_IDENTITY) says that two
- * types are the same. Where `accumulator` is left out, structs of one size and alignment are taken to be one type. */
-typedef struct jitprim_conversions {
-    cccl_op_t from_item;
-    cccl_op_t from_init;
-    cccl_op_t to_output;
-} jitprim_conversions;
-
 typedef struct jitprim_reduce_args {
     cccl_iterator_t in;
     uint64_t count;

@@ -84,8 +84,24 @@ JITPRIM_DEVICE u32 count_trailing_zeros(u32 bits) {
     return __clz(static_cast<int>(__brev(bits)));
 }
 
-JITPRIM_DEVICE void atomic_add(u64* address, u64 amount) {
-    atomicAdd(address, amount);
+JITPRIM_DEVICE u64 atomic_add(u64* address, u64 amount) {
+    return atomicAdd(address, amount);
+}
+
+// Atomic among all blocks. They order no other access.
+JITPRIM_DEVICE u64 load_relaxed(const u64* address) {
+    u64 word;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+    return word;
+}
+
+JITPRIM_DEVICE void store_relaxed(u64* address, u64 word) {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
+}
+
+// Between two polls of what another block will write.
+JITPRIM_DEVICE void pause() {
+    asm volatile("nanosleep.u32 100;");
 }
 
 // A kernel launched to overlap the one before it must call this before it touches memory.
@@ -114,6 +130,31 @@ JITPRIM_DEVICE T load_vector(const T* address) {
     T value;
     copy_bytes(value, words);
     return value;
+}
+
+template <class T>
+JITPRIM_DEVICE void store_vector(T* address, const T& value) {
+    *reinterpret_cast<uint4*>(address) = reinterpret_cast<const uint4&>(value);
+}
+
+// Copies 16 aligned bytes from global memory, through neither registers nor the L1 cache where the GPU can.
+template <class T>
+JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                 :
+                 : "r"(static_cast<u32>(__cvta_generic_to_shared(to))), "l"(from)
+                 : "memory");
+#else
+    store_vector(to, load_vector(from));
+#endif
+}
+
+// Waits for the thread's own copies.
+JITPRIM_DEVICE void finish_copies_to_shared() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 JITPRIM_DEVICE float half_bits_to_float(u16 bits) {

@@ -3,6 +3,7 @@
 #define JITPRIM_KERNELS_REDUCE_CUH
 
 #include "../block/reduce.cuh"
+#include "../core/kernel.cuh"
 #include "../core/sink.cuh"
 #include "../kernels/reduce_launch.cuh"
 #include "../warp/range_reduce.cuh"
@@ -15,23 +16,18 @@ struct Reduce {
     using Tiles = WarpTileReduce<Policy::rows, Policy::vector_items, Policy::always_aligned != 0>;
     static constexpr u32 warps = Policy::warps_per_block;
 
-    struct Kernel {
-        static constexpr u32 threads_per_block = warps * warp_lanes;
-        static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
-
-        struct Parameters {
-            Input source;
-            Output sink;
-            Op op;
-            ReduceLaunch launch;
-        };
+    struct Arguments {
+        Input source;
+        Output sink;
+        Op op;
+        ReduceLaunch launch;
     };
 
     // Leaves one total a block, or the result itself if there is only one block.
-    struct Items : Kernel {
-        static JITPRIM_DEVICE void run(const typename Kernel::Parameters& parameters) {
-            const ReduceLaunch& launch = parameters.launch;
-            auto op = parameters.op.instance();
+    struct Items : Kernel<Policy, Arguments> {
+        static JITPRIM_DEVICE void run(const Arguments& arguments) {
+            const ReduceLaunch& launch = arguments.launch;
+            auto op = arguments.op.instance();
             admit_next_kernel();
 
             const u32 first_warp = block_index() * warps;
@@ -42,10 +38,10 @@ struct Reduce {
             if (takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps)) {
                 const u64 first = takes_head ? 0 : launch.head_items + launch.tiles * Tiles::tile_items;
                 total =
-                    warp_reduce_range(parameters.source, first, takes_head ? launch.head_items : launch.tail_items, op);
+                    warp_reduce_range(arguments.source, first, takes_head ? launch.head_items : launch.tail_items, op);
             } else if (warp < launch.warps) {
                 const u64 tile = (warp - has_head) * launch.tiles_per_warp;
-                Tiles::append(total, false, parameters.source, launch.head_items + tile * Tiles::tile_items,
+                Tiles::append(total, false, arguments.source, launch.head_items + tile * Tiles::tile_items,
                               smaller(launch.tiles_per_warp, launch.tiles - tile), op);
             }
 
@@ -54,18 +50,17 @@ struct Reduce {
             if (thread_index() != 0)
                 return;
             if (launch.blocks == 1)
-                parameters.sink.write(0, total, launch.warps != 0, op);
+                arguments.sink.write(0, total, launch.warps != 0, op);
             else
                 static_cast<Value*>(launch.block_totals)[block_index()] = total;
         }
     };
 
     // One block combines the blocks' totals.
-    struct Totals : Kernel {
-        static JITPRIM_DEVICE void run(const typename Kernel::Parameters& parameters) {
-            const ReduceLaunch& launch = parameters.launch;
-            auto op = parameters.op.instance();
-            const Source<Pointer<Value>, Value> block_totals{{static_cast<Value*>(launch.block_totals)}};
+    struct Totals : Kernel<Policy, Arguments> {
+        static JITPRIM_DEVICE void run(const Arguments& arguments) {
+            const ReduceLaunch& launch = arguments.launch;
+            auto op = arguments.op.instance();
             const u32 per_warp = (launch.blocks + warps - 1) / warps;
             const u32 first = warp_index() * per_warp;
             const u32 valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
@@ -73,10 +68,11 @@ struct Reduce {
 
             Value total{};
             if (first < launch.blocks)
-                total = warp_reduce_range(block_totals, first, smaller(per_warp, launch.blocks - first), op);
+                total =
+                    warp_reduce_parts<Value>(launch.block_totals, first, smaller(per_warp, launch.blocks - first), op);
             total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
             if (thread_index() == 0)
-                parameters.sink.write(0, total, true, op);
+                arguments.sink.write(0, total, true, op);
         }
     };
 };

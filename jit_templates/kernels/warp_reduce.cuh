@@ -2,6 +2,7 @@
 #ifndef JITPRIM_KERNELS_WARP_REDUCE_CUH
 #define JITPRIM_KERNELS_WARP_REDUCE_CUH
 
+#include "../core/kernel.cuh"
 #include "../core/operators.cuh"
 #include "../core/source.cuh"
 #include "../kernels/warp_reduce_launch.cuh"
@@ -9,28 +10,28 @@
 
 namespace jitprim {
 
+template <class Input, class Output, class Flags, class Op>
+struct WarpReduceArguments {
+    Input source;
+    Output results;
+    Op op;
+    Flags flags;
+    WarpReduceLaunch launch;
+};
+
 template <class Input, class Output, class Flags, class Op, class Policy>
-struct WarpReduceKernel {
+struct WarpReduceKernel : Kernel<Policy, WarpReduceArguments<Input, Output, Flags, Op>> {
     using Value = typename Input::Value;
-    static constexpr u32 threads_per_block = Policy::warps_per_block * warp_lanes;
-    static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
+    using Arguments = WarpReduceArguments<Input, Output, Flags, Op>;
 
-    struct Parameters {
-        Input source;
-        Output results;
-        Op op;
-        Flags flags;
-        WarpReduceLaunch launch;
-    };
-
-    static JITPRIM_DEVICE void run(const Parameters& parameters) {
-        const WarpReduceLaunch& launch = parameters.launch;
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const WarpReduceLaunch& launch = arguments.launch;
         const u64 step = u64{block_count()} * Policy::warps_per_block * launch.groups_per_warp;
-        auto op = parameters.op.instance();
+        auto op = arguments.op.instance();
 #pragma unroll 1
         for (u64 group = (u64{block_index()} * Policy::warps_per_block + warp_index()) * launch.groups_per_warp;
              group < launch.groups; group += step)
-            reduce_groups(parameters, group, op);
+            reduce_groups(arguments, group, op);
     }
 
 private:
@@ -40,8 +41,8 @@ private:
     }
 
     template <class Instance>
-    static JITPRIM_DEVICE void reduce_groups(const Parameters& parameters, u64 first_group, Instance& op) {
-        const WarpReduceLaunch& launch = parameters.launch;
+    static JITPRIM_DEVICE void reduce_groups(const Arguments& arguments, u64 first_group, Instance& op) {
+        const WarpReduceLaunch& launch = arguments.launch;
         const u32 lane = lane_index();
         const u64 group = first_group + lane / launch.width;
         const u64 first = group * launch.width;
@@ -56,17 +57,17 @@ private:
             const u64 item = first + place;
             Value total{};
             if (place < valid)
-                total = parameters.source.map(parameters.source.items().load(item));
+                total = arguments.source.map(arguments.source.items().load(item));
 
-            const u32 ahead = lanes_to_tail(ballot(place + 1 >= valid || is_head(parameters.flags, item + 1)));
+            const u32 ahead = lanes_to_tail(ballot(place + 1 >= valid || is_head(arguments.flags, item + 1)));
             total =
                 warp_fold<1>(total, op, smaller(ahead, warp_lanes - 1 - lane), smaller(launch.valid_lanes, warp_lanes));
             if (ahead == warp_lanes)
                 total = op(total, later);
             later = shuffle(total, 0);
 
-            if (place < valid && (place == 0 || is_head(parameters.flags, item)))
-                parameters.results.store(Policy::has_flags ? item : group, convert<typename Output::Value>(total));
+            if (place < valid && (place == 0 || is_head(arguments.flags, item)))
+                arguments.results.store(Policy::has_flags ? item : group, convert<typename Output::Value>(total));
         }
     }
 };

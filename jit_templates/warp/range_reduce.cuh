@@ -25,12 +25,26 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u6
     return warp_reduce(total, op, count_ones(ballot(begin < end)));
 }
 
+// The same for partial results in scratch.
+template <class Value, class Op>
+JITPRIM_DEVICE Value warp_reduce_parts(void* parts, u32 first, u32 count, Op& op) {
+    return warp_reduce_range(Source<Pointer<Value>, Value>{{static_cast<Value*>(parts)}}, first, count, op);
+}
+
 // Reduces whole tiles at memory speed. A tile is `rows` coalesced loads of `vector_items` a lane, combined as a
 // balanced tree by index. With `assume_aligned`, a tile of vectors must start on a vector boundary.
 template <u32 rows, u32 vector_items, bool assume_aligned = true>
 struct WarpTileReduce {
     static constexpr u32 row_items = warp_lanes * vector_items;
     static constexpr u32 tile_items = rows * row_items;
+
+    template <class Source>
+    static JITPRIM_DEVICE bool can_start_at(const Source& source, u64 index) {
+        if constexpr (vector_items > 1 && assume_aligned)
+            return source.items().address_of(index) % vector_bytes == 0;
+        else
+            return true;
+    }
 
     // Appends `tiles` tiles to `total`, or replaces it if not `has_total`. Every lane gets the result.
     template <class Source, class Op>
@@ -117,6 +131,34 @@ private:
             return op(fold<begin, count / 2>(source, items, op), fold<begin + count / 2, count / 2>(source, items, op));
     }
 };
+
+// Reduces any positive number of items at memory speed, from any address. Lane 0 gets the result.
+template <u32 rows, u32 vector_items, class Source, class Op>
+JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& source, u64 first, u64 count, Op& op) {
+    using Tiles = WarpTileReduce<rows, vector_items, false>;
+    const u64 end = first + count;
+    u32 edge = 0;
+    if constexpr (vector_items > 1)
+        edge = (0 - source.items().address_of(first)) % vector_bytes / sizeof(typename Source::Item);
+
+    // The first round takes the items before a vector boundary and then whole tiles, and the second what is left.
+    typename Source::Value total{};
+    bool has_total = false;
+#pragma unroll 1
+    for (edge = smaller<u64>(edge, count); first != end; edge = static_cast<u32>(end - first)) {
+        if (edge != 0) {
+            const auto part = shuffle(warp_reduce_range(source, first, edge, op), 0);
+            total = has_total ? op(total, part) : part;
+            has_total = true;
+            first += edge;
+        }
+        const u64 tiles = (end - first) / Tiles::tile_items;
+        Tiles::append(total, has_total, source, first, tiles, op);
+        has_total |= tiles != 0;
+        first += tiles * Tiles::tile_items;
+    }
+    return total;
+}
 
 } // namespace jitprim
 

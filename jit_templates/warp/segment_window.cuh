@@ -31,7 +31,8 @@ struct SegmentTable {
 
     // Position p of the window's n-th non-empty segment is item origins[n] + p.
     u64 origins[origin_count];
-    // The items of the window's last segment that lie beyond it. Only set if there are any.
+    // The items of the window's first segment that lie before it, and of its last beyond it. Only set if there are any.
+    u64 underhang;
     u64 overhang;
     // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is the window's length + 1.
     u32 bounds[capacity + 1];
@@ -122,6 +123,8 @@ struct SegmentTable {
             bounds[segment + 1] = end <= skip ? 0 : static_cast<u32>(smaller(end, stop + 1) - skip);
             window.first_segment += count_ones(ballot(skip != 0 && end <= skip));
             window.starts_inside |= ballot(begin < skip && skip < end) != 0;
+            if (begin < skip && skip < end)
+                underhang = skip - begin;
             if (begin < stop && stop < end)
                 overhang = end - stop;
 

@@ -7,14 +7,28 @@
 
 namespace jitprim {
 
+// A bit for each position of the lane's run from `count` on. As heads, they keep what lies past the items from being
+// combined with anything.
+template <u32 run>
+JITPRIM_DEVICE u32 run_positions_from(u32 count) {
+    const u32 valid = smaller(count - smaller(count, lane_index() * run), run);
+    return static_cast<u32>((u64{1} << run) - (u64{1} << valid));
+}
+
 template <class T, u32 run>
 struct WarpTile {
     static constexpr u32 items = warp_lanes * run;
 
     JITPRIM_DEVICE T& operator[](u32 position) { return slots[padded(position)]; }
 
-    // The slot of position row * 32 + lane, at a constant distance from the lane's first.
-    JITPRIM_DEVICE T& in_row(u32 row) { return (slots + padded(lane_index()))[padded(row * warp_lanes)]; }
+    // The lane's first slot in a row of `width` items a lane, at a constant distance from that in row 0.
+    template <u32 width = 1>
+    JITPRIM_DEVICE T& in_row(u32 row) {
+        return (slots + padded(lane_index() * width))[padded(row * warp_lanes * width)];
+    }
+
+    JITPRIM_DEVICE void set(u32 position, const T& item) { (*this)[position] = item; }
+    JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { in_row(row) = item; }
 
     JITPRIM_DEVICE Vector<T, run>& own_run() { return reinterpret_cast<Vector<T, run>&>((*this)[lane_index() * run]); }
 

@@ -1,7 +1,6 @@
 #include "algorithms/operands.hpp"
 
 #include "jit/adapters.hpp"
-#include "jit/spell_operators.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
@@ -11,13 +10,25 @@ Type transformed_type(const Request& request) {
     return request.types.value_or("transformed", request.iterators["in"].value);
 }
 
+// Null if there is no init.
+const Type* init_type(const Request& request) {
+    const Iterator* on_device = request.iterators.find("device_init");
+    return on_device != nullptr ? &on_device->value : request.types.find("init");
+}
+
 } // namespace
+
+Type accumulator_of(const Request& request) {
+    const Type* init = init_type(request);
+    return request.types.value_or("accumulator", init != nullptr ? *init : transformed_type(request));
+}
 
 void describe(RequestBuilder& builder, const Operands& operands) {
     builder.add("in", operands.in);
     builder.add("out", operands.out);
     builder.add("op", operands.op);
     builder.add("init", operands.init);
+    builder.add("device_init", operands.device_init);
     builder.add("transform", operands.transform);
     builder.add("transformed", operands.transformed);
     builder.add("accumulator", operands.accumulator);
@@ -41,8 +52,9 @@ void add_results(Arguments& arguments, const Operands& operands, bool is_touched
     arguments.add("convert.to_output", operands.to_output);
 }
 
-void add_init(Arguments& arguments, const Operands& operands) {
+void add_init(Arguments& arguments, const Operands& operands, bool is_touched) {
     arguments.add("init", operands.init);
+    arguments.add("device_init", operands.device_init, is_touched);
     arguments.add("convert.from_init", operands.from_init);
 }
 
@@ -62,18 +74,24 @@ OperandWriter::OperandWriter(SourceWriter& source, const Request& request) : sou
             throw_invalid("{} is given without {}", role, partner);
     };
     const auto has_operator = [&](std::string_view role) { return request.operators.find(role) != nullptr; };
-    const Type* init = request.types.find("init");
-    const Type* given = request.types.find("accumulator");
+    const bool has_value = request.types.find("init") != nullptr;
+    if (has_value && request.iterators.find("device_init") != nullptr)
+        throw_invalid("init and device_init are both given");
     require_beside(request.types.find("transformed") != nullptr, "transformed", has_operator("transform"), "transform");
-    require_beside(has_operator("convert.from_init"), "convert.from_init", init != nullptr, "init");
+    require_beside(has_operator("convert.from_init"), "convert.from_init", has_init(), "init");
     require_beside(has_operator("convert.to_output"), "convert.to_output", request.iterators.find("out") != nullptr,
                    "out");
 
-    accumulator_role_ = given != nullptr            ? "accumulator"
-                        : init != nullptr           ? "init"
-                        : has_operator("transform") ? "transformed"
-                                                    : "in";
-    accumulator_ = given != nullptr ? *given : init != nullptr ? *init : transformed_type(request);
+    accumulator_role_ = request.types.find("accumulator") != nullptr ? "accumulator"
+                        : has_value                                  ? "init"
+                        : has_init()                                 ? "device_init"
+                        : has_operator("transform")                  ? "transformed"
+                                                                     : "in";
+    accumulator_ = accumulator_of(request);
+}
+
+bool OperandWriter::has_init() const {
+    return init_type(request_) != nullptr;
 }
 
 u64 OperandWriter::widest_value() const {
@@ -101,11 +119,13 @@ std::string OperandWriter::results() {
 }
 
 std::string OperandWriter::init() {
+    if (const Iterator* on_device = request_.iterators.find("device_init"))
+        return lead_to_accumulator("device_init", spell_input(source_, "device_init", *on_device), "convert.from_init");
     return lead_to_accumulator("init", spell_constant(request_.types["init"]), "convert.from_init");
 }
 
-std::string OperandWriter::op() {
-    return spell_binary(source_, "op", request_.operators["op"], accumulator_);
+std::string OperandWriter::op(BuiltinResult result) {
+    return spell_binary(source_, "op", request_.operators["op"], accumulator_, result);
 }
 
 std::string OperandWriter::lead_to_accumulator(std::string_view role, const Spelled& input,

@@ -4,6 +4,7 @@
 #include "jit/arguments.hpp"
 #include "jit/request_builder.hpp"
 #include "jit/spell_iterators.hpp"
+#include "jit/spell_operators.hpp"
 
 namespace jitprim {
 
@@ -13,6 +14,7 @@ struct Operands {
     const cccl_iterator_t* out;
     const cccl_op_t* op;
     const cccl_value_t* init = nullptr;
+    const cccl_iterator_t* device_init = nullptr;
     const cccl_op_t* transform = nullptr;
     const cccl_type_info* transformed = nullptr;
     const cccl_type_info* accumulator = nullptr;
@@ -26,7 +28,10 @@ void describe(RequestBuilder& builder, const Operands& operands);
 // Each gives the kernel parameter that the OperandWriter's function of that name spells.
 void add_items(Arguments& arguments, const Operands& operands, bool is_touched);
 void add_results(Arguments& arguments, const Operands& operands, bool is_touched);
-void add_init(Arguments& arguments, const Operands& operands);
+void add_init(Arguments& arguments, const Operands& operands, bool is_touched);
+
+// The type that the operator works on.
+Type accumulator_of(const Request& request);
 
 // The iterator below an input's transforms, which is what a kernel fetches from.
 const Iterator& fetcher_of(const Iterator& in);
@@ -40,6 +45,8 @@ public:
 
     [[nodiscard]] const Type& accumulator() const { return accumulator_; }
 
+    [[nodiscard]] bool has_init() const;
+
     // The larger of a fetched item and an accumulator, which is what fills registers and shared memory.
     [[nodiscard]] u64 widest_value() const;
 
@@ -48,7 +55,7 @@ public:
     std::string results();
     std::string init();
 
-    std::string op();
+    std::string op(BuiltinResult result = BuiltinResult::exact);
 
 private:
     std::string lead_to_accumulator(std::string_view role, const Spelled& input, std::string_view conversion);

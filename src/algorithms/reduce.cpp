@@ -51,10 +51,7 @@ Recipe design_reduce(const Request& request) {
     source.kernel("jitprim_reduce_items", "Kernels::Items");
     source.kernel("jitprim_reduce_totals", "Kernels::Totals");
 
-    for (const std::string_view role : {overrides::threads, overrides::items}) {
-        if (is_portable(request) && request.modes.find(role) != nullptr)
-            throw_invalid("env.tuning.{} would change the bits that JITPRIM_GPU_TO_GPU fixes", role);
-    }
+    require_tile_kept_for_determinism(request);
     const Tuning& tuning = row_for(tunings, operands.widest_value());
     choose_block(policy, request, is_portable(request) ? portable_warps_per_block : tuning.warps_per_block,
                  tuning.blocks_per_sm);

@@ -91,7 +91,7 @@ void add_arguments(Arguments& arguments, const Reduction& reduction, u64 longest
     add_items(arguments, reduction.operands, longest != 0 && writes);
     add_results(arguments, reduction.operands, writes);
     arguments.add("out_index", reduction.out_index, writes);
-    add_init(arguments, reduction.operands);
+    add_init(arguments, reduction.operands, writes);
     arguments.add("op", reduction.operands.op);
     if (reduction.out_index != nullptr)
         require_index_fits(read_type(reduction.out_index->value_type), longest);

@@ -36,13 +36,4 @@ void add_segments(Arguments& arguments, const Segments& segments) {
         arguments.append(segments.size);
 }
 
-u64 window_bytes(const Type& accumulator, u32 items_per_lane, u32 segments_per_lane) {
-    const u64 tile = warp_lanes * items_per_lane * accumulator.size;
-    const u64 padding = accumulator.size <= vector_bytes ? tile / 8 : 0;
-    const u64 flags = (warp_lanes + 1) * items_per_lane;
-    const u64 table = warp_lanes * segments_per_lane * (sizeof(u64) + sizeof(u32));
-    constexpr u64 small_members = 256;
-    return tile + padding + flags + table + small_members;
-}
-
 } // namespace jitprim

@@ -26,7 +26,4 @@ std::string spell_segments(SourceWriter& source, const Request& request);
 
 void add_segments(Arguments& arguments, const Segments& segments);
 
-// An upper bound on the shared memory of a warp that works through windows of segments.
-u64 window_bytes(const Type& accumulator, u32 items_per_lane, u32 segments_per_lane);
-
 } // namespace jitprim

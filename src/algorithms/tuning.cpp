@@ -43,6 +43,18 @@ void require_items_per_thread(u32 items, u32 most) {
                       items, most);
 }
 
+void require_tile_kept_for_determinism(const Request& request) {
+    for (const std::string_view role : {overrides::threads, overrides::items}) {
+        if (request.determinism() == CCCL_GPU_TO_GPU && request.modes.find(role) != nullptr)
+            throw_invalid("env.tuning.{} would change the bits that JITPRIM_GPU_TO_GPU fixes", role);
+    }
+}
+
+u64 tile_bytes(const Type& value, u32 items_per_lane) {
+    const u64 items = value.size * warp_lanes * items_per_lane;
+    return items + (value.size <= vector_bytes ? items / 8 : 0);
+}
+
 void require_shared_memory(const Settings& policy, u64 bytes_per_warp) {
     constexpr u64 limit = 48 << 10;
     if (const u64 bytes = policy["warps_per_block"] * bytes_per_warp; bytes > limit)

@@ -27,6 +27,12 @@ void choose_block(Settings& policy, const Request& request, u32 warps_per_block,
 u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most);
 void require_items_per_thread(u32 items, u32 most);
 
+// Throws if an override would change the bits that CCCL_GPU_TO_GPU fixes.
+void require_tile_kept_for_determinism(const Request& request);
+
+// An upper bound on the size of a WarpTile.
+u64 tile_bytes(const Type& value, u32 items_per_lane);
+
 // Only overrides can take a block past the limit of static shared memory.
 void require_shared_memory(const Settings& policy, u64 bytes_per_warp);
 

@@ -40,8 +40,8 @@ Recipe design_warp_reduce(const Request& request) {
     source.alias("Output", operands.results());
     source.alias("Op", operands.op());
     source.alias("Flags", spell_flags(source, request, policy));
-    source.alias("Kernel", "WarpReduceKernel<Input, Output, Flags, Op, Policy>");
-    source.kernel("jitprim_warp_reduce_groups", "Kernel");
+    source.alias("Groups", "WarpReduceKernel<Input, Output, Flags, Op, Policy>");
+    source.kernel("jitprim_warp_reduce_groups", "Groups");
 
     choose_block(policy, request, 8, operands.widest_value() <= 8 ? 8 : 1);
     choose_items_per_thread(request, 1, 1);

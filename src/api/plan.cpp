@@ -1,5 +1,7 @@
 #include "algorithms/reduce.hpp"
+#include "algorithms/scan.hpp"
 #include "algorithms/segmented_reduce.hpp"
+#include "algorithms/segmented_scan.hpp"
 #include "algorithms/warp_reduce.hpp"
 #include "api/entry.hpp"
 #include "jit/blob.hpp"
@@ -9,7 +11,8 @@ namespace {
 
 const Algorithm& algorithm_of(std::string_view blob) {
     const u32 tag = read_blob_header(blob).algorithm_tag;
-    for (const Algorithm* algorithm : {&reduce_algorithm, &segmented_reduce_algorithm, &warp_reduce_algorithm}) {
+    for (const Algorithm* algorithm : {&reduce_algorithm, &segmented_reduce_algorithm, &warp_reduce_algorithm,
+                                       &scan_algorithm, &segmented_scan_algorithm}) {
         if (algorithm->tag == tag)
             return *algorithm;
     }

@@ -29,6 +29,10 @@ inline void show_kernel(CUkernel& kernel, char*& name, const Plan& plan, std::si
     name = const_cast<char*>(plan.image().recipe.kernel_names.at(index).c_str());
 }
 
+inline cccl_type_info type_info_of(const Type& type) {
+    return {type.size, type.alignment, static_cast<cccl_type_enum>(type.kind)};
+}
+
 // A build result is a view of a plan. `show_members` fills the members that are particular to the algorithm.
 template <class Result, const Algorithm& algorithm, void (*show_members)(Result&, const Plan&)>
 class LifeCycle {

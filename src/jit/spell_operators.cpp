@@ -45,7 +45,8 @@ const WellKnown& well_known(u32 kind) {
     return by_kind.at(kind - CCCL_PLUS);
 }
 
-std::string spell_built_in_operator(std::string_view role, const Operator& op, u32 operands, const Type& type) {
+std::string spell_built_in_operator(std::string_view role, const Operator& op, u32 operands, const Type& type,
+                                    BuiltinResult result = BuiltinResult::exact) {
     const WellKnown& builtin = well_known(op.kind);
     if (builtin.operands != operands) {
         throw_unbuildable("{}: CCCL_{} takes {}", role, builtin.name,
@@ -53,7 +54,7 @@ std::string spell_built_in_operator(std::string_view role, const Operator& op, u
     }
     if (builtin.types == Types::not_float && type.is_float())
         throw_unbuildable("{}: CCCL_{} does not apply to {}", role, builtin.name, describe(type));
-    if (builtin.types == Types::boolean && type.kind != CCCL_BOOLEAN)
+    if (builtin.types == Types::boolean && type.kind != CCCL_BOOLEAN && result == BuiltinResult::exact)
         throw_unbuildable("{}: CCCL_{} gives BOOLEAN, and {} is needed", role, builtin.name, describe(type));
     return fmt::format("BuiltinOperator<{}, {}>", spell_builtin(op.kind), spell(as_variable(type)));
 }
@@ -84,8 +85,9 @@ bool has_identity(const Operator& op, const Type& operand) {
     return is_built_in(op, operand) && well_known(op.kind).has_identity;
 }
 
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type) {
-    return is_built_in(op, type) ? spell_built_in_operator(role, op, 2, type)
+std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type,
+                         BuiltinResult result) {
+    return is_built_in(op, type) ? spell_built_in_operator(role, op, 2, type, result)
                                  : spell_user_operator(source, role, op, 2, type);
 }
 

@@ -14,7 +14,11 @@ bool is_built_in(const Operator& op, const Type& operand);
 // Whether it is built in, and has an identity that the library knows.
 bool has_identity(const Operator& op, const Type& operand);
 
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type);
+// Whether a built-in that gives BOOLEAN may serve for another type.
+enum class BuiltinResult { exact, converted };
+
+std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type,
+                         BuiltinResult result);
 
 std::string spell_unary(SourceWriter& source, std::string_view role, const Operator& op, const Type& operand,
                         const Type& result);

@@ -106,8 +106,22 @@ inline u32 count_trailing_zeros(u32 bits) {
     return bits == 0 ? 32 : __builtin_ctz(bits);
 }
 
-inline void atomic_add(u64* address, u64 amount) {
-    atomicAdd(address, amount);
+inline u64 atomic_add(u64* address, u64 amount) {
+    return atomicAdd(address, amount);
+}
+
+inline u64 load_relaxed(const u64* address) {
+    return *static_cast<const volatile u64*>(address);
+}
+
+// Other blocks may run between two words of one value.
+inline void store_relaxed(u64* address, u64 word) {
+    emulator::yield();
+    *address = word;
+}
+
+inline void pause() {
+    emulator::yield();
 }
 
 // Launches never overlap here.
@@ -125,6 +139,20 @@ T load_vector(const T* address) {
         emulator::fail("misaligned vector load");
     return *address;
 }
+
+template <class T>
+void store_vector(T* address, const T& value) {
+    if (reinterpret_cast<u64>(address) % vector_bytes != 0)
+        emulator::fail("misaligned vector store");
+    *address = value;
+}
+
+template <class T>
+void start_copy_to_shared(T* to, const T* from) {
+    store_vector(to, load_vector(from));
+}
+
+inline void finish_copies_to_shared() {}
 
 inline float half_bits_to_float(u16 bits) {
     return static_cast<float>(__builtin_bit_cast(_Float16, bits));

@@ -1,6 +1,7 @@
 // The numbers that binaries built against cccl.c.parallel have compiled in.
 #include <catch2/catch_test_macros.hpp>
 #include <cccl/c/reduce.h>
+#include <cccl/c/scan.h>
 #include <cccl/c/segmented_reduce.h>
 #include <cccl/c/serialization.h>
 #include <cccl/c/serialization_diagnostics.h>
@@ -146,6 +147,52 @@ TEST_CASE("cccl_device_segmented_reduce_build_result_t has the ABI's layout", "[
     MEMBER(runtime_policy, 56, 8);
     MEMBER(runtime_policy_size, 64, 8);
     MEMBER(segmented_reduce_kernel_lowered_name, 72, 8);
+}
+
+TEST_CASE("cccl_device_scan_build_result_t has the ABI's layout", "[abi]") {
+    using Struct = struct cccl_device_scan_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_scan_build_result_t) == 184 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(input_type, 40, 24);
+    MEMBER(output_type, 64, 24);
+    MEMBER(accumulator_type, 88, 24);
+    MEMBER(init_kernel, 112, 8);
+    MEMBER(scan_kernel, 120, 8);
+    MEMBER(force_inclusive, 128, 1);
+    MEMBER(init_kind, 132, 4);
+    MEMBER(description_bytes_per_tile, 136, 8);
+    MEMBER(payload_bytes_per_tile, 144, 8);
+    MEMBER(runtime_policy, 152, 8);
+    MEMBER(runtime_policy_size, 160, 8);
+    MEMBER(init_kernel_lowered_name, 168, 8);
+    MEMBER(scan_kernel_lowered_name, 176, 8);
+}
+
+TEST_CASE("the scan functions have the ABI's prototypes", "[abi]") {
+    using Result = cccl_device_scan_build_result_t;
+    using Type = cccl_type_info;
+    using Kind = cccl_init_kind_t;
+    FUNCTION(cccl_device_scan_build, CUresult(Result*, It, It, Op, Type, bool, Kind, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_scan_build_ex,
+             CUresult(Result*, It, It, Op, Type, bool, Kind, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_scan_compile,
+             CUresult(Result*, It, It, Op, Type, bool, Kind, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_scan_load, CUresult(Result*));
+    FUNCTION(cccl_device_exclusive_scan, CUresult(Result, void*, size_t*, It, It, uint64_t, Op, Value, CUstream));
+    FUNCTION(cccl_device_inclusive_scan, CUresult(Result, void*, size_t*, It, It, uint64_t, Op, Value, CUstream));
+    FUNCTION(cccl_device_exclusive_scan_future_value,
+             CUresult(Result, void*, size_t*, It, It, uint64_t, Op, It, CUstream));
+    FUNCTION(cccl_device_inclusive_scan_future_value,
+             CUresult(Result, void*, size_t*, It, It, uint64_t, Op, It, CUstream));
+    FUNCTION(cccl_device_inclusive_scan_no_init, CUresult(Result, void*, size_t*, It, It, uint64_t, Op, CUstream));
+    FUNCTION(cccl_device_scan_link_ltoir, CUresult(Result*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_scan_serialize, CUresult(const Result*, void**, size_t*));
+    FUNCTION(cccl_device_scan_deserialize, CUresult(Result*, const void*, size_t));
+    FUNCTION(cccl_device_scan_cleanup, CUresult(Result*));
 }
 
 TEST_CASE("the serialization functions have the ABI's prototypes", "[abi]") {

@@ -43,6 +43,8 @@ TEST_CASE("the public structs keep their sizes", "[api]") {
     CHECK(sizeof(jitprim_reduce_args) == 1400);
     CHECK(sizeof(jitprim_segmented_reduce_args) == 1960);
     CHECK(sizeof(jitprim_warp_reduce_args) == 1232);
+    CHECK(sizeof(jitprim_scan_args) == 1408);
+    CHECK(sizeof(jitprim_segmented_scan_args) == 2224);
 }
 
 TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
@@ -55,6 +57,30 @@ TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
     CHECK_INVALID(reduce({.in = ints, .out = ints, .op = sizeless}), "op: the state's size is 0");
 }
 
+TEST_CASE("a bad scan gets a message that names the member", "[api]") {
+    const auto scan = [](const jitprim_scan_args& args, const jitprim_env& env = {}) {
+        return try_compile(jitprim_scan_compile, args, env);
+    };
+    const cccl_iterator_t floats = pointer<float>();
+    CHECK_INVALID(scan({.in = ints, .op = plus}), "out is not set");
+    CHECK_INVALID(scan({.in = ints, .out = ints, .op = function("add", add_ints), .exclusive = true}),
+                  "needs init or device_init");
+    CHECK_INVALID(
+        scan({.in = ints, .out = ints, .op = plus, .init = jitprim_value(nullptr, CCCL_INT32), .device_init = ints}),
+        "init and device_init are both given");
+    CHECK_INVALID(scan({.in = ints, .out = ints, .op = plus}, {.tuning = {.threads_per_block = 1024}}),
+                  "shared memory");
+    CHECK_INVALID(scan({.in = ints, .out = ints, .op = plus},
+                       {.determinism = JITPRIM_GPU_TO_GPU, .tuning = {.items_per_thread = 4}}),
+                  "env.tuning.items_per_thread would change the bits");
+    CHECK_INVALID(try_compile(jitprim_segmented_scan_compile, {.in = floats, .out = floats, .op = plus},
+                              {.determinism = JITPRIM_GPU_TO_GPU}),
+                  "env.determinism");
+    CHECK(try_compile(jitprim_segmented_scan_compile, {.in = ints, .out = ints, .op = plus, .out_begins = floats}) !=
+          CUDA_SUCCESS);
+    CHECK_THAT(jitprim_last_error(), ContainsSubstring("out_begins"));
+}
+
 TEST_CASE("our own API compiles for every target, and its blobs are stable", "[api]") {
     const cccl_iterator_t halves = pointer<Half>();
     const cccl_iterator_t places = jitprim_strided(&ints, 0, 2);
@@ -64,6 +90,16 @@ TEST_CASE("our own API compiles for every target, and its blobs are stable", "[a
              {compile(jitprim_reduce_compile, {.in = halves, .op = builtin(CCCL_MAXIMUM), .out_index = ints}, env),
               compile(jitprim_segmented_reduce_compile,
                       {.in = jitprim_gather(&halves, &places), .op = builtin(CCCL_MINIMUM), .out_index = ints}, env),
+              compile(jitprim_scan_compile,
+                      {.in = ints, .out = ints, .op = function("add", add_ints), .device_init = ints}, env),
+              compile(jitprim_segmented_scan_compile,
+                      {.in = halves,
+                      .segments = {.begins = ints},
+                      .out = halves,
+                      .op = plus,
+                      .exclusive = true,
+                      .out_begins = ints},
+                      env),
               compile(jitprim_warp_reduce_compile,
                       {.in = ints, .out = ints, .op = function("add", add_ints), .tail_flags = ints}, env)}) {
             const std::string blob = serialize(plan);

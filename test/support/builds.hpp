@@ -5,6 +5,7 @@
 #include "support/expect.hpp"
 
 #include <cccl/c/reduce.h>
+#include <cccl/c/scan.h>
 #include <cccl/c/segmented_reduce.h>
 #include <cccl/c/serialization.h>
 
@@ -36,6 +37,8 @@ struct Owned : Result {
 using ReduceBuild = Owned<cccl_device_reduce_build_result_t, cccl_device_reduce_cleanup, cccl_device_reduce_serialize>;
 using SegmentedReduceBuild = Owned<cccl_device_segmented_reduce_build_result_t, cccl_device_segmented_reduce_cleanup,
                                    cccl_device_segmented_reduce_serialize>;
+
+using ScanBuild = Owned<cccl_device_scan_build_result_t, cccl_device_scan_cleanup, cccl_device_scan_serialize>;
 
 // A sum of INT32, for a test to change.
 struct ReduceRequest {

@@ -1,6 +1,6 @@
-// What the host tells the segmented reduce kernels. Both sides include this.
-#ifndef JITPRIM_KERNELS_SEGMENTED_REDUCE_LAUNCH_CUH
-#define JITPRIM_KERNELS_SEGMENTED_REDUCE_LAUNCH_CUH
+// What the host tells the kernels of a segmented algorithm. Both sides include this.
+#ifndef JITPRIM_GRID_SEGMENT_PASSES_LAUNCH_CUH
+#define JITPRIM_GRID_SEGMENT_PASSES_LAUNCH_CUH
 
 #include "../grid/work_tree_layout.cuh"
 
@@ -12,17 +12,17 @@ struct SplitSegment {
     u64 later_items;
 };
 
-struct SegmentedReduceLaunch {
+struct SegmentPassesLaunch {
     u64 first_segment;
     u32 segments;
     u32 segments_per_batch;
     u32 batches;
     u32 shares;        // 0 if no later pass follows, so that no batch may be deferred
-    u32 takes_shares;  // 0 in the pass that gives each warp a batch, 1 in the pass that gives it a share
+    u32 takes_shares;  // 0 in the pass that gives each warp a batch, 1 in those that give it a share
     WorkTree deferred; // the items of each batch that was left for the shares
     SplitSegment* splits;
     void* first_parts; // by share: the total of its part of a segment that began earlier
-    void* last_parts;  // by share: the total of the part with which its split segment begins
+    void* last_parts;  // by share: the total of its part of a segment that ends later
 };
 
 } // namespace jitprim

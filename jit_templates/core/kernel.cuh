@@ -1,0 +1,19 @@
+// What every kernel tells JITPRIM_KERNEL.
+#ifndef JITPRIM_CORE_KERNEL_CUH
+#define JITPRIM_CORE_KERNEL_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+// A kernel derives from this, and adds `run`. The members of `Arguments` are in the order in which the host adds them.
+template <class Policy, class Arguments>
+struct Kernel {
+    using Parameters = Arguments;
+    static constexpr u32 threads_per_block = Policy::warps_per_block * warp_lanes;
+    static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
+};
+
+} // namespace jitprim
+
+#endif

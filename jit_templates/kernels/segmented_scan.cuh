@@ -1,0 +1,87 @@
+// Segmented scan, in the passes of grid/segment_passes.cuh:
+//
+// 1. Each warp scans or defers a batch.
+// 2. Each warp reduces the part of its share whose segment goes on in the next.
+// 3. Each warp scans its share, starting from the parts that its first segment has in earlier shares.
+//
+// A look-back would save the second reading of long segments, but needs scratch for a number of tiles that the host
+// does not know.
+#ifndef JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
+#define JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
+
+#include "../core/kernel.cuh"
+#include "../core/start.cuh"
+#include "../grid/segment_passes.cuh"
+#include "../warp/range_reduce.cuh"
+#include "../warp/window_scan.cuh"
+
+namespace jitprim {
+
+template <class Input, class Output, class Start, class Op, class Segments, class OutBegins, class Policy>
+struct SegmentedScan {
+    using Value = typename Input::Value;
+    using Scanner = WindowScan<Input, Segments, Policy>;
+    static constexpr u32 warps = Policy::warps_per_block;
+
+    struct Arguments {
+        Input source;
+        Output results;
+        Start start;
+        Op op;
+        Segments segments;
+        OutBegins out_begins;
+        SegmentPassesLaunch launch;
+    };
+
+    struct Items : Kernel<Policy, Arguments> {
+        static JITPRIM_DEVICE void run(const Arguments& arguments) {
+            Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
+            auto op = arguments.op.instance();
+            WarpWork<Policy> work{arguments.launch};
+            if (!work.start())
+                return;
+
+            const auto start = [&](u32 segment) { return arguments.start.at(work.first_segment + segment); };
+            OpenSegment<Value> open{};
+#pragma unroll 1
+            do {
+                if (!work.open_window(scanner.tiles.table, arguments.segments))
+                    return;
+                if (work.is_first_window && work.window.starts_inside) {
+                    const u32 parts = work.shares_holding(scanner.tiles.table.underhang);
+                    open.total = warp_reduce_parts<Value>(arguments.launch.last_parts, work.warp - parts, parts, op);
+                    if (Start::is_operand && lane_index() == 0)
+                        open.total = op(start(work.window.first_segment), open.total);
+                    open.total = shuffle(open.total, 0);
+                    open.has_total = true;
+                }
+                if constexpr (Policy::has_out_begins) {
+                    scanner.place_results(work.window, work.segments, [&](u32 segment) {
+                        return static_cast<u64>(arguments.out_begins.load(work.first_segment + segment));
+                    });
+                }
+                scanner.template scan<Start::is_operand>(arguments.source, arguments.results, work.window,
+                                                         work.segments, open, start, op);
+            } while (work.close_window());
+        }
+    };
+
+    struct LastParts : Kernel<Policy, Arguments> {
+        static JITPRIM_DEVICE void run(const Arguments& arguments) {
+            auto& table = block_shared<typename Scanner::Tiles::Table[warps]>()[warp_index()];
+            auto op = arguments.op.instance();
+            WarpWork<Policy> work{arguments.launch};
+            if (!work.start() || !work.look_past_share(table, arguments.segments) || !work.window.starts_inside)
+                return;
+            const u64 count = smaller(table.underhang, work.share_items);
+            const Value part = warp_reduce_long_range<Policy::rows, Policy::vector_items>(
+                arguments.source, table.origins[0] - count, count, op);
+            if (lane_index() == 0)
+                static_cast<Value*>(arguments.launch.last_parts)[work.warp] = part;
+        }
+    };
+};
+
+} // namespace jitprim
+
+#endif

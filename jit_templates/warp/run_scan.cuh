@@ -1,0 +1,64 @@
+// A warp's segmented scan of one tile in shared memory, in which every position gets its result. It takes two steps,
+// so that the totals of other tiles can be brought in between them.
+#ifndef JITPRIM_WARP_RUN_SCAN_CUH
+#define JITPRIM_WARP_RUN_SCAN_CUH
+
+#include "../warp/scan.cuh"
+#include "../warp/tile.cuh"
+
+namespace jitprim {
+
+// In both steps, `heads` has a bit for each item of the lane's run that combines with nothing before it.
+template <class T, u32 run>
+struct RunScan : WarpTile<T, run> {
+    // Returns the inclusive result at the end of the lane's run, as if the tile began a segment.
+    template <class Op>
+    JITPRIM_DEVICE T fold(u32 heads, Op& op) {
+        T total{};
+#pragma unroll
+        for (u32 done = 0; done < run; done += step) {
+            const Step items = own_step(done);
+#pragma unroll
+            for (u32 item = 0; item < step; ++item)
+                total = extend(total, items.items[item], ((heads | 1) >> (done + item) & 1) != 0, op);
+        }
+        return warp_scan<unroll_for<T, 5>>(total, op, lanes_from_head(heads != 0 || lane_index() == 0));
+    }
+
+    // `total` is the inclusive result just before the lane's run. If `is_exclusive`, each position gets the inclusive
+    // result of the one before it, even at a head.
+    template <bool is_exclusive, class Op>
+    JITPRIM_DEVICE void finish(T total, u32 heads, Op& op) {
+#pragma unroll
+        for (u32 done = 0; done < run; done += step) {
+            Step items = own_step(done);
+#pragma unroll
+            for (u32 item = 0; item < step; ++item) {
+                const T before = total;
+                total = extend(total, items.items[item], (heads >> (done + item) & 1) != 0, op);
+                items.items[item] = pick(is_exclusive, before, total);
+            }
+            own_step(done) = items;
+        }
+    }
+
+private:
+    // A run passes through registers one vector at a time.
+    static constexpr u32 step = vector_bytes % sizeof(T) == 0 ? smaller<u32>(vector_bytes / sizeof(T), run) : 1;
+    using Step = Vector<T, step>;
+
+    JITPRIM_DEVICE Step& own_step(u32 first) {
+        return reinterpret_cast<Step&>(this->own_run().items[first]);
+    }
+
+    template <class Op>
+    static JITPRIM_DEVICE T extend(T total, T item, bool is_head, Op& op) {
+        if (is_head)
+            return item;
+        return op(total, item);
+    }
+};
+
+} // namespace jitprim
+
+#endif
