@@ -25,6 +25,8 @@ constexpr u32 all_lanes = 0xffffffff;
 // The widest load that one thread can issue.
 constexpr u32 vector_bytes = 16;
 
+constexpr u32 cache_line_bytes = 128;
+
 template <class T>
 JITPRIM_PORTABLE T smaller(T left, T right) {
     return right < left ? right : left;

@@ -137,6 +137,11 @@ JITPRIM_DEVICE void store_vector(T* address, const T& value) {
     *reinterpret_cast<uint4*>(address) = reinterpret_cast<const uint4&>(value);
 }
 
+// Asks for the cache line at `address` to be brought into the L2 cache.
+JITPRIM_DEVICE void prefetch_line(u64 address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 // Copies 16 aligned bytes from global memory, through neither registers nor the L1 cache where the GPU can.
 template <class T>
 JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {

@@ -19,42 +19,63 @@ JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
     return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, 1));
 }
 
-template <class T>
+// In shared memory, one a block. All threads call `gather`, meet at a barrier, and may then call `total_before`, which
+// thread 0 must. Only thread 0's `total` is read, and not in the last tile.
+template <class T, u32 warps>
 struct LookBack {
-    // One whole warp calls this. Lane 0 gives the tile's total, which the last tile need not have, and gets that of all
-    // earlier tiles, which means nothing for tile 0.
+    // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes about a microsecond.
     template <class Op>
-    static JITPRIM_DEVICE T exchange(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
-        const bool leads = lane_index() == 0;
-        u64* level = memory.words + LookBackMemory::counter_words;
-        u32 width = memory.tiles;
-        bool ends_node = tile + 1 != memory.tiles;
-        if (ends_node && leads)
-            publish(level + u64{tile} * words, total);
+    JITPRIM_DEVICE void gather(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
+        const bool publishes = thread_index() == 0 && tile + 1 != memory.tiles;
+        if (publishes)
+            publish(node_at(memory, 0, tile), total);
+#pragma unroll 1
+        for (u32 level = warp_index(); level < LookBackMemory::max_levels; level += warps) {
+            const u32 node = tile >> level * level_bits;
+            const u32 siblings = node % warp_lanes;
+            if (siblings == 0)
+                continue;
+            const T left = warp_reduce(await(node_at(memory, level, node - siblings), siblings), op, siblings);
+            if (lane_index() == 0)
+                siblings_total[level] = left;
+            // The very next tile needs this node, so it does not wait for the higher levels.
+            if (publishes && level == 0 && siblings == warp_lanes - 1)
+                publish(node_at(memory, 1, node / warp_lanes), op(left, total));
+        }
+    }
 
+    // Means nothing for tile 0.
+    template <class Op>
+    JITPRIM_DEVICE T total_before(const LookBackMemory& memory, u32 tile, const T& total, Op& op) const {
         T before{};
         bool has_before = false;
+        bool publishes = thread_index() == 0 && tile + 1 != memory.tiles;
 #pragma unroll 1
-        for (u32 node = tile; node != 0; node /= warp_lanes) {
-            const u32 siblings = node % warp_lanes;
-            if (siblings != 0) {
-                const T left = warp_reduce(await(level + u64{node - siblings} * words, siblings), op, siblings);
-                if (leads)
-                    before = has_before ? op(left, before) : left;
+        for (u32 level = 0, node = tile; node != 0; ++level, node /= warp_lanes) {
+            if (node % warp_lanes != 0) {
+                before = has_before ? op(siblings_total[level], before) : siblings_total[level];
                 has_before = true;
             }
-            level += u64{width} * words;
-            width /= warp_lanes;
-            ends_node &= siblings == warp_lanes - 1;
-            if (ends_node && leads)
-                publish(level + u64{node / warp_lanes} * words, op(before, total));
+            publishes &= node % warp_lanes == warp_lanes - 1;
+            if (publishes && level != 0)
+                publish(node_at(memory, level + 1, node / warp_lanes), op(before, total));
         }
         return before;
     }
 
 private:
+    static constexpr u32 level_bits = 5;
     static constexpr u32 words = words_per_node(sizeof(T));
     static constexpr u64 flag = u64{1} << 32;
+
+    T siblings_total[LookBackMemory::max_levels];
+
+    static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 level, u32 node) {
+#pragma unroll 1
+        for (u32 below = 0; below < level; ++below)
+            node += memory.tiles >> below * level_bits;
+        return memory.words + LookBackMemory::counter_words + u64{node} * words;
+    }
 
     static JITPRIM_DEVICE void publish(u64* node, const T& value) {
         u32 pieces[words];

@@ -33,6 +33,7 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         RunScan<Value, run_items> parts[warps];
         Value totals[warps];
         Value prefixes[warps];
+        LookBack<Value, warps> look_back;
         u32 tile;
     };
 
@@ -40,6 +41,7 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         const ScanLaunch& launch = arguments.launch;
         auto& shared = block_shared<Shared>();
         auto op = arguments.op.instance();
+        prefetch(arguments.source, launch);
         if (thread_index() == 0)
             shared.tile = take_tile(launch.look_back);
         sync_block();
@@ -64,13 +66,18 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         if (lane == warp_lanes - 1)
             shared.totals[warp] = folded;
         sync_block();
+        Value tile_total{};
         if (warp == 0)
-            find_prefixes(shared, launch.look_back, tile, tile_count / warp_items, op);
+            tile_total = scan_totals(shared, tile_count / warp_items, op);
+        shared.look_back.gather(launch.look_back, tile, tile_total, op);
         sync_block();
 
+        Value prefix = shared.look_back.total_before(launch.look_back, tile, tile_total, op);
+        if (warp != 0 && count != 0)
+            prefix = tile == 0 ? shared.prefixes[warp - 1] : op(prefix, shared.prefixes[warp - 1]);
         Value before = shuffle_up(folded, 1);
         if (first != 0 && lane * run_items < count)
-            before = lane == 0 ? shared.prefixes[warp] : op(shared.prefixes[warp], before);
+            before = lane == 0 ? prefix : op(prefix, before);
         if (Policy::is_exclusive && has_first_item)
             before = arguments.start.at(0);
         part.template finish<Policy::is_exclusive != 0>(before, heads, op);
@@ -79,18 +86,31 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
     }
 
 private:
-    // Gives each warp the total of all items before its own. Only the first `full_warps` have a total.
+    // Tiles finish in order, so one slow load holds up all later tiles. Loads that find their items in the L2 cache
+    // are both quick and even. Blocks start roughly in order, which is enough for a hint.
+    static JITPRIM_DEVICE void prefetch(const Input& source, const ScanLaunch& launch) {
+        if constexpr (Input::is_pointer) {
+            constexpr u32 line_items = larger<u32>(cache_line_bytes / sizeof(typename Input::Item), 1);
+            const u64 first = u64{block_index()} * warps * warp_items + launch.prefetch_items;
+#pragma unroll 1
+            for (u32 item = thread_index() * line_items; item < warps * warp_items;
+                 item += warps * warp_lanes * line_items) {
+                if (first + item < launch.items)
+                    prefetch_line(source.items().address_of(first + item));
+            }
+        }
+    }
+
+    // Fills the inclusive prefixes of the warps' totals, and returns the last. Only the first `full_warps` have a
+    // total.
     template <class Instance>
-    static JITPRIM_DEVICE void find_prefixes(Shared& shared, const LookBackMemory& memory, u32 tile, u32 full_warps,
-                                             Instance& op) {
+    static JITPRIM_DEVICE Value scan_totals(Shared& shared, u32 full_warps, Instance& op) {
         const u32 lane = lane_index();
-        const Value through = warp_scan<1>(shared.totals[lane % warps], op, lane < full_warps ? lane : 0);
-        const Value in_tile = shuffle_up(through, 1);
-        const Value earlier = shuffle(LookBack<Value>::exchange(memory, tile, shuffle(through, warps - 1), op), 0);
-        if (lane == 0)
-            shared.prefixes[0] = earlier;
-        else if (lane < warps && lane <= full_warps)
-            shared.prefixes[lane] = tile == 0 ? in_tile : op(earlier, in_tile);
+        const Value through =
+            warp_scan<unroll_for<Value, 5>>(shared.totals[lane % warps], op, lane < full_warps ? lane : 0);
+        if (lane < warps)
+            shared.prefixes[lane] = through;
+        return shuffle(through, warps - 1);
     }
 };
 

@@ -8,6 +8,7 @@ namespace jitprim {
 
 struct ScanLaunch {
     u64 items;
+    u64 prefetch_items; // how far ahead of its own tile a block prefetches
     LookBackMemory look_back;
 };
 

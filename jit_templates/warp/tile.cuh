@@ -35,7 +35,7 @@ struct WarpTile {
 private:
     // A vector's worth of padding after every 128 bytes keeps both rows and runs free of bank conflicts.
     static constexpr bool is_padded = vector_bytes % sizeof(T) == 0 && sizeof(T) * run > vector_bytes;
-    static constexpr u32 line_items = is_padded ? larger<u32>(128 / sizeof(T), run) : 1;
+    static constexpr u32 line_items = is_padded ? larger<u32>(cache_line_bytes / sizeof(T), run) : 1;
     static constexpr u32 padding_items = is_padded ? vector_bytes / sizeof(T) : 0;
 
     static JITPRIM_DEVICE u32 padded(u32 position) { return position + position / line_items * padding_items; }

@@ -61,6 +61,8 @@ struct WindowTiles {
         Item items[run]{};
         if (window.is_contiguous && cursor.count != 0)
             fetch_consecutive(items, source, cursor.first, cursor.count);
+        if (window.is_contiguous)
+            prefetch_next(source, cursor, left);
         const u32 ended = mark_ends(segment, segments, cursor.position, cursor.count);
         sync_warp();
         if (cursor.count != 0) {
@@ -87,9 +89,19 @@ struct WindowTiles {
 private:
     static JITPRIM_DEVICE u32 items_into_line(const Input& source, u64 index) {
         if constexpr (Policy::vector_items > 1)
-            return source.items().address_of(index) / sizeof(Item) % smaller<u32>(128 / sizeof(Item), tile_items);
+            return source.items().address_of(index) / sizeof(Item) %
+                   smaller<u32>(cache_line_bytes / sizeof(Item), tile_items);
         else
             return run > 1 ? index % warp_lanes : 0;
+    }
+
+    // Ragged tiles take long enough to work on that the next one can arrive meanwhile. Fixed sizes lose by it.
+    static JITPRIM_DEVICE void prefetch_next(const Input& source, const TileCursor& cursor, u32 left) {
+        if constexpr (Policy::vector_items > 1 && !is_same<Segments, FixedSegments>) {
+            const u32 ahead = cursor.count + lane_index() * (cache_line_bytes / sizeof(Item));
+            if (ahead < smaller(left, cursor.count + tile_items))
+                prefetch_line(source.items().address_of(cursor.first + ahead));
+        }
     }
 
     // Flags the position after each segment that ends in the tile. Returns the first segment that does not.

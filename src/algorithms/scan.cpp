@@ -2,6 +2,7 @@
 
 #include "algorithms/tuning.hpp"
 #include "kernels/scan_launch.cuh"
+#include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
 #include <cccl/c/serialization.h>
@@ -44,8 +45,16 @@ Recipe design_scan(const Request& request) {
     const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 32);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     policy.add("items_per_lane", items_per_lane);
-    require_shared_memory(policy, tile_bytes(accumulator, items_per_lane) + 2 * accumulator.size + limits::alignment);
+    require_shared_memory(policy, tile_bytes(accumulator, items_per_lane) + 2 * accumulator.size + limits::alignment,
+                          LookBackMemory::max_levels * accumulator.size);
     return std::move(source).finish(std::move(policy));
+}
+
+// Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
+u64 prefetch_items(const Plan& plan) {
+    constexpr u64 bytes_per_multiprocessor = 16 << 10;
+    return bytes_per_multiprocessor * multiprocessor_count(current_device()) /
+           fetcher_of(plan.request().iterators["in"]).value.size;
 }
 
 } // namespace
@@ -60,10 +69,9 @@ void run(const Plan& plan, const ScanCall& call, Scratch& scratch, CUstream stre
     const u32 threads = plan.policy()["warps_per_block"] * warp_lanes;
     const u64 tile_items = u64{threads} * plan.policy()["items_per_lane"];
     const u64 tiles = divide_up(call.num_items, tile_items);
-    constexpr u64 most_blocks = (u64{1} << 31) - 1;
-    if (tiles > most_blocks)
+    if (tiles > LookBackMemory::max_tiles)
         throw_invalid("count {} passes the {} items that one scan of this type can take", call.num_items,
-                      most_blocks * tile_items);
+                      LookBackMemory::max_tiles * tile_items);
     const u64 words = look_back_words(tiles, plan.policy()["accumulator_bytes"]);
     ScratchLayout layout;
     const std::size_t nodes = layout.add(words * sizeof(u64));
@@ -76,7 +84,7 @@ void run(const Plan& plan, const ScanCall& call, Scratch& scratch, CUstream stre
         return;
     const Library& library = plan.load();
     const LookBackMemory memory{reinterpret_cast<u64*>(scratch.acquire(layout) + nodes), static_cast<u32>(tiles)};
-    arguments.append(ScanLaunch{call.num_items, memory});
+    arguments.append(ScanLaunch{call.num_items, prefetch_items(plan), memory});
     enqueue_zeroing(memory.words, words, stream);
     enqueue({.kernel = library.kernel(0), .blocks = memory.tiles, .threads_per_block = threads, .stream = stream},
             arguments);

@@ -79,6 +79,9 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
         .last_parts = base + last_parts_,
     });
     const u32 warps_per_block = plan_.policy()["warps_per_block"];
+    // There is one share for each warp that is meant to be resident. If more blocks fitted, some multiprocessors would
+    // take too many, and have too little L1 cache left for their loads.
+    const u32 share_blocks = plan_.policy()["blocks_per_sm"];
     const auto enqueue_pass = [&](u32 kernel, bool takes_shares) {
         launch.takes_shares = takes_shares;
         jitprim::enqueue(
@@ -86,7 +89,8 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
              .blocks = static_cast<u32>(divide_up(takes_shares ? shares_ : launch.batches, warps_per_block)),
              .threads_per_block = warps_per_block * warp_lanes,
              .stream = stream,
-             .overlaps_previous = takes_shares && can_overlap_launches(plan_.request())},
+             .overlaps_previous = takes_shares && can_overlap_launches(plan_.request()),
+             .resident_blocks = takes_shares ? share_blocks : 0},
             arguments);
     };
 

@@ -55,9 +55,9 @@ u64 tile_bytes(const Type& value, u32 items_per_lane) {
     return items + (value.size <= vector_bytes ? items / 8 : 0);
 }
 
-void require_shared_memory(const Settings& policy, u64 bytes_per_warp) {
+void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes) {
     constexpr u64 limit = 48 << 10;
-    if (const u64 bytes = policy["warps_per_block"] * bytes_per_warp; bytes > limit)
+    if (const u64 bytes = policy["warps_per_block"] * bytes_per_warp + further_bytes; bytes > limit)
         throw_invalid("env.tuning needs {} bytes of shared memory a block, past the limit of {}: lower {} or {}", bytes,
                       limit, overrides::threads, overrides::items);
 }

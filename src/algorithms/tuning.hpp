@@ -34,7 +34,7 @@ void require_tile_kept_for_determinism(const Request& request);
 u64 tile_bytes(const Type& value, u32 items_per_lane);
 
 // Only overrides can take a block past the limit of static shared memory.
-void require_shared_memory(const Settings& policy, u64 bytes_per_warp);
+void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes = 0);
 
 // Whether kernels for this request can wait for the kernel before them, and so start early.
 bool can_overlap_launches(const Request& request);

@@ -30,6 +30,7 @@ u32 attribute(CUdevice device, CUdevice_attribute which) {
 
 struct DeviceFacts {
     u32 multiprocessors;
+    u32 shared_bytes;
     u32 compute_capability;
 };
 
@@ -39,6 +40,7 @@ const DeviceFacts& facts_of(CUdevice device) {
     if (!latest || latest->first != device) {
         latest = {device,
                   {attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                   attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
                    10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                        attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)}};
     }
@@ -78,6 +80,10 @@ CUdevice current_device() {
 
 u32 multiprocessor_count(CUdevice device) {
     return facts_of(device).multiprocessors;
+}
+
+u32 shared_bytes_per_multiprocessor(CUdevice device) {
+    return facts_of(device).shared_bytes;
 }
 
 u32 compute_capability(CUdevice device) {

@@ -28,6 +28,7 @@ private:
 CUdevice current_device();
 
 u32 multiprocessor_count(CUdevice device);
+u32 shared_bytes_per_multiprocessor(CUdevice device);
 
 // 10 * major + minor.
 u32 compute_capability(CUdevice device);

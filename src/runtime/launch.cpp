@@ -1,11 +1,26 @@
 #include "runtime/launch.hpp"
 
+#include "runtime/context.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/error.hpp"
 
 #include <cstring>
 
 namespace jitprim {
+namespace {
+
+// Of the most that a multiprocessor can have. 0 for a kernel that uses none.
+u32 shared_memory_percent(const Launch& launch) {
+    constexpr u64 driver_bytes_per_block = 1024;
+    const CUdevice device = current_device();
+    int bytes = 0;
+    check(driver().cuKernelGetAttribute_(&bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, launch.kernel, device),
+          "cannot query a kernel");
+    const u64 needed = bytes == 0 ? 0 : launch.resident_blocks * (static_cast<u32>(bytes) + driver_bytes_per_block);
+    return static_cast<u32>(smaller<u64>(divide_up(100 * needed, shared_bytes_per_multiprocessor(device)), 100));
+}
+
+} // namespace
 
 std::byte* KernelParameters::claim(std::size_t size) {
     const std::size_t padded = round_up(larger<u64>(size, 1), sizeof(u64));
@@ -24,9 +39,16 @@ void KernelParameters::append(const void* bytes, std::size_t size, std::size_t d
 }
 
 void enqueue(const Launch& launch, KernelParameters& parameters) {
-    CUlaunchAttribute overlap{};
-    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-    overlap.value.programmaticStreamSerializationAllowed = 1;
+    std::array<CUlaunchAttribute, 2> attributes{};
+    u32 count = 0;
+    if (launch.overlaps_previous) {
+        attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+    }
+    if (const u32 percent = launch.resident_blocks == 0 ? 0 : shared_memory_percent(launch); percent != 0) {
+        attributes[count].id = CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+        attributes[count++].value.sharedMemCarveout = percent;
+    }
     const CUlaunchConfig config{.gridDimX = launch.blocks,
                                 .gridDimY = 1,
                                 .gridDimZ = 1,
@@ -35,8 +57,8 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
                                 .blockDimZ = 1,
                                 .sharedMemBytes = 0,
                                 .hStream = launch.stream,
-                                .attrs = &overlap,
-                                .numAttrs = launch.overlaps_previous ? 1U : 0U};
+                                .attrs = attributes.data(),
+                                .numAttrs = count};
     void* parameter = parameters.data();
     check(driver().cuLaunchKernelEx_(&config, reinterpret_cast<CUfunction>(launch.kernel), &parameter, nullptr),
           "cannot launch a kernel");

@@ -43,6 +43,8 @@ struct Launch {
     CUstream stream;
     // The kernel may start while the one before it still runs. It must call wait_for_previous_kernel().
     bool overlaps_previous = false;
+    // If not 0, a multiprocessor sets aside only the shared memory that this many blocks need.
+    u32 resident_blocks = 0;
 };
 
 void enqueue(const Launch& launch, KernelParameters& parameters);

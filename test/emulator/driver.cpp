@@ -127,6 +127,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
         return give(value, multiprocessor_count());
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+        return give(value, 228 << 10);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
         return give(value, 9);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
@@ -283,6 +285,12 @@ CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* nam
 
 CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
     return give(function, reinterpret_cast<CUfunction>(kernel));
+}
+
+// Only the size of shared memory is asked for, which is not known before a block runs.
+CUresult cuKernelGetAttribute(int* value, CUfunction_attribute /*attribute*/, CUkernel /*kernel*/,
+                              CUdevice /*device*/) {
+    return give(value, 0);
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void** /*extra*/) {

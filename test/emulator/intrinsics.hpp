@@ -154,6 +154,11 @@ void start_copy_to_shared(T* to, const T* from) {
 
 inline void finish_copies_to_shared() {}
 
+// A real read, so that it too must stay inside an allocation.
+inline void prefetch_line(u64 address) {
+    [[maybe_unused]] const u8 byte = *reinterpret_cast<const volatile u8*>(address);
+}
+
 inline float half_bits_to_float(u16 bits) {
     return static_cast<float>(__builtin_bit_cast(_Float16, bits));
 }
