@@ -5,6 +5,8 @@ option(JITPRIM_BUILD_TESTS "Build the tests, if Catch2 3 is found" ${PROJECT_IS_
 option(JITPRIM_BUILD_PROGRAMS "Build the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(JITPRIM_FETCH "Fetch missing dependencies into the build folder" OFF)
 option(JITPRIM_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+set(JITPRIM_FETCH_DIR "${PROJECT_BINARY_DIR}/dependencies" CACHE PATH "Where prebuilt dependencies are fetched to")
+set(JITPRIM_SANITIZE "" CACHE STRING "Sanitizers for the host code, as for -fsanitize")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,6 +38,15 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initi
 # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose another NVRTC or nvJitLink.
 add_link_options(LINKER:--enable-new-dtags)
 
+if(JITPRIM_SANITIZE)
+    add_compile_options(-fsanitize=${JITPRIM_SANITIZE} -fno-sanitize-recover=all -g1)
+    add_link_options(-fsanitize=${JITPRIM_SANITIZE})
+    set(CMAKE_CXX_FLAGS_RELEASE -O1)
+else()
+    # A sanitizer's runtime may be left to the program.
+    set(all_symbols_defined LINKER:-z,defs)
+endif()
+
 find_package(CUDAToolkit 12.9 REQUIRED)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
 find_package(Threads REQUIRED)
@@ -65,7 +76,8 @@ target_link_libraries(
     jitprim
     PUBLIC jitprim_headers
     PRIVATE fmt::fmt-header-only ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
-target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map" LINKER:-z,defs)
+target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+                                    ${all_symbols_defined})
 set_target_properties(jitprim PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 add_custom_command(
     TARGET jitprim POST_BUILD

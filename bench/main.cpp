@@ -83,6 +83,7 @@ void run(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
     // Keeps the compilers from reusing earlier work.
     setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("JITPRIM_CACHE_DISABLE", "1", 1);
     try {
         run({argv + 1, argv + argc});
     } catch (const std::exception& error) {

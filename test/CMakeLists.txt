@@ -13,6 +13,8 @@ else()
     message(STATUS "Boost.Context or g++ not found: the device tests will need a GPU")
 endif()
 
+add_subdirectory(fuzz)
+
 if(NOT Catch2_FOUND)
     message(STATUS "Catch2 3 not found: the tests will not be built (scripts/test fetches it)")
     return()
@@ -42,7 +44,7 @@ add_test(NAME "the library exports what the headers declare"
 
 function(add_test_program name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    add_executable(${name}_tests ${sources})
+    add_executable(${name}_tests ${sources} support/no_user_cache.cpp)
     target_include_directories(${name}_tests PRIVATE .)
     target_link_libraries(${name}_tests PRIVATE cccl.c.parallel Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
     # A prebuilt Catch2 may need the newer libstdc++ that lies beside it, which the linker does not look at.
@@ -76,6 +78,28 @@ set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)
 catch_discover_tests(device_tests PROPERTIES LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+add_executable(fresh_process fresh_process.cpp support/no_user_cache.cpp)
+target_include_directories(fresh_process PRIVATE .)
+target_link_libraries(fresh_process PRIVATE cccl.c.parallel CUDA::cuda_driver)
+add_library(range_printer MODULE range_printer.c)
+target_link_libraries(range_printer PRIVATE jitprim_headers)
+
+# add_fresh_test(<title> <argument of fresh_process> <command to run it under>...)
+function(add_fresh_test title check)
+    add_test(NAME "${title}" COMMAND ${ARGN} $<TARGET_FILE:fresh_process> ${check})
+endfunction()
+add_fresh_test("a child can run what its parent compiled" compile_then_fork ${on_device})
+add_fresh_test("a static destructor may clean up" clean_up_at_exit ${on_device})
+add_fresh_test("each call is an NVTX range" make_calls ${on_device} env NVTX_INJECTION64_PATH=$<TARGET_FILE:range_printer>)
+set_tests_properties("each call is an NVTX range" PROPERTIES PASS_REGULAR_EXPRESSION "^scan\\(\\)reduce\\(\\)")
+if(JITPRIM_DRIVER_STUB)
+    add_fresh_test("a stub for a driver gets advice" stub_driver env LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/stub)
+endif()
+if(TARGET emulator)
+    add_fresh_test("an old driver gets advice" old_driver env JITPRIM_EMULATE=1 JITPRIM_EMULATOR_DRIVER_VERSION=11040
+                   ${on_device})
+endif()
 
 if(JITPRIM_BUILD_PROGRAMS)
     add_test(NAME "the example row_sums" COMMAND ${on_device} $<TARGET_FILE:row_sums>)

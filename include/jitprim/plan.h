@@ -9,8 +9,8 @@
  *
  *     CUresult jitprim_X(const jitprim_plan* plan, const jitprim_X_args* args, const jitprim_env* env);
  *
- * enqueues the work and returns. It uses the thread's current context, else the stream's, else the primary context of
- * device 0. `args` must have the shape that the plan was compiled for, but its code is not read. With a null `plan`,
+ * enqueues the work and returns. It uses the stream's context, else the thread's current one, else the primary context
+ * of device 0. `args` must have the shape that the plan was compiled for, but its code is not read. With a null `plan`,
  * the process's cache gives one, compiled at the first call of that shape. Many threads may run one plan at once, and a
  * run may be captured in a graph. A run that is refused has enqueued nothing.
  *

@@ -10,7 +10,7 @@
  * Types. `transform`, `transformed`, `accumulator` and `convert` are as in <jitprim/reduce.h>.
  *
  * In place. `out` may be the same array as `in`, if their items have one size. They must not overlap in any other way,
- * and `out` must not overlap any other input. */
+ * and in a segmented scan `out` must not overlap any other input. */
 #ifndef JITPRIM_SCAN_H
 #define JITPRIM_SCAN_H
 
@@ -63,7 +63,7 @@ typedef struct jitprim_segmented_scan_args {
 
 /* Scans each segment by itself, at a speed that hardly depends on the mix of lengths. It works in place only where each
  * result replaces its own item. JITPRIM_GPU_TO_GPU is honoured for associative built-ins on integers, and refused
- * otherwise. */
+ * otherwise. With offsets, only the device knows whether there are items, so a null array cannot be refused. */
 CCCL_C_API CUresult jitprim_segmented_scan(const jitprim_plan* plan, const jitprim_segmented_scan_args* args,
                                            const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_scan_compile(jitprim_plan** plan, const jitprim_segmented_scan_args* args,

@@ -2,8 +2,8 @@
 //
 // The tiles are the leaves of a tree with 32 children a node. A tile publishes its own total, and the last tile under a
 // node publishes that node's. What lies before a tile is then the left siblings of the nodes on its way to the root.
-// So the bracketing follows from the tile's number and not from timing, and no chain of waits is longer than the tree
-// is high.
+// So the bracketing follows from the tile's number and not from timing. A node of 32 tiles waits only for
+// those tiles. Higher nodes also wait for their left siblings, but that chain has only one link in 1,024 tiles.
 #ifndef JITPRIM_GRID_LOOK_BACK_CUH
 #define JITPRIM_GRID_LOOK_BACK_CUH
 

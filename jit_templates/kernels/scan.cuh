@@ -33,6 +33,7 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         RunScan<Value, run_items> parts[warps];
         Value totals[warps];
         Value prefixes[warps];
+        Value start;
         LookBack<Value, warps> look_back;
         u32 tile;
     };
@@ -59,8 +60,12 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         sync_warp();
 
         const bool has_first_item = first == 0 && lane == 0;
-        if (Start::is_operand && has_first_item)
-            part[0] = op(arguments.start.at(0), part[0]);
+        if (has_first_item) {
+            // Read once, before any tile can write: an init on the device may lie among the results.
+            shared.start = arguments.start.at(0);
+            if constexpr (Start::is_operand)
+                part[0] = op(shared.start, part[0]);
+        }
         const u32 heads = run_positions_from<run_items>(count) | has_first_item;
         const Value folded = part.fold(heads, op);
         if (lane == warp_lanes - 1)
@@ -79,7 +84,7 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
         if (first != 0 && lane * run_items < count)
             before = lane == 0 ? prefix : op(prefix, before);
         if (Policy::is_exclusive && has_first_item)
-            before = arguments.start.at(0);
+            before = shared.start;
         part.template finish<Policy::is_exclusive != 0>(before, heads, op);
         sync_warp();
         Transfer::store(part, arguments.results, first, count);

@@ -46,7 +46,7 @@ Recipe design_scan(const Request& request) {
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     policy.add("items_per_lane", items_per_lane);
     require_shared_memory(policy, tile_bytes(accumulator, items_per_lane) + 2 * accumulator.size + limits::alignment,
-                          LookBackMemory::max_levels * accumulator.size);
+                          (LookBackMemory::max_levels + 1) * accumulator.size);
     return std::move(source).finish(std::move(policy));
 }
 

@@ -18,7 +18,7 @@ void require_honoured_determinism(const Request& request, const Type& accumulato
                           (has_identity(request.operators["op"], accumulator) && !accumulator.is_float());
     if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
         throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers, "
-                      "argmin and argmax");
+                      "and for a reduction with out_index");
 }
 
 } // namespace

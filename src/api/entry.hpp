@@ -35,7 +35,9 @@ struct Entry {
             if (handle != nullptr)
                 require_agreement(*handle->plan, algorithm, env);
             const ContextScope context(env.stream);
-            const Plan& plan = handle != nullptr ? *handle->plan : cached_plan(algorithm, request_for(call, env));
+            const auto cached =
+                handle != nullptr ? nullptr : cached_plan(algorithm, request_for(call, env), is_capturing(env.stream));
+            const Plan& plan = handle != nullptr ? *handle->plan : *cached;
             Scratch scratch(scratch_source(env), env.stream);
             run(plan, call, scratch, env.stream);
         });

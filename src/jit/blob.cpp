@@ -4,8 +4,6 @@
 #include "jit/wire.hpp"
 #include "runtime/error.hpp"
 
-#include <zlib.h>
-
 namespace jitprim {
 namespace {
 
@@ -14,10 +12,6 @@ constexpr std::size_t header_bytes = 20;
 // The peer's blobs have the same magic.
 constexpr std::string_view marker = "JITPRIM\n";
 constexpr u32 format_version = 1;
-
-u32 checksum(std::string_view bytes) {
-    return static_cast<u32>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 // Returns what lies between the format version and the checksum.
 std::string_view verified_body(std::string_view blob) {
@@ -28,13 +22,13 @@ std::string_view verified_body(std::string_view blob) {
     const std::size_t version_offset = header_bytes + marker.size();
     if (blob.size() < version_offset + 2 * sizeof(u32))
         throw_unbuildable("the blob is truncated");
-    const std::string_view covered = blob.substr(0, blob.size() - sizeof(u32));
-    if (WireReader(blob.substr(covered.size())).next<u32>() != checksum(covered))
+    const std::optional<std::string_view> covered = without_checksum(blob);
+    if (!covered)
         throw_unbuildable("the blob is damaged or truncated: its checksum does not match");
     if (const auto version = WireReader(blob.substr(version_offset)).next<u32>(); version != format_version)
         throw_unbuildable("the blob has format version {}, and this jitprim reads up to {}: upgrade it", version,
                           format_version);
-    return covered.substr(version_offset + sizeof(u32));
+    return covered->substr(version_offset + sizeof(u32));
 }
 
 } // namespace
@@ -60,7 +54,7 @@ std::string write_blob(const Image& image) {
     writer.append(marker);
     writer(format_version, image.inputs, std::string(kernel_interface_fingerprint()), image.recipe.kernel_names,
            image.recipe.policy, image.payload);
-    writer(checksum(writer.bytes()));
+    writer.append_checksum();
     return std::string(writer.bytes());
 }
 

@@ -1,6 +1,7 @@
 #include "jit/compiler.hpp"
 
 #include "jit/embedded.hpp"
+#include "jit/toolkit.hpp"
 #include "runtime/error.hpp"
 
 #include <nvrtc.h>
@@ -36,6 +37,7 @@ struct Unit {
 };
 
 Module compile(const Unit& unit, u32 target, const std::vector<std::string>& own_options) {
+    require_compiler_for(target);
     nvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, unit.source.c_str(), unit.label.c_str(),
                              static_cast<int>(unit.header_names.size()), unit.header_texts.data(),
@@ -46,6 +48,8 @@ Module compile(const Unit& unit, u32 target, const std::vector<std::string>& own
     const std::string architecture = fmt::format("-arch=sm_{}", target);
     std::vector<const char*> options{architecture.c_str(), "-rdc=true", "-dlto", "--no-cache",
                                      "--modify-stack-limit=false"};
+    if (wants_line_info())
+        options.push_back("-lineinfo");
     for (const std::string& option : own_options)
         options.push_back(option.c_str());
     if (const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());

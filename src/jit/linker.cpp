@@ -1,5 +1,6 @@
 #include "jit/linker.hpp"
 
+#include "jit/toolkit.hpp"
 #include "runtime/error.hpp"
 
 #include <nvJitLink.h>
@@ -25,7 +26,7 @@ std::string read_log(nvJitLinkHandle linker) {
 
 // NVRTC ignores floating-point modes when it writes LTO-IR, so those among the caller's options go to the linker.
 std::map<std::string, bool> float_modes(const std::vector<std::string>& options) {
-    static const std::map<std::string_view, std::string_view> linker_names{
+    const std::map<std::string_view, std::string_view> linker_names{
         {"fmad", "fma"}, {"ftz", "ftz"}, {"prec-div", "prec-div"}, {"prec-sqrt", "prec-sqrt"}};
     std::map<std::string, bool> modes;
     for (std::string_view option : options) {
@@ -38,18 +39,13 @@ std::map<std::string, bool> float_modes(const std::vector<std::string>& options)
     return modes;
 }
 
-std::string linker_version() {
-    unsigned major = 0;
-    unsigned minor = 0;
-    nvJitLinkVersion(&major, &minor);
-    return fmt::format("{}.{}", major, minor);
-}
-
 } // namespace
 
 std::string link_cubin(std::span<const Module* const> modules, const Request& request) {
     // The linker's own cache would start the driver.
     std::vector<std::string> options{"-lto", fmt::format("-arch=sm_{}", request.target), "-no-cache"};
+    if (wants_line_info())
+        options.emplace_back("-lineinfo");
     std::map<std::string, bool> modes = float_modes(request.options);
     // Which roundings a fused multiply-add replaces depends on the architecture.
     if (request.determinism() == CCCL_GPU_TO_GPU)

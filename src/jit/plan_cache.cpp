@@ -1,6 +1,8 @@
 #include "jit/plan_cache.hpp"
 
-#include <condition_variable>
+#include "runtime/variables.hpp"
+
+#include <algorithm>
 #include <unordered_map>
 
 namespace jitprim {
@@ -31,46 +33,62 @@ struct KeyHash {
     }
 };
 
-struct Cache {
-    std::mutex mutex;
-    std::condition_variable compile_ended;
-    std::unordered_map<Key, std::unique_ptr<const Plan>, KeyHash> plans; // null while a thread compiles it
+struct Entry {
+    std::shared_ptr<const Plan> plan;
+    u64 last_use = 0;
+    bool was_captured = false;
 };
 
-// Other requests go on meanwhile, and a failure leaves no entry behind.
-const Plan& compile_entry(Cache& cache, std::unique_lock<std::mutex>& lock, const Key& key) {
-    lock.unlock();
-    std::unique_ptr<const Plan> plan;
-    std::exception_ptr failure;
-    try {
-        plan = std::make_unique<const Plan>(compile_image(*key.algorithm, {key.request, {}, {}}));
-    } catch (...) {
-        failure = std::current_exception();
+struct Cache {
+    std::mutex mutex;
+    std::unordered_map<Key, Entry, KeyHash> entries;
+    u64 uses = 0;
+
+    std::shared_ptr<const Plan> use(Entry& entry, bool for_capture) {
+        entry.last_use = ++uses;
+        entry.was_captured |= for_capture;
+        return entry.plan;
     }
-    lock.lock();
-    cache.compile_ended.notify_all();
-    const auto entry = cache.plans.find(key);
-    if (failure) {
-        cache.plans.erase(entry);
-        std::rethrow_exception(failure);
+
+    // Captured plans do not count.
+    std::vector<std::shared_ptr<const Plan>> evict_beyond(std::size_t capacity) {
+        std::vector<decltype(entries)::iterator> newest_first;
+        for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+            if (!entry->second.was_captured)
+                newest_first.push_back(entry);
+        }
+        std::ranges::sort(newest_first, std::greater(), [](auto entry) { return entry->second.last_use; });
+        std::vector<std::shared_ptr<const Plan>> evicted;
+        for (std::size_t place = capacity; place < newest_first.size(); ++place) {
+            if (auto& plan = newest_first[place]->second.plan; plan.use_count() == 1) {
+                evicted.push_back(std::move(plan));
+                entries.erase(newest_first[place]);
+            }
+        }
+        return evicted;
     }
-    entry->second = std::move(plan);
-    return *entry->second;
-}
+};
 
 } // namespace
 
-const Plan& cached_plan(const Algorithm& algorithm, Request&& request) {
+std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& request, bool for_capture) {
     // Never destroyed, since unloading kernels at exit is not safe.
     static Cache& cache = *new Cache;
     Key key{&algorithm, std::move(request)};
     std::unique_lock lock(cache.mutex);
-    for (auto found = cache.plans.find(key); found != cache.plans.end(); found = cache.plans.find(key)) {
-        if (found->second != nullptr)
-            return *found->second;
-        cache.compile_ended.wait(lock);
-    }
-    return compile_entry(cache, lock, cache.plans.emplace(std::move(key), nullptr).first->first);
+    if (const auto found = cache.entries.find(key); found != cache.entries.end())
+        return cache.use(found->second, for_capture);
+
+    // Threads that miss together share one compile, and the first to return gives the plan.
+    lock.unlock();
+    const auto compiled = std::make_shared<const Plan>(compile_image(algorithm, {key.request, {}, {}}));
+    const u32 capacity = number_variable("JITPRIM_PLAN_CACHE_SIZE", 256);
+    lock.lock();
+    auto plan = cache.use(cache.entries.try_emplace(std::move(key), Entry{compiled}).first->second, for_capture);
+    // Unloading waits for the GPU, which neither a capture nor other threads should.
+    const auto evicted = cache.evict_beyond(for_capture ? cache.entries.size() : capacity);
+    lock.unlock();
+    return plan;
 }
 
 } // namespace jitprim

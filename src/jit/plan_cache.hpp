@@ -1,12 +1,12 @@
-// The plans behind calls that bring none.
+// The plans of one-call runs.
 #pragma once
 
 #include "jit/plan.hpp"
 
 namespace jitprim {
 
-// Compiles at a request's first call, while other threads with that request wait. The plan stays for the life of the
-// process, so a graph may hold its kernels. A failure is not kept.
-const Plan& cached_plan(const Algorithm& algorithm, Request&& request);
+// Compiles on a miss, and then drops the least recently used plans beyond JITPRIM_PLAN_CACHE_SIZE. A plan stays while a
+// caller holds it, and for good once it has been asked for `for_capture`, since a graph may replay it at any time.
+std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& request, bool for_capture);
 
 } // namespace jitprim

@@ -32,6 +32,24 @@ void validate_name(std::string_view name, std::string_view role, std::string_vie
         throw_invalid("{}.{} \"{:.80}\" is not an identifier", role, member, name);
 }
 
+u64 count_parts(const ByRole<Iterator>& iterators) {
+    u64 parts = 0;
+    for (const auto& [role, iterator] : iterators.entries)
+        parts += iterator.parts.entries.size() + count_parts(iterator.parts);
+    return parts;
+}
+
+// A request from a blob has not passed the builder, which stops early at the same limits.
+void validate_totals(const Request& request) {
+    u64 code_bytes = 0;
+    for (const Module& module : request.modules)
+        code_bytes += module.code.size();
+    if (code_bytes > limits::code_bytes || request.modules.size() > limits::modules ||
+        count_parts(request.iterators) > limits::iterator_parts)
+        throw_invalid("the request passes the limit of {} MiB of code, {} modules or {} nested iterators",
+                      limits::code_bytes >> 20, limits::modules, limits::iterator_parts);
+}
+
 void count_state(const State& state, std::string_view role, u64& total) {
     validate_alignment(state.alignment, role, "state");
     if (state.size > limits::state_bytes - total)
@@ -145,6 +163,7 @@ void validate(const Request& request) {
                       request.target % 10);
     if (request.determinism() > CCCL_GPU_TO_GPU)
         throw_invalid("determinism {} is not a cccl_determinism_t", request.determinism());
+    validate_totals(request);
     u64 state_bytes = 0;
     for (const auto& [role, iterator] : request.iterators.entries)
         validate_iterator(iterator, role, state_bytes);

@@ -21,6 +21,9 @@ constexpr u64 alignment = 128;
 constexpr u64 state_bytes = 16 << 10;
 constexpr u64 code_bytes = 64 << 20;
 constexpr u64 name_length = 4096;
+constexpr u64 modules = 4096;
+constexpr u64 options = 4096;
+constexpr u64 option_length = 64 << 10;
 constexpr u64 iterator_parts = 64; // in all of a call's nested iterators
 } // namespace limits
 

@@ -25,11 +25,15 @@ void add_once(std::vector<Module>& modules, u64& total_bytes, std::string_view l
     if (code.size() > limits::code_bytes - total_bytes)
         throw_invalid("{}: {} bytes take the request past the limit of {} MiB of code", label, code.size(),
                       limits::code_bytes >> 20);
+    if (modules.size() == limits::modules)
+        throw_invalid("{} passes the limit of {} modules in a request", label, limits::modules);
     total_bytes += code.size();
     modules.push_back({std::string(label), is_source, std::string(code)});
 }
 
 std::span<const char* const> read_array(const char* const* strings, std::size_t count, std::string_view name) {
+    if (count > limits::options)
+        throw_invalid("{} has {} entries, past the limit of {}", name, count, limits::options);
     if (count != 0)
         require(strings, name);
     return {strings, count};
@@ -69,7 +73,11 @@ void RequestBuilder::add_options(std::span<const char* const> options, const ccc
     const bool is_compatible = request_.is_compatible;
     const auto add_all = [&](std::span<const char* const> strings, const char* prefix) {
         for (const char* text : strings) {
-            if (text != nullptr && *text != '\0')
+            const std::size_t length = text == nullptr ? 0 : strnlen(text, limits::option_length + 1);
+            if (length > limits::option_length)
+                throw_invalid("the option \"{}\"... passes the limit of {} characters", std::string_view(text, 40),
+                              limits::option_length);
+            if (length != 0)
                 request_.options.push_back(std::string(prefix) + text);
         }
     };
@@ -141,6 +149,9 @@ void RequestBuilder::add_code(std::string_view label, const cccl_op_t& op) {
     if (op.num_extra_ltoirs != 0 && (op.extra_ltoirs == nullptr || op.extra_ltoir_sizes == nullptr))
         throw_invalid("{}: num_extra_ltoirs is {}, but extra_ltoirs or extra_ltoir_sizes is null", label,
                       op.num_extra_ltoirs);
+    if (op.num_extra_ltoirs > limits::modules)
+        throw_invalid("{}: num_extra_ltoirs is {}, past the limit of {} modules", label, op.num_extra_ltoirs,
+                      limits::modules);
     for (std::size_t extra = 0; extra < op.num_extra_ltoirs; ++extra) {
         if (op.extra_ltoirs[extra] == nullptr)
             continue;
@@ -164,6 +175,8 @@ void RequestBuilder::add_module(std::string_view label, u32 code_type, const cha
 std::vector<Module> read_ltoir_modules(const void* const* modules, const std::size_t* sizes, std::size_t count) {
     std::vector<Module> result;
     u64 total_bytes = 0;
+    if (count > limits::modules)
+        throw_invalid("count is {}, past the limit of {} modules", count, limits::modules);
     for (std::size_t index = 0; index < count; ++index) {
         require(modules, "modules");
         require(sizes, "sizes");

@@ -4,6 +4,8 @@
 #include "jit/image.hpp"
 #include "runtime/error.hpp"
 
+#include <zlib.h>
+
 #include <bit>
 #include <concepts>
 #include <cstring>
@@ -39,12 +41,18 @@ void visit_members(Visit& visit, T& value) {
         visit(value.role, value.value);
 }
 
+inline u32 checksum(std::string_view bytes) {
+    return static_cast<u32>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
 class WireWriter {
 public:
     [[nodiscard]] std::string_view bytes() const { return buffer_; }
 
     // With no length before it.
     void append(std::string_view raw) { buffer_.append(raw); }
+
+    void append_checksum() { write(checksum(buffer_)); }
 
     template <class... T>
     void operator()(const T&... values) {
@@ -114,5 +122,15 @@ private:
     std::string_view rest_;
     u64 depth_ = 0;
 };
+
+// What came before `append_checksum`, or nothing if the bytes are damaged.
+inline std::optional<std::string_view> without_checksum(std::string_view bytes) {
+    if (bytes.size() < sizeof(u32))
+        return std::nullopt;
+    const std::string_view covered = bytes.substr(0, bytes.size() - sizeof(u32));
+    if (WireReader(bytes.substr(covered.size())).next<u32>() != checksum(covered))
+        return std::nullopt;
+    return covered;
+}
 
 } // namespace jitprim

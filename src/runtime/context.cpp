@@ -56,13 +56,14 @@ CUcontext current_context() {
 }
 
 ContextScope::ContextScope(CUstream stream) {
-    if (current_context() != nullptr)
-        return;
-    CUcontext context = nullptr;
-    if (stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
-        context = primary_context();
-    else
+    CUcontext current = current_context();
+    CUcontext context = current;
+    if (stream != nullptr && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD)
         check(driver().cuStreamGetCtx_(stream, &context), "stream has no context");
+    else if (current == nullptr)
+        context = primary_context();
+    if (context == current)
+        return;
     check(driver().cuCtxPushCurrent_(context), "cannot make a context current");
     pushed_ = true;
 }
@@ -71,6 +72,22 @@ ContextScope::~ContextScope() {
     CUcontext popped = nullptr;
     if (pushed_)
         driver().cuCtxPopCurrent_(&popped);
+}
+
+bool is_capturing(CUstream stream) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    // The legacy stream cannot be captured.
+    if (stream != nullptr && stream != CU_STREAM_LEGACY)
+        check(driver().cuStreamIsCapturing_(stream, &status), "cannot query stream");
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+RelaxedCapture::RelaxedCapture() {
+    driver().cuThreadExchangeStreamCaptureMode_(&mode_);
+}
+
+RelaxedCapture::~RelaxedCapture() {
+    driver().cuThreadExchangeStreamCaptureMode_(&mode_);
 }
 
 CUdevice current_device() {

@@ -11,7 +11,7 @@ namespace jitprim {
 
 CUcontext current_context();
 
-// Makes sure that a context is current for the length of a call: the thread's own, else the stream's, else the primary
+// Makes sure that a context is current for the length of a call: the stream's, else the thread's own, else the primary
 // context of device 0.
 class ContextScope {
 public:
@@ -22,6 +22,20 @@ public:
 
 private:
     bool pushed_ = false;
+};
+
+bool is_capturing(CUstream stream);
+
+// While this lives, the thread may make calls that would otherwise spoil a capture that any thread has begun.
+class RelaxedCapture {
+public:
+    RelaxedCapture();
+    ~RelaxedCapture();
+    RelaxedCapture(const RelaxedCapture&) = delete;
+    RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+private:
+    CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
 // The current context's device, else device 0. Creates no context.

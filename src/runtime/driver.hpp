@@ -17,6 +17,7 @@
     X(cuCtxGetDevice, 2000)                                                                                            \
     X(cuCtxPushCurrent, 4000)                                                                                          \
     X(cuCtxPopCurrent, 4000)                                                                                           \
+    X(cuStreamIsCapturing, 10000)                                                                                      \
     X(cuStreamGetCtx, 9020)                                                                                            \
     X(cuLibraryLoadData, 12000)                                                                                        \
     X(cuLibraryUnload, 12000)                                                                                          \
@@ -38,6 +39,8 @@ struct Driver {
 #define JITPRIM_DECLARE(name, version) PFN_##name##_v##version name##_;
     JITPRIM_DRIVER_FUNCTIONS(JITPRIM_DECLARE)
 #undef JITPRIM_DECLARE
+
+    int version; // 1000 * major + 10 * minor, of the newest CUDA that it supports
 };
 
 // The initialised driver. Throws if there is none, or no GPU.

@@ -1,6 +1,8 @@
 // Failures are exceptions inside the library, and a CUresult with a message outside it.
 #pragma once
 
+#include "runtime/profiler_range.hpp"
+
 #include <cuda.h>
 #include <fmt/format.h>
 #include <pthread.h>
@@ -57,7 +59,8 @@ CUresult record_failure(std::string_view call) noexcept;
 
 // The boundary of every C entry point.
 template <class Body>
-CUresult guarded(std::string_view call, Body&& body) noexcept {
+CUresult guarded(const char* call, Body&& body) noexcept {
+    const ProfilerRange range(call);
     try {
         body();
         return CUDA_SUCCESS;

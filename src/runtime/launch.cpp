@@ -9,6 +9,8 @@
 namespace jitprim {
 namespace {
 
+constexpr int first_with_launch_carveout = 12050;
+
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
 u32 shared_memory_percent(const Launch& launch) {
     constexpr u64 driver_bytes_per_block = 1024;
@@ -45,7 +47,8 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
         attributes[count++].value.programmaticStreamSerializationAllowed = 1;
     }
-    if (const u32 percent = launch.resident_blocks == 0 ? 0 : shared_memory_percent(launch); percent != 0) {
+    const bool limits_blocks = launch.resident_blocks != 0 && driver().version >= first_with_launch_carveout;
+    if (const u32 percent = limits_blocks ? shared_memory_percent(launch) : 0; percent != 0) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
         attributes[count++].value.sharedMemCarveout = percent;
     }

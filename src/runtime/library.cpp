@@ -6,6 +6,7 @@
 namespace jitprim {
 
 Library::Library(std::string_view cubin, std::span<const std::string> kernel_names) {
+    const RelaxedCapture relaxed;
     CUlibrary library = nullptr;
     check(driver().cuLibraryLoadData_(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
           "cannot load the cubin");
@@ -24,6 +25,7 @@ Library::Library(std::string_view cubin, std::span<const std::string> kernel_nam
 
 // The driver waits for kernels in flight. It fails only at exit, when it has already freed everything.
 void Library::Unload::operator()(CUlibrary library) const {
+    const RelaxedCapture relaxed;
     driver().cuLibraryUnload_(library);
 }
 

@@ -11,6 +11,7 @@ namespace jitprim {
 namespace {
 
 CUresult allocate(void* pool, void** memory, std::size_t bytes, CUstream stream) {
+    const RelaxedCapture relaxed;
     CUdeviceptr address = 0;
     const CUresult result = driver().cuMemAllocFromPoolAsync_(&address, bytes, static_cast<CUmemoryPool>(pool), stream);
     *memory = reinterpret_cast<void*>(address);
@@ -19,6 +20,7 @@ CUresult allocate(void* pool, void** memory, std::size_t bytes, CUstream stream)
 
 // It can fail only in a broken context, which the caller's next synchronisation reports.
 void deallocate(void* /*pool*/, void* memory, std::size_t /*bytes*/, CUstream stream) {
+    const RelaxedCapture relaxed;
     driver().cuMemFreeAsync_(reinterpret_cast<CUdeviceptr>(memory), stream);
 }
 
@@ -29,14 +31,11 @@ CUmemoryPool create_pool(CUdevice device) {
     properties.location.id = device;
     cuuint64_t kept_bytes = std::numeric_limits<cuuint64_t>::max();
 
-    // In the other modes, these calls would spoil a capture that any thread has begun.
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    driver().cuThreadExchangeStreamCaptureMode_(&mode);
+    const RelaxedCapture relaxed;
     CUmemoryPool pool = nullptr;
     CUresult result = driver().cuMemPoolCreate_(&pool, &properties);
     if (result == CUDA_SUCCESS)
         result = driver().cuMemPoolSetAttribute_(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes);
-    driver().cuThreadExchangeStreamCaptureMode_(&mode);
     check(result, "cannot create the default pool, so give env.scratch or env.allocator");
     return pool;
 }

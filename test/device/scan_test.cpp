@@ -124,6 +124,20 @@ TEST_CASE("scan works in place, and replays in a graph with an init from the dev
     }
 }
 
+TEST_CASE("an init on the device may be the last result of the scan before", "[scan]") {
+    const DeviceArray ones(vector(8197, 1));
+    const DeviceArray out(vector(8197, 100));
+    for (int run = 0; run < 12; ++run) {
+        call(jitprim_scan, {.in = ones.begin(),
+                            .count = 8197,
+                            .out = out.begin(),
+                            .op = plus,
+                            .exclusive = true,
+                            .device_init = out.begin(8196)});
+        REQUIRE(out.read()[0] == 100 + run * 8196);
+    }
+}
+
 TEST_CASE("a float scan repeats its bits, and with GPU_TO_GPU at any address", "[scan]") {
     const vector<float> items = normal_floats(is_emulated() ? 50'000 : 1 << 24);
     const vector<float> first = scan<float>(items, {.op = plus});

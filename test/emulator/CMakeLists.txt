@@ -4,6 +4,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/emulator")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(major "${CUDAToolkit_VERSION_MAJOR}")
 
+# It checks the kernels' accesses itself, and the sanitizers cannot follow its fibers.
+add_compile_options(-fno-sanitize=all)
+
 function(add_stand_in target name soversion)
     add_library(${target} SHARED ${ARGN})
     target_link_libraries(${target} PRIVATE jitprim_headers fmt::fmt-header-only)

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cstring>
 #include <functional>
 #include <mutex>
@@ -20,6 +22,7 @@ struct CUgraph_st {
 };
 
 struct CUstream_st {
+    CUcontext context;
     CUgraph capture = nullptr;
 };
 
@@ -34,12 +37,19 @@ using namespace emulator;
 
 std::recursive_mutex device_lock;
 CUctx_st the_context;
-thread_local int context_depth = 0;
+// A plain array, since contexts are still used in destructors that run at exit.
+thread_local std::array<CUcontext, 16> contexts;
+thread_local std::size_t context_depth = 0;
+std::atomic<pid_t> started_by = 0;
 // Like a real context, this one stays broken after a fault.
 CUresult device_status = CUDA_SUCCESS;
 
 bool is_default(CUstream stream) {
     return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
+
+CUcontext current() {
+    return context_depth == 0 ? nullptr : contexts[context_depth - 1];
 }
 
 bool is_capturing(CUstream stream) {
@@ -48,7 +58,7 @@ bool is_capturing(CUstream stream) {
 
 CUresult submit(CUstream stream, std::function<void()> work) {
     const std::lock_guard lock(device_lock);
-    if (context_depth == 0)
+    if (current() == nullptr || (!is_default(stream) && stream->context != current()))
         return CUDA_ERROR_INVALID_CONTEXT;
     if (is_capturing(stream))
         stream->capture->nodes.push_back(std::move(work));
@@ -97,8 +107,15 @@ CUresult give(T* result, Value value) {
 // The parameters' names are ours, not the header's.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
+// As the real one, it does not work in a child of a process that started it.
 CUresult cuInit(unsigned /*flags*/) {
-    return CUDA_SUCCESS;
+    pid_t first = 0;
+    return started_by.compare_exchange_strong(first, getpid()) || first == getpid() ? CUDA_SUCCESS
+                                                                                    : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+    return give(version, setting("JITPRIM_EMULATOR_DRIVER_VERSION", CUDA_VERSION));
 }
 
 // Asks for the newest signature, as cuda.h's macros do.
@@ -143,7 +160,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
 }
 
 CUresult cuCtxGetCurrent(CUcontext* context) {
-    return give(context, context_depth == 0 ? nullptr : &the_context);
+    return give(context, current());
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) {
@@ -151,16 +168,28 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
-    return give(&context_depth, context != nullptr);
+    context_depth -= context_depth != 0;
+    return context == nullptr ? CUDA_SUCCESS : cuCtxPushCurrent(context);
 }
 
-CUresult cuCtxPushCurrent(CUcontext /*context*/) {
-    return give(&context_depth, context_depth + 1);
+CUresult cuCtxPushCurrent(CUcontext context) {
+    return give(&contexts.at(context_depth++), context);
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
-    --context_depth;
-    return give(context, &the_context);
+    return give(context, contexts.at(--context_depth));
+}
+
+// All contexts share one memory.
+CUresult cuCtxCreate_v4(CUcontext* context, CUctxCreateParams* /*parameters*/, unsigned /*flags*/,
+                        CUdevice /*device*/) {
+    return cuCtxPushCurrent(*context = new CUctx_st);
+}
+
+CUresult cuCtxDestroy(CUcontext context) {
+    context_depth -= current() == context;
+    delete context;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
@@ -213,7 +242,7 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
-    return give(stream, new CUstream_st);
+    return give(stream, new CUstream_st{current()});
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
@@ -221,8 +250,12 @@ CUresult cuStreamDestroy(CUstream stream) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuStreamGetCtx(CUstream /*stream*/, CUcontext* context) {
-    return give(context, &the_context);
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+    return give(context, is_default(stream) ? current() : stream->context);
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+    return give(status, is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {

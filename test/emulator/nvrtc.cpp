@@ -3,6 +3,8 @@
 
 #include <nvrtc.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -14,7 +16,25 @@ struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier)
 // Beside a sibling folder, so that includes of the form "../core/x" find the given headers.
 static const std::string source_path = "source/main.cpp";
 
+constexpr std::array targets{75, 80, 86, 89, 90, 100, 120};
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+    *major = 99;
+    *minor = 0;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int* count) {
+    *count = static_cast<int>(targets.size());
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int* supported) {
+    std::ranges::copy(targets, supported);
+    return NVRTC_SUCCESS;
+}
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int header_count,
                                const char* const* header_texts, const char* const* header_names) {

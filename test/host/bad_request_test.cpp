@@ -2,8 +2,10 @@
 #include "support/builds.hpp"
 #include "support/ltoir.hpp"
 #include "support/operators.hpp"
+#include "support/process.hpp"
 
-#include <unistd.h>
+#include <dlfcn.h>
+#include <sys/resource.h>
 
 #include <cstdio>
 #include <cstring>
@@ -13,33 +15,13 @@ using namespace support;
 
 namespace {
 
-// Returns how many bytes `call` wrote to standard output and standard error.
-template <class Call>
-long bytes_printed_by(Call call) {
-    std::fflush(nullptr);
-    std::FILE* capture = std::tmpfile();
-    const int out = dup(STDOUT_FILENO);
-    const int error = dup(STDERR_FILENO);
-    dup2(fileno(capture), STDOUT_FILENO);
-    dup2(fileno(capture), STDERR_FILENO);
-    call();
-    std::fflush(nullptr);
-    dup2(out, STDOUT_FILENO);
-    dup2(error, STDERR_FILENO);
-    close(out);
-    close(error);
-    const long bytes = lseek(fileno(capture), 0, SEEK_END);
-    std::fclose(capture);
-    return bytes;
-}
-
 CUresult compile(const ReduceRequest& request) {
     cccl_device_reduce_build_result_t build;
     std::array<unsigned char, sizeof build> before{};
     before.fill(0xA7);
     std::memcpy(&build, before.data(), sizeof build);
     CUresult result = CUDA_SUCCESS;
-    CHECK(bytes_printed_by([&] { result = request.compile(&build); }) == 0);
+    CHECK(printed_by([&] { result = request.compile(&build); }).empty());
     if (result == CUDA_SUCCESS)
         cccl_device_reduce_cleanup(&build);
     else
@@ -141,6 +123,46 @@ TEST_CASE("bad state, and code past the limit", "[bad_request]") {
     CHECK_INVALID(compile({.config = &config}), "config.extra_compile_flags is null");
 }
 
+TEST_CASE("what passes a limit by far is refused at once, in little memory", "[bad_request]") {
+    const auto peak_kib = [] {
+        rusage usage{};
+        getrusage(RUSAGE_SELF, &usage);
+        return usage.ru_maxrss;
+    };
+    const std::string long_text(1 << 20, 'x');
+    const long peak_before = peak_kib();
+    const auto start = std::chrono::steady_clock::now();
+    constexpr size_t huge = size_t{1} << 40;
+    const char* text = long_text.c_str();
+    size_t size = 1;
+
+    CHECK_INVALID(compile(of_type({huge, 8, CCCL_STORAGE})), "limit of 1024 bytes");
+    CHECK_INVALID(compile({.op = function("add", {text, huge})}), "limit of 64 MiB");
+    CHECK_INVALID(compile({.op = function(text, add_ints)}), "limit of 4096 characters");
+    cccl_op_t op = with_state(function("add", add_ints), size);
+    op.size = huge;
+    CHECK_INVALID(compile({.op = op}), "bytes of state");
+    op.extra_ltoirs = &text;
+    op.extra_ltoir_sizes = &size;
+    op.num_extra_ltoirs = huge;
+    CHECK_INVALID(compile({.op = op}), "limit of 4096 modules");
+    cccl_build_config config{&text, 1};
+    CHECK_INVALID(compile({.config = &config}), "limit of 65536 characters");
+    config.num_extra_compile_flags = huge;
+    CHECK_INVALID(compile({.config = &config}), "limit of 4096");
+
+    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(1));
+    CHECK(peak_kib() - peak_before < 32 << 10);
+}
+
+TEST_CASE("a missing driver gets advice", "[bad_request]") {
+    if (dlopen("libcuda.so.1", RTLD_NOW) != nullptr)
+        SKIP("this machine has a driver");
+    ReduceBuild build;
+    REQUIRE_OK(ReduceRequest{}.compile(&build));
+    CHECK_FAILS(cccl_device_reduce_load(&build), CUDA_ERROR_NO_DEVICE, "need the NVIDIA driver: install it");
+}
+
 TEST_CASE("code that does not compile or link", "[bad_request]") {
     using namespace std::literals;
     CHECK_UNBUILDABLE(compile({.op = function("add", "\n\nextern \"C\" __device__ void add(int* a) { missing(a); }")}),
@@ -181,11 +203,11 @@ TEST_CASE("null and dead build results", "[bad_request]") {
 
     REQUIRE_OK(ReduceRequest{}.compile(&build));
     cccl_device_reduce_build_result_t copy = build;
-    CHECK(bytes_printed_by([&] {
+    CHECK(printed_by([&] {
               REQUIRE_OK(cccl_device_reduce_cleanup(&build));
               REQUIRE_OK(cccl_device_reduce_cleanup(&build));
               CHECK_INVALID(cccl_device_reduce_cleanup(&copy), "already cleaned up");
-          }) == 0);
+          }).empty());
     CHECK((build.payload == nullptr && build.runtime_policy == nullptr &&
            build.reduction_kernel_lowered_name == nullptr));
 }

@@ -1,0 +1,14 @@
+# The library's sources with compilers that do nothing, so that a whole build takes microseconds.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(JITPRIM_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz ${sources} $<TARGET_OBJECTS:jitprim>)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+else()
+    # Any other build only checks that it compiles.
+    add_library(fuzz OBJECT ${sources})
+endif()
+target_include_directories(fuzz PRIVATE ..)
+target_compile_definitions(fuzz PRIVATE CCCL_C_EXPERIMENTAL=1 TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR}
+                                        TOOLKIT_MINOR=${CUDAToolkit_VERSION_MINOR})
+target_link_libraries(fuzz PRIVATE jitprim_headers ZLIB::ZLIB)

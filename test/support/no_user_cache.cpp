@@ -1,0 +1,4 @@
+// Keeps the tests out of the user's disk cache, and their compiles real. Tests of the cache bring their own.
+#include <cstdlib>
+
+[[maybe_unused]] static const int disabled = setenv("JITPRIM_CACHE_DISABLE", "1", 1);
