@@ -6,6 +6,7 @@
 #include "../core/integers.cuh"
 
 #define JITPRIM_DEVICE __device__ __forceinline__
+#define JITPRIM_NOT_INLINED __device__ __noinline__
 
 // Defines the entry point `name`, which calls Kernel::run on its one parameter.
 #define JITPRIM_KERNEL(name, Kernel)                                                                                   \

@@ -99,6 +99,20 @@ JITPRIM_DEVICE T identity_of() {
     }
 }
 
+template <auto function, class... Pointers>
+JITPRIM_NOT_INLINED void call_one_copy(Pointers... pointers) {
+    function(pointers...);
+}
+
+// A function of many single bytes is long, and a kernel calls it in a dozen places.
+template <auto function, class Result, class... Pointers>
+JITPRIM_DEVICE void call(Pointers... pointers) {
+    if constexpr (is_large<Result> && alignof(Result) < 4)
+        call_one_copy<function>(pointers...);
+    else
+        function(pointers...);
+}
+
 // Calls a user's function. It may write to its arguments and read back its result, so each gets its own object.
 template <auto function, class Result>
 struct alignas(8) StatelessOperator {
@@ -107,7 +121,7 @@ struct alignas(8) StatelessOperator {
     template <class... Operands>
     JITPRIM_DEVICE Result operator()(Operands... operands) const {
         Result result;
-        function(&operands..., &result);
+        call<function, Result>(&operands..., &result);
         return result;
     }
 };
@@ -120,7 +134,7 @@ struct StatefulOperator {
         template <class... Operands>
         JITPRIM_DEVICE Result operator()(Operands... operands) {
             Result result;
-            function(&state, &operands..., &result);
+            call<function, Result>(&state, &operands..., &result);
             return result;
         }
     };

@@ -22,10 +22,15 @@ struct Choice<false, Then, Else> {
 template <bool condition, class Then, class Else>
 using Choose = typename Choice<condition, Then, Else>::Type;
 
-// The unroll factor for a loop of `steps` that handles whole values of T. Large values live in local memory, where
-// unrolling only costs compile time.
+// Large values live in local memory, where unrolling and inlining only cost compile time.
+constexpr u32 largest_in_registers = 64;
+
+template <class T>
+constexpr bool is_large = sizeof(T) > largest_in_registers;
+
+// The unroll factor for a loop of `steps` that handles whole values of T.
 template <class T, u32 steps>
-constexpr u32 unroll_for = sizeof(T) <= 64 ? steps : 1;
+constexpr u32 unroll_for = is_large<T> ? 1 : steps;
 
 template <class To, class From>
 JITPRIM_DEVICE To from_bytes(const From& from) {

@@ -15,10 +15,25 @@ struct BFloat16 {
 };
 
 // A caller's struct. Held as words where its alignment allows, so that it stays in few registers.
-template <u32 size, u32 alignment>
+template <u32 size, u32 alignment, bool is_copied_in_loop = (size > largest_in_registers && alignment < 4)>
 struct alignas(alignment) Storage {
     using Word = Choose<(alignment >= 4), u32, Choose<alignment == 2, u16, u8>>;
     Word words[(size + sizeof(Word) - 1) / sizeof(Word)];
+};
+
+// Left to itself, the compiler follows each of its bytes through a kernel, which takes minutes.
+template <u32 size, u32 alignment>
+struct alignas(alignment) Storage<size, alignment, true> {
+    u8 bytes[size];
+
+    Storage() = default;
+    JITPRIM_DEVICE Storage(const Storage& other) { *this = other; }
+    JITPRIM_DEVICE Storage& operator=(const Storage& other) {
+#pragma unroll 1
+        for (u32 byte = 0; byte < size; ++byte)
+            bytes[byte] = other.bytes[byte];
+        return *this;
+    }
 };
 
 // Bytes among a kernel's parameters. The host lays every argument out as whole 8-byte words, at least one.

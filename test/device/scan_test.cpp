@@ -60,7 +60,7 @@ TEMPLATE_TEST_CASE("scan sums every size at every alignment", "[scan][sanitize]"
 
 TEMPLATE_TEST_CASE("scan keeps operand order for structs of any size", "[scan]", Affine, (AffineWords<uint8_t, 3>),
                    (AffineWords<uint32_t, 3>), (AffineWords<uint32_t, 4>), (AffineWords<uint64_t, 5>),
-                   (AffineWords<uint64_t, 32>), (AffineWords<uint64_t, 128, 128>)) {
+                   (AffineWords<uint64_t, 32>), (AffineWords<uint8_t, 101>), (AffineWords<uint64_t, 128, 128>)) {
     std::mt19937_64 engine(sizeof(TestType));
     const auto init = TestType::random(engine);
     const bool exclusive = sizeof(TestType) % 8 == 0;

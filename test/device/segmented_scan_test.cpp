@@ -87,7 +87,7 @@ TEMPLATE_TEST_CASE("segmented scan sums every mix of lengths in place", "[segmen
 
 TEMPLATE_TEST_CASE("segmented scan keeps order, with an init and a place for each segment", "[segmented_scan]", Affine,
                    (AffineWords<uint8_t, 3>), (AffineWords<uint32_t, 4>), (AffineWords<uint64_t, 5>),
-                   (AffineWords<uint64_t, 128, 128>)) {
+                   (AffineWords<uint16_t, 35>), (AffineWords<uint64_t, 128, 128>)) {
     const bool exclusive = sizeof(TestType) % 16 != 0;
     std::mt19937_64 engine(sizeof(TestType));
     const size_t about = std::max<size_t>(600, 160'000 / (sizeof(TestType) + 8)) * device_scale();

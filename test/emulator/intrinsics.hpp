@@ -13,6 +13,7 @@
 #define __noinline__
 
 #define JITPRIM_DEVICE inline
+#define JITPRIM_NOT_INLINED
 #define JITPRIM_KERNEL(name, Kernel)                                                                                   \
     extern "C" __attribute__((visibility("default"))) const ::emulator::KernelEntry name{                              \
         [](const void* parameters) { Kernel::run(*static_cast<const Kernel::Parameters*>(parameters)); },              \
