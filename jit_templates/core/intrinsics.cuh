@@ -92,12 +92,12 @@ JITPRIM_DEVICE u64 atomic_add(u64* address, u64 amount) {
 // Atomic among all blocks. They order no other access.
 JITPRIM_DEVICE u64 load_relaxed(const u64* address) {
     u64 word;
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
     return word;
 }
 
 JITPRIM_DEVICE void store_relaxed(u64* address, u64 word) {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
 }
 
 // Between two polls of what another block will write.

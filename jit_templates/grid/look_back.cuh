@@ -23,7 +23,7 @@ JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
 // thread 0 must. Only thread 0's `total` is read, and not in the last tile.
 template <class T, u32 warps>
 struct LookBack {
-    // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes about a microsecond.
+    // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes microseconds.
     template <class Op>
     JITPRIM_DEVICE void gather(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
         const bool publishes = thread_index() == 0 && tile + 1 != memory.tiles;
@@ -66,6 +66,7 @@ struct LookBack {
 private:
     static constexpr u32 level_bits = 5;
     static constexpr u32 words = words_per_node(sizeof(T));
+    static constexpr u32 stride = node_stride(sizeof(T));
     static constexpr u64 flag = u64{1} << 32;
 
     T siblings_total[LookBackMemory::max_levels];
@@ -74,7 +75,7 @@ private:
 #pragma unroll 1
         for (u32 below = 0; below < level; ++below)
             node += memory.tiles >> below * level_bits;
-        return memory.words + LookBackMemory::counter_words + u64{node} * words;
+        return memory.words + LookBackMemory::counter_words + u64{node} * stride;
     }
 
     static JITPRIM_DEVICE void publish(u64* node, const T& value) {
@@ -86,21 +87,36 @@ private:
             store_relaxed(node + word, flag | pieces[word]);
     }
 
-    // Each of the first `count` lanes gets one node.
-    static JITPRIM_DEVICE T await(const u64* nodes, u32 count) {
-        const u64* const node = nodes + smaller(lane_index(), count - 1) * words;
-        u32 pieces[words];
-#pragma unroll 1
-        for (;; pause()) {
-            u64 flags = flag;
+    static JITPRIM_DEVICE bool try_read(const u64* node, u32 (&pieces)[words]) {
+        u64 flags = flag;
 #pragma unroll(unroll_for <T, words>)
-            for (u32 word = 0; word < words; ++word) {
-                const u64 flagged = load_relaxed(node + word);
-                flags &= flagged;
-                pieces[word] = static_cast<u32>(flagged);
-            }
-            if (ballot(flags == 0) == 0)
+        for (u32 word = 0; word < words; ++word) {
+            const u64 flagged = load_relaxed(node + word);
+            flags &= flagged;
+            pieces[word] = static_cast<u32>(flagged);
+        }
+        return flags != 0;
+    }
+
+    // Each of the first `count` lanes gets one node. Hundreds of tiles wait for the same few cache lines, and their
+    // polls would hold up the items that pass through that part of the L2 cache. So only the last missing node is
+    // polled.
+    static JITPRIM_DEVICE T await(const u64* nodes, u32 count) {
+        const u32 lane = lane_index();
+        u32 pieces[words]{};
+        bool is_missing = lane < count;
+        u32 readers = all_lanes;
+#pragma unroll 1
+        for (;;) {
+            if (is_missing && (readers >> lane & 1) != 0)
+                is_missing = !try_read(nodes + lane * stride, pieces);
+            const u32 missing = ballot(is_missing);
+            if (missing == 0)
                 return from_bytes<T>(pieces);
+            const u32 last = 1U << (warp_lanes - 1 - count_leading_zeros(missing));
+            readers = (readers & last) != 0 ? last : missing;
+            if (readers == last)
+                pause();
         }
     }
 };

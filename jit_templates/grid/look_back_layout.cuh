@@ -21,11 +21,16 @@ JITPRIM_PORTABLE u32 words_per_node(u64 value_bytes) {
     return static_cast<u32>(divide_up(value_bytes, sizeof(u32)));
 }
 
+// Nodes that share a 32-byte sector slow each other down.
+JITPRIM_PORTABLE u32 node_stride(u64 value_bytes) {
+    return static_cast<u32>(round_up(words_per_node(value_bytes), 4));
+}
+
 JITPRIM_PORTABLE u64 look_back_words(u64 tiles, u64 value_bytes) {
     u64 nodes = 0;
     for (u64 width = tiles; width != 0; width /= warp_lanes)
         nodes += width;
-    return tiles <= 1 ? 0 : LookBackMemory::counter_words + nodes * words_per_node(value_bytes);
+    return tiles <= 1 ? 0 : LookBackMemory::counter_words + nodes * node_stride(value_bytes);
 }
 
 } // namespace jitprim

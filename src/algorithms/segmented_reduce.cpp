@@ -33,6 +33,9 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     }
     if (locates)
         --tuning.blocks_per_sm;
+    // A tile costs more through an iterator than from an array.
+    if (tuning.tiny_items != 0 && fetcher_of(request.iterators["in"]).kind != IteratorKind::pointer)
+        ++tuning.tiny_items;
     return tuning;
 }
 
