@@ -6,6 +6,7 @@
 #include "jit/toolkit.hpp"
 #include "jit/wire.hpp"
 
+#include <filesystem>
 #include <future>
 #include <map>
 
@@ -13,10 +14,13 @@ namespace jitprim {
 namespace {
 
 // The fingerprint covers the templates, the tuning, the compilers' options and the form of an entry.
+// The payload is empty, or else the kernels that a late link starts from. Line information holds the working directory.
 std::string key_of(const Image& image, const std::optional<std::string>& included_files) {
+    std::error_code ignored;
+    const std::string line_info = wants_line_info() ? "from " + std::filesystem::current_path(ignored).string() : "";
     WireWriter key;
-    key(std::string(kernel_interface_fingerprint()), toolkit_identity(), wants_line_info(), image.algorithm->tag,
-        image.inputs, included_files.value_or(""));
+    key(std::string(kernel_interface_fingerprint()), toolkit_identity(), line_info, image.algorithm->tag, image.inputs,
+        image.payload, included_files.value_or(""));
     return std::string(key.bytes());
 }
 
@@ -95,26 +99,33 @@ void build_once(Image& image, const std::function<void(StageTimes&)>& build) {
     const std::string key = key_of(image, included_files);
     const auto report = [&](std::string_view outcome) { report_build(image, name_of_key(key), outcome, times); };
 
+    const auto build_and_report = [&](std::string_view outcome) {
+        try {
+            build(times);
+        } catch (const Error&) {
+            report("miss, and the build failed");
+            throw;
+        }
+        report(outcome);
+    };
+    if (!included_files)
+        return build_and_report("miss, never stored since its headers are not all known");
+
     Flight flight(key);
     if (!flight.leads() && read_result(image, flight.wait()))
         return report("hit, from another thread");
-    if (auto stored = included_files ? load_from_disk(key) : std::nullopt; stored && read_result(image, *stored)) {
+    if (auto stored = load_from_disk(key); stored && read_result(image, *stored)) {
         flight.share(std::move(*stored));
         return report("hit, from the disk");
     }
 
-    try {
-        build(times);
-    } catch (const Error&) {
-        report("miss, and the build failed");
-        throw;
-    }
-    std::string result = write_result(image);
+    build_and_report("miss");
     // A header that changed during the build would leave code under the wrong key.
-    if (included_files && included_files == digest_included_files(image.inputs.request))
+    if (included_files == digest_included_files(image.inputs.request)) {
+        std::string result = write_result(image);
         store_on_disk(key, result);
-    flight.share(std::move(result));
-    report(included_files ? "miss" : "miss, never stored since the names of its headers are not all known");
+        flight.share(std::move(result));
+    }
 }
 
 } // namespace jitprim

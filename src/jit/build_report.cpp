@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace jitprim {
@@ -24,17 +25,22 @@ void dump_file(const fs::path& path, std::string_view bytes) {
         log_line(fmt::format("cannot write {}", path.string()));
 }
 
-// The generated source lies beside the folders of the templates, as its includes expect.
+// A label from a blob may hold anything.
+std::string file_name_for(std::string label) {
+    std::ranges::replace(label, '/', '_');
+    return label;
+}
+
+// Each file has the name and the place that the line information gives it.
 void dump(const Image& image, const fs::path& folder) {
     const fs::path generated = folder / "generated";
-    dump_file(generated / "jitprim_kernels.cu", image.recipe.source);
+    dump_file(generated / "jitprim_kernels", image.recipe.source);
     dump_file(folder / (image.is_cubin() ? "kernels.cubin" : "kernels.ltoir"), image.payload);
     for (std::size_t index = 0; index < template_names().size(); ++index)
         dump_file(generated / template_names()[index], template_texts()[index]);
-    std::size_t number = 0;
     for (const Module& module : image.inputs.request.modules) {
         if (module.is_source)
-            dump_file(generated / fmt::format("source_{}.cu", number++), module.code);
+            dump_file(generated / file_name_for(module.label), module.code);
     }
 }
 

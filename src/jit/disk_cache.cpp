@@ -108,6 +108,8 @@ std::optional<std::string> load_from_disk(std::string_view key) {
         return std::nullopt;
     const std::string name = name_of_key(key).append(entry_suffix);
     const File file(name, O_RDONLY | O_NOFOLLOW, folder.descriptor());
+    if (file.is_open() && !is_trusted(file))
+        log_line(fmt::format("the cache entry {} is not yours, or other users can write to it", name));
     if (!is_trusted(file) || static_cast<u64>(file.status().st_size) > capacity())
         return std::nullopt;
 
@@ -131,8 +133,9 @@ void store_on_disk(std::string_view key, const std::string& value) {
     create_private_folders(path);
     const File folder(path, O_RDONLY | O_DIRECTORY);
     if (!is_trusted(folder))
-        return log_line(fmt::format("the cache folder {} is not used: {}", path.string(),
-                                    folder.is_open() ? "other users can write to it" : "it cannot be opened"));
+        return log_line(
+            fmt::format("the cache folder {} is not used: {}", path.string(),
+                        folder.is_open() ? "it is not yours, or other users can write to it" : "it cannot be opened"));
 
     WireWriter entry;
     entry(u64{key.size()});

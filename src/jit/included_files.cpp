@@ -1,8 +1,12 @@
 #include "jit/included_files.hpp"
 
+#include "jit/disk_cache.hpp"
+#include "jit/embedded.hpp"
+#include "jit/include_scanner.hpp"
 #include "jit/wire.hpp"
 #include "runtime/file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -11,35 +15,69 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view blanks = " \t";
+// A dead branch may name a file of any size.
+constexpr u64 most_bytes_read = 64 << 20;
 
-std::string_view without_leading(std::string_view text, std::string_view letters) {
-    return text.substr(smaller(text.find_first_not_of(letters), text.size()));
-}
-
-// Whether what follows `before` is the word of a directive.
-bool ends_with_directive_mark(std::string_view before) {
-    const std::string_view line = before.substr(before.find_last_of("\r\n") + 1);
-    const std::string_view rest = without_leading(line, blanks);
-    return rest.starts_with('#') && without_leading(rest.substr(1), blanks).empty();
-}
+// A file that changed this recently could change again and keep its time.
+constexpr time_t settling_seconds = 2;
 
 // The value of an option such as -Ifolder, "-I folder" or --include-path=folder.
 std::optional<std::string_view> value_of(std::string_view option, std::string_view long_name,
                                          std::string_view short_name) {
     for (const std::string_view name : {long_name, short_name}) {
         if (option.starts_with(name))
-            return without_leading(option.substr(name.size()), " =");
+            return trimmed(option.substr(name.size()), " \t=");
     }
     return std::nullopt;
 }
+
+// The same as long as the file is. All zeros stand for no file.
+std::string stamp_of(const struct stat& status) {
+    WireWriter stamp;
+    stamp(u64{status.st_dev}, u64{status.st_ino}, i64{status.st_size}, i64{status.st_ctim.tv_sec},
+          i64{status.st_ctim.tv_nsec});
+    return std::string(stamp.bytes());
+}
+
+struct stat status_of(const std::string& path) {
+    struct stat status {};
+    stat(path.c_str(), &status);
+    return status;
+}
+
+// Reading a tree of headers takes many times longer than the rest of a cache hit. So the disk cache keeps what a search
+// found, with the stamp of every path that it tried.
+struct Survey {
+    ByRole<std::string> stamps_by_path;
+    std::string digest;
+
+    static std::optional<Survey> load_if_current(std::string_view key) try {
+        Survey survey;
+        const std::string bytes = load_from_disk(key).value_or("");
+        if (bytes.empty())
+            return std::nullopt;
+        WireReader{bytes}(survey.stamps_by_path, survey.digest);
+        const auto is_current = [](const auto& entry) { return stamp_of(status_of(entry.role)) == entry.value; };
+        return std::ranges::all_of(survey.stamps_by_path.entries, is_current) ? std::optional(std::move(survey))
+                                                                              : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+
+    void store(std::string_view key) const {
+        WireWriter bytes;
+        bytes(stamps_by_path, digest);
+        store_on_disk(key, std::string(bytes.bytes()));
+    }
+};
 
 class Search {
 public:
     explicit Search(const Request& request) {
         std::vector<std::string_view> forced;
         for (const std::string& option : request.options) {
-            const std::string_view bare = without_leading(without_leading(option, blanks), "-");
+            const std::string_view given = trimmed(option);
+            const std::string_view bare = given.substr(smaller(given.find_first_not_of('-'), given.size()));
             const auto folder = value_of(bare, "include-path", "I");
             const auto header = folder ? std::nullopt : value_of(bare, "pre-include", "include");
             if (folder)
@@ -61,52 +99,69 @@ public:
     }
 
     std::optional<std::string> digest() {
-        WireWriter digest;
+        if (!is_complete_ || waiting_.empty())
+            return is_complete_ ? std::optional<std::string>("") : std::nullopt;
+        WireWriter key;
+        key(std::string(kernel_interface_fingerprint()), std::string("headers"), folders_, waiting_);
+        if (const std::optional<Survey> earlier = Survey::load_if_current(key.bytes()))
+            return earlier->digest;
+
         while (is_complete_ && !waiting_.empty()) {
-            const fs::path path = std::move(waiting_.back());
+            const std::string path = std::move(waiting_.back());
             waiting_.pop_back();
-            const std::optional<std::string> text = File(path, O_RDONLY).read();
-            if (!text)
-                continue;
-            digest(path.string(), u64{text->size()}, checksum(*text), u64{std::hash<std::string>{}(*text)});
-            std::error_code ignored;
-            // The real folder, so that a cycle of includes through ".." or a link comes to an end.
-            scan(*text, fs::canonical(fs::absolute(path, ignored).parent_path(), ignored));
+            visit(path);
         }
-        return is_complete_ ? std::optional<std::string>(digest.bytes()) : std::nullopt;
+        if (!is_complete_)
+            return std::nullopt;
+        if (has_settled_)
+            survey_.store(key.bytes());
+        return survey_.digest;
     }
 
 private:
-    // Finds #include, #include_next and __has_include alike, also in comments.
-    void scan(std::string_view text, const fs::path& own_folder) {
-        constexpr std::string_view word = "include";
-        for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-            std::string_view rest = text.substr(at + word.size());
-            rest = without_leading(rest.substr(rest.starts_with("_next") ? 5 : 0), " \t(");
-            if (rest.starts_with('"') || rest.starts_with('<'))
-                want(rest.substr(1, rest.substr(0, longest_name).find_first_of("\">\n", 1) - 1).substr(0, longest_name),
-                     own_folder);
-            else if (ends_with_directive_mark(text.substr(0, at).substr(at - smaller(at, longest_name))))
-                is_complete_ = false;
+    void visit(const std::string& path) {
+        const struct stat status = status_of(path);
+        survey_.stamps_by_path.add(path, stamp_of(status));
+        has_settled_ &= status.st_ctime + settling_seconds <= time(nullptr);
+        if (!S_ISREG(status.st_mode))
+            return;
+        bytes_read_ += static_cast<u64>(status.st_size);
+        const std::optional<std::string> text =
+            bytes_read_ > most_bytes_read ? std::nullopt : File(path, O_RDONLY).read();
+        if (!text) {
+            is_complete_ = false;
+            return;
         }
+        survey_.digest += fmt::format("{}\n{} {}\n", path, text->size(), name_of_key(*text));
+        std::error_code ignored;
+        // The real folder, so that a cycle of includes through ".." or a link comes to an end.
+        scan(*text, fs::canonical(fs::absolute(path, ignored).parent_path(), ignored));
+    }
+
+    void scan(std::string_view text, const fs::path& own_folder) {
+        const auto names = names_included_by(text);
+        is_complete_ &= names.has_value();
+        for (const std::string& name : names.value_or(std::vector<std::string>()))
+            want(name, own_folder);
     }
 
     void want(std::string_view name, const fs::path& own_folder) {
         const auto try_in = [&](const fs::path& folder) {
-            if (fs::path path = folder / name; tried_.insert(path.string()).second)
+            if (std::string path = folder / name; tried_.insert(path).second)
                 waiting_.push_back(std::move(path));
         };
         try_in(own_folder);
-        for (const fs::path& folder : folders_)
+        for (const std::string& folder : folders_)
             try_in(folder);
     }
 
-    static constexpr std::size_t longest_name = 4096;
-
-    std::vector<fs::path> folders_;
+    std::vector<std::string> folders_;
     std::set<std::string> tried_;
-    std::vector<fs::path> waiting_;
+    std::vector<std::string> waiting_;
+    Survey survey_;
+    u64 bytes_read_ = 0;
     bool is_complete_ = true;
+    bool has_settled_ = true;
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "support/plans.hpp"
 #include "support/process.hpp"
 
+#include <catch2/generators/catch_generators.hpp>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -141,6 +142,44 @@ TEST_CASE("the key follows every header that the source may include", "[cache]")
     const std::array after{build(sum_with("TOLL"), &forcing), build(named_by_macro, &config)};
     for (size_t index = 0; index < 2; ++index)
         CHECK((after[index].was_miss() && after[index].cubin != before[index].cubin));
+}
+
+TEST_CASE("no way of naming a header gives a stale hit", "[cache]") {
+    const PrivateCache cache;
+    const TemporaryFolder folder;
+    const std::string option = " -I" + folder.path.string() + " ";
+    const char* flag = option.c_str();
+    cccl_build_config config{&flag, 1};
+    const std::string head = GENERATE(
+        "/* a */ # /* b */ include /* c */ \"toll.h\"", "\xEF\xBB\xBF\f#inc\\\r\nlude <toll.h>",
+        "const char* text = \"/*\"; const char quote = '\"'; const char* raw = R\"x(\n/*)x\";\n#include <toll.h>\n/**/",
+        "#define NAME <toll.h>\n/* a */ #include NAME",
+        "#define NAME <toll.h>\n#if __has_include(NAME)\n#define TOLL 7\n#endif",
+        "#if defined(__has_include) && __has_include (<toll.h>)\n#define TOLL 7\n#endif");
+    CAPTURE(head);
+    const std::string source = sum_with("TOLL", head + "\n#ifndef TOLL\n#define TOLL 9\n#endif");
+    if (count_of("__has_include", head) == 0)
+        write_file(folder.path / "toll.h", "#define TOLL 1\n");
+    const Built before = build(source, &config);
+    write_file(folder.path / "toll.h", "#define TOLL 2\n");
+    const Built after = build(source, &config);
+    CHECK((before.was_miss() && after.was_miss() && after.cubin != before.cubin));
+    CHECK(build(source, &config).was_hit() == (count_of("NAME", head) == 0));
+}
+
+TEST_CASE("headers that have settled are not read again, until one changes", "[cache]") {
+    const PrivateCache cache;
+    const TemporaryFolder folder;
+    const char* path = folder.path.c_str();
+    cccl_build_config config{nullptr, 0, &path, 1};
+    const std::string source = sum_with("TOLL", "/*\n# include files that matter\n*/\n#include <toll.h>");
+    write_file(folder.path / "toll.h", "#define TOLL 1\n");
+    std::this_thread::sleep_for(std::chrono::milliseconds(2100));
+    CHECK(build(source, &config).was_miss());
+    CHECK(cache.files().size() == 2);
+    CHECK(build(source, &config).was_hit());
+    write_file(folder.path / "toll.h", "#define TOLL 2\n");
+    CHECK(build(source, &config).was_miss());
 }
 
 TEST_CASE("a damaged entry is a miss, and is replaced", "[cache]") {
@@ -307,7 +346,7 @@ TEST_CASE("a build's source and cubin can be dumped", "[cache]") {
     const fs::path folder = fs::directory_iterator(dumps.path)->path();
     CHECK_THAT(built.log, ContainsSubstring(folder.filename()));
     CHECK(read_file(folder / "kernels.cubin") == built.cubin);
-    CHECK(read_file(folder / "generated/source_0.cu") == sum_with("1"));
-    CHECK_THAT(read_file(folder / "generated/jitprim_kernels.cu"), ContainsSubstring("jitprim_reduce_items"));
+    CHECK(read_file(folder / "generated/op") == sum_with("1"));
+    CHECK_THAT(read_file(folder / "generated/jitprim_kernels"), ContainsSubstring("jitprim_reduce_items"));
     CHECK(fs::exists(folder / "kernels/reduce.cuh"));
 }
