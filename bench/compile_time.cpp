@@ -36,8 +36,10 @@ void time_compiles(const char* algorithm, const Contenders& contenders, Compile 
     }
     fmt::print("| {}", algorithm);
     for (const auto& times : milliseconds)
-        fmt::print(" | {:.{}f}", median(times), is_repeated ? 1 : 0);
-    fmt::print(" | {:.1f} |\n", median(milliseconds.back()) / median(milliseconds.front()));
+        fmt::print(" | {:.{}f}", median(times), is_repeated ? 2 : 0);
+    if (contenders.size() > 1)
+        fmt::print(" | {:.1f}", median(milliseconds.back()) / median(milliseconds.front()));
+    fmt::print(" |\n");
 }
 
 } // namespace
