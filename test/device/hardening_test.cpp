@@ -41,7 +41,8 @@ struct OwnContext {
     CUcontext handle = nullptr;
 
     OwnContext() {
-        check(cuCtxSetCurrent(nullptr)); check(cuCtxCreate_v4(&handle, nullptr, 0, 0));
+        check(cuCtxSetCurrent(nullptr));
+        check(cuCtxCreate_v4(&handle, nullptr, 0, 0));
     }
     OwnContext(const OwnContext&) = delete;
     OwnContext& operator=(const OwnContext&) = delete;
