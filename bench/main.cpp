@@ -30,6 +30,11 @@ constexpr std::array all_suites{
     Suite{"one-call", bench::one_call},
     Suite{"scan", bench::scan},
     Suite{"segmented-scan", bench::segmented_scan},
+    Suite{"transform", bench::transform},
+    Suite{"search", bench::binary_search},
+    Suite{"histogram", bench::histogram},
+    Suite{"compaction", bench::compaction},
+    Suite{"sorts", bench::sorts},
     Suite{"compile", bench::compile_time, false},
 };
 

@@ -1,3 +1,4 @@
+#include "compatible.hpp"
 #include "own_api.hpp"
 #include "suites.hpp"
 #include "verify.hpp"
@@ -16,23 +17,6 @@ struct Row {
     cccl_op_t op = builtin(CCCL_PLUS);
 };
 
-Measurement measure(const Contender& contender, const Row& row, void* results) {
-    const cccl_iterator_t out{.value_type = row.in.value_type, .state = results};
-    uint64_t zero = 0;
-    const cccl_value_t init{row.in.value_type, &zero};
-    cccl_device_scan_build_result_t build{};
-    check(contender.compile(FUNCTION_OF(contender, cccl_device_scan_compile), device_target(), &build, row.in, out,
-                            row.op, init.type, false, CCCL_VALUE_INIT));
-    check(FUNCTION_OF(contender, cccl_device_scan_load)(&build));
-    const auto run = FUNCTION_OF(contender, cccl_device_exclusive_scan);
-    const Measurement measurement = time_on_device([&](void* temp, size_t* bytes) {
-        return run(build, temp, bytes, row.in, out, item_count, row.op, init, nullptr);
-    });
-    verify_running_sums(uniform_shape(item_count), out);
-    check(FUNCTION_OF(contender, cccl_device_scan_cleanup)(&build));
-    return measurement;
-}
-
 } // namespace
 
 void scan(const Contenders& contenders) {
@@ -42,10 +26,17 @@ void scan(const Contenders& contenders) {
     for (const Row& row :
          {Row{"int32", items.ints.begin()}, Row{"int64", items.longs.begin()}, Row{"float32", items.floats.begin()},
           Row{"int32, user operator", items.ints.begin(), function("add", add_ints)}}) {
-        std::vector<std::optional<Measurement>> measurements;
-        for (const Contender& contender : contenders)
-            measurements.emplace_back(measure(contender, row, results.data()));
-        table.add_row(row.name, static_cast<double>(2 * item_count * row.in.value_type.size), measurements);
+        const cccl_iterator_t out{.value_type = row.in.value_type, .state = results.data()};
+        uint64_t zero = 0;
+        const cccl_value_t init{row.in.value_type, &zero};
+        const auto call = [&](auto run, const auto& build, void* temp, size_t* bytes) {
+            return run(build, temp, bytes, row.in, out, item_count, row.op, init, nullptr);
+        };
+        table.add_row(row.name, static_cast<double>(2 * item_count * row.in.value_type.size),
+                      FUNCTIONS(scan, scan, exclusive_scan)
+                          .measure(
+                              contenders, call, [&] { verify_running_sums(uniform_shape(item_count), out); }, row.in,
+                              out, row.op, init.type, false, CCCL_VALUE_INIT));
     }
 }
 

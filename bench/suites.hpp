@@ -17,6 +17,11 @@ void transform_reduce(const Contenders& contenders);
 void one_call(const Contenders& contenders);
 void scan(const Contenders& contenders);
 void segmented_scan(const Contenders& contenders);
+void transform(const Contenders& contenders);
+void binary_search(const Contenders& contenders);
+void histogram(const Contenders& contenders);
+void compaction(const Contenders& contenders);
+void sorts(const Contenders& contenders);
 
 // Needs no GPU.
 void compile_time(const Contenders& contenders);

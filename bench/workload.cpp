@@ -38,20 +38,23 @@ KERNEL fill_offsets(u64 count, u64* offsets, u64 length) {
     return kernels;
 }
 
-// Draws lengths until the items are used up, on another thread.
+// Draws lengths until the items are used up.
 template <class Draw>
-std::future<Shape> ragged_shape(const char* name, Draw draw) {
-    return std::async(std::launch::async, [=] {
-        std::mt19937_64 engine(1);
-        std::vector<int64_t> offsets{0};
-        uint64_t longest = 0;
-        for (uint64_t used = 0; used < item_count;) {
-            const uint64_t length = std::min<uint64_t>(draw(engine, used), item_count - used);
-            longest = std::max(longest, length);
-            offsets.push_back(static_cast<int64_t>(used += length));
-        }
-        return Shape{name, item_count, 0, longest, DeviceArray(offsets)};
-    });
+Shape ragged_shape(const char* name, uint64_t items, Draw draw) {
+    std::mt19937_64 engine(1);
+    std::vector<int64_t> offsets{0};
+    uint64_t longest = 0;
+    for (uint64_t used = 0; used < items;) {
+        const uint64_t length = std::min<uint64_t>(draw(engine, used), items - used);
+        longest = std::max(longest, length);
+        offsets.push_back(static_cast<int64_t>(used += length));
+    }
+    return {name, items, 0, longest, DeviceArray(offsets)};
+}
+
+template <class Draw>
+std::future<Shape> draw_on_another_thread(const char* name, Draw draw) {
+    return std::async(std::launch::async, ragged_shape<Draw>, name, item_count, draw);
 }
 
 } // namespace
@@ -73,20 +76,24 @@ Shape uniform_shape(uint64_t length, uint64_t items) {
     return shape;
 }
 
+Shape power_law_shape(uint64_t items) {
+    return ragged_shape("power law", items, [](std::mt19937_64& engine, uint64_t) {
+        return static_cast<uint64_t>(
+            std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), 0x1p24));
+    });
+}
+
 const std::vector<Shape>& shapes() {
     using Engine = std::mt19937_64;
     static const std::vector<Shape>* const all = [] {
         std::array ragged{
-            ragged_shape("uniform in 0..15", [](Engine& engine, uint64_t) { return engine() % 16; }),
-            ragged_shape("90% empty, else 1..199",
-                         [](Engine& engine, uint64_t) { return engine() % 10 == 0 ? 1 + engine() % 199 : 0; }),
-            ragged_shape("power law",
-                         [](Engine& engine, uint64_t) {
-                             return static_cast<uint64_t>(
-                                 std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), 0x1p24));
-                         }),
-            ragged_shape("length 32, and one of 2^27",
-                         [](Engine&, uint64_t used) { return used == item_count / 4 ? item_count / 2 : 32; }),
+            draw_on_another_thread("uniform in 0..15", [](Engine& engine, uint64_t) { return engine() % 16; }),
+            draw_on_another_thread(
+                "90% empty, else 1..199",
+                [](Engine& engine, uint64_t) { return engine() % 10 == 0 ? 1 + engine() % 199 : 0; }),
+            std::async(std::launch::async, power_law_shape, item_count),
+            draw_on_another_thread("length 32, and one of 2^27",
+                                   [](Engine&, uint64_t used) { return used == item_count / 4 ? item_count / 2 : 32; }),
         };
         auto* made = new std::vector<Shape>;
         for (const int log_length : {0, 2, 4, 6, 8, 10, 16, 24, 28})

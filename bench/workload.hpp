@@ -32,6 +32,8 @@ struct Shape {
 
 Shape uniform_shape(uint64_t length, uint64_t items = item_count);
 
+Shape power_law_shape(uint64_t items);
+
 // The 13 shapes, each of all the items.
 const std::vector<Shape>& shapes();
 

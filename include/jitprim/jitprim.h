@@ -15,9 +15,14 @@
 #ifndef JITPRIM_JITPRIM_H
 #define JITPRIM_JITPRIM_H
 
+#include <jitprim/compact.h>
 #include <jitprim/helpers.h>
+#include <jitprim/histogram.h>
 #include <jitprim/plan.h>
 #include <jitprim/reduce.h>
 #include <jitprim/scan.h>
+#include <jitprim/search.h>
+#include <jitprim/sort.h>
+#include <jitprim/transform.h>
 
 #endif

@@ -43,6 +43,13 @@ JITPRIM_DEVICE T& block_shared() {
     return storage;
 }
 
+// The shared memory whose size the launch gives.
+template <class T>
+JITPRIM_DEVICE T* dynamic_shared() {
+    extern __shared__ __align__(128) u64 launch_words[];
+    return reinterpret_cast<T*>(launch_words);
+}
+
 JITPRIM_DEVICE void sync_block() {
     __syncthreads();
 }
@@ -85,7 +92,16 @@ JITPRIM_DEVICE u32 count_trailing_zeros(u32 bits) {
     return __clz(static_cast<int>(__brev(bits)));
 }
 
-JITPRIM_DEVICE u64 atomic_add(u64* address, u64 amount) {
+JITPRIM_DEVICE u32 multiply_high(u32 left, u32 right) {
+    return __umulhi(left, right);
+}
+
+JITPRIM_DEVICE u64 multiply_high(u64 left, u64 right) {
+    return __umul64hi(left, right);
+}
+
+template <class T>
+JITPRIM_DEVICE T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
 }
 
@@ -143,14 +159,15 @@ JITPRIM_DEVICE void prefetch_line(u64 address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
+JITPRIM_DEVICE u32 shared_address(const void* address) {
+    return static_cast<u32>(__cvta_generic_to_shared(address));
+}
+
 // Copies 16 aligned bytes from global memory, through neither registers nor the L1 cache where the GPU can.
 template <class T>
 JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-                 :
-                 : "r"(static_cast<u32>(__cvta_generic_to_shared(to))), "l"(from)
-                 : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(shared_address(to)), "l"(from) : "memory");
 #else
     store_vector(to, load_vector(from));
 #endif
@@ -160,6 +177,38 @@ JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
 JITPRIM_DEVICE void finish_copies_to_shared() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+#if __CUDA_ARCH__ >= 900
+constexpr bool has_bulk_copy = true;
+#else
+constexpr bool has_bulk_copy = false;
+#endif
+
+// One thread copies whole, aligned vectors from global to shared memory. `barrier` is in shared memory, and serves
+// once.
+JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, u64& barrier) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mbarrier.init.shared.b64 [%3], 1;\n"
+                 "fence.proxy.async.shared::cta;\n"
+                 "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 :
+                 : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(&barrier))
+                 : "memory");
+#endif
+}
+
+// Every thread that reads the copy calls this, after a block barrier that follows the start.
+JITPRIM_DEVICE void finish_bulk_copy(u64& barrier) {
+#if __CUDA_ARCH__ >= 900
+    for (u32 is_done = 0; is_done == 0;) {
+        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], 0; selp.u32 %0, 1, 0, done; }"
+                     : "=r"(is_done)
+                     : "r"(shared_address(&barrier))
+                     : "memory");
+    }
 #endif
 }
 

@@ -38,6 +38,11 @@ struct UserIterator {
     }
 };
 
+template <class Output, class T>
+JITPRIM_DEVICE void store_converted(const Output& output, u64 index, const T& value) {
+    output.store(index, convert<typename Output::Value>(value));
+}
+
 } // namespace jitprim
 
 #endif

@@ -144,6 +144,26 @@ struct StatefulOperator {
     JITPRIM_DEVICE Instance instance() const { return {from_bytes<State>(state)}; }
 };
 
+// A user's function of an item's address, with no result.
+template <auto function>
+struct alignas(8) StatelessProcedure {
+    JITPRIM_DEVICE StatelessProcedure instance() const { return {}; }
+    JITPRIM_DEVICE void operator()(void* item) const { function(item); }
+};
+
+template <auto function, class State>
+struct StatefulProcedure {
+    struct Instance {
+        State state;
+
+        JITPRIM_DEVICE void operator()(void* item) { function(&state, item); }
+    };
+
+    Argument<sizeof(State)> state;
+
+    JITPRIM_DEVICE Instance instance() const { return {from_bytes<State>(state)}; }
+};
+
 } // namespace jitprim
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "../core/adapters.cuh"
 #include "../core/iterators.cuh"
+#include "../core/operators.cuh"
 
 namespace jitprim {
 
@@ -54,6 +55,7 @@ struct Source {
     JITPRIM_DEVICE Value map(const Item& item) const {
         return convert<Value>(Stages<Iterator>::transform(iterator, item));
     }
+    JITPRIM_DEVICE Value at(u64 index) const { return map(items().load(index)); }
 };
 
 } // namespace jitprim

@@ -16,7 +16,7 @@ namespace jitprim {
 // One thread of a block calls this. Numbering tiles as their blocks start means that a tile waits only for blocks that
 // are already running, in whatever order the GPU starts them.
 JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
-    return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, 1));
+    return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, u64{1}));
 }
 
 // In shared memory, one a block. All threads call `gather`, meet at a barrier, and may then call `total_before`, which
@@ -44,7 +44,7 @@ struct LookBack {
         }
     }
 
-    // Means nothing for tile 0.
+    // T{} for tile 0.
     template <class Op>
     JITPRIM_DEVICE T total_before(const LookBackMemory& memory, u32 tile, const T& total, Op& op) const {
         T before{};

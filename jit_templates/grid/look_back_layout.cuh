@@ -9,8 +9,7 @@ namespace jitprim {
 struct LookBackMemory {
     // The counter of tiles has a cache line to itself. The levels of nodes follow, from the tiles' own upwards.
     static constexpr u32 counter_words = cache_line_bytes / sizeof(u64);
-    static constexpr u32 max_levels = 7;
-    static constexpr u32 max_tiles = (1U << 31) - 1; // the blocks of a grid
+    static constexpr u32 max_levels = 7; // for the 2^31 blocks of a grid
 
     u64* words; // zeros at first; unused with one tile
     u32 tiles;

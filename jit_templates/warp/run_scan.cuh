@@ -26,9 +26,9 @@ struct RunScan : WarpTile<T, run> {
     }
 
     // `total` is the inclusive result just before the lane's run. If `is_exclusive`, each position gets the inclusive
-    // result of the one before it, even at a head.
+    // result of the one before it, even at a head. Returns the inclusive result at the run's end.
     template <bool is_exclusive, class Op>
-    JITPRIM_DEVICE void finish(T total, u32 heads, Op& op) {
+    JITPRIM_DEVICE T finish(T total, u32 heads, Op& op) {
 #pragma unroll
         for (u32 done = 0; done < run; done += step) {
             Step items = own_step(done);
@@ -40,6 +40,7 @@ struct RunScan : WarpTile<T, run> {
             }
             own_step(done) = items;
         }
+        return total;
     }
 
 private:

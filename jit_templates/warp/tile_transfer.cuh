@@ -1,4 +1,4 @@
-// Moves consecutive items between iterators and a warp's tile. Both directions leave synchronising to the caller.
+// Moves consecutive items between iterators and a warp's tile.
 #ifndef JITPRIM_WARP_TILE_TRANSFER_CUH
 #define JITPRIM_WARP_TILE_TRANSFER_CUH
 
@@ -7,20 +7,25 @@
 
 namespace jitprim {
 
+// Makes all that the warp has started to load visible to it.
+JITPRIM_DEVICE void finish_tile_loads() {
+    finish_copies_to_shared();
+    sync_warp();
+}
+
 template <class T, u32 run>
 struct TileTransfer {
     using Tile = WarpTile<T, run>;
 
-    // `count` is not 0. Slots past it get copies of the last item, or keep what they held.
+    // Slots past `count` get copies of the last item, or keep what they held.
     template <class Input>
-    static JITPRIM_DEVICE void load(Tile& tile, const Input& source, u64 first, u32 count) {
+    static JITPRIM_DEVICE void start_load(Tile& tile, const Input& source, u64 first, u32 count) {
         if constexpr (moves_vectors<typename Input::Fetcher> && !Input::has_transform) {
             if (count == Tile::items && source.items().address_of(first) % vector_bytes == 0) {
                 const Words* const own = own_words(source.items(), first);
 #pragma unroll
                 for (u32 row = 0; row < run / vector_items; ++row)
                     start_copy_to_shared(&words_in_row(tile, row), own + row * warp_lanes);
-                finish_copies_to_shared();
                 return;
             }
         }
@@ -50,7 +55,7 @@ struct TileTransfer {
         }
 #pragma unroll(unroll_for <T, 4>)
         for (u32 position = lane_index(); position < count; position += warp_lanes)
-            results.store(first + position, convert<typename Output::Value>(tile[position]));
+            store_converted(results, first + position, tile[position]);
     }
 
 private:

@@ -106,7 +106,7 @@ private:
             const u32 offset = done + lane_index();
             const u64 own_origin = origins[tiles.heads.number_in_row(offset, cursor.count, origin)];
             if (offset < cursor.count)
-                results.store(own_origin + (cursor.position + offset), convert<typename Output::Value>(values[offset]));
+                store_converted(results, own_origin + (cursor.position + offset), values[offset]);
         }
     }
 };

@@ -123,7 +123,7 @@ void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream st
     const Library& library = plan.load();
     launch.block_totals = scratch.acquire(layout) + block_totals;
 
-    const u32 threads = plan.policy()["warps_per_block"] * warp_lanes;
+    const u32 threads = threads_per_block(plan.policy());
     enqueue({.kernel = library.kernel(items_kernel),
              .blocks = launch.blocks,
              .threads_per_block = threads,

@@ -32,7 +32,7 @@ void spell_locating(SourceWriter& source, OperandWriter& operands, const Request
 
 void require_index_fits(const Type& index, u64 longest) {
     // An unsigned type keeps its largest value for "no items".
-    const u64 indices = index.kind >= CCCL_UINT8 ? ~u64{0} >> (64 - 8 * index.size) : u64{1} << (8 * index.size - 1);
+    const u64 indices = index.largest_integer() + !index.is_unsigned();
     if (longest > indices)
         throw_invalid("out_index has {}, which cannot number {} items", describe(index), longest);
 }

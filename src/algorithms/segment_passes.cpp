@@ -105,7 +105,8 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
         }
         WorkTree& tree = launch.deferred = lay_out_work_tree(launch.batches);
         tree.nodes = reinterpret_cast<u64*>(base + nodes_);
-        enqueue_zeroing(tree.nodes + launch.batches, tree.level_begins[tree.levels] - launch.batches, stream);
+        enqueue_zeroing(tree.nodes + launch.batches, (tree.level_begins[tree.levels] - launch.batches) * sizeof(u64),
+                        stream);
         enqueue_pass(0, false);
         for (const u32 kernel : share_kernels)
             enqueue_pass(kernel, true);

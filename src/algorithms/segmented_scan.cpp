@@ -1,5 +1,6 @@
 #include "algorithms/segmented_scan.hpp"
 
+#include "algorithms/parts.hpp"
 #include "algorithms/segment_passes.hpp"
 #include "algorithms/tuning.hpp"
 
@@ -58,9 +59,7 @@ void run(const Plan& plan, const SegmentedScanCall& call, Scratch& scratch, CUst
     Arguments arguments(plan.request());
     add_arguments(arguments, plan, call.scanning, has_segments && call.segments.size != 0);
     add_segments(arguments, call.segments);
-    arguments.add("out_begins", call.out_begins, has_segments);
-    if (call.out_begins == nullptr)
-        arguments.add_discard();
+    add_or_discard(arguments, "out_begins", call.out_begins, has_segments);
     passes.enqueue({last_parts_kernel, items_kernel}, arguments, scratch, stream);
 }
 

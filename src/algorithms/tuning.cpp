@@ -13,6 +13,12 @@ u32 most_resident_blocks(u32 target, u32 warps_per_block) {
     return smaller(resident_warps / warps_per_block, is_data_centre ? 32U : 16U);
 }
 
+void require_within(u64 shared_bytes, u64 limit) {
+    if (shared_bytes > limit)
+        throw_invalid("env.tuning needs {} bytes of shared memory a block, past the limit of {}: lower {} or {}",
+                      shared_bytes, limit, overrides::threads, overrides::items);
+}
+
 } // namespace
 
 void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm) {
@@ -29,6 +35,18 @@ void choose_block(Settings& policy, const Request& request, u32 warps_per_block,
                       request.target, most, threads);
     policy.add("warps_per_block", warps);
     policy.add("blocks_per_sm", blocks);
+}
+
+u32 threads_per_block(const Settings& policy) {
+    return policy["warps_per_block"] * warp_lanes;
+}
+
+u32 blocks_for(u64 count, u32 items_per_block) {
+    constexpr u64 most_blocks = (u64{1} << 31) - 1;
+    if (count > most_blocks * items_per_block)
+        throw_invalid("the count passes the {} items that one call can take, of these types",
+                      most_blocks * items_per_block);
+    return static_cast<u32>(divide_up(count, items_per_block));
 }
 
 u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most) {
@@ -56,10 +74,15 @@ u64 tile_bytes(const Type& value, u32 items_per_lane) {
 }
 
 void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes) {
-    constexpr u64 limit = 48 << 10;
-    if (const u64 bytes = policy["warps_per_block"] * bytes_per_warp + further_bytes; bytes > limit)
-        throw_invalid("env.tuning needs {} bytes of shared memory a block, past the limit of {}: lower {} or {}", bytes,
-                      limit, overrides::threads, overrides::items);
+    require_within(policy["warps_per_block"] * bytes_per_warp + further_bytes, 48 << 10);
+}
+
+u32 most_dynamic_shared_bytes(const Request& request) {
+    return (request.target == 75 ? 63 : request.target == 90 || request.target / 10 == 10 ? 227 : 99) << 10;
+}
+
+void require_dynamic_shared_memory(const Request& request, u64 bytes) {
+    require_within(bytes, most_dynamic_shared_bytes(request));
 }
 
 bool can_overlap_launches(const Request& request) {

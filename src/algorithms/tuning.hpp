@@ -23,6 +23,11 @@ constexpr std::string_view blocks = "blocks_per_multiprocessor";
 // Adds `warps_per_block` and `blocks_per_sm`: the overrides, or else a table's, as far as the target holds them.
 void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm);
 
+u32 threads_per_block(const Settings& policy);
+
+// Throws if a grid cannot have that many.
+u32 blocks_for(u64 count, u32 items_per_block);
+
 // The override, or else `tuned`.
 u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most);
 void require_items_per_thread(u32 items, u32 most);
@@ -35,6 +40,10 @@ u64 tile_bytes(const Type& value, u32 items_per_lane);
 
 // Only overrides can take a block past the limit of static shared memory.
 void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes = 0);
+
+// The most dynamic shared memory that a block has on every GPU that runs the target's code.
+u32 most_dynamic_shared_bytes(const Request& request);
+void require_dynamic_shared_memory(const Request& request, u64 bytes);
 
 // Whether kernels for this request can wait for the kernel before them, and so start early.
 bool can_overlap_launches(const Request& request);

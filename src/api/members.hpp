@@ -24,6 +24,12 @@ const Member* required(const Member& member, std::string_view name) {
     return &member;
 }
 
+template <cccl_op_kind_t kind>
+const cccl_op_t* or_builtin(const cccl_op_t& op) {
+    static constexpr cccl_op_t builtin{.type = kind};
+    return if_given(op) != nullptr ? &op : &builtin;
+}
+
 template <class Struct>
 void require_unreserved(const Struct& given, std::string_view name) {
     if (std::ranges::any_of(given.reserved, [](auto word) { return word != decltype(word){}; }))
@@ -34,14 +40,17 @@ void require_unreserved(const Struct& given, std::string_view name) {
 
 Segments read_segments(const jitprim_segments& segments);
 
-// For the structs that have every member of Operands.
+// For the structs that have the members of Operands, with or without `init`.
 template <class Args>
 Operands read_operands(const Args& args) {
     require_unreserved(args, "args");
+    const cccl_value_t* init = nullptr;
+    if constexpr (requires { args.init; })
+        init = if_given(args.init);
     return {.in = required(args.in, "in"),
             .out = if_given(args.out),
             .op = required(args.op, "op"),
-            .init = if_given(args.init),
+            .init = init,
             .transform = if_given(args.transform),
             .transformed = if_given(args.transformed),
             .accumulator = if_given(args.accumulator),

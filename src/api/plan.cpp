@@ -1,7 +1,17 @@
+#include "algorithms/compact.hpp"
+#include "algorithms/for_each.hpp"
+#include "algorithms/histogram.hpp"
+#include "algorithms/merge_sort.hpp"
+#include "algorithms/partition.hpp"
+#include "algorithms/radix_sort.hpp"
 #include "algorithms/reduce.hpp"
+#include "algorithms/reduce_by_key.hpp"
 #include "algorithms/scan.hpp"
+#include "algorithms/search.hpp"
 #include "algorithms/segmented_reduce.hpp"
 #include "algorithms/segmented_scan.hpp"
+#include "algorithms/segmented_sort.hpp"
+#include "algorithms/transform.hpp"
 #include "algorithms/warp_reduce.hpp"
 #include "api/entry.hpp"
 #include "jit/blob.hpp"
@@ -11,8 +21,11 @@ namespace {
 
 const Algorithm& algorithm_of(std::string_view blob) {
     const u32 tag = read_blob_header(blob).algorithm_tag;
-    for (const Algorithm* algorithm : {&reduce_algorithm, &segmented_reduce_algorithm, &warp_reduce_algorithm,
-                                       &scan_algorithm, &segmented_scan_algorithm}) {
+    for (const Algorithm* algorithm :
+         {&reduce_algorithm, &segmented_reduce_algorithm, &warp_reduce_algorithm, &scan_algorithm,
+          &segmented_scan_algorithm, &transform_algorithm, &for_algorithm, &binary_search_algorithm,
+          &histogram_algorithm, &select_algorithm, &partition_algorithm, &unique_by_key_algorithm,
+          &reduce_by_key_algorithm, &merge_sort_algorithm, &radix_sort_algorithm, &segmented_sort_algorithm}) {
         if (algorithm->tag == tag)
             return *algorithm;
     }

@@ -33,6 +33,15 @@ inline cccl_type_info type_info_of(const Type& type) {
     return {type.size, type.alignment, static_cast<cccl_type_enum>(type.kind)};
 }
 
+// The members that all build results have. A binary search keeps them in the result of a transform.
+template <class Result>
+auto& head_of(Result& result) {
+    if constexpr (requires { result.transform; })
+        return result.transform;
+    else
+        return result;
+}
+
 // A build result is a view of a plan. `show_members` fills the members that are particular to the algorithm.
 template <class Result, const Algorithm& algorithm, void (*show_members)(Result&, const Plan&)>
 class LifeCycle {
@@ -88,7 +97,7 @@ public:
 
     static CUresult cleanup(Result* result) {
         return guarded(algorithm.name, [&] {
-            if (require(result, "build").payload != nullptr && !release_live_plan(id_of(*result)))
+            if (head_of(require(result, "build")).payload != nullptr && !release_live_plan(id_of(*result)))
                 throw_invalid("build was already cleaned up, through another copy of it");
             *result = {};
         });
@@ -97,7 +106,7 @@ public:
     template <class Call>
     static void enqueue(const Result& result, void* temp, std::size_t* temp_bytes, const Call& call, CUstream stream) {
         const auto plan = plan_of(result);
-        if (result.library == nullptr)
+        if (head_of(result).library == nullptr)
             throw_invalid("build is not loaded");
         require(temp_bytes, "temp_bytes");
         const std::size_t buffer_bytes = temp == nullptr ? 0 : *temp_bytes;
@@ -107,8 +116,29 @@ public:
         run(*plan, call, scratch, stream);
     }
 
+    template <class Call>
+    static CUresult run_call(const Result& result, void* temp, std::size_t* temp_bytes, const Call& call,
+                             CUstream stream) {
+        return guarded(algorithm.name, [&] { enqueue(result, temp, temp_bytes, call, stream); });
+    }
+
+    // For an algorithm that takes no scratch.
+    template <class Call>
+    static CUresult run_call(const Result& result, const Call& call, CUstream stream) {
+        std::size_t one_byte = 1;
+        return run_call(result, &one_byte, &one_byte, call, stream);
+    }
+
 private:
-    static PlanId id_of(const Result& result) { return {result.payload, result.runtime_policy}; }
+    // The result of `for` has no member for a stamp.
+    static constexpr bool has_stamp = requires(Result result) { head_of(result).runtime_policy; };
+
+    static PlanId id_of(const Result& result) {
+        if constexpr (has_stamp)
+            return {head_of(result).payload, head_of(result).runtime_policy};
+        else
+            return {result.payload, nullptr};
+    }
 
     static std::shared_ptr<const Plan> plan_of(const Result& result) {
         auto plan = find_live_plan(id_of(result));
@@ -119,16 +149,19 @@ private:
 
     static Result view_of(const Plan& plan, const PlanId& id) {
         const Image& image = plan.image();
-        Result view{};
+        Result result{};
+        auto& view = head_of(result);
         view.cc = static_cast<int>(plan.request().target);
         view.payload = const_cast<char*>(image.payload.data());
         view.payload_size = image.payload.size();
         view.payload_kind = image.is_cubin() ? CCCL_PAYLOAD_CUBIN : CCCL_PAYLOAD_LTOIR;
         view.library = plan.library() == nullptr ? nullptr : plan.library()->handle();
-        view.runtime_policy = id.stamp;
-        view.runtime_policy_size = 1;
-        show_members(view, plan);
-        return view;
+        if constexpr (has_stamp) {
+            view.runtime_policy = id.stamp;
+            view.runtime_policy_size = 1;
+        }
+        show_members(result, plan);
+        return result;
     }
 
     // Touches `result` last, so that a failure leaves it as it was.
@@ -136,7 +169,7 @@ private:
         const auto plan = std::make_shared<const Plan>(std::move(image));
         if (stage == Stage::loaded)
             plan->load();
-        result = view_of(*plan, keep_alive(plan));
+        result = view_of(*plan, keep_alive(plan, has_stamp));
     }
 };
 

@@ -22,10 +22,11 @@ LivePlans& live_plans() {
 
 } // namespace
 
-PlanId keep_alive(std::shared_ptr<const Plan> plan) {
+PlanId keep_alive(std::shared_ptr<const Plan> plan, bool with_stamp) {
     LivePlans& live = live_plans();
     const std::lock_guard lock(live.mutex);
-    const PlanId id{plan->image().payload.data(), &live.stamps[live.plans_made++ % live.stamps.size()]};
+    const PlanId id{plan->image().payload.data(),
+                    with_stamp ? &live.stamps[live.plans_made++ % live.stamps.size()] : nullptr};
     live.by_id[{id.payload, id.stamp}] = std::move(plan);
     return id;
 }

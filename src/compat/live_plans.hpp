@@ -12,10 +12,10 @@ namespace jitprim {
 // apart.
 struct PlanId {
     const void* payload;
-    void* stamp; // one readable byte
+    void* stamp; // one readable byte, or null
 };
 
-PlanId keep_alive(std::shared_ptr<const Plan> plan);
+PlanId keep_alive(std::shared_ptr<const Plan> plan, bool with_stamp);
 
 // Null if there is none.
 std::shared_ptr<const Plan> find_live_plan(const PlanId& id);

@@ -29,7 +29,7 @@ CUresult cccl_device_segmented_reduce(Result build, void* temp, size_t* temp_byt
     const SegmentedReduceCall call{
         {{&in, &out, &op, &init}},
         {.begins = &begins, .ends = &ends, .count = num_segments, .max_size = max_segment_size}};
-    return guarded(segmented_reduce_algorithm.name, [&] { Cycle::enqueue(build, temp, temp_bytes, call, stream); });
+    return Cycle::run_call(build, temp, temp_bytes, call, stream);
 }
 
 CUresult cccl_device_segmented_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out,

@@ -17,6 +17,7 @@ namespace jitprim {
 
 namespace limits {
 constexpr u64 value_bytes = 1024;
+constexpr u64 key_bytes = 256; // of what an operator compares
 constexpr u64 alignment = 128;
 constexpr u64 state_bytes = 16 << 10;
 constexpr u64 code_bytes = 64 << 20;
@@ -81,6 +82,8 @@ struct Type {
 
     [[nodiscard]] bool is_storage() const { return kind == CCCL_STORAGE; }
     [[nodiscard]] bool is_integer() const { return kind <= CCCL_UINT64; }
+    [[nodiscard]] bool is_unsigned() const { return is_integer() && kind >= CCCL_UINT8; }
+    [[nodiscard]] u64 largest_integer() const { return ~u64{0} >> (64 - 8 * size + !is_unsigned()); }
     [[nodiscard]] bool is_float() const { return !is_integer() && !is_storage() && kind != CCCL_BOOLEAN; }
     [[nodiscard]] u64 element_alignment() const { return is_storage() ? alignment : size; }
     [[nodiscard]] bool is_same_as(const Type& other) const { return kind == other.kind && size == other.size; }

@@ -91,6 +91,24 @@ std::string spell_binary(SourceWriter& source, std::string_view role, const Oper
                                  : spell_user_operator(source, role, op, 2, type);
 }
 
+std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& left,
+                         const Type& right, const Type& result) {
+    if (!is_built_in(op, left) || right.is_storage() || result.is_storage())
+        return spell_user_operator(source, role, op, 2, result);
+    if (!left.is_same_as(right))
+        throw_unbuildable("{}: CCCL_{} needs operands of one type, and has {} and {}", role, well_known(op.kind).name,
+                          describe(left), describe(right));
+    return spell_built_in_operator(role, op, 2, left, BuiltinResult::converted);
+}
+
+std::string spell_procedure(SourceWriter& source, std::string_view role, const Operator& op) {
+    if (op.name.empty())
+        throw_unbuildable("{}: no built-in serves here; give the operator a name and code", role);
+    return op.kind == CCCL_STATEFUL
+               ? fmt::format("StatefulProcedure<{}, {}>", source.declare(op.name, 2), spell(op.state))
+               : fmt::format("StatelessProcedure<{}>", source.declare(op.name, 1));
+}
+
 std::string spell_unary(SourceWriter& source, std::string_view role, const Operator& op, const Type& operand,
                         const Type& result) {
     const bool is_copy = op.kind == CCCL_IDENTITY && op.name.empty() && operand.is_same_as(result);

@@ -20,6 +20,13 @@ enum class BuiltinResult { exact, converted };
 std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type,
                          BuiltinResult result);
 
+// A built-in gives the type of its operands, which the kernel converts.
+std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& left,
+                         const Type& right, const Type& result);
+
+// A function of an item's address.
+std::string spell_procedure(SourceWriter& source, std::string_view role, const Operator& op);
+
 std::string spell_unary(SourceWriter& source, std::string_view role, const Operator& op, const Type& operand,
                         const Type& result);
 

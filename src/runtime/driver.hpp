@@ -23,6 +23,7 @@
     X(cuLibraryUnload, 12000)                                                                                          \
     X(cuLibraryGetKernel, 12000)                                                                                       \
     X(cuKernelGetAttribute, 12000)                                                                                     \
+    X(cuKernelSetAttribute, 12000)                                                                                     \
     X(cuKernelGetFunction, 12000)                                                                                      \
     X(cuThreadExchangeStreamCaptureMode, 10010)                                                                        \
     X(cuMemPoolCreate, 11020)                                                                                          \

@@ -9,11 +9,12 @@
 namespace jitprim {
 namespace {
 
+constexpr u32 driver_bytes_per_block = 1024;
+constexpr u32 shared_bytes_without_asking = 48 << 10;
 constexpr int first_with_launch_carveout = 12050;
 
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
 u32 shared_memory_percent(const Launch& launch) {
-    constexpr u64 driver_bytes_per_block = 1024;
     const CUdevice device = current_device();
     int bytes = 0;
     check(driver().cuKernelGetAttribute_(&bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, launch.kernel, device),
@@ -40,7 +41,19 @@ void KernelParameters::append(const void* bytes, std::size_t size, std::size_t d
         std::memcpy(member, bytes, size);
 }
 
+u32 most_shared_bytes_per_block(CUdevice device) {
+    return shared_bytes_per_multiprocessor(device) - driver_bytes_per_block;
+}
+
 void enqueue(const Launch& launch, KernelParameters& parameters) {
+    if (launch.shared_bytes > shared_bytes_without_asking) {
+        // Always the most, since threads that asked for their own sizes would undo each other's requests.
+        const CUdevice device = current_device();
+        check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                             static_cast<int>(most_shared_bytes_per_block(device)), launch.kernel,
+                                             device),
+              "cannot give a kernel its shared memory");
+    }
     std::array<CUlaunchAttribute, 2> attributes{};
     u32 count = 0;
     if (launch.overlaps_previous) {
@@ -58,7 +71,7 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
                                 .blockDimX = launch.threads_per_block,
                                 .blockDimY = 1,
                                 .blockDimZ = 1,
-                                .sharedMemBytes = 0,
+                                .sharedMemBytes = launch.shared_bytes,
                                 .hStream = launch.stream,
                                 .attrs = attributes.data(),
                                 .numAttrs = count};
@@ -67,10 +80,10 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
           "cannot launch a kernel");
 }
 
-void enqueue_zeroing(u64* words, std::size_t count, CUstream stream) {
-    if (count != 0)
-        check(driver().cuMemsetD32Async_(reinterpret_cast<CUdeviceptr>(words), 0, 2 * count, stream),
-              "cannot clear scratch");
+void enqueue_zeroing(void* memory, std::size_t bytes, CUstream stream) {
+    if (bytes != 0)
+        check(driver().cuMemsetD32Async_(reinterpret_cast<CUdeviceptr>(memory), 0, bytes / sizeof(u32), stream),
+              "cannot clear device memory");
 }
 
 } // namespace jitprim

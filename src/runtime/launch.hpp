@@ -45,10 +45,14 @@ struct Launch {
     bool overlaps_previous = false;
     // If not 0, a multiprocessor sets aside only the shared memory that this many blocks need.
     u32 resident_blocks = 0;
+    u32 shared_bytes = 0; // for dynamic_shared(), in a kernel that has no other shared memory
 };
+
+u32 most_shared_bytes_per_block(CUdevice device);
 
 void enqueue(const Launch& launch, KernelParameters& parameters);
 
-void enqueue_zeroing(u64* words, std::size_t count, CUstream stream);
+// Whole, aligned words of 32 bits.
+void enqueue_zeroing(void* memory, std::size_t bytes, CUstream stream);
 
 } // namespace jitprim

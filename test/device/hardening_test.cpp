@@ -170,7 +170,7 @@ TEST_CASE("one plan runs in two contexts, and in that of its stream", "[hardenin
     CHECK(sum.out.read()[0] == 100'000);
 }
 
-TEST_CASE("every algorithm replays in one graph", "[hardening][sanitize]") {
+TEST_CASE("the reductions and scans replay in one graph", "[hardening][sanitize]") {
     const size_t rows = 40;
     const size_t columns = 9000;
     const DeviceArray<int32_t> in(rows * columns);

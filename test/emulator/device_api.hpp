@@ -10,6 +10,7 @@ struct ThreadPlace {
     unsigned block;
     unsigned blocks;
     unsigned threads_per_block;
+    unsigned shared_bytes; // that the launch asked for
 };
 
 // A kernel is exported under its own name as one of these.

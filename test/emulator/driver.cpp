@@ -88,9 +88,9 @@ CUresult copy_with(CUdeviceptr address, std::size_t bytes, CUstream stream, cons
 }
 
 // A thread that spins never returns to the scheduler, so a hang can only be caught from outside: SIGALRM ends the test.
-void run_kernel(const KernelEntry& kernel, unsigned blocks, const void* parameters) {
+void run_kernel(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters) {
     alarm(setting("JITPRIM_EMULATOR_TIMEOUT", 60));
-    const std::string problem = run_grid(kernel, blocks, parameters);
+    const std::string problem = run_grid(kernel, blocks, shared_bytes, parameters);
     alarm(0);
     if (!problem.empty())
         report(problem);
@@ -326,14 +326,19 @@ CUresult cuKernelGetAttribute(int* value, CUfunction_attribute /*attribute*/, CU
     return give(value, 0);
 }
 
+CUresult cuKernelSetAttribute(CUfunction_attribute /*attribute*/, int /*value*/, CUkernel /*kernel*/,
+                              CUdevice /*device*/) {
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void** /*extra*/) {
     const auto* kernel = reinterpret_cast<const KernelEntry*>(function);
     if (config->gridDimX == 0 || config->blockDimX != kernel->threads_per_block)
         return CUDA_ERROR_INVALID_VALUE;
     const auto* first = static_cast<const char*>(parameters[0]);
-    return submit(config->hStream, [kernel, blocks = config->gridDimX,
+    return submit(config->hStream, [kernel, blocks = config->gridDimX, shared_bytes = config->sharedMemBytes,
                                     bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
-        run_kernel(*kernel, blocks, bytes.data());
+        run_kernel(*kernel, blocks, shared_bytes, bytes.data());
     });
 }
 

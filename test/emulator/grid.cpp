@@ -92,11 +92,11 @@ bool contains(const void* begin, std::size_t size, const void* address, std::siz
     return offset < size && bytes <= size - offset;
 }
 
-std::unique_ptr<Block> start_block(const KernelEntry& kernel, unsigned index, unsigned blocks) {
+std::unique_ptr<Block> start_block(const KernelEntry& kernel, unsigned index, unsigned blocks, unsigned shared_bytes) {
     auto block = std::make_unique<Block>();
     block->threads.resize(kernel.threads_per_block);
     for (unsigned number = 0; Thread & thread : block->threads) {
-        thread.place = {number++, index, blocks, kernel.threads_per_block};
+        thread.place = {number++, index, blocks, kernel.threads_per_block, shared_bytes};
         thread.block = block.get();
         thread.fiber = {std::allocator_arg, StackPool{&thread.stack_top}, [&kernel](boost::context::fiber&& back) {
                             scheduler = &back;
@@ -204,7 +204,7 @@ bool is_thread_memory(const void* address, std::size_t bytes) {
            contains(launch_parameters, parameter_bytes, address, bytes);
 }
 
-std::string run_grid(const KernelEntry& kernel, unsigned blocks, const void* parameters) {
+std::string run_grid(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters) {
     static std::mt19937 random(setting("JITPRIM_EMULATOR_SEED", 1));
     std::string problem;
     fault = &problem;
@@ -220,7 +220,7 @@ std::string run_grid(const KernelEntry& kernel, unsigned blocks, const void* par
     std::vector<std::unique_ptr<Block>> resident;
     while (problem.empty() && !(waiting.empty() && resident.empty())) {
         for (; !waiting.empty() && resident.size() < multiprocessor_count(); waiting.pop_back())
-            resident.push_back(start_block(kernel, waiting.back(), blocks));
+            resident.push_back(start_block(kernel, waiting.back(), blocks, shared_bytes));
         const auto chosen = resident.begin() + static_cast<long>(random() % resident.size());
         Block& block = **chosen;
         // In bursts, so that one warp can get far ahead of the others.

@@ -67,6 +67,12 @@ T& block_shared() {
     return *static_cast<T*>(emulator::shared_memory(&key, sizeof(T)));
 }
 
+template <class T>
+T* dynamic_shared() {
+    static char key;
+    return static_cast<T*>(emulator::shared_memory(&key, emulator::place().shared_bytes));
+}
+
 inline void sync_warp() {
     emulator::meet_warp(emulator::Collective::sync_warp, all_lanes, 0, 0);
 }
@@ -107,7 +113,16 @@ inline u32 count_trailing_zeros(u32 bits) {
     return bits == 0 ? 32 : __builtin_ctz(bits);
 }
 
-inline u64 atomic_add(u64* address, u64 amount) {
+inline u32 multiply_high(u32 left, u32 right) {
+    return static_cast<u32>(u64{left} * right >> 32);
+}
+
+inline u64 multiply_high(u64 left, u64 right) {
+    return static_cast<u64>(static_cast<unsigned __int128>(left) * right >> 64);
+}
+
+template <class T>
+T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
 }
 
@@ -158,6 +173,21 @@ inline void finish_copies_to_shared() {}
 // A real read, so that it too must stay inside an allocation.
 inline void prefetch_line(u64 address) {
     [[maybe_unused]] const u8 byte = *reinterpret_cast<const volatile u8*>(address);
+}
+
+constexpr bool has_bulk_copy = true;
+
+inline void start_bulk_copy(void* to, u64 from, u32 bytes, u64& barrier) {
+    if ((reinterpret_cast<u64>(to) | from | bytes) % vector_bytes != 0)
+        emulator::fail("misaligned bulk copy");
+    for (u32 word = 0; word < bytes / sizeof(u64); ++word)
+        static_cast<volatile u64*>(to)[word] = reinterpret_cast<const u64*>(from)[word];
+    barrier = 0;
+}
+
+inline void finish_bulk_copy(u64& barrier) {
+    if (barrier != 0)
+        emulator::fail("a wait for a bulk copy that has not started");
 }
 
 inline float half_bits_to_float(u16 bits) {

@@ -21,7 +21,7 @@ bool release(void* address);
 bool is_allocated(const void* address, std::size_t bytes);
 
 // Runs a kernel to its end. Returns what went wrong, or nothing.
-std::string run_grid(const KernelEntry& kernel, unsigned blocks, const void* parameters);
+std::string run_grid(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters);
 
 // Whether the bytes lie in the running thread's stack, its block's shared memory or its kernel's parameters.
 bool is_thread_memory(const void* address, std::size_t bytes);

@@ -1,5 +1,5 @@
 // A libFuzzer target for the request checks, the blob reader and the cache reader. An input's first byte chooses one.
-#include "random_descriptors.hpp"
+#include "random_args.hpp"
 
 #include "support/blobs.hpp"
 #include "support/process.hpp"
@@ -41,35 +41,12 @@ std::string checked_blob(CUresult result, jitprim_plan*& plan) {
 }
 
 template <class Args>
-Args random_args(Random& random) {
-    Args args{.in = random.iterator(), .out = random.iterator(), .op = random.op()};
-    args.accumulator = random.maybe(&Random::type);
-    if constexpr (requires { args.init; }) {
-        args.init.type = random.maybe(&Random::type);
-        args.transform = random.maybe(&Random::op);
-        args.transformed = random.maybe(&Random::type);
-        args.convert = {random.maybe(&Random::op), random.maybe(&Random::op), random.maybe(&Random::op)};
-    }
-    if constexpr (requires { args.segments; })
-        args.segments = {random.maybe(&Random::iterator), random.maybe(&Random::iterator)};
-    if constexpr (requires { args.out_index; })
-        args.out_index = random.maybe(&Random::iterator);
-    if constexpr (requires { args.exclusive; }) {
-        args.exclusive = random.byte() != 0;
-        args.device_init = random.maybe(&Random::iterator);
-    }
-    if constexpr (requires { args.out_begins; })
-        args.out_begins = random.maybe(&Random::iterator);
-    if constexpr (requires { args.head_flags; }) {
-        args.head_flags = random.maybe(&Random::iterator);
-        args.tail_flags = random.maybe(&Random::iterator);
-    }
-    return args;
-}
+Args args_of(CUresult (*)(jitprim_plan**, const Args*, const jitprim_env*));
 
-template <class Args>
-std::string compile_own(CUresult (*entry)(jitprim_plan**, const Args*, const jitprim_env*), Random& random) {
-    const Args args = random_args<Args>(random);
+template <auto entry>
+std::string compile_own(Random& random) {
+    decltype(args_of(entry)) args{};
+    randomize(args, random);
     const char* option = random.text();
     const cccl_build_config config{&option, 1};
     jitprim_env env{.tuning = {static_cast<uint32_t>(random.number()), static_cast<uint32_t>(random.number()),
@@ -83,33 +60,40 @@ std::string compile_own(CUresult (*entry)(jitprim_plan**, const Args*, const jit
 }
 
 // The compatible ABI accepts sloppier descriptors.
-void compile_compatible(Random& random) {
+std::string compile_compatible(Random& random) {
     cccl_device_scan_build_result_t build{};
     const CUresult result = cccl_device_scan_compile(
         &build, random.iterator(), random.iterator(), random.op(), random.type(), random.byte() != 0,
         static_cast<cccl_init_kind_t>(random.byte() % 4), 9, 0, random.text(), nullptr, nullptr, nullptr, nullptr);
     require((result == CUDA_SUCCESS) == (build.payload != nullptr));
     require(cccl_device_scan_cleanup(&build) == CUDA_SUCCESS);
+    return {};
 }
 
-// Returns the blob, if there is one.
+// Each returns the blob, if there is one.
+constexpr std::array compilers{
+    compile_own<jitprim_reduce_compile>,
+    compile_own<jitprim_segmented_reduce_compile>,
+    compile_own<jitprim_scan_compile>,
+    compile_own<jitprim_segmented_scan_compile>,
+    compile_own<jitprim_warp_reduce_compile>,
+    compile_own<jitprim_transform_compile>,
+    compile_own<jitprim_for_compile>,
+    compile_own<jitprim_binary_search_compile>,
+    compile_own<jitprim_histogram_compile>,
+    compile_own<jitprim_select_compile>,
+    compile_own<jitprim_three_way_partition_compile>,
+    compile_own<jitprim_unique_by_key_compile>,
+    compile_own<jitprim_reduce_by_key_compile>,
+    compile_own<jitprim_radix_sort_compile>,
+    compile_own<jitprim_merge_sort_compile>,
+    compile_own<jitprim_segmented_sort_compile>,
+    compile_compatible,
+};
+
 std::string compile_request(std::string_view bytes) {
     Random random(bytes);
-    switch (random.byte() % 6) {
-    case 0:
-        return compile_own(jitprim_reduce_compile, random);
-    case 1:
-        return compile_own(jitprim_segmented_reduce_compile, random);
-    case 2:
-        return compile_own(jitprim_scan_compile, random);
-    case 3:
-        return compile_own(jitprim_segmented_scan_compile, random);
-    case 4:
-        return compile_own(jitprim_warp_reduce_compile, random);
-    default:
-        compile_compatible(random);
-        return {};
-    }
+    return compilers[random.byte() % compilers.size()](random);
 }
 
 void read_blob(const std::string& blob) {
@@ -148,8 +132,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     write_file(corpus / "entry", char{cache_target} + build_through_cache(""));
     // Arrays and a built-in; and a gather, a transformed output and a source operator.
     for (const std::string& parts : {std::string(), std::string("\2\0\0\0\0\0\0\7\0\0\0\1\0\1\0\1\0", 17)}) {
-        for (char algorithm = 0; algorithm < 6; ++algorithm) {
-            const std::string name = std::to_string(parts.size() + static_cast<size_t>(algorithm));
+        for (char algorithm = 0; algorithm < char{compilers.size()}; ++algorithm) {
+            const std::string name = std::to_string(100 * parts.size() + static_cast<size_t>(algorithm));
             write_file(corpus / ("request" + name), std::string{request_target, algorithm} + parts);
             write_file(corpus / ("blob" + name), char{blob_target} + compile_request(algorithm + parts));
         }

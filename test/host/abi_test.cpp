@@ -1,10 +1,19 @@
 // The numbers that binaries built against cccl.c.parallel have compiled in.
 #include <catch2/catch_test_macros.hpp>
+#include <cccl/c/binary_search.h>
+#include <cccl/c/for.h>
+#include <cccl/c/histogram.h>
+#include <cccl/c/merge_sort.h>
+#include <cccl/c/radix_sort.h>
 #include <cccl/c/reduce.h>
 #include <cccl/c/scan.h>
 #include <cccl/c/segmented_reduce.h>
+#include <cccl/c/segmented_sort.h>
 #include <cccl/c/serialization.h>
 #include <cccl/c/serialization_diagnostics.h>
+#include <cccl/c/three_way_partition.h>
+#include <cccl/c/transform.h>
+#include <cccl/c/unique_by_key.h>
 
 #include <type_traits>
 #include <vector>
@@ -234,4 +243,296 @@ TEST_CASE("the segmented_reduce functions have the ABI's prototypes", "[abi]") {
     FUNCTION(cccl_device_segmented_reduce_serialize, CUresult(const Result*, void**, size_t*));
     FUNCTION(cccl_device_segmented_reduce_deserialize, CUresult(Result*, const void*, size_t));
     FUNCTION(cccl_device_segmented_reduce_cleanup, CUresult(Result*));
+}
+
+TEST_CASE("transform.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_transform_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_transform_build_result_t) == 88 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(transform_kernel, 40, 8);
+    MEMBER(loaded_bytes_per_iteration, 48, 4);
+    MEMBER(runtime_policy, 56, 8);
+    MEMBER(runtime_policy_size, 64, 8);
+    MEMBER(cache, 72, 8);
+    MEMBER(transform_kernel_lowered_name, 80, 8);
+    FUNCTION(cccl_device_unary_transform_build, CUresult(Struct*, It, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_unary_transform_build_ex,
+             CUresult(Struct*, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_unary_transform_compile,
+             CUresult(Struct*, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_transform_load, CUresult(Struct*));
+    FUNCTION(cccl_device_unary_transform, CUresult(Struct, It, It, uint64_t, Op, CUstream));
+    FUNCTION(cccl_device_binary_transform_build, CUresult(Struct*, It, It, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_binary_transform_build_ex,
+             CUresult(Struct*, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_binary_transform_compile,
+             CUresult(Struct*, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_binary_transform, CUresult(Struct, It, It, It, uint64_t, Op, CUstream));
+    FUNCTION(cccl_device_transform_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_transform_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_transform_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_transform_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("for.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_for_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_for_build_result_t) == 56 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(static_kernel, 40, 8);
+    MEMBER(static_kernel_lowered_name, 48, 8);
+    FUNCTION(cccl_device_for_build, CUresult(Struct*, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_for_build_ex, CUresult(Struct*, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_for_compile, CUresult(Struct*, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_for_load, CUresult(Struct*));
+    FUNCTION(cccl_device_for_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_for, CUresult(Struct, It, uint64_t, Op, CUstream));
+    FUNCTION(cccl_device_for_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_for_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_for_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("binary_search.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_binary_search_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_binary_search_build_result_t) == 104 && alignof(Struct) == 8));
+    MEMBER(transform, 0, 88);
+    MEMBER(op_state_size, 88, 8);
+    MEMBER(op_state_alignment, 96, 8);
+    FUNCTION(cccl_device_binary_search_build,
+             CUresult(Struct*, cccl_binary_search_mode_t, It, It, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_binary_search_build_ex, CUresult(Struct*, cccl_binary_search_mode_t, It, It, It, Op, int, int,
+                                                          Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_binary_search_compile, CUresult(Struct*, cccl_binary_search_mode_t, It, It, It, Op, int, int,
+                                                         Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_binary_search_load, CUresult(Struct*));
+    FUNCTION(cccl_device_binary_search, CUresult(Struct, It, uint64_t, It, uint64_t, It, Op, CUstream));
+    FUNCTION(cccl_device_binary_search_link_ltoir,
+             CUresult(Struct*, const void**, const size_t*, size_t, Text, size_t, size_t, size_t, size_t, int, int));
+    FUNCTION(cccl_device_binary_search_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_binary_search_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_binary_search_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("histogram.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_histogram_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_histogram_build_result_t) == 168 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(counter_type, 40, 24);
+    MEMBER(level_type, 64, 24);
+    MEMBER(sample_type, 88, 24);
+    MEMBER(num_active_channels, 112, 4);
+    MEMBER(may_overflow, 116, 1);
+    MEMBER(init_kernel, 120, 8);
+    MEMBER(sweep_kernel, 128, 8);
+    MEMBER(runtime_policy, 136, 8);
+    MEMBER(runtime_policy_size, 144, 8);
+    MEMBER(init_kernel_lowered_name, 152, 8);
+    MEMBER(sweep_kernel_lowered_name, 160, 8);
+    FUNCTION(cccl_device_histogram_build, CUresult(Struct*, int, int, It, int, It, cccl_type_info, int64_t, int64_t,
+                                                   bool, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_histogram_build_ex, CUresult(Struct*, int, int, It, int, It, cccl_type_info, int64_t, int64_t,
+                                                      bool, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_histogram_compile, CUresult(Struct*, int, int, It, int, It, cccl_type_info, int64_t, int64_t,
+                                                     bool, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_histogram_load, CUresult(Struct*));
+    FUNCTION(cccl_device_histogram_even,
+             CUresult(Struct, void*, size_t*, It, It, Value, Value, Value, int64_t, int64_t, int64_t, CUstream));
+    FUNCTION(cccl_device_histogram_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_histogram_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_histogram_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_histogram_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("unique_by_key.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_unique_by_key_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_unique_by_key_build_result_t) == 104 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(compact_init_kernel, 40, 8);
+    MEMBER(sweep_kernel, 48, 8);
+    MEMBER(description_bytes_per_tile, 56, 8);
+    MEMBER(payload_bytes_per_tile, 64, 8);
+    MEMBER(runtime_policy, 72, 8);
+    MEMBER(runtime_policy_size, 80, 8);
+    MEMBER(compact_init_kernel_lowered_name, 88, 8);
+    MEMBER(sweep_kernel_lowered_name, 96, 8);
+    FUNCTION(cccl_device_unique_by_key_build,
+             CUresult(Struct*, It, It, It, It, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_unique_by_key_build_ex,
+             CUresult(Struct*, It, It, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_unique_by_key_compile,
+             CUresult(Struct*, It, It, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_unique_by_key_load, CUresult(Struct*));
+    FUNCTION(cccl_device_unique_by_key, CUresult(Struct, void*, size_t*, It, It, It, It, It, Op, uint64_t, CUstream));
+    FUNCTION(cccl_device_unique_by_key_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_unique_by_key_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_unique_by_key_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_unique_by_key_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("three_way_partition.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_three_way_partition_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_three_way_partition_build_result_t) == 88 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(three_way_partition_init_kernel, 40, 8);
+    MEMBER(three_way_partition_kernel, 48, 8);
+    MEMBER(runtime_policy, 56, 8);
+    MEMBER(runtime_policy_size, 64, 8);
+    MEMBER(three_way_partition_init_kernel_lowered_name, 72, 8);
+    MEMBER(three_way_partition_kernel_lowered_name, 80, 8);
+    FUNCTION(cccl_device_three_way_partition_build,
+             CUresult(Struct*, It, It, It, It, It, Op, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_three_way_partition_build_ex,
+             CUresult(Struct*, It, It, It, It, It, Op, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_three_way_partition_compile,
+             CUresult(Struct*, It, It, It, It, It, Op, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_three_way_partition_load, CUresult(Struct*));
+    FUNCTION(cccl_device_three_way_partition,
+             CUresult(Struct, void*, size_t*, It, It, It, It, It, Op, Op, uint64_t, CUstream));
+    FUNCTION(cccl_device_three_way_partition_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_three_way_partition_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_three_way_partition_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_three_way_partition_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("merge_sort.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_merge_sort_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_merge_sort_build_result_t) == 152 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(key_type, 40, 24);
+    MEMBER(item_type, 64, 24);
+    MEMBER(block_sort_kernel, 88, 8);
+    MEMBER(partition_kernel, 96, 8);
+    MEMBER(merge_kernel, 104, 8);
+    MEMBER(runtime_policy, 112, 8);
+    MEMBER(runtime_policy_size, 120, 8);
+    MEMBER(block_sort_kernel_lowered_name, 128, 8);
+    MEMBER(partition_kernel_lowered_name, 136, 8);
+    MEMBER(merge_kernel_lowered_name, 144, 8);
+    FUNCTION(cccl_device_merge_sort_build, CUresult(Struct*, It, It, It, It, Op, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_merge_sort_build_ex,
+             CUresult(Struct*, It, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_merge_sort_compile,
+             CUresult(Struct*, It, It, It, It, Op, int, int, Text, Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_merge_sort_load, CUresult(Struct*));
+    FUNCTION(cccl_device_merge_sort, CUresult(Struct, void*, size_t*, It, It, It, It, uint64_t, Op, CUstream));
+    FUNCTION(cccl_device_merge_sort_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_merge_sort_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_merge_sort_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_merge_sort_cleanup, CUresult(Struct*));
+}
+
+TEST_CASE("radix_sort.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_radix_sort_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_radix_sort_build_result_t) == 288 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(key_type, 40, 24);
+    MEMBER(value_type, 64, 24);
+    MEMBER(single_tile_kernel, 88, 8);
+    MEMBER(upsweep_kernel, 96, 8);
+    MEMBER(alt_upsweep_kernel, 104, 8);
+    MEMBER(scan_bins_kernel, 112, 8);
+    MEMBER(downsweep_kernel, 120, 8);
+    MEMBER(alt_downsweep_kernel, 128, 8);
+    MEMBER(histogram_kernel, 136, 8);
+    MEMBER(exclusive_sum_kernel, 144, 8);
+    MEMBER(init_bins_and_counters_kernel, 152, 8);
+    MEMBER(init_lookback_kernel, 160, 8);
+    MEMBER(onesweep_kernel, 168, 8);
+    MEMBER(order, 176, 4);
+    MEMBER(runtime_policy, 184, 8);
+    MEMBER(runtime_policy_size, 192, 8);
+    MEMBER(single_tile_kernel_lowered_name, 200, 8);
+    MEMBER(upsweep_kernel_lowered_name, 208, 8);
+    MEMBER(alt_upsweep_kernel_lowered_name, 216, 8);
+    MEMBER(scan_bins_kernel_lowered_name, 224, 8);
+    MEMBER(downsweep_kernel_lowered_name, 232, 8);
+    MEMBER(alt_downsweep_kernel_lowered_name, 240, 8);
+    MEMBER(histogram_kernel_lowered_name, 248, 8);
+    MEMBER(exclusive_sum_kernel_lowered_name, 256, 8);
+    MEMBER(init_bins_and_counters_kernel_lowered_name, 264, 8);
+    MEMBER(init_lookback_kernel_lowered_name, 272, 8);
+    MEMBER(onesweep_kernel_lowered_name, 280, 8);
+    FUNCTION(cccl_device_radix_sort_build,
+             CUresult(Struct*, cccl_sort_order_t, It, It, Op, Text, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_radix_sort_build_ex, CUresult(Struct*, cccl_sort_order_t, It, It, Op, Text, int, int, Text,
+                                                       Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_radix_sort_compile, CUresult(Struct*, cccl_sort_order_t, It, It, Op, Text, int, int, Text,
+                                                      Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_radix_sort_load, CUresult(Struct*));
+    FUNCTION(cccl_device_radix_sort,
+             CUresult(Struct, void*, size_t*, It, It, It, It, Op, uint64_t, int, int, bool, int*, CUstream));
+    FUNCTION(cccl_device_radix_sort_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_radix_sort_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_radix_sort_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_radix_sort_cleanup, CUresult(Struct*));
+    STATIC_CHECK((CCCL_ASCENDING == 0 && CCCL_DESCENDING == 1));
+}
+
+TEST_CASE("segmented_sort.h has the ABI's layout and prototypes", "[abi]") {
+    using Struct = struct cccl_device_segmented_sort_build_result_t;
+    STATIC_CHECK((sizeof(cccl_device_segmented_sort_build_result_t) == 400 && alignof(Struct) == 8));
+    MEMBER(cc, 0, 4);
+    MEMBER(payload, 8, 8);
+    MEMBER(payload_size, 16, 8);
+    MEMBER(payload_kind, 24, 4);
+    MEMBER(library, 32, 8);
+    MEMBER(key_type, 40, 24);
+    MEMBER(offset_type, 64, 24);
+    MEMBER(large_segments_selector_op, 88, 96);
+    MEMBER(small_segments_selector_op, 184, 96);
+    MEMBER(segmented_sort_fallback_kernel, 280, 8);
+    MEMBER(segmented_sort_kernel_small, 288, 8);
+    MEMBER(segmented_sort_kernel_large, 296, 8);
+    MEMBER(three_way_partition_init_kernel, 304, 8);
+    MEMBER(three_way_partition_kernel, 312, 8);
+    MEMBER(runtime_policy, 320, 8);
+    MEMBER(runtime_policy_size, 328, 8);
+    MEMBER(partition_runtime_policy, 336, 8);
+    MEMBER(partition_runtime_policy_size, 344, 8);
+    MEMBER(order, 352, 4);
+    MEMBER(segmented_sort_fallback_kernel_lowered_name, 360, 8);
+    MEMBER(segmented_sort_kernel_small_lowered_name, 368, 8);
+    MEMBER(segmented_sort_kernel_large_lowered_name, 376, 8);
+    MEMBER(three_way_partition_init_kernel_lowered_name, 384, 8);
+    MEMBER(three_way_partition_kernel_lowered_name, 392, 8);
+    FUNCTION(cccl_device_segmented_sort_build,
+             CUresult(Struct*, cccl_sort_order_t, It, It, It, It, int, int, Text, Text, Text, Text));
+    FUNCTION(cccl_device_segmented_sort_build_ex, CUresult(Struct*, cccl_sort_order_t, It, It, It, It, int, int, Text,
+                                                           Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_segmented_sort_compile, CUresult(Struct*, cccl_sort_order_t, It, It, It, It, int, int, Text,
+                                                          Text, Text, Text, cccl_build_config*));
+    FUNCTION(cccl_device_segmented_sort_load, CUresult(Struct*));
+    FUNCTION(cccl_device_segmented_sort,
+             CUresult(Struct, void*, size_t*, It, It, It, It, uint64_t, uint64_t, It, It, bool, int*, CUstream));
+    FUNCTION(cccl_device_segmented_sort_link_ltoir, CUresult(Struct*, const void**, const size_t*, size_t));
+    FUNCTION(cccl_device_segmented_sort_serialize, CUresult(const Struct*, void**, size_t*));
+    FUNCTION(cccl_device_segmented_sort_deserialize, CUresult(Struct*, const void*, size_t));
+    FUNCTION(cccl_device_segmented_sort_cleanup, CUresult(Struct*));
 }

@@ -47,6 +47,17 @@ TEST_CASE("the public structs keep their sizes", "[api]") {
     CHECK(sizeof(jitprim_warp_reduce_args) == 1232);
     CHECK(sizeof(jitprim_scan_args) == 1408);
     CHECK(sizeof(jitprim_segmented_scan_args) == 2224);
+    CHECK(sizeof(jitprim_transform_args) == 936);
+    CHECK(sizeof(jitprim_binary_search_args) == 952);
+    CHECK(sizeof(jitprim_histogram_args) == 1184);
+    CHECK(sizeof(jitprim_select_args) == 1192);
+    CHECK(sizeof(jitprim_three_way_partition_args) == 1544);
+    CHECK(sizeof(jitprim_unique_by_key_args) == 1448);
+    CHECK(sizeof(jitprim_reduce_by_key_args) == 1976);
+    CHECK(sizeof(jitprim_for_args) == 424);
+    CHECK(sizeof(jitprim_radix_sort_args) == 1120);
+    CHECK(sizeof(jitprim_merge_sort_args) == 1200);
+    CHECK(sizeof(jitprim_segmented_sort_args) == 1672);
 }
 
 TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
@@ -57,6 +68,40 @@ TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
         "associative built-ins");
     const cccl_op_t sizeless = jitprim_with_state(function("add", add_ints), nullptr, jitprim_type(CCCL_STORAGE));
     CHECK_INVALID(reduce({.in = ints, .out = ints, .op = sizeless}), "op: the state's size is 0");
+}
+
+TEST_CASE("a bad transform, histogram or compaction gets a message that names the member", "[api]") {
+    const cccl_iterator_t floats = pointer<float>();
+    const cccl_iterator_t structs = pointer<Affine>();
+    CHECK_UNBUILDABLE(try_compile(jitprim_transform_compile, {.in = ints, .out = ints, .op = plus, .in2 = floats}),
+                      "op: CCCL_PLUS needs operands of one type");
+    CHECK_UNBUILDABLE(try_compile(jitprim_for_compile, {.items = ints, .op = plus}), "op: no built-in");
+    CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = ints}), "lower and upper, or edges");
+    CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = floats, .edges = ints}),
+                  "JITPRIM_NOT_GUARANTEED");
+    CHECK_UNBUILDABLE(
+        try_compile(jitprim_histogram_compile, {.in = ints, .out = ints, .edges = ints, .weights = floats}),
+        "weights has FLOAT32");
+    CHECK_INVALID(try_compile(jitprim_select_compile, {.in = ints, .out = ints, .count_out = ints}),
+                  "predicate and flags");
+    CHECK_UNBUILDABLE(
+        try_compile(jitprim_select_compile, {.in = structs, .out = ints, .count_out = ints, .flags = ints}),
+        "does not convert to the type of out");
+    CHECK_INVALID(try_compile(jitprim_unique_by_key_compile, {ints, 0, ints, ints, ints}), "values and values_out");
+    CHECK_UNBUILDABLE(try_compile(jitprim_unique_by_key_compile, {structs, 0, structs, ints}),
+                      "equal: CCCL_EQUAL_TO is not built in");
+}
+
+TEST_CASE("a bad sort gets a message that names the member", "[api]") {
+    const cccl_iterator_t structs = pointer<Affine>();
+    const cccl_iterator_t counted = jitprim_counting(0, 1, CCCL_INT32);
+    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {structs, 0, structs}), "use merge sort");
+    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {counted, 0, ints}), "keys must be a pointer");
+    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {ints, 0, pointer<float>()}), "keys_out has FLOAT32");
+    CHECK_INVALID(try_compile(jitprim_merge_sort_compile, {ints, 0, ints, ints}), "values and values_out");
+    CHECK_UNBUILDABLE(try_compile(jitprim_merge_sort_compile, {structs, 0, structs}), "op: CCCL_LESS is not built in");
+    CHECK_UNBUILDABLE(try_compile(jitprim_segmented_sort_compile, {ints, 0, {.size = 1}, ints, structs, ints}),
+                      "values_out has INT32");
 }
 
 TEST_CASE("a bad scan gets a message that names the member", "[api]") {
@@ -105,6 +150,19 @@ TEST_CASE("our own API compiles for every target, and its blobs are stable", "[a
                       {.in = jitprim_gather(&halves, &places), .op = builtin(CCCL_MINIMUM), .out_index = ints}, env),
               compile(jitprim_scan_compile,
                       {.in = ints, .out = ints, .op = function("add", add_ints), .device_init = ints}, env),
+              compile(jitprim_transform_compile, {.in = halves, .out = ints, .op = plus, .in2 = halves}, env),
+              compile(jitprim_for_compile, {.items = ints, .op = jitprim_source("later", nullptr)}, env),
+              compile(jitprim_binary_search_compile, {.sorted = halves, .values = ints, .out = ints}, env),
+              compile(jitprim_histogram_compile,
+                      {.in = halves, .out = pointer<int64_t>(), .edges = ints, .weights = ints}, env),
+              compile(jitprim_select_compile, {.in = ints, .out = ints, .count_out = ints, .flags = halves}, env),
+              compile(jitprim_three_way_partition_compile,
+                      {ints, 0, ints, ints, halves, ints, builtin(CCCL_IDENTITY), builtin(CCCL_LOGICAL_NOT)}, env),
+              compile(jitprim_unique_by_key_compile, {.keys = halves, .keys_out = halves, .count_out = ints}, env),
+              compile(jitprim_reduce_by_key_compile, {ints, halves, 0, ints, halves, ints, plus}, env),
+              compile(jitprim_radix_sort_compile, {halves, 0, halves, ints, ints, true}, env),
+              compile(jitprim_merge_sort_compile, {halves, 0, ints, ints, ints, true}, env),
+              compile(jitprim_segmented_sort_compile, {ints, 0, {.begins = ints}, ints, halves, halves}, env),
               compile(jitprim_segmented_scan_compile,
                       {.in = halves,
                       .segments = {.begins = ints},

@@ -1,0 +1,44 @@
+/* Histogram. <jitprim/plan.h> says, for its functions, who owns what, what may be null and what a failure leaves. */
+#ifndef JITPRIM_HISTOGRAM_H
+#define JITPRIM_HISTOGRAM_H
+
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+typedef struct jitprim_histogram_args {
+    cccl_iterator_t in;
+    uint64_t count;
+    cccl_iterator_t out; /* an array of `bins` numbers of 32 or 64 bits, which is overwritten */
+    uint64_t bins;
+
+    /* Either even bins from `lower` up to, but without, `upper`; these two have one type. */
+    cccl_value_t lower;
+    cccl_value_t upper;
+    /* Or bins + 1 edges that never fall: bin b is from edges[b] up to, but without, edges[b + 1]. */
+    cccl_iterator_t edges;
+
+    /* The rest is optional. */
+    cccl_iterator_t weights; /* what each sample adds in place of 1, at the sample's own index */
+    uint64_t rows;           /* If not 0, the samples are this many rows of `count`, */
+    uint64_t row_stride;     /* which begin this many items apart. */
+    void* reserved[8];
+} jitprim_histogram_args;
+
+/* Counts the samples in each bin. Those in no bin, and NaNs, are left out.
+ *
+ * With integer samples and bounds, the bin is exactly floor((sample - lower) * bins / (upper - lower)). Otherwise it
+ * is (sample - lower) * (bins / (upper - lower)), in double if either type is FLOAT64 and else in float, and never
+ * past the last bin. Integers are compared with floating-point edges as doubles.
+ *
+ * Integer counters wrap, and keep every level of determinism. Floating-point counters add in an order that varies,
+ * so their last bits do too: they need JITPRIM_NOT_GUARANTEED. */
+CCCL_C_API CUresult jitprim_histogram(const jitprim_plan* plan, const jitprim_histogram_args* args,
+                                      const jitprim_env* env);
+CCCL_C_API CUresult jitprim_histogram_compile(jitprim_plan** plan, const jitprim_histogram_args* args,
+                                              const jitprim_env* env);
+
+CCCL_C_EXTERN_C_END
+
+#endif

@@ -1,0 +1,35 @@
+/* Binary search. <jitprim/plan.h> says, for its functions, who owns what, what may be null and what a failure
+ * leaves. */
+#ifndef JITPRIM_SEARCH_H
+#define JITPRIM_SEARCH_H
+
+#include <stdbool.h>
+
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+typedef struct jitprim_binary_search_args {
+    cccl_iterator_t sorted;
+    uint64_t count;
+    cccl_iterator_t values; /* They are converted to the type of `sorted`, which has at most 256 bytes. */
+    uint64_t value_count;
+    cccl_iterator_t out; /* one integer a value, of a type that holds `count` */
+
+    /* The rest is optional. */
+    cccl_op_t op; /* the order of `sorted`: by default CCCL_LESS */
+    bool upper;   /* part of a plan */
+    void* reserved[8];
+} jitprim_binary_search_args;
+
+/* For each value, gives the first index of `sorted` whose item does not go before the value; or with `upper`, whose
+ * item goes after it. That is `count` if there is none. */
+CCCL_C_API CUresult jitprim_binary_search(const jitprim_plan* plan, const jitprim_binary_search_args* args,
+                                          const jitprim_env* env);
+CCCL_C_API CUresult jitprim_binary_search_compile(jitprim_plan** plan, const jitprim_binary_search_args* args,
+                                                  const jitprim_env* env);
+
+CCCL_C_EXTERN_C_END
+
+#endif

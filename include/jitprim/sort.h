@@ -1,0 +1,89 @@
+/* The sorts. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
+ * leaves.
+ *
+ * All are stable, also when `descending`, and keep every level of determinism. `values` and `values_out` are optional
+ * and of any type: each value goes where its key does. `descending` is part of a plan. */
+#ifndef JITPRIM_SORT_H
+#define JITPRIM_SORT_H
+
+#include <stdbool.h>
+
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+typedef struct jitprim_radix_sort_args {
+    cccl_iterator_t keys; /* of a primitive type */
+    uint64_t count;
+    cccl_iterator_t keys_out;
+
+    /* The rest is optional. */
+    cccl_iterator_t values;
+    cccl_iterator_t values_out;
+    bool descending;
+    /* Only the bits from `begin_bit` up to, but without, `end_bit` count. An `end_bit` of 0 is the key's width. */
+    int begin_bit;
+    int end_bit;
+    /* If set, the inputs may be overwritten, which saves most of the scratch. The call then stores here, on the host,
+     * where the result will be: 0 for the inputs and 1 for the outputs. */
+    int* selector;
+    void* reserved[8];
+} jitprim_radix_sort_args;
+
+/* All four iterators are arrays that do not overlap, and each output has the type of its input.
+ *
+ * The bits that count are those of an unsigned integer that rises with the key: the top bit of a signed key is
+ * inverted, and all bits of a negative float. So -0 ties with +0, and a NaN goes to the end that its sign names. */
+CCCL_C_API CUresult jitprim_radix_sort(const jitprim_plan* plan, const jitprim_radix_sort_args* args,
+                                       const jitprim_env* env);
+CCCL_C_API CUresult jitprim_radix_sort_compile(jitprim_plan** plan, const jitprim_radix_sort_args* args,
+                                               const jitprim_env* env);
+
+typedef struct jitprim_merge_sort_args {
+    cccl_iterator_t keys; /* of at most 256 bytes */
+    uint64_t count;
+    cccl_iterator_t keys_out;
+
+    /* The rest is optional. */
+    cccl_iterator_t values;
+    cccl_iterator_t values_out;
+    bool descending; /* swaps the operands of `op` */
+    cccl_op_t op;    /* whether the left key goes strictly before the right one: by default CCCL_LESS */
+    void* reserved[8];
+} jitprim_merge_sort_args;
+
+/* Takes any iterators, and the outputs may overlap the inputs.
+ *
+ * `op` must be a strict weak order, or else items may be lost. CCCL_LESS and CCCL_GREATER are made into one: under
+ * both, NaNs go after all numbers. */
+CCCL_C_API CUresult jitprim_merge_sort(const jitprim_plan* plan, const jitprim_merge_sort_args* args,
+                                       const jitprim_env* env);
+CCCL_C_API CUresult jitprim_merge_sort_compile(jitprim_plan** plan, const jitprim_merge_sort_args* args,
+                                               const jitprim_env* env);
+
+typedef struct jitprim_segmented_sort_args {
+    cccl_iterator_t keys; /* of a primitive type */
+    uint64_t count;       /* of the items in each array */
+    jitprim_segments segments;
+    cccl_iterator_t keys_out;
+
+    /* The rest is optional. */
+    cccl_iterator_t values;
+    cccl_iterator_t values_out;
+    bool descending;
+    bool may_overwrite_input; /* which saves most of the scratch. The result is in the outputs all the same. */
+    void* reserved[8];
+} jitprim_segmented_sort_args;
+
+/* Sorts each segment by itself, with the arrays and the order of jitprim_radix_sort().
+ *
+ * Segments must not overlap, and are cut off at 0 and `count`. Items in no segment are not written. */
+CCCL_C_API CUresult jitprim_segmented_sort(const jitprim_plan* plan, const jitprim_segmented_sort_args* args,
+                                           const jitprim_env* env);
+CCCL_C_API CUresult jitprim_segmented_sort_compile(jitprim_plan** plan, const jitprim_segmented_sort_args* args,
+                                                   const jitprim_env* env);
+
+CCCL_C_EXTERN_C_END
+
+#endif

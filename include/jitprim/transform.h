@@ -1,0 +1,46 @@
+/* The algorithms that treat each item by itself. <jitprim/plan.h> says, for all of their functions, who owns what,
+ * what may be null and what a failure leaves.
+ *
+ * Both call `op` exactly once an item, in any order. */
+#ifndef JITPRIM_TRANSFORM_H
+#define JITPRIM_TRANSFORM_H
+
+#include <jitprim/helpers.h>
+#include <jitprim/plan.h>
+
+CCCL_C_EXTERN_C_BEGIN
+
+typedef struct jitprim_transform_args {
+    cccl_iterator_t in;
+    uint64_t count;
+    cccl_iterator_t out;
+    cccl_op_t op;
+
+    /* The rest is optional. */
+    cccl_iterator_t in2;
+    void* reserved[8];
+} jitprim_transform_args;
+
+/* out[i] = op(in[i]), or op(in[i], in2[i]). A function of yours takes and gives the value types of those iterators.
+ * A built-in needs operands of one type, and its result is converted. `out` may be the same array as an input, if
+ * their items have one size. */
+CCCL_C_API CUresult jitprim_transform(const jitprim_plan* plan, const jitprim_transform_args* args,
+                                      const jitprim_env* env);
+CCCL_C_API CUresult jitprim_transform_compile(jitprim_plan** plan, const jitprim_transform_args* args,
+                                              const jitprim_env* env);
+
+typedef struct jitprim_for_args {
+    cccl_iterator_t items;
+    uint64_t count;
+    cccl_op_t op;
+    void* reserved[8];
+} jitprim_for_args;
+
+/* Calls `op`, which has no result, on a pointer to each item. For an array that is the item itself, which `op` may
+ * change. For any other iterator it is a copy. */
+CCCL_C_API CUresult jitprim_for(const jitprim_plan* plan, const jitprim_for_args* args, const jitprim_env* env);
+CCCL_C_API CUresult jitprim_for_compile(jitprim_plan** plan, const jitprim_for_args* args, const jitprim_env* env);
+
+CCCL_C_EXTERN_C_END
+
+#endif

@@ -1,0 +1,75 @@
+// Select and unique by key: keeps the keys that pass a test, in order, each with its value.
+#ifndef JITPRIM_KERNELS_COMPACT_CUH
+#define JITPRIM_KERNELS_COMPACT_CUH
+
+#include "../core/kernel.cuh"
+#include "../grid/grid_scan.cuh"
+#include "../warp/tile_select.cuh"
+#include "../warp/tile_transfer.cuh"
+
+namespace jitprim {
+
+template <class Keys, class Values, class KeysOut, class ValuesOut, class CountOut, class Test>
+struct CompactArguments {
+    Keys keys;
+    Values values;
+    KeysOut keys_out;
+    ValuesOut values_out;
+    CountOut count_out;
+    Test test;
+    GridScanLaunch launch;
+};
+
+// If Policy::tests_neighbours, a key is kept unless `test` finds it equal to the one before it.
+template <class Arguments, class Policy>
+struct Compact : Kernel<Policy, Arguments> {
+    using Key = typename decltype(Arguments::keys)::Value;
+    using Value = typename decltype(Arguments::values)::Value;
+    static constexpr u32 rows = Policy::items_per_lane;
+    static constexpr u32 warps = Policy::warps_per_block;
+
+    struct Shared {
+        WarpTile<Key, rows> keys[warps];
+        Choose<Policy::has_values != 0, WarpTile<Value, rows>, u8> values[warps];
+        GridScan<u64, Policy> grid;
+    };
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        auto& shared = block_shared<Shared>();
+        auto test = arguments.test.instance();
+        prefetch_later_tile<Policy>(arguments.keys, arguments.launch);
+        prefetch_later_tile<Policy>(arguments.values, arguments.launch);
+        const WarpItems items = shared.grid.take_items(arguments.launch);
+        auto& keys = shared.keys[warp_index()];
+        auto& values = shared.values[warp_index()];
+        TileTransfer<Key, rows>::start_load(keys, arguments.keys, items.first, items.count);
+        if constexpr (Policy::has_values)
+            TileTransfer<Value, rows>::start_load(values, arguments.values, items.first, items.count);
+        finish_tile_loads();
+
+        Selection kept;
+        if constexpr (Policy::tests_neighbours)
+            kept = select_heads(keys, arguments.keys, items.first, items.count, test);
+        else
+            kept =
+                select(keys, items.count, [&](u32 /*position*/, const Key& key) { return convert<bool>(test(key)); });
+        const u32 count = kept.count();
+        auto add = [](u64 left, u64 right) { return left + right; };
+        const u64 before = shared.grid.total_before(arguments.launch, items, count, add);
+
+        if constexpr (Policy::writes_keys) {
+            move_to_front(keys, kept);
+            TileTransfer<Key, rows>::store(keys, arguments.keys_out, before, count);
+        }
+        if constexpr (Policy::has_values) {
+            move_to_front(values, kept);
+            TileTransfer<Value, rows>::store(values, arguments.values_out, before, count);
+        }
+        if (items.ends_grid && lane_index() == 0)
+            store_converted(arguments.count_out, 0, before + count);
+    }
+};
+
+} // namespace jitprim
+
+#endif

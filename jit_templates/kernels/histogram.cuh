@@ -1,0 +1,151 @@
+// Histogram. Where the bins fit in shared memory, each block counts there and adds its counts to the result at the end.
+#ifndef JITPRIM_KERNELS_HISTOGRAM_CUH
+#define JITPRIM_KERNELS_HISTOGRAM_CUH
+
+#include "../core/bins.cuh"
+#include "../core/kernel.cuh"
+#include "../core/source.cuh"
+#include "../kernels/histogram_launch.cuh"
+
+namespace jitprim {
+
+template <class Input, class Weights, class Counter, class Bins>
+struct HistogramArguments {
+    Input samples;
+    Weights weights;
+    Pointer<Counter> counters;
+    Bins bins;
+    HistogramLaunch launch;
+};
+
+template <class Input, class Weights, class Counter, class Bins, class Policy>
+struct Histogram : Kernel<Policy, HistogramArguments<Input, Weights, Counter, Bins>> {
+    using Arguments = HistogramArguments<Input, Weights, Counter, Bins>;
+    using Item = typename Input::Item;
+    using Total = Wrapping<Counter>;
+    // No block gets 2^32 samples.
+    using Part = Choose<Policy::has_weights != 0, Total, u32>;
+    static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const u32 bins = arguments.launch.bins;
+        auto* const totals = reinterpret_cast<Total*>(arguments.counters.data);
+        if (arguments.launch.counts_in_shared == 0) {
+            count_in_result(arguments, totals);
+            return;
+        }
+        Part* const parts = dynamic_shared<Part>();
+#pragma unroll 1
+        for (u32 bin = thread_index(); bin < bins; bin += threads)
+            parts[bin] = 0;
+        sync_block();
+        for_each_bin(arguments, [&](u32 bin, Part weight) { atomic_add(parts + bin, weight); });
+        sync_block();
+#pragma unroll 1
+        for (u32 bin = thread_index(); bin < bins; bin += threads) {
+            if (parts[bin] != 0)
+                atomic_add(totals + bin, static_cast<Total>(parts[bin]));
+        }
+    }
+
+private:
+    // Atomics on one address queue up, so a thread gathers what it sees of one bin in a row.
+    static JITPRIM_DEVICE void count_in_result(const Arguments& arguments, Total* totals) {
+        u32 held_bin = 0;
+        Part held = 0;
+        const auto flush = [&] {
+            if (held != 0)
+                atomic_add(totals + held_bin, static_cast<Total>(held));
+        };
+        for_each_bin(arguments, [&](u32 bin, Part weight) {
+            if (bin != held_bin) {
+                flush();
+                held = 0;
+            }
+            held_bin = bin;
+            held += weight;
+        });
+        flush();
+    }
+
+    template <class Add>
+    static JITPRIM_DEVICE void for_each_bin(const Arguments& arguments, Add add) {
+        const HistogramLaunch& launch = arguments.launch;
+        const auto count = [&](const Item& item, Part weight) {
+            if (const u32 bin = arguments.bins.of(arguments.samples.map(item), launch.bins); bin < launch.bins)
+                add(bin, weight);
+        };
+        const u64 thread = u64{block_index()} * threads + thread_index();
+        const u64 step = u64{block_count()} * threads;
+        if constexpr (Policy::vector_items > 1) {
+            if (thread < launch.head_items)
+                count(arguments.samples.items().load(thread), 1);
+            for_each_in_vectors(arguments, thread, step, count);
+        }
+        for_each_single(arguments, launch.first_single + thread, step, count);
+    }
+
+    template <class Count>
+    static JITPRIM_DEVICE void for_each_in_vectors(const Arguments& arguments, u64 thread, u64 step, Count count) {
+        using Words = Storage<vector_bytes, vector_bytes>;
+        const HistogramLaunch& launch = arguments.launch;
+        const auto* const vectors = reinterpret_cast<const Words*>(arguments.samples.items().data + launch.head_items);
+        const u64 end = (launch.first_single - launch.head_items) / Policy::vector_items;
+#pragma unroll 1
+        for (u64 vector = thread; vector < end; vector += Policy::rows * step) {
+            Words loaded[Policy::rows];
+#pragma unroll
+            for (u32 row = 0; row < Policy::rows; ++row)
+                loaded[row] = load_vector(vectors + smaller(vector + row * step, end - 1));
+#pragma unroll
+            for (u32 row = 0; row < Policy::rows; ++row) {
+                if (vector + row * step >= end)
+                    break;
+                const auto items = from_bytes<Vector<Item, Policy::vector_items>>(loaded[row]);
+#pragma unroll
+                for (u32 item = 0; item < Policy::vector_items; ++item)
+                    count(items.items[item], 1);
+            }
+        }
+    }
+
+    // `first` and `step` count samples, without the padding between rows.
+    template <class Count>
+    static JITPRIM_DEVICE void for_each_single(const Arguments& arguments, u64 first, u64 step, Count count) {
+        constexpr u32 in_flight = Policy::vector_items > 1 ? 1 : 2;
+        const HistogramLaunch& launch = arguments.launch;
+        const u64 rows_per_step = step / launch.row_items;
+        const u64 columns_per_step = step - rows_per_step * launch.row_items;
+        u64 row = first / launch.row_items;
+        u64 column = first - row * launch.row_items;
+#pragma unroll 1
+        while (row < launch.rows) {
+            Item items[in_flight];
+            Part weights[in_flight];
+            u32 loaded = 0;
+            u64 index = 0;
+#pragma unroll
+            for (u32 one = 0; one < in_flight; ++one) {
+                if (row < launch.rows) {
+                    index = row * launch.row_stride + column;
+                    ++loaded;
+                }
+                items[one] = arguments.samples.items().load(index);
+                weights[one] =
+                    Policy::has_weights ? static_cast<Part>(convert<Counter>(arguments.weights.load(index))) : 1;
+                column += columns_per_step;
+                row += rows_per_step + (column >= launch.row_items);
+                column -= column >= launch.row_items ? launch.row_items : 0;
+            }
+#pragma unroll
+            for (u32 one = 0; one < in_flight; ++one) {
+                if (one < loaded)
+                    count(items[one], weights[one]);
+            }
+        }
+    }
+};
+
+} // namespace jitprim
+
+#endif

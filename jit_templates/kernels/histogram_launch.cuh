@@ -1,0 +1,22 @@
+// What the host tells the histogram kernel. Both sides include this.
+#ifndef JITPRIM_KERNELS_HISTOGRAM_LAUNCH_CUH
+#define JITPRIM_KERNELS_HISTOGRAM_LAUNCH_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+// Samples in rows. One row that begins on a vector boundary is read in vectors, up to `first_single`.
+struct HistogramLaunch {
+    u64 row_items;
+    u64 rows;
+    u64 row_stride;
+    u64 first_single;
+    u32 head_items; // before that boundary
+    u32 bins;
+    u32 counts_in_shared;
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,204 @@
+// Merge sort of one segment or of a list of them. Blocks sort the first runs, and each pass then doubles the runs: one
+// kernel finds where the tiles split them, and another merges the tiles.
+#ifndef JITPRIM_KERNELS_MERGE_SORT_CUH
+#define JITPRIM_KERNELS_MERGE_SORT_CUH
+
+#include "../block/sort_transfer.cuh"
+#include "../core/kernel.cuh"
+#include "../core/source.cuh"
+
+namespace jitprim {
+
+// The stored types are those of the sides, which may be less aligned than what an operator expects.
+template <class Keys, class Values, class KeysOut, class ValuesOut, class Less, class Segments, class SideKey,
+          class SideValue>
+struct MergeSortArguments {
+    using Key = typename Keys::Value;
+    using StoredKey = SideKey;
+    using StoredValue = SideValue;
+
+    Keys keys;
+    Values values;
+    KeysOut keys_out;
+    ValuesOut values_out;
+    Less less;
+    Segments segments;
+    MergeSortLaunch launch;
+};
+
+template <class Arguments, class Policy, class Block = Policy>
+struct MergeSortKernel : Kernel<Block, Arguments> {
+    using Key = typename Arguments::StoredKey;
+    using Value = typename Arguments::StoredValue;
+    static constexpr u32 threads = Block::warps_per_block * warp_lanes;
+    static constexpr u32 tile_items = threads * Policy::items_per_lane;
+    static constexpr u32 first_run = Policy::first_run_warps * warp_lanes * Policy::items_per_lane;
+    using Transfer = SortTransfer<Arguments, Policy, threads>;
+
+    static JITPRIM_DEVICE u32 passes_of(const SortTile& tile, const MergeSortLaunch& launch) {
+        return merge_passes(tile.segment_length, first_run, launch.first_side);
+    }
+
+    static JITPRIM_DEVICE u32 count_of(const SortTile& tile) {
+        return static_cast<u32>(smaller<u64>(tile.segment_length - tile.offset, tile_items));
+    }
+
+    // Calls `visit` with the number and the place of tile `first`, and in a list of every `step`th one after it.
+    template <class Visit>
+    static JITPRIM_DEVICE void for_each_tile(const MergeSortLaunch& launch, u64 first, u64 step, Visit visit) {
+        wait_for_previous_kernel();
+        admit_next_kernel();
+        if constexpr (Policy::is_segmented) {
+            const u64 tiles = launch.census->needs_pass[launch.pass] == 0 ? 0 : launch.census->tiles;
+#pragma unroll 1
+            for (u64 number = first; number < smaller(tiles, launch.most_tiles); number += step)
+                visit(number, SortTile{launch.tiles[number]});
+        } else if (first * tile_items < launch.items) {
+            visit(first, SortTile{0, launch.items, first * tile_items});
+        }
+    }
+
+    // A block that goes on to another tile must be done with its shared memory.
+    static JITPRIM_DEVICE void finish_tile() {
+        if constexpr (Policy::is_segmented)
+            sync_block();
+    }
+};
+
+template <class Policy>
+struct FirstRunBlock {
+    static constexpr u32 warps_per_block = Policy::first_run_warps;
+    static constexpr u32 blocks_per_sm = Policy::first_run_blocks;
+};
+
+template <class Arguments, class Policy>
+struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>> {
+    using Base = MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        const typename Base::Transfer transfer(launch);
+        Base::for_each_tile(launch, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
+            const u64 first = tile.segment_begin + tile.offset;
+            const u32 count = Base::count_of(tile);
+            const auto is_used = [&](u32 slot) { return slot < count; };
+            transfer.load(is_used, [&](u32 slot) { return arguments.keys.at(first + slot); });
+            sync_block();
+            transfer.tile.sort(0, count, less);
+            sync_block();
+            transfer.store(
+                launch.sides[Base::passes_of(tile, launch) % 2], is_used, [&](u32 slot) { return first + slot; },
+                [&](u32 slot) { return arguments.values.at(first + slot); });
+            Base::finish_tile();
+        });
+    }
+};
+
+// The two runs that a tile is a part of in one pass.
+struct RunPair {
+    u64 begin;
+    u64 left_count;
+    u64 right_count;
+    u64 taken; // by the tiles before this one
+
+    template <u32 first_run>
+    static JITPRIM_DEVICE RunPair of(const SortTile& tile, u32 pass) {
+        const u64 run = u64{first_run} << pass;
+        const u64 offset = (tile.offset / first_run >> (pass + 1)) * 2 * run;
+        const u64 left_count = smaller(run, tile.segment_length - offset);
+        return {tile.segment_begin + offset, left_count, smaller(run, tile.segment_length - offset - left_count),
+                tile.offset - offset};
+    }
+};
+
+template <class Arguments, class Policy>
+struct SplitRuns : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        // The searches are all latency, so they are spread over as many multiprocessors as there are blocks.
+        const u64 thread =
+            (u64{thread_index() / warp_lanes} * block_count() + block_index()) * warp_lanes + lane_index();
+        Base::for_each_tile(launch, thread, u64{block_count()} * Base::threads, [&](u64 number, const SortTile& tile) {
+            const u32 passes = Base::passes_of(tile, launch);
+            if (launch.pass >= passes)
+                return;
+            const auto* const keys =
+                static_cast<const typename Base::Key*>(launch.sides[(passes - launch.pass) % 2].keys);
+            const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
+            launch.splits[number] = merge_split<typename Arguments::Key>(keys + pair.begin, pair.left_count,
+                                                                         pair.right_count, pair.taken, less);
+        });
+    }
+};
+
+template <class Arguments, class Policy>
+struct MergeRuns : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        // Each pass starts at the end that the kernel before it wrote last, which is still in the cache.
+        const u32 block = launch.pass % 2 == 0 ? block_count() - 1 - block_index() : block_index();
+        Base::for_each_tile(launch, block, block_count(), [&](u64 number, const SortTile& tile) {
+            if (const u32 passes = Base::passes_of(tile, launch); launch.pass < passes)
+                merge_tile(launch, number, tile, (passes - launch.pass) % 2, less);
+        });
+    }
+
+private:
+    template <class Less>
+    static JITPRIM_DEVICE void merge_tile(const MergeSortLaunch& launch, u64 number, const SortTile& tile, u32 side,
+                                          Less& less) {
+        const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
+        const u32 count = Base::count_of(tile);
+        const u64 split = launch.splits[number];
+        const bool ends_pair = pair.taken + count == pair.left_count + pair.right_count;
+        const u64 next_split = ends_pair ? pair.left_count : launch.splits[number + 1];
+        // The bounds matter only for a comparison that is no order.
+        const auto left_count = static_cast<u32>(smaller<u64>(larger(next_split, split) - split, count));
+        const u64 left = pair.begin + split;
+        const u64 right = pair.begin + pair.left_count + pair.taken - split - left_count;
+
+        const auto* const keys = static_cast<const typename Base::Key*>(launch.sides[side].keys);
+        const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
+        const auto is_used = [&](u32 slot) { return slot < count; };
+        const typename Base::Transfer transfer(launch);
+        transfer.load(is_used, [&](u32 slot) { return (slot < left_count ? keys + left : keys + right)[slot]; });
+        sync_block();
+        transfer.tile.template merge<false>(0, left_count, count, true, less);
+        sync_block();
+        transfer.store(
+            launch.sides[1 - side], is_used, [&](u32 slot) { return tile.segment_begin + tile.offset + slot; },
+            [&](u32 slot) { return values[(slot < left_count ? left : right) + slot]; });
+        Base::finish_tile();
+    }
+};
+
+// For outputs that cannot be read back, and so cannot be a side.
+template <class Arguments, class Policy>
+struct DeliverSorted : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const SortSide& side = arguments.launch.sides[0];
+        Base::for_each_tile(arguments.launch, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
+#pragma unroll 1
+            for (u64 item = tile.offset + thread_index(); item < tile.offset + Base::count_of(tile);
+                 item += Base::threads) {
+                store_converted(arguments.keys_out, item, static_cast<const typename Base::Key*>(side.keys)[item]);
+                if (side.values != nullptr)
+                    store_converted(arguments.values_out, item,
+                                    static_cast<const typename Base::Value*>(side.values)[item]);
+            }
+        });
+    }
+};
+
+} // namespace jitprim
+
+#endif

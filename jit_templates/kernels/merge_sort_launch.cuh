@@ -1,0 +1,67 @@
+// What the host tells the kernels of merge sort and segmented sort. Both sides include this.
+#ifndef JITPRIM_KERNELS_MERGE_SORT_LAUNCH_CUH
+#define JITPRIM_KERNELS_MERGE_SORT_LAUNCH_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+// The part of a segment that starts `offset` items into it. A merge sort has one segment.
+struct SortTile {
+    u64 segment_begin;
+    u64 segment_length;
+    u64 offset;
+};
+
+// What a segmented sort finds out on the device. It starts as zeros.
+struct SortCensus {
+    u64 tiles;
+    u64 needs_pass[64];
+};
+
+// Keys and values go back and forth between two sides, and end on side 0.
+struct SortSide {
+    void* keys;
+    void* values; // null for keys alone
+};
+
+constexpr u32 either_side = 2;
+
+struct MergeSortLaunch {
+    SortSide sides[2];
+    u64 items;
+    u64* splits;    // one a tile
+    u32 first_side; // where the sorted runs must go before the first pass
+    u32 pass;
+
+    // The rest is for a segmented sort.
+    SortCensus* census;
+    SortTile* tiles;
+    u64 most_tiles;
+    u64 segments;
+    u32 segments_per_warp;
+    u32 owners_offset; // in shared memory
+};
+
+// The short segment that a lane's slots belong to.
+struct alignas(vector_bytes) SlotOwner {
+    u64 shift; // from a slot to its item
+    u32 end;
+};
+
+// A pass that has nothing left to merge copies, which brings the result to side 0.
+JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side) {
+    u32 passes = 0;
+    for (u64 run = first_run; run < length; run *= 2)
+        ++passes;
+    return first_side == either_side ? passes : passes + (passes + first_side) % 2;
+}
+
+// The shared memory of a MergeTile is this much for the keys, and then a u16 a slot if there are values.
+JITPRIM_PORTABLE u64 merge_key_bytes(u32 threads, u32 items, u64 key_size) {
+    return round_up(threads * items * key_size, vector_bytes);
+}
+
+} // namespace jitprim
+
+#endif

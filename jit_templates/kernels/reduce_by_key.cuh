@@ -1,0 +1,99 @@
+// Reduces each run of equal keys, in one pass. The warp that holds a run's first item writes its key, and the total of
+// the run before it, which is the exclusive scan at that item.
+#ifndef JITPRIM_KERNELS_REDUCE_BY_KEY_CUH
+#define JITPRIM_KERNELS_REDUCE_BY_KEY_CUH
+
+#include "../core/kernel.cuh"
+#include "../grid/grid_scan.cuh"
+#include "../warp/run_scan.cuh"
+#include "../warp/tile_select.cuh"
+#include "../warp/tile_transfer.cuh"
+
+namespace jitprim {
+
+template <class Keys, class Input, class KeysOut, class Output, class CountOut, class Equal, class Op>
+struct ReduceByKeyArguments {
+    Keys keys;
+    Input source;
+    KeysOut keys_out;
+    Output results;
+    CountOut count_out;
+    Equal equal;
+    Op op;
+    GridScanLaunch launch;
+};
+
+template <class Arguments, class Policy>
+struct ReduceByKey : Kernel<Policy, Arguments> {
+    using Key = typename decltype(Arguments::keys)::Value;
+    using Value = typename decltype(Arguments::source)::Value;
+    static constexpr u32 rows = Policy::items_per_lane;
+
+    // Of some consecutive items: how many runs begin among them, and the total since the last of those did.
+    struct Runs {
+        u64 count;
+        Value open_total;
+    };
+
+    struct Shared {
+        WarpTile<Key, rows> keys[Policy::warps_per_block];
+        RunScan<Value, rows> values[Policy::warps_per_block];
+        GridScan<Runs, Policy> grid;
+    };
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        auto& shared = block_shared<Shared>();
+        auto equal = arguments.equal.instance();
+        auto op = arguments.op.instance();
+        prefetch_later_tile<Policy>(arguments.keys, arguments.launch);
+        prefetch_later_tile<Policy>(arguments.source, arguments.launch);
+        const WarpItems items = shared.grid.take_items(arguments.launch);
+        auto& keys = shared.keys[warp_index()];
+        auto& values = shared.values[warp_index()];
+        TileTransfer<Key, rows>::start_load(keys, arguments.keys, items.first, items.count);
+        TileTransfer<Value, rows>::start_load(values, arguments.source, items.first, items.count);
+        finish_tile_loads();
+
+        Selection heads = select_heads(keys, arguments.keys, items.first, items.count, equal);
+        const u32 count = heads.count();
+        const u32 own_heads = heads.of_own_run<rows>();
+        const u32 breaks = own_heads | run_positions_from<rows>(items.count);
+        const Value folded = values.fold(breaks, op);
+        auto join = [&](const Runs& left, const Runs& right) {
+            return Runs{left.count + right.count,
+                        right.count != 0 ? right.open_total : op(left.open_total, right.open_total)};
+        };
+        const Runs before = shared.grid.total_before(arguments.launch, items, {count, folded}, join);
+        if (items.count == 0) {
+            if (items.ends_grid && lane_index() == 0)
+                store_converted(arguments.count_out, 0, u64{0});
+            return;
+        }
+
+        // The lane after the last item needs its start too, since that is the last run's total.
+        const u32 lane = lane_index();
+        const bool continues_run = ones_before_own_bit(ballot(own_heads != 0)) == 0 && items.first != 0;
+        Value start = shuffle_up(folded, 1);
+        if (continues_run && lane * rows <= items.count)
+            start = lane == 0 ? before.open_total : op(before.open_total, start);
+        const Value through_run = values.template finish<true>(start, breaks, op);
+        if (items.ends_grid && lane == smaller(items.count / rows, warp_lanes - 1)) {
+            const Value last = items.count == rows * warp_lanes ? through_run : values[items.count];
+            store_converted(arguments.results, before.count + count - 1, last);
+            store_converted(arguments.count_out, 0, before.count + count);
+        }
+        sync_warp();
+
+        move_to_front(keys, heads);
+        TileTransfer<Key, rows>::store(keys, arguments.keys_out, before.count, count);
+        // No run ends before the very first item.
+        const u32 skipped = items.first == 0;
+        heads.row_bits &= lane == 0 ? ~skipped : all_lanes;
+        move_to_front(values, heads);
+        TileTransfer<Value, rows>::store(values, arguments.results, before.count + skipped - 1, count - skipped);
+    }
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,109 @@
+// The first kernel of a segmented sort. Each warp takes some segments, sorts the short ones side by side, and lists the
+// tiles of the others for the kernels of merge sort.
+#ifndef JITPRIM_KERNELS_SEGMENTED_SORT_CUH
+#define JITPRIM_KERNELS_SEGMENTED_SORT_CUH
+
+#include "../core/segments.cuh"
+#include "../kernels/merge_sort.cuh"
+#include "../warp/scan.cuh"
+
+namespace jitprim {
+
+template <class Arguments, class Policy>
+struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+    static constexpr u32 items = Policy::items_per_lane;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        admit_next_kernel();
+        const u64 warp = u64{block_index()} * Policy::warps_per_block + warp_index();
+        const u64 segment = warp * launch.segments_per_warp + lane_index();
+        SortTile own{};
+        if (lane_index() < launch.segments_per_warp && segment < launch.segments) {
+            own.segment_begin = within(arguments.segments.begin(segment), launch.items);
+            const u64 end = within(arguments.segments.end(segment), launch.items);
+            own.segment_length = larger(end, own.segment_begin) - own.segment_begin;
+        }
+        const bool is_long = own.segment_length > warp_lanes * items;
+        if (ballot(is_long) != 0)
+            list_tiles(launch, own, is_long);
+        sort_short(arguments, own.segment_begin, is_long ? 0 : static_cast<u32>(own.segment_length));
+    }
+
+private:
+    template <class Offset>
+    static JITPRIM_DEVICE u64 within(Offset offset, u64 count) {
+        return smaller(static_cast<u64>(larger<Offset>(offset, 0)), count);
+    }
+
+    static JITPRIM_DEVICE void list_tiles(const MergeSortLaunch& launch, const SortTile& own, bool is_long) {
+        const u64 own_tiles = is_long ? divide_up(own.segment_length, Base::tile_items) : 0;
+        const u64 total = shuffle(warp_running_sum(own_tiles), warp_lanes - 1);
+        u64 first = shuffle(lane_index() == 0 ? atomic_add(&launch.census->tiles, total) : 0, 0);
+        u32 passes = 1; // The first runs count as part of pass 0.
+#pragma unroll 1
+        for (u32 lanes = ballot(is_long); lanes != 0; lanes &= lanes - 1) {
+            SortTile tile = shuffle(own, count_trailing_zeros(lanes));
+            const u64 tiles = divide_up(tile.segment_length, Base::tile_items);
+            // Only segments that overlap can overfill the list. Their tiles get no items.
+            const u64 length = first + tiles <= launch.most_tiles ? tile.segment_length : 0;
+#pragma unroll 1
+            for (u64 number = lane_index(); number < tiles && first + number < launch.most_tiles; number += warp_lanes)
+                launch.tiles[first + number] = {tile.segment_begin, length, smaller(number * Base::tile_items, length)};
+            first += tiles;
+            passes = larger(passes, Base::passes_of(tile, launch));
+        }
+#pragma unroll 1
+        for (u32 pass = lane_index(); pass < passes; pass += warp_lanes)
+            store_relaxed(&launch.census->needs_pass[pass], 1);
+    }
+
+    // Each segment gets as many lanes as its keys fill, and a round takes as many segments as fit in the warp.
+    static JITPRIM_DEVICE void sort_short(const Arguments& arguments, u64 begin, u32 length) {
+        auto less = arguments.less.instance();
+        auto add = [](u32 left, u32 right) { return left + right; };
+        const u32 lanes_end = warp_scan<5>(lanes_for(length), add, lane_index());
+        const u32 all = shuffle(lanes_end, warp_lanes - 1);
+#pragma unroll 1
+        for (u32 done = 0; done < all;) {
+            u32 owner = 0;
+#pragma unroll
+            for (u32 step = warp_lanes / 2; step != 0; step /= 2)
+                owner += shuffle(lanes_end, owner + step - 1) <= done + lane_index() ? step : 0;
+            const u32 end_lane = shuffle(lanes_end, owner) - done;
+            const u32 owner_length = shuffle(length, owner);
+            const bool fits = lane_index() < end_lane && end_lane <= warp_lanes;
+            const u32 first = (fits ? end_lane - lanes_for(owner_length) : lane_index()) * items;
+            sort_round(arguments, shuffle(begin, owner) - first, first, fits ? owner_length : 0, less);
+            done += count_ones(ballot(fits));
+        }
+    }
+
+    static JITPRIM_DEVICE u32 lanes_for(u32 length) {
+        return (length + items - 1) / items;
+    }
+
+    template <class Less>
+    static JITPRIM_DEVICE void sort_round(const Arguments& arguments, u64 shift, u32 first, u32 length, Less& less) {
+        using Transfer = SortTransfer<Arguments, Policy, Base::threads, warp_lanes>;
+        const Transfer transfer(arguments.launch);
+        SlotOwner* const owners = reinterpret_cast<SlotOwner*>(dynamic_shared<u8>() + arguments.launch.owners_offset) +
+                                  thread_index() / warp_lanes * warp_lanes;
+        owners[lane_index()] = {shift, first + length};
+        sync_warp();
+        const auto is_used = [&](u32 slot) { return slot < owners[slot / items].end; };
+        const auto index = [&](u32 slot) { return owners[slot / items].shift + slot; };
+        transfer.load(is_used, [&](u32 slot) { return arguments.keys.at(index(slot)); });
+        sync_warp();
+        transfer.tile.sort(first, length, less);
+        sync_warp();
+        transfer.store(arguments.launch.sides[0], is_used, index,
+                       [&](u32 slot) { return arguments.values.at(index(slot)); });
+        sync_warp();
+    }
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,16 @@
+// What the host tells the transform kernel. Both sides include this.
+#ifndef JITPRIM_KERNELS_TRANSFORM_LAUNCH_CUH
+#define JITPRIM_KERNELS_TRANSFORM_LAUNCH_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+struct TransformLaunch {
+    u64 items;
+    u32 shift; // The first tile is this much shorter, which aligns the results of all others.
+};
+
+} // namespace jitprim
+
+#endif

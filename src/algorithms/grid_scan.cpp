@@ -1,0 +1,76 @@
+#include "algorithms/grid_scan.hpp"
+
+#include "algorithms/tuning.hpp"
+#include "grid/grid_scan_launch.cuh"
+#include "runtime/context.hpp"
+
+#include <array>
+
+namespace jitprim {
+namespace {
+
+struct Tuning {
+    u64 up_to_bytes;
+    u32 items_per_lane;
+    u32 warps_per_block;
+    u32 blocks_per_sm; // that must fit, which caps the registers
+};
+
+// Measured on sm_90. The bits of CCCL_GPU_TO_GPU follow from the tile, so all architectures must share its shape.
+constexpr std::array tunings{
+    Tuning{4, 32, 8, 6},  //
+    Tuning{8, 16, 8, 6},  //
+    Tuning{16, 8, 8, 4},  //
+    Tuning{32, 4, 8, 3},  //
+    Tuning{64, 2, 8, 2},  //
+    Tuning{256, 1, 4, 1}, //
+    Tuning{limits::value_bytes + limits::key_bytes, 1, 1, 1},
+};
+
+// Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
+constexpr u64 prefetched_bytes_per_multiprocessor = 16 << 10;
+
+u32 tile_items(const Plan& plan) {
+    return plan.policy()["warps_per_block"] * warp_lanes * plan.policy()["items_per_lane"];
+}
+
+} // namespace
+
+void choose_grid_scan(Settings& policy, const Request& request, const GridScanTypes& types) {
+    require_tile_kept_for_determinism(request);
+    u64 item_bytes = 0;
+    for (const Type& type : types.in_tiles)
+        item_bytes += type.size;
+    const Tuning& tuning = row_for(tunings, item_bytes);
+    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 32);
+    choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
+    policy.add("items_per_lane", items_per_lane);
+    policy.add("total_bytes", static_cast<u32>(types.total_bytes));
+    policy.add("fetched_bytes", static_cast<u32>(types.fetched_bytes));
+
+    u64 bytes_per_warp = 2 * types.total_bytes + limits::alignment;
+    for (const Type& type : types.in_tiles)
+        bytes_per_warp += tile_bytes(type, items_per_lane);
+    require_shared_memory(policy, bytes_per_warp, (LookBackMemory::max_levels + 1) * types.total_bytes);
+}
+
+GridScanPass::GridScanPass(const Plan& plan, u64 items)
+    : plan_(plan), items_(items), tiles_(larger(blocks_for(items, tile_items(plan)), 1U)),
+      words_(look_back_words(tiles_, plan.policy()["total_bytes"])) {
+    layout_.add(words_ * sizeof(u64));
+}
+
+void GridScanPass::enqueue(Arguments& arguments, Scratch& scratch, CUstream stream) const {
+    const Library& library = plan_.load();
+    const LookBackMemory memory{reinterpret_cast<u64*>(scratch.acquire(layout_)), tiles_};
+    const u64 prefetched_bytes = prefetched_bytes_per_multiprocessor * multiprocessor_count(current_device());
+    arguments.append(GridScanLaunch{items_, prefetched_bytes / plan_.policy()["fetched_bytes"], memory});
+    enqueue_zeroing(memory.words, words_ * sizeof(u64), stream);
+    jitprim::enqueue({.kernel = library.kernel(0),
+                      .blocks = tiles_,
+                      .threads_per_block = threads_per_block(plan_.policy()),
+                      .stream = stream},
+                     arguments);
+}
+
+} // namespace jitprim

@@ -1,0 +1,102 @@
+#include "algorithms/segmented_sort.hpp"
+#include "algorithms/merge_passes.hpp"
+#include "compat/life_cycle.hpp"
+#include "compat/sorting.hpp"
+
+#include <cccl/c/segmented_sort.h>
+
+using namespace jitprim;
+
+namespace {
+
+using Result = cccl_device_segmented_sort_build_result_t;
+
+void show_members(Result& result, const Plan& plan) {
+    result.key_type = type_info_of(plan.request().iterators["keys"].value);
+    result.offset_type = type_info_of({CCCL_INT64, 8, 8});
+    result.partition_runtime_policy = result.runtime_policy;
+    result.partition_runtime_policy_size = result.runtime_policy_size;
+    result.order = is_descending(plan.request()) ? CCCL_DESCENDING : CCCL_ASCENDING;
+    show_kernel(result.segmented_sort_fallback_kernel, result.segmented_sort_fallback_kernel_lowered_name, plan,
+                first_runs_kernel);
+    show_kernel(result.segmented_sort_kernel_small, result.segmented_sort_kernel_small_lowered_name, plan,
+                further_kernel);
+    show_kernel(result.segmented_sort_kernel_large, result.segmented_sort_kernel_large_lowered_name, plan,
+                merge_kernel);
+    show_kernel(result.three_way_partition_init_kernel, result.three_way_partition_init_kernel_lowered_name, plan,
+                further_kernel);
+    show_kernel(result.three_way_partition_kernel, result.three_way_partition_kernel_lowered_name, plan,
+                further_kernel);
+}
+
+using Cycle = LifeCycle<Result, segmented_sort_algorithm, show_members>;
+
+CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, SegmentedSortCall call,
+                const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
+        call.sort.is_descending = read_is_descending(order);
+        describe(builder, call);
+    });
+}
+
+} // namespace
+
+CUresult cccl_device_segmented_sort_compile(Result* build, cccl_sort_order_t order, cccl_iterator_t keys_in,
+                                            cccl_iterator_t values_in, cccl_iterator_t begins, cccl_iterator_t ends,
+                                            int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
+                                            const char* libcudacxx_path, const char* ctk_path,
+                                            cccl_build_config* config) {
+    return create(build, Stage::compiled, order, {read_sort(keys_in, values_in, keys_in, values_in), {&begins, &ends}},
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+}
+
+CUresult cccl_device_segmented_sort_build_ex(Result* build, cccl_sort_order_t order, cccl_iterator_t keys_in,
+                                             cccl_iterator_t values_in, cccl_iterator_t begins, cccl_iterator_t ends,
+                                             int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
+                                             const char* libcudacxx_path, const char* ctk_path,
+                                             cccl_build_config* config) {
+    return create(build, Stage::loaded, order, {read_sort(keys_in, values_in, keys_in, values_in), {&begins, &ends}},
+                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+}
+
+CUresult cccl_device_segmented_sort_build(Result* build, cccl_sort_order_t order, cccl_iterator_t keys_in,
+                                          cccl_iterator_t values_in, cccl_iterator_t begins, cccl_iterator_t ends,
+                                          int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
+                                          const char* libcudacxx_path, const char* ctk_path) {
+    return cccl_device_segmented_sort_build_ex(build, order, keys_in, values_in, begins, ends, cc_major, cc_minor,
+                                               cub_path, thrust_path, libcudacxx_path, ctk_path, nullptr);
+}
+
+CUresult cccl_device_segmented_sort(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t keys_in,
+                                    cccl_iterator_t keys_out, cccl_iterator_t values_in, cccl_iterator_t values_out,
+                                    uint64_t num_items, uint64_t num_segments, cccl_iterator_t begins,
+                                    cccl_iterator_t ends, bool overwrite_ok, int* selector, CUstream stream) {
+    return guarded(segmented_sort_algorithm.name, [&] {
+        if (selector == nullptr)
+            throw_unbuildable("selector is null");
+        const SegmentedSortCall call{read_sort(keys_in, values_in, keys_out, values_out, num_items, overwrite_ok),
+                                     {&begins, &ends, num_segments}};
+        Cycle::enqueue(build, temp, temp_bytes, call, stream);
+        *selector = 1;
+    });
+}
+
+CUresult cccl_device_segmented_sort_load(Result* build) {
+    return Cycle::load(build);
+}
+
+CUresult cccl_device_segmented_sort_link_ltoir(Result* build, const void** modules, const size_t* sizes, size_t count) {
+    return Cycle::link(build, modules, sizes, count);
+}
+
+CUresult cccl_device_segmented_sort_serialize(const Result* build, void** blob, size_t* size) {
+    return Cycle::serialize(build, blob, size);
+}
+
+CUresult cccl_device_segmented_sort_deserialize(Result* build, const void* blob, size_t size) {
+    return Cycle::deserialize(build, blob, size);
+}
+
+CUresult cccl_device_segmented_sort_cleanup(Result* build) {
+    return Cycle::cleanup(build);
+}

@@ -1,0 +1,95 @@
+// The sorts through the compatible ABI. Each is built from null addresses, and then sorts keys alone and pairs.
+#include "support/ltoir.hpp"
+#include "support/restored_builds.hpp"
+#include "support/sorts.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cccl/c/merge_sort.h>
+#include <cccl/c/radix_sort.h>
+#include <cccl/c/segmented_sort.h>
+
+using namespace support;
+
+namespace {
+
+const cccl_iterator_t words = pointer<uint32_t>();
+const cccl_iterator_t structs = pointer<Affine>();
+
+struct Problem {
+    bool has_values = GENERATE(false, true);
+    std::mt19937_64 engine{1};
+    size_t count = 21'000;
+    Pairs<uint32_t, Affine> pairs{random_items<uint32_t>(count, engine), engine};
+    // Absent values carry any type.
+    cccl_iterator_t values = has_values ? pairs.values.begin() : pointer<uint8_t>();
+    cccl_iterator_t values_out = has_values ? pairs.values_out.begin() : pointer<uint8_t>();
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Problem, "compatible radix sort", "[sort]") {
+    BUILD_OF(radix_sort) build;
+    const auto compile_with = [&](const cccl_op_t& decomposer) {
+        return compile(build, cccl_device_radix_sort_compile, CCCL_DESCENDING, words, structs, decomposer, nullptr);
+    };
+    CHECK_UNBUILDABLE(compile_with(function("split", "code")), "use merge sort");
+    REQUIRE_OK(compile_with({}));
+    RESTORE_AND_LOAD(radix_sort, build);
+    CHECK((build.order == CCCL_DESCENDING && build.value_type.size == 8 && build.alt_upsweep_kernel != nullptr));
+    int selector = -1;
+    replay([&](void* temp, size_t* bytes, CUstream stream) {
+        return cccl_device_radix_sort(build, temp, bytes, pairs.keys.begin(), pairs.keys_out.begin(), values,
+                                      values_out, {}, count, 4, 20, false, &selector, stream);
+    });
+    CHECK(selector == 1);
+    pairs.expect_sorted(0, count, true, [](uint32_t key) { return key >> 4 & 0xFFFF; });
+    pairs.require_result(has_values);
+
+    selector = -1;
+    run_with_scratch([&](void* temp, size_t* bytes) {
+        return cccl_device_radix_sort(build, temp, bytes, words, words, words, words, {}, 0, 0, 32, true, &selector,
+                                      nullptr);
+    });
+    CHECK(selector == 1);
+}
+
+TEST_CASE_METHOD(Problem, "compatible merge sort, with a late link", "[sort]") {
+    BUILD_OF(merge_sort) build;
+    const cccl_op_t less = function("less", "");
+    REQUIRE_OK(compile(build, cccl_device_merge_sort_compile, words, structs, words, structs, less));
+    const std::string code = make_ltoir(
+        R"(extern "C" __device__ void less(unsigned* left, unsigned* right, bool* result) { *result = *left % 99 < *right % 99; })");
+    const void* module = code.data();
+    const size_t size = code.size();
+    REQUIRE_OK(cccl_device_merge_sort_link_ltoir(&build, &module, &size, 1));
+    RESTORE_AND_LOAD(merge_sort, build);
+    replay([&](void* temp, size_t* bytes, CUstream stream) {
+        return cccl_device_merge_sort(build, temp, bytes, pairs.keys.begin(), values, pairs.keys_out.begin(),
+                                      values_out, count, less, stream);
+    });
+    pairs.expect_sorted(0, count, false, [](uint32_t key) { return key % 99; });
+    pairs.require_result(has_values);
+}
+
+TEST_CASE_METHOD(Problem, "compatible segmented sort, of 700 segments from an iterator", "[sort]") {
+    StepIterator begins{0, 30};
+    StepIterator ends{30, 30};
+    BUILD_OF(segmented_sort) build;
+    REQUIRE_OK(compile(build, cccl_device_segmented_sort_compile, CCCL_ASCENDING, words, structs, begins.descriptor(),
+                       ends.descriptor()));
+    RESTORE_AND_LOAD(segmented_sort, build);
+    CHECK((build.partition_runtime_policy != nullptr && build.offset_type.type == CCCL_INT64));
+    int selector = -1;
+    const auto sort = [&](void* temp, size_t* bytes, CUstream stream, int* side) {
+        return cccl_device_segmented_sort(build, temp, bytes, pairs.keys.begin(), pairs.keys_out.begin(), values,
+                                          values_out, count, 700, begins.descriptor(), ends.descriptor(), false, side,
+                                          stream);
+    };
+    size_t unused = 0;
+    CHECK_UNBUILDABLE(sort(nullptr, &unused, nullptr, nullptr), "selector is null");
+    replay([&](void* temp, size_t* bytes, CUstream stream) { return sort(temp, bytes, stream, &selector); });
+    CHECK(selector == 1);
+    for (size_t begin = 0; begin < count; begin += 30)
+        pairs.expect_sorted(begin, begin + 30, false, std::identity{});
+    pairs.require_result(has_values);
+}
