@@ -2,9 +2,8 @@
 #ifndef JITPRIM_KERNELS_FOR_EACH_CUH
 #define JITPRIM_KERNELS_FOR_EACH_CUH
 
-#include "../core/iterators.cuh"
 #include "../core/kernel.cuh"
-#include "../core/operators.cuh"
+#include "../core/source.cuh"
 
 namespace jitprim {
 
