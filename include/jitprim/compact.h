@@ -3,7 +3,8 @@
  *
  * A test or an equality is a built-in, or a function of yours that gives one byte, which is not 0 for true. Counts
  * are written on the device, also for no items, as integers of a type that must hold `count`. An output needs room
- * only for what it gets, and must not overlap an input. Keys have at most 256 bytes. */
+ * only for what it gets, and must not overlap an input. An array that gets nothing may be null, so a null one that
+ * does get something cannot be refused, and faults. Keys have at most 256 bytes. */
 #ifndef JITPRIM_COMPACT_H
 #define JITPRIM_COMPACT_H
 

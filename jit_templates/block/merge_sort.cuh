@@ -110,8 +110,7 @@ private:
             const bool takes_right = right < end && (left >= middle || convert<bool>(less(right_key, left_key)));
             merged[item] = pick(takes_right, right_key, left_key);
             from_right |= takes_right ? 1U << item : 0;
-            if (item + 1 == items)
-                break;
+
             const u32 next = (takes_right ? right : left) + 1;
             const Key key = keys[smaller(next, end - 1)];
             right = takes_right ? next : right;

@@ -36,6 +36,24 @@ struct EvenFloatBins {
     }
 };
 
+// The compatible ABI rounds each step to half if samples and levels both are. Where a step would overflow, that would
+// put all samples in one bin, so floats take over.
+struct EvenHalfBins {
+    EvenFloatBins<float> floats;
+
+    JITPRIM_DEVICE u32 of(Half sample, u32 bins) const {
+        constexpr float largest_half = 65504;
+        const auto round = [](float number) { return convert<float>(convert<Half>(number)); };
+        const float range = round(floats.scale.upper - floats.scale.lower);
+        const float scale = round(round(static_cast<float>(bins)) / range);
+        const u32 bin = floats.of(sample, bins);
+        if (bin == bins || range > largest_half || scale > largest_half)
+            return bin;
+        return static_cast<u32>(
+            smaller(round(round(convert<float>(sample) - floats.scale.lower) * scale), static_cast<float>(bins - 1)));
+    }
+};
+
 // Samples and edges are compared as `Common`.
 template <class Edges, class Common>
 struct BinsWithEdges {

@@ -193,7 +193,7 @@ JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, u64& barrier)
     asm volatile("mbarrier.init.shared.b64 [%3], 1;\n"
                  "fence.proxy.async.shared::cta;\n"
                  "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                  :
                  : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(&barrier))
                  : "memory");

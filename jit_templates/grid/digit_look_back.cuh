@@ -7,12 +7,12 @@
 
 namespace jitprim {
 
-// One thread's view of one digit. A tile publishes first its own count, and then where its keys end. The top byte of a
-// word says which, and rises from pass to pass, so the words need clearing only once a sort.
+// One thread's view of one digit. A tile publishes first its own count, and then where its keys end. The top bits of a
+// word say which, and rise from launch to launch, so the words need clearing only once a sort.
 class DigitLookBack {
 public:
     JITPRIM_DEVICE DigitLookBack(const RadixSortLaunch& launch, u32 tile, u32 digit)
-        : launch_(launch), tile_(tile), digit_(digit) {}
+        : launch_(launch), tile_(tile - launch.first_tile), digit_(digit) {}
 
     JITPRIM_DEVICE void publish_count(u32 count) const {
         if (tile_ != 0)
@@ -20,17 +20,21 @@ public:
     }
 
     JITPRIM_DEVICE u64 find_start(u32 count) const {
-        const u64 start = tile_ == 0 ? launch_.passes[launch_.pass].digit_starts[digit_] : look_back();
+        u64* const launch_start = launch_.passes[launch_.pass].digit_starts + digit_;
+        const u64 start = tile_ == 0 ? *launch_start : look_back();
+        // A pass may go on in another launch. The first tile has read this word, since all ends follow from it.
+        if (tile_ + 1 == launch_.tiles)
+            *launch_start = start + count;
         store_relaxed(word_of(tile_), u64{count_tag() + 1} << tag_shift | (start + count));
         return start;
     }
 
 private:
-    static constexpr u32 tag_shift = 56;
+    static constexpr u32 tag_shift = 40;
     // Tiles start so close together that a dozen lie before the first one that has its end.
     static constexpr u32 words_in_flight = 6;
 
-    JITPRIM_DEVICE u32 count_tag() const { return 2 * launch_.pass + 1; }
+    JITPRIM_DEVICE u32 count_tag() const { return 2 * launch_.sweep + 1; }
     JITPRIM_DEVICE u64* word_of(u32 tile) const { return launch_.progress + u64{tile} * radix + digit_; }
 
     JITPRIM_DEVICE u64 look_back() const {

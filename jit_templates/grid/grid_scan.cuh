@@ -33,6 +33,16 @@ JITPRIM_DEVICE void prefetch_later_tile(const Input& source, const GridScanLaunc
     }
 }
 
+// The launch gives the memory only if it is more than a kernel may declare.
+template <class Shared, class Policy>
+JITPRIM_DEVICE Shared& grid_scan_shared() {
+    static_assert(Policy::launch_shared_bytes == 0 || sizeof(Shared) <= Policy::launch_shared_bytes);
+    if constexpr (Policy::launch_shared_bytes == 0)
+        return block_shared<Shared>();
+    else
+        return *dynamic_shared<Shared>();
+}
+
 // In shared memory, one a block. All threads call both functions, once.
 template <class T, class Policy>
 struct GridScan {

@@ -35,7 +35,7 @@ struct Compact : Kernel<Policy, Arguments> {
     };
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        auto& shared = block_shared<Shared>();
+        auto& shared = grid_scan_shared<Shared, Policy>();
         auto test = arguments.test.instance();
         prefetch_later_tile<Policy>(arguments.keys, arguments.launch);
         prefetch_later_tile<Policy>(arguments.values, arguments.launch);

@@ -112,7 +112,7 @@ private:
     // `first` and `step` count samples, without the padding between rows.
     template <class Count>
     static JITPRIM_DEVICE void for_each_single(const Arguments& arguments, u64 first, u64 step, Count count) {
-        constexpr u32 in_flight = Policy::vector_items > 1 ? 1 : 2;
+        constexpr u32 in_flight = unroll_for<Item, 4>;
         const HistogramLaunch& launch = arguments.launch;
         const u64 rows_per_step = step / launch.row_items;
         const u64 columns_per_step = step - rows_per_step * launch.row_items;

@@ -38,7 +38,7 @@ struct Partition : Kernel<Policy, Arguments> {
     };
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        auto& shared = block_shared<Shared>();
+        auto& shared = grid_scan_shared<Shared, Policy>();
         auto first_test = arguments.first_test.instance();
         auto second_test = arguments.second_test.instance();
         prefetch_later_tile<Policy>(arguments.source, arguments.launch);

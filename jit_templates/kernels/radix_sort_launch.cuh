@@ -22,8 +22,10 @@ struct RadixSortLaunch {
     void* values_out;
     u64 items;
     RadixPass* passes;
-    u64* progress; // `radix` words a tile
+    u64* progress; // `radix` words for each tile of a launch
+    u32 first_tile;
     u32 tiles;
+    u32 sweep;       // how many launches came before
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
     u32 pass;
     u32 pass_count;

@@ -50,7 +50,7 @@ private:
 
     static JITPRIM_DEVICE void prefetch(const RadixSortLaunch& launch) {
         constexpr u32 line_items = cache_line_bytes / sizeof(Bits);
-        const u64 first = (u64{block_index()} + launch.tiles_ahead) * tile_items;
+        const u64 first = (u64{launch.first_tile} + block_index() + launch.tiles_ahead) * tile_items;
 #pragma unroll 1
         for (u32 item = thread_index() * line_items; item < tile_items; item += threads * line_items) {
             if (first + item < launch.items)

@@ -42,7 +42,7 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
     };
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        auto& shared = block_shared<Shared>();
+        auto& shared = grid_scan_shared<Shared, Policy>();
         auto equal = arguments.equal.instance();
         auto op = arguments.op.instance();
         prefetch_later_tile<Policy>(arguments.keys, arguments.launch);

@@ -32,7 +32,7 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
     };
 
     static JITPRIM_DEVICE void run(const ScanArguments<Input, Output, Start, Op>& arguments) {
-        auto& shared = block_shared<Shared>();
+        auto& shared = grid_scan_shared<Shared, Policy>();
         auto op = arguments.op.instance();
         prefetch_later_tile<Policy>(arguments.source, arguments.launch);
         const WarpItems items = shared.grid.take_items(arguments.launch);

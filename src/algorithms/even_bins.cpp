@@ -93,7 +93,9 @@ bool add_float_scale(Arguments& arguments, Float lower, Float upper, u32 bins) {
 
 } // namespace
 
-std::string spell_even_bins(const Type& sample, const Type& level) {
+std::string spell_even_bins(const Type& sample, const Type& level, bool is_compatible) {
+    if (is_compatible && sample.kind == CCCL_FLOAT16 && level.kind == CCCL_FLOAT16)
+        return "EvenHalfBins";
     constexpr std::array spellings{"EvenIntegerBins<u32>", "EvenIntegerBins<u64>", "EvenFloatBins<float>",
                                    "EvenFloatBins<double>"};
     return spellings.at(static_cast<std::size_t>(arithmetic_for(sample, level)));

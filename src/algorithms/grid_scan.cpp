@@ -51,7 +51,9 @@ void choose_grid_scan(Settings& policy, const Request& request, const GridScanTy
     u64 bytes_per_warp = 2 * types.total_bytes + limits::alignment;
     for (const Type& type : types.in_tiles)
         bytes_per_warp += tile_bytes(type, items_per_lane);
-    require_shared_memory(policy, bytes_per_warp, (LookBackMemory::max_levels + 1) * types.total_bytes);
+    const u64 bytes = policy["warps_per_block"] * bytes_per_warp + (LookBackMemory::max_levels + 1) * types.total_bytes;
+    require_dynamic_shared_memory(request, bytes);
+    policy.add("launch_shared_bytes", bytes <= most_static_shared_bytes ? 0 : static_cast<u32>(bytes));
 }
 
 GridScanPass::GridScanPass(const Plan& plan, u64 items)
@@ -69,7 +71,8 @@ void GridScanPass::enqueue(Arguments& arguments, Scratch& scratch, CUstream stre
     jitprim::enqueue({.kernel = library.kernel(0),
                       .blocks = tiles_,
                       .threads_per_block = threads_per_block(plan_.policy()),
-                      .stream = stream},
+                      .stream = stream,
+                      .shared_bytes = plan_.policy()["launch_shared_bytes"]},
                      arguments);
 }
 

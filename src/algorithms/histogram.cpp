@@ -33,7 +33,7 @@ std::string spell_bins(SourceWriter& source, const Request& request, const Type&
     if (edges == nullptr) {
         if (!lower->is_same_as(*upper))
             throw_invalid("lower has {}, and upper has {}", describe(*lower), describe(*upper));
-        return spell_even_bins(sample, require_number("lower", *lower));
+        return spell_even_bins(sample, require_number("lower", *lower), request.is_compatible);
     }
     const Type& edge = require_number("edges", edges->value);
     const bool has_floats = sample.is_float() || edge.is_float();

@@ -28,6 +28,10 @@ enum KernelIndex : u32 { count_kernel, sweep_kernel };
 
 constexpr u32 most_items_per_thread = 32;
 
+// A tile needs 2 KiB of scratch. That is little beside a spare copy of the keys, but without one it is all there is, so
+// a pass then takes several launches.
+constexpr u32 most_tiles_without_spare = 4096;
+
 u64 staged_bytes(const Request& request) {
     const Iterator* values = request.iterators.find("values");
     return values == nullptr ? 0 : values->value.size <= largest_staged_value ? values->value.size : sizeof(u16);
@@ -84,7 +88,8 @@ struct Arrays {
 };
 
 // The passes write to `first` and `second` in turn.
-void enqueue_passes(const Plan& plan, const RadixSortLaunch& start, Arrays first, Arrays second, CUstream stream) {
+void enqueue_passes(const Plan& plan, const RadixSortLaunch& start, u32 tiles, Arrays first, Arrays second,
+                    CUstream stream) {
     const Settings& policy = plan.policy();
     const Request& request = plan.request();
     KernelParameters parameters;
@@ -96,7 +101,7 @@ void enqueue_passes(const Plan& plan, const RadixSortLaunch& start, Arrays first
     const auto& library = plan.load();
     enqueue_zeroing(launch.passes, launch.pass_count * sizeof(RadixPass), stream);
     enqueue({.kernel = library.kernel(count_kernel),
-             .blocks = smaller(launch.tiles, larger(launch.tiles_ahead, static_cast<u32>(launch.items >> 30))),
+             .blocks = smaller(tiles, larger(launch.tiles_ahead, static_cast<u32>(launch.items >> 30))),
              .threads_per_block = threads,
              .stream = stream},
             parameters);
@@ -104,13 +109,16 @@ void enqueue_passes(const Plan& plan, const RadixSortLaunch& start, Arrays first
     for (; launch.pass < launch.pass_count; ++launch.pass) {
         launch.keys_out = first.keys;
         launch.values_out = first.values;
-        enqueue({.kernel = library.kernel(sweep_kernel),
-                 .blocks = launch.tiles,
-                 .threads_per_block = threads,
-                 .stream = stream,
-                 .overlaps_previous = can_overlap_launches(request),
-                 .shared_bytes = shared_bytes(policy["warps_per_block"], policy["items_per_lane"], item_bytes)},
-                parameters);
+        for (launch.first_tile = 0; launch.first_tile < tiles; launch.first_tile += launch.tiles, ++launch.sweep) {
+            launch.tiles = smaller(start.tiles, tiles - launch.first_tile);
+            enqueue({.kernel = library.kernel(sweep_kernel),
+                     .blocks = launch.tiles,
+                     .threads_per_block = threads,
+                     .stream = stream,
+                     .overlaps_previous = can_overlap_launches(request),
+                     .shared_bytes = shared_bytes(policy["warps_per_block"], policy["items_per_lane"], item_bytes)},
+                    parameters);
+        }
         launch.keys = first.keys;
         launch.values = first.values;
         std::swap(first, second);
@@ -135,9 +143,11 @@ void run(const Plan& plan, const RadixSortCall& call, Scratch& scratch, CUstream
     const bool moves_values = has_values(request, sort);
     const u64 spare_items = sort.may_overwrite_input || passes == 1 ? 0 : sort.count;
 
+    const u32 launch_tiles = spare_items == 0 ? smaller(tiles, most_tiles_without_spare) : tiles;
+
     ScratchLayout layout;
     const auto pass_table = layout.add(sort.count == 0 ? 0 : passes * sizeof(RadixPass));
-    const auto progress = layout.add(u64{tiles} * radix * sizeof(u64));
+    const auto progress = layout.add(u64{launch_tiles} * radix * sizeof(u64));
     const auto spare_keys = layout.add(spare_items * key_bytes);
     const auto spare_values = layout.add(moves_values ? spare_items * stored_type(request, "values").size : 0);
     if (scratch.answer_query(layout))
@@ -157,17 +167,17 @@ void run(const Plan& plan, const RadixSortCall& call, Scratch& scratch, CUstream
                                      .items = sort.count,
                                      .passes = reinterpret_cast<RadixPass*>(base + pass_table),
                                      .progress = reinterpret_cast<u64*>(base + progress),
-                                     .tiles = tiles,
+                                     .tiles = launch_tiles,
                                      .pass_count = passes,
                                      // No bits are the same anywhere, and a shift must stay within the key.
                                      .begin_bit = call.begin_bit == call.end_bit ? 0 : static_cast<u32>(call.begin_bit),
                                      .end_bit = call.begin_bit == call.end_bit ? 0 : static_cast<u32>(call.end_bit)};
         if (sort.may_overwrite_input)
-            enqueue_passes(plan, launch, output, input, stream);
+            enqueue_passes(plan, launch, tiles, output, input, stream);
         else if (passes % 2 == 1)
-            enqueue_passes(plan, launch, output, spare, stream);
+            enqueue_passes(plan, launch, tiles, output, spare, stream);
         else
-            enqueue_passes(plan, launch, spare, output, stream);
+            enqueue_passes(plan, launch, tiles, spare, output, stream);
     }
     if (call.selector != nullptr)
         *call.selector = ends_in_input ? 0 : 1;

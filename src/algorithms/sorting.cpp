@@ -5,11 +5,6 @@
 namespace jitprim {
 namespace {
 
-bool is_array(const Request& request, std::string_view role) {
-    const Iterator* iterator = request.iterators.find(role);
-    return iterator != nullptr && iterator->kind == IteratorKind::pointer;
-}
-
 std::string output_of(std::string_view role) {
     return fmt::format("{}_out", role);
 }
@@ -85,16 +80,11 @@ void add_sorted(Arguments& arguments, const Request& request, const SortCall& ca
 }
 
 SortExtents::SortExtents(const Request& request, const SortCall& call) {
-    const auto extent_of = [&](std::string_view role, const cccl_iterator_t* array) {
-        if (array == nullptr || !is_array(request, role))
-            return Extent{};
-        return Extent{reinterpret_cast<u64>(array->state), call.count * request.iterators[role].value.size};
-    };
-    keys = extent_of("keys", call.keys);
-    keys_out = extent_of("keys_out", call.keys_out);
+    keys = extent_of(request, "keys", call.keys, call.count);
+    keys_out = extent_of(request, "keys_out", call.keys_out, call.count);
     if (has_values(request, call)) {
-        values = extent_of("values", call.values);
-        values_out = extent_of("values_out", call.values_out);
+        values = extent_of(request, "values", call.values, call.count);
+        values_out = extent_of(request, "values_out", call.values_out, call.count);
     }
 }
 

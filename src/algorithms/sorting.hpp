@@ -34,17 +34,6 @@ bool has_values(const Request& request, const SortCall& call);
 // Adds the parameters of the two inputs and the two outputs.
 void add_sorted(Arguments& arguments, const Request& request, const SortCall& call, bool is_touched);
 
-// Where an array lies. Empty for anything else.
-struct Extent {
-    u64 begin = 0;
-    u64 bytes = 0;
-
-    [[nodiscard]] bool overlaps(const Extent& other) const {
-        return bytes != 0 && other.bytes != 0 && begin < other.begin + other.bytes && other.begin < begin + bytes;
-    }
-    bool operator==(const Extent&) const = default;
-};
-
 struct SortExtents {
     SortExtents(const Request& request, const SortCall& call);
 

@@ -4,6 +4,7 @@
 #include "algorithms/parts.hpp"
 #include "algorithms/tuning.hpp"
 #include "kernels/transform_launch.cuh"
+#include "runtime/error.hpp"
 
 #include <cccl/c/serialization.h>
 
@@ -80,6 +81,11 @@ void run(const Plan& plan, const TransformCall& call, Scratch& scratch, CUstream
     arguments.add("op", call.op);
     if (!has_items)
         return;
+    const Extent out = extent_of(plan.request(), "out", call.out, call.count);
+    for (const auto& [role, input] : {std::pair{"in", call.in}, {"in2", call.in2}}) {
+        if (const Extent in = extent_of(plan.request(), role, input, call.count); in.overlaps(out) && in != out)
+            throw_invalid("out overlaps {}: in place, they need the same address and size of item", role);
+    }
 
     const Settings& policy = plan.policy();
     const u32 threads = threads_per_block(policy);

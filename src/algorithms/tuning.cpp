@@ -74,7 +74,7 @@ u64 tile_bytes(const Type& value, u32 items_per_lane) {
 }
 
 void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes) {
-    require_within(policy["warps_per_block"] * bytes_per_warp + further_bytes, 48 << 10);
+    require_within(policy["warps_per_block"] * bytes_per_warp + further_bytes, most_static_shared_bytes);
 }
 
 u32 most_dynamic_shared_bytes(const Request& request) {

@@ -7,6 +7,8 @@
 
 namespace jitprim {
 
+constexpr u32 most_static_shared_bytes = 48 << 10;
+
 // The first row whose `up_to_bytes` covers the value. A table's last row covers every size.
 template <class Table>
 const auto& row_for(const Table& table, u64 value_bytes) {

@@ -77,7 +77,7 @@ CUresult cccl_device_segmented_sort(Result build, void* temp, size_t* temp_bytes
         const SegmentedSortCall call{read_sort(keys_in, values_in, keys_out, values_out, num_items, overwrite_ok),
                                      {&begins, &ends, num_segments}};
         Cycle::enqueue(build, temp, temp_bytes, call, stream);
-        *selector = 1;
+        *selector = overwrite_ok && (num_items == 0 || num_segments == 0) ? 0 : 1;
     });
 }
 

@@ -59,6 +59,26 @@ std::string spell_built_in_operator(std::string_view role, const Operator& op, u
     return fmt::format("BuiltinOperator<{}, {}>", spell_builtin(op.kind), spell(as_variable(type)));
 }
 
+// As in C++, except that a negative integer never turns unsigned.
+Type common_type(std::string_view role, const Type& left, const Type& right) {
+    if (left.is_same_as(right))
+        return left;
+    if (left.kind == CCCL_FLOAT64 || right.kind == CCCL_FLOAT64)
+        return {CCCL_FLOAT64, 8, 8};
+    if (left.is_float() || right.is_float())
+        return {CCCL_FLOAT32, 4, 4};
+    const bool is_left_wider = left.size > right.size || (left.size == right.size && left.is_unsigned());
+    const Type& wide = is_left_wider ? left : right;
+    const Type& narrow = is_left_wider ? right : left;
+    if (wide.size < 4)
+        return {CCCL_INT32, 4, 4};
+    if (!wide.is_unsigned() || narrow.is_unsigned() || !narrow.is_integer())
+        return wide;
+    if (wide.size == 8)
+        throw_unbuildable("{}: no integer holds both {} and {}", role, describe(left), describe(right));
+    return {CCCL_INT64, 8, 8};
+}
+
 std::string spell_user_operator(SourceWriter& source, std::string_view role, const Operator& op, u32 operands,
                                 const Type& result) {
     if (op.name.empty())
@@ -95,10 +115,7 @@ std::string spell_binary(SourceWriter& source, std::string_view role, const Oper
                          const Type& right, const Type& result) {
     if (!is_built_in(op, left) || right.is_storage() || result.is_storage())
         return spell_user_operator(source, role, op, 2, result);
-    if (!left.is_same_as(right))
-        throw_unbuildable("{}: CCCL_{} needs operands of one type, and has {} and {}", role, well_known(op.kind).name,
-                          describe(left), describe(right));
-    return spell_built_in_operator(role, op, 2, left, BuiltinResult::converted);
+    return spell_built_in_operator(role, op, 2, common_type(role, left, right), BuiltinResult::converted);
 }
 
 std::string spell_procedure(SourceWriter& source, std::string_view role, const Operator& op) {

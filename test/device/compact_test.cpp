@@ -191,3 +191,34 @@ TEST_CASE("select and reduce by key replay in one graph", "[compact]") {
         CHECK(sums.read()[1] == 2 * twos);
     }
 }
+
+TEST_CASE("reduce by key takes the largest keys with the largest values", "[compact][sanitize]") {
+    using Key = AffineWords<uint64_t, 32>;
+    using Value = AffineWords<uint64_t, 128>;
+    std::mt19937_64 engine(1);
+    const auto run_keys = random_items<Key>(50, engine);
+    const auto values = random_items<Value>(2 * run_keys.size(), engine);
+    vector<Key> keys;
+    vector<Value> totals;
+    for (const Key& key : run_keys) {
+        totals.push_back(Value::combine(values[keys.size()], values[keys.size() + 1]));
+        keys.insert(keys.end(), 2, key);
+    }
+    const DeviceArray keys_in(keys);
+    const DeviceArray in(values);
+    const DeviceArray<Key> keys_out(run_keys.size());
+    const DeviceArray<Value> out(run_keys.size());
+    const DeviceArray<int32_t> count(1);
+    const cccl_op_t equal = function("equal", R"(
+extern "C" __device__ void equal(const long long* left, const long long* right, bool* result) { *result = *left == *right; })");
+    call(jitprim_reduce_by_key, {.keys = keys_in.begin(),
+                                 .in = in.begin(),
+                                 .count = keys.size(),
+                                 .keys_out = keys_out.begin(),
+                                 .out = out.begin(),
+                                 .count_out = count.begin(),
+                                 .op = Value::op(),
+                                 .equal = equal});
+    require_equal(keys_out.read(), run_keys);
+    require_equal(out.read(), totals);
+}

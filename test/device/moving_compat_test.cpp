@@ -128,3 +128,23 @@ TEST_CASE("compatible unique by key and partition", "[compact]") {
     CHECK(counts.read() == vector{10'000U, 0U});
     CHECK((out[0].read() == vector(10'000, 1) && out[1].read()[9999] == 0 && out[1].read()[10'000] == 2));
 }
+
+TEST_CASE("a compatible histogram of halves computes in half, unless that overflows", "[histogram]") {
+    // This is 0.09998, and ten times that rounds to 1 in half.
+    const DeviceArray samples(vector{Half{0x2E66}});
+    const DeviceArray<int32_t> out(100);
+    BUILD_OF(histogram) build;
+    REQUIRE_OK(
+        compile(build, cccl_device_histogram_compile, 1, 1, samples.begin(), 101, ints, type_of<Half>(), 1, 1, true));
+    RESTORE_AND_LOAD(histogram, build);
+    const auto bin_between = [&](Half lower, Half upper) {
+        replay([&](void* temp, size_t* bytes, CUstream stream) {
+            return cccl_device_histogram_even(build, temp, bytes, samples.begin(), out.begin(), value(101),
+                                              value(lower), value(upper), 1, 1, 1, stream);
+        });
+        const vector<int32_t> counts = out.read();
+        return std::ranges::find(counts, 1) - counts.begin();
+    };
+    CHECK(bin_between({0}, {0x4900}) == 1);       // 0 to 10
+    CHECK(bin_between({0xFBFF}, {0x7BFF}) == 50); // -65504 to 65504
+}

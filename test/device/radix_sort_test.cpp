@@ -54,6 +54,18 @@ TEST_CASE("radix sort at the edges of tiles, and over many of them", "[sort][san
                                    {.tuning = {.threads_per_block = 256, .items_per_thread = 3}});
 }
 
+TEST_CASE("radix sort in two buffers needs little scratch, however many keys it has", "[sort]") {
+    check_sort<uint16_t, uint32_t>(Pattern::random, 1'100'000, {.overwrites = true},
+                                   {.tuning = {.threads_per_block = 256, .items_per_thread = 1}});
+    size_t bytes = 0;
+    int selector = 0;
+    const cccl_iterator_t keys = pointer<uint32_t>();
+    const jitprim_radix_sort_args args{.keys = keys, .count = 1U << 30, .keys_out = keys, .selector = &selector};
+    const jitprim_env query{.scratch_query = &bytes};
+    REQUIRE_OK(jitprim_radix_sort(nullptr, &args, &query));
+    CHECK(bytes < 9 << 20);
+}
+
 TEST_CASE("radix sort looks only at the bits in its range", "[sort]") {
     for (const auto& [begin, end] : {std::pair{0, 1}, {3, 11}, {5, 22}, {7, 7}, {31, 32}, {32, 32}, {9, 0}}) {
         for (const bool overwrites : {false, true}) {

@@ -87,6 +87,12 @@ TEST_CASE_METHOD(Problem, "compatible segmented sort, of 700 segments from an it
     };
     size_t unused = 0;
     CHECK_UNBUILDABLE(sort(nullptr, &unused, nullptr, nullptr), "selector is null");
+    run_with_scratch([&](void* temp, size_t* bytes) {
+        return cccl_device_segmented_sort(build, temp, bytes, pairs.keys.begin(), pairs.keys_out.begin(), values,
+                                          values_out, count, 0, begins.descriptor(), ends.descriptor(), true, &selector,
+                                          nullptr);
+    });
+    CHECK(selector == 0);
     replay([&](void* temp, size_t* bytes, CUstream stream) { return sort(temp, bytes, stream, &selector); });
     CHECK(selector == 1);
     for (size_t begin = 0; begin < count; begin += 30)

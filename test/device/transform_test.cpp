@@ -101,3 +101,26 @@ TEST_CASE("a built-in transform converts its result", "[transform]") {
     call(jitprim_transform, {in.begin(), in.size(), negated.begin(), jitprim_builtin(CCCL_NEGATE)});
     require_equal(negated.read(), vector<int16_t>(in.size(), -2));
 }
+
+TEST_CASE("a built-in transform takes operands of two types", "[transform]") {
+    const DeviceArray ints(vector{-1, 5});
+    const DeviceArray<double> out(2);
+    const auto apply = [&](cccl_op_kind_t kind, const auto& right) {
+        const DeviceArray in2(right);
+        call(jitprim_transform, {ints.begin(), 2, out.begin(), jitprim_builtin(kind), in2.begin()});
+        return out.read();
+    };
+    CHECK(apply(CCCL_PLUS, vector{0.5F, 0.25F}) == vector{-0.5, 5.25});
+    CHECK(apply(CCCL_MINIMUM, vector{3U, 4'000'000'000U}) == vector{-1.0, 5.0});
+    CHECK(apply(CCCL_MULTIPLIES, vector<uint8_t>{200, 200}) == vector{-200.0, 1000.0});
+}
+
+TEST_CASE("a transform refuses to overwrite items that it has yet to read", "[transform]") {
+    const DeviceArray<int64_t> longs(4);
+    const auto copy = [&](const cccl_iterator_t& in) {
+        const jitprim_transform_args args{in, 3, longs.begin(), jitprim_builtin(CCCL_IDENTITY)};
+        return jitprim_transform(nullptr, &args, nullptr);
+    };
+    CHECK_INVALID(copy(longs.begin(1)), "out overlaps in");
+    CHECK_INVALID(copy(pointer(reinterpret_cast<int32_t*>(longs.data()))), "out overlaps in");
+}

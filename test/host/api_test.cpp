@@ -73,8 +73,9 @@ TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
 TEST_CASE("a bad transform, histogram or compaction gets a message that names the member", "[api]") {
     const cccl_iterator_t floats = pointer<float>();
     const cccl_iterator_t structs = pointer<Affine>();
-    CHECK_UNBUILDABLE(try_compile(jitprim_transform_compile, {.in = ints, .out = ints, .op = plus, .in2 = floats}),
-                      "op: CCCL_PLUS needs operands of one type");
+    CHECK_UNBUILDABLE(
+        try_compile(jitprim_transform_compile, {.in = ints, .out = ints, .op = plus, .in2 = pointer<uint64_t>()}),
+        "op: no integer holds both INT32 and UINT64");
     CHECK_UNBUILDABLE(try_compile(jitprim_for_compile, {.items = ints, .op = plus}), "op: no built-in");
     CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = ints}), "lower and upper, or edges");
     CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = floats, .edges = ints}),
@@ -115,7 +116,8 @@ TEST_CASE("a bad scan gets a message that names the member", "[api]") {
     CHECK_INVALID(
         scan({.in = ints, .out = ints, .op = plus, .init = jitprim_value(nullptr, CCCL_INT32), .device_init = ints}),
         "init and device_init are both given");
-    CHECK_INVALID(scan({.in = ints, .out = ints, .op = plus}, {.tuning = {.threads_per_block = 1024}}),
+    CHECK_INVALID(scan({.in = pointer<int64_t>(), .out = ints, .op = plus},
+                       {.tuning = {.threads_per_block = 1024, .items_per_thread = 32}}),
                   "shared memory");
     CHECK_INVALID(scan({.in = ints, .out = ints, .op = plus},
                        {.determinism = JITPRIM_GPU_TO_GPU, .tuning = {.items_per_thread = 4}}),
