@@ -118,18 +118,21 @@ void compile_time(const Contenders& contenders) {
          [&](Op op) { return tuple(ints, ints, ints, ints, ints, op); });
     time("three-way partition", contenders, FUNCTIONS(three_way_partition, three_way_partition, three_way_partition),
          test_int, [&](Op op) { return tuple(ints, ints, ints, ints, ints, op, function("is_odd", is_odd)); });
+    // The peer takes any null array of a sort for absent, keys too. Nothing reads this one.
+    int32_t key = 0;
+    const cccl_iterator_t keys = pointer(&key);
     time("merge sort", contenders, FUNCTIONS(merge_sort, merge_sort, merge_sort), compare_ints,
-         [&](Op op) { return tuple(ints, ints, ints, ints, op); });
+         [&](Op op) { return tuple(keys, ints, keys, ints, op); });
     time("radix sort", contenders, FUNCTIONS(radix_sort, radix_sort, radix_sort), "", [&](Op /*op*/) {
-        return tuple(CCCL_ASCENDING, ints, ints, cccl_op_t{.type = CCCL_STATELESS, .name = ""}, "");
+        return tuple(CCCL_ASCENDING, keys, ints, cccl_op_t{.type = CCCL_STATELESS, .name = ""}, "");
     });
     time("segmented sort", contenders, FUNCTIONS(segmented_sort, segmented_sort, segmented_sort), "",
-         [&](Op /*op*/) { return tuple(CCCL_ASCENDING, ints, ints, offsets, offsets); });
+         [&](Op /*op*/) { return tuple(CCCL_ASCENDING, keys, ints, offsets, offsets); });
     if (contenders.size() > 1) {
         double product = 1;
         for (const double ratio : ratios)
             product *= ratio;
-        fmt::print("| geometric mean{} | {:.1f} |\n", std::string(contenders.size(), '|'),
+        fmt::print("| geometric mean {}| {:.1f} |\n", std::string(contenders.size(), '|'),
                    std::pow(product, 1 / static_cast<double>(ratios.size())));
     }
     time_compiles("segmented scan", with_own_api(contenders), add_ints,
