@@ -3,6 +3,8 @@ project(jitprim VERSION 0.1.0 DESCRIPTION "GPU parallel primitives behind a C AB
 
 option(JITPRIM_BUILD_TESTS "Build the tests, if Catch2 3 is found" ${PROJECT_IS_TOP_LEVEL})
 option(JITPRIM_BUILD_PROGRAMS "Build the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(JITPRIM_BUILD_PYTHON "Build the Python package, if Python and nanobind are found" ${PROJECT_IS_TOP_LEVEL})
+option(JITPRIM_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(JITPRIM_FETCH "Fetch missing dependencies into the build folder" OFF)
 option(JITPRIM_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(JITPRIM_FETCH_DIR "${PROJECT_BINARY_DIR}/dependencies" CACHE PATH "Where prebuilt dependencies are fetched to")
@@ -66,8 +68,8 @@ add_custom_command(
 
 # The public headers alone, for programs that open the library themselves.
 add_library(jitprim_headers INTERFACE)
-target_include_directories(jitprim_headers INTERFACE include)
-target_include_directories(jitprim_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(jitprim_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_include_directories(jitprim_headers SYSTEM INTERFACE "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS}>")
 
 add_library(jitprim SHARED ${library_sources} "${embedded}")
 target_include_directories(jitprim PRIVATE src jit_templates)
@@ -97,6 +99,12 @@ if(JITPRIM_DRIVER_STUB)
     file(CREATE_LINK "${JITPRIM_DRIVER_STUB}" "${PROJECT_BINARY_DIR}/stub/libcuda.so.1" SYMBOLIC)
 endif()
 
+if(JITPRIM_INSTALL)
+    include(cmake/install.cmake)
+endif()
+if(JITPRIM_BUILD_PYTHON)
+    add_subdirectory(python)
+endif()
 if(JITPRIM_BUILD_PROGRAMS)
     add_subdirectory(examples)
     add_subdirectory(bench)

@@ -107,3 +107,17 @@ if(JITPRIM_BUILD_PROGRAMS)
     add_test(NAME "the example moving_averages" COMMAND ${on_device} $<TARGET_FILE:moving_averages>)
     set_tests_properties("the example moving_averages" PROPERTIES LABELS device)
 endif()
+
+if(JITPRIM_PYTHON)
+    set(pytest env PYTHONPATH=${PROJECT_BINARY_DIR}/python JITPRIM_CACHE_DISABLE=1 PYTHONDONTWRITEBYTECODE=1
+               "${JITPRIM_PYTHON}" -m pytest -q -rs -p no:cacheprovider)
+    add_test(NAME "the Python package" COMMAND ${on_device} ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python")
+    # The emulator replaces NVRTC too, so that the source which Python writes would never meet the real one.
+    add_test(NAME "Python compiles with the real compilers"
+             COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python/test_plans.py" -k target)
+    add_test(NAME "the example ctypes_binding"
+             COMMAND ${on_device} "${JITPRIM_PYTHON}" "${PROJECT_SOURCE_DIR}/examples/ctypes_binding.py"
+                     $<TARGET_FILE:jitprim>)
+    set_tests_properties("the Python package" "the example ctypes_binding" PROPERTIES LABELS device)
+    set_tests_properties("the Python package" PROPERTIES COST 1000)
+endif()

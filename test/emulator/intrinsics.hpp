@@ -22,6 +22,13 @@
 // The CUDA built-ins that the operators of the tests and examples use.
 using size_t = decltype(sizeof 0);
 
+extern "C" {
+float expf(float) noexcept;
+float fabsf(float) noexcept;
+float fmaxf(float, float) noexcept;
+float fminf(float, float) noexcept;
+}
+
 struct dim3 {
     unsigned x;
 };

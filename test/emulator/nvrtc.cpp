@@ -61,6 +61,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
                                        "--param=asan-stack=0",
                                        "--param=asan-globals=0",
                                        "-I" EMULATOR_TEMPLATE_DIR,
+                                       "-I" EMULATOR_SOURCE_DIR "/toolkit",
                                        "-include",
                                        EMULATOR_SOURCE_DIR "/intrinsics.hpp"};
     bool has_include_path = false;

@@ -1,0 +1,67 @@
+"""GPU parallel primitives for PyTorch, CuPy and JAX arrays, compiled at run time for your own types and operators.
+
+    sums = jitprim.segmented_reduce(values, offsets, "sum")
+    peak = jitprim.reduce(x, jitprim.op("fabsf(a) >= fabsf(b) ? a : b"), init=0)
+
+A call borrows its arrays without a copy, runs in the current stream of the first one's library, and returns that kind
+of array or fills `out=`. An array of several dimensions counts as its items in row-major order.
+"""
+
+from . import _toolkit  # noqa: F401
+
+# isort: split
+from ._call import Lazy
+from ._compact import reduce_by_key, select, three_way_partition, unique_by_key
+from ._core import Error
+from ._dtypes import DType, struct
+from ._lazy import constant, counting, discard, gather, map, placeholder, records, zip
+from ._operators import Operator, ltoir, op, source
+from ._plan import Plan, compile
+from ._reduce import argmax, argmin, reduce, segmented_reduce, transform_reduce, warp_reduce
+from ._scan import scan, segmented_scan
+from ._search import binary_search, histogram
+from ._sort import merge_sort, radix_sort, segmented_sort
+from ._transform import for_each, transform
+
+Error.__module__ = __name__
+Error.__doc__ = "The library or the driver refused a call. The message says why, and holds any compiler log."
+
+__all__ = [
+    "DType",
+    "Error",
+    "Lazy",
+    "Operator",
+    "Plan",
+    "argmax",
+    "argmin",
+    "binary_search",
+    "compile",
+    "constant",
+    "counting",
+    "discard",
+    "for_each",
+    "gather",
+    "histogram",
+    "ltoir",
+    "map",
+    "merge_sort",
+    "op",
+    "placeholder",
+    "radix_sort",
+    "records",
+    "reduce",
+    "reduce_by_key",
+    "scan",
+    "segmented_reduce",
+    "segmented_scan",
+    "segmented_sort",
+    "select",
+    "source",
+    "struct",
+    "three_way_partition",
+    "transform",
+    "transform_reduce",
+    "unique_by_key",
+    "warp_reduce",
+    "zip",
+]

@@ -1,0 +1,58 @@
+"""One of three ranks, which all use one device. Usage: distributed_rank.py LIBRARY RANK STORE_FILE"""
+
+import sys
+
+import libraries
+import numpy as np
+import pytest
+import torch.distributed as engine
+from numpy.testing import assert_equal
+
+import jitprim
+from jitprim import _core, distributed
+
+xp, rank = getattr(libraries, sys.argv[1])(), int(sys.argv[2])
+engine.init_process_group("gloo", init_method=f"file://{sys.argv[3]}", rank=rank, world_size=3)
+
+rng = np.random.default_rng(3)
+numbers = rng.integers(0, 1000, 9000, dtype=np.int32)
+slopes = numbers.astype(np.int64) * 2 + 1
+# Composing maps x -> m * x + c is associative, and does not commute.
+compose = jitprim.op("{(long long)(1ull * a.m * b.m), (long long)(1ull * a.c * b.m + b.c)}")
+CASES = [
+    (lambda part: xp.put(numbers[part]), {"op": "sum", "dtype": "int64"}),
+    (lambda part: xp.put(numbers[part]), {"op": "min", "init": 500}),
+    (lambda part: {"m": xp.put(slopes[part]), "c": xp.put(slopes[part] // 3)}, {"op": compose, "init": (3, 4)}),
+]
+FUNCTIONS = [("reduce", {}), ("scan", {}), ("scan", {"exclusive": True})]
+
+compiled_here = []
+native_compile = _core.compile
+_core.compile = lambda *arguments: compiled_here.append(1) or native_compile(*arguments)
+
+for cuts in ([0, 5000, 5000, 9000], [0, 0, 8999, 9000], [0, 0, 0, 0]):
+    part, lengths = slice(cuts[rank], cuts[rank + 1]), list(np.diff(cuts))
+    for items, arguments in CASES:
+        for name, more in FUNCTIONS:
+            whole = xp.get(getattr(jitprim, name)(items(slice(cuts[-1])), **arguments, **more))
+            if name == "scan":
+                whole = {key: field[part] for key, field in whole.items()} if isinstance(whole, dict) else whole[part]
+            compiled_here.clear()
+            assert_equal(xp.get(getattr(distributed, name)(items(part), **arguments, **more)), whole)
+            assert bool(compiled_here) == (rank == lengths.index(max(lengths)))
+
+mine, out = xp.put([rank + 1] * (rank + 1)), xp.put([0] * (rank + 1))
+assert distributed.scan(mine, jitprim.op("a + b"), out=out) is out
+assert xp.get(out).tolist() == [[1], [3, 5], [8, 11, 14]][rank]
+
+pair = engine.new_group([1, 2])
+if rank != 0:
+    assert xp.get(distributed.reduce(mine, group=pair)) == 13
+
+with pytest.raises((TypeError, jitprim.Error), match="values is not in GPU memory"):
+    distributed.reduce(np.arange(3) if rank == 1 else mine)
+with pytest.raises(ValueError, match="calls differ"):
+    distributed.reduce(mine, init=rank)
+with pytest.raises(jitprim.Error, match="undeclared_name"):
+    distributed.scan(mine, jitprim.op("undeclared_name"))
+engine.destroy_process_group()

@@ -1,0 +1,80 @@
+import concurrent.futures
+import pickle
+import random
+import time
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import jitprim
+
+FLOATS, OFFSETS = jitprim.placeholder("float32"), jitprim.placeholder("int64")
+
+HALVES, SAMPLE = jitprim.placeholder("float16"), jitprim.struct(level="float16", is_set="bool")
+
+
+def test_a_pickled_plan_runs(xp):
+    values, offsets = xp.put(np.float32([1, 2, 3])), xp.put([0, 1, 3])
+    plan = pickle.loads(pickle.dumps(jitprim.compile(jitprim.segmented_reduce, FLOATS, OFFSETS, "max")))
+    assert_array_equal(xp.get(jitprim.segmented_reduce(values, offsets, "max", plan=plan)), [1, 3])
+
+
+def test_a_plan_refuses_another_call(plain):
+    values = plain.put(np.float32([1, 2, 3]))
+    plan = jitprim.compile(jitprim.scan, values, jitprim.op("a + b"))
+    for function, items, op in [
+        (jitprim.scan, values, jitprim.op("a * b")),
+        (jitprim.scan, values[::2], jitprim.op("a + b")),
+        (jitprim.scan, plain.put([1, 2]), jitprim.op("a + b")),
+        (jitprim.reduce, values, "sum"),
+    ]:
+        with pytest.raises(jitprim.Error):
+            function(items, op, plan=plan)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        (jitprim.reduce, FLOATS),
+        (jitprim.argmin, FLOATS, OFFSETS),
+        (jitprim.warp_reduce, FLOATS, 4),
+        (jitprim.segmented_scan, FLOATS, 3),
+        (jitprim.for_each, FLOATS, jitprim.op("a = 0")),
+        (jitprim.transform, jitprim.placeholder("bfloat16"), jitprim.op("a * 2")),
+        (jitprim.scan, jitprim.map(HALVES, jitprim.op("{a, a > k}", k=1), SAMPLE), jitprim.op("b.is_set ? b : a")),
+        (jitprim.select, {"sample": jitprim.placeholder(SAMPLE)}, jitprim.op("result{a.sample.is_set}; // set")),
+        (jitprim.binary_search, FLOATS, FLOATS),
+        (jitprim.histogram, FLOATS, FLOATS),
+        (jitprim.three_way_partition, FLOATS, "identity", "logical_not"),
+        (jitprim.unique_by_key, FLOATS, OFFSETS),
+        (jitprim.segmented_sort, FLOATS, (OFFSETS, OFFSETS)),
+    ],
+    ids=lambda call: call[0].__name__,
+)
+def test_compiling_for_a_target_needs_no_array(call):
+    assert "jitprim" in jitprim.compile(*call, target=90).source
+
+
+def test_a_damaged_pickle_is_refused():
+    stored = bytearray(pickle.dumps(jitprim.compile(jitprim.reduce, FLOATS, target=90)))
+    stored[len(stored) // 2] ^= 1
+    with pytest.raises(jitprim.Error, match="damaged"):
+        pickle.loads(stored)
+
+
+def test_other_threads_run_during_a_compile():
+    uncached = jitprim.op(f"a + b + {random.SystemRandom().getrandbits(60)}")
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        compiling, turns = pool.submit(jitprim.compile, jitprim.scan, FLOATS, uncached, target=90), 0
+        while not compiling.done():
+            time.sleep(0.001)
+            turns += 1
+    assert compiling.result().source and turns > 20
+
+
+def test_threads_share_operators_and_arrays(plain):
+    values, add = plain.put(np.arange(1000)), jitprim.op("a + b")
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        totals = pool.map(lambda init: plain.get(jitprim.reduce(values, add, init=init)), range(40))
+    assert list(totals) == [499_500 + init for init in range(40)]
