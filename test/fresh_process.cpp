@@ -89,7 +89,7 @@ void expect_advice(CUresult code, const char* advice) {
 }
 
 void old_driver() {
-    expect_advice(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, "is for CUDA 11.4: update it");
+    expect_advice(static_cast<CUresult>(36) /* REQUIRES_NEWER_DRIVER */, "is for CUDA 11.4: update it");
 }
 
 void stub_driver() {

@@ -94,6 +94,13 @@ class Call:
             raise ValueError(f"{operand.name} has no end: give it a length")
         return operand.length or 0
 
+    def take_pair(self, first: Operand, name: str, given: Items, access: int = 0) -> Operand:
+        """An input that is as long as `first`. Either may have no end, and then gets the other's."""
+        second = self.take(name, given, access)
+        first.length = second.length if first.length is None else first.length
+        self.require_length(second, self.count(first))
+        return second
+
     def take_beside(self, name: str, given: Items, length: int, access: int = 0) -> Operand:
         """An input that has an item for each of `length` others."""
         operand = self.take(name, given, access)
@@ -150,8 +157,11 @@ class Call:
         self, name: str, given: OperatorLike, operands: tuple[DType, ...], result: DType | None
     ) -> _core.Operator:
         native, options = _operators.bind(name, given, operands, result)
-        if options:
-            self.options += tuple(option for option in options if option not in self.options)
+        for option in options:
+            macro = option.partition("=")[0] if option.startswith("-D") else None
+            if rivals := [known for known in self.options if known.partition("=")[0] == macro and known != option]:
+                raise ValueError(f"{name}: all operators of a call share their options, and {option} meets {rivals[0]}")
+            self.options += (option,) * (option not in self.options)
         return native
 
     @property

@@ -56,16 +56,17 @@ def select(
 ) -> Any:
     """The items for which the operator `keep` holds, or whose flag in the array `keep` is not zero.
 
-    It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself.
+    It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself, if that is
+    contiguous.
     """
     call = Call(plan)
     source = call.take("values", values, IN_PLACE)
-    count = call.count(source)
     members: Members = {"in": source.native}
-    if isinstance(keep, (str, Operator)):
+    if isinstance(keep, (str, Operator)) or callable(keep):
         members["predicate"] = call.operator("keep", keep, (source.dtype,), bool_)
     else:
-        members["flags"] = call.take_beside("keep", keep, count).native
+        members["flags"] = call.take_pair(source, "keep", keep).native
+    count = call.count(source)
     result = call.output("out", out, source.dtype, (count,), access=IN_PLACE, at_least=True)
     return _run(call, "select", members | {"out": result.native}, [result], count_out, count)[0]
 

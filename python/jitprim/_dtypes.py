@@ -89,7 +89,9 @@ _PRIMITIVES = (
     Primitive("float16", 8, "e", "__half", "cuda_fp16.h"),
 )
 BY_KIND = {primitive.kind: primitive for primitive in _PRIMITIVES}
-_BY_NAME = {primitive.name: primitive for primitive in _PRIMITIVES} | {"int": int64, "float": float64, "bool_": bool_}
+_BY_NAME = {primitive.name: primitive for primitive in _PRIMITIVES} | {"bool_": bool_}
+# As names, "int" and "float" would mean one size to Python and another to C++.
+_BY_CLASS = {int: int64, float: float64}
 
 
 class Struct(DType):
@@ -149,6 +151,8 @@ def struct(**fields: DTypeLike) -> Struct:
 def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
     if isinstance(dtype, DType):
         return dtype
+    if dtype is int or dtype is float:
+        return _BY_CLASS[dtype]
     spelled = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
     if spelled not in _BY_NAME:
         known = ", ".join(sorted(primitive.name for primitive in _PRIMITIVES))
@@ -159,6 +163,14 @@ def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
 def dtype_of_scalar(value: Any, name: str) -> DType:
     """A NumPy scalar has its own type. Python's numbers are bool, int64 and float64."""
     return as_dtype(getattr(value, "dtype", type(value)), name)
+
+
+def is_float(dtype: DType) -> bool:
+    return isinstance(dtype, Primitive) and dtype.is_float
+
+
+def primitives_of(dtype: DType) -> set[DType]:
+    return set().union(*map(primitives_of, dtype.fields.values())) if isinstance(dtype, Struct) else {dtype}
 
 
 def declarations_of(*dtypes: DType) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from . import _core
 from ._call import WRITTEN, Call, Items, Lazy, Operand
-from ._dtypes import DType, DTypeLike, Primitive, as_dtype, dtype_of_scalar, identifier
+from ._dtypes import DType, DTypeLike, Primitive, as_dtype, dtype_of_scalar, identifier, is_float, primitives_of
+from ._members import widened
 from ._operators import OperatorLike
 
 
@@ -36,10 +37,12 @@ class _Counting(Lazy):
 
 
 def counting(length: int | None = None, *, first: int = 0, step: int = 1, dtype: DTypeLike = "int64") -> Lazy:
-    """Item i is `first + i * step`. With no `length`, it is as long as the call's other inputs."""
+    """Item i is `first + i * step`. With no `length`, it is as long as the input that it goes with."""
     if not isinstance(items := as_dtype(dtype), Primitive):
         raise TypeError(f"dtype: {items} cannot count")
-    return _Counting(_checked_length(length), operator.index(first), operator.index(step), items)
+    # The library counts modulo 2^64.
+    first, step = ((operator.index(number) + 2**63) % 2**64 - 2**63 for number in (first, step))
+    return _Counting(_checked_length(length), first, step, items)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class _Constant(Lazy):
 
 
 def constant(value: Any, length: int | None = None, *, dtype: DTypeLike | None = None) -> Lazy:
-    """Every item is `value`. With no `length`, it is as long as the call's other inputs."""
+    """Every item is `value`. With no `length`, it is as long as the input that it goes with."""
     items = dtype_of_scalar(value, "value") if dtype is None else as_dtype(dtype)
     return _Constant(items.value("value", value), _checked_length(length), items)
 
@@ -70,7 +73,8 @@ class _Map(Lazy):
         dtype = self.dtype or base.dtype
         operand, result = (dtype, base.dtype) if is_output else (base.dtype, dtype)
         op = call.operator(f"{name}.op", self.op, (operand,), result)
-        return Operand(name, _core.map(base.native, op, dtype.native, is_output), dtype, base.length, self)
+        items = base.native if is_output else widened(base, self.op, dtype)
+        return Operand(name, _core.map(items, op, dtype.native, is_output), dtype, base.length, self)
 
 
 def map(base: Items, op: OperatorLike, dtype: DTypeLike | None = None) -> Lazy:
@@ -108,9 +112,13 @@ class _Records(Lazy):
     dtype: DType
 
     def lower(self, call: Call, name: str, access: int) -> Operand:
-        array = call.take(name, self.array, access).native
-        if not isinstance(array, _core.Array):
+        if isinstance(self.array, _Placeholder):
+            return call.take(name, _Placeholder(self.dtype), access)
+        operand = call.take(name, self.array, access)
+        if not isinstance(array := operand.native, _core.Array):
             raise TypeError(f"{name}: only an array can be viewed as records")
+        if is_float(operand.dtype) and operand.dtype not in primitives_of(self.dtype):
+            raise TypeError(f"{name} has dtype {operand.dtype}, which is no part of {self.dtype}. Raw bytes are uint8")
         array.reinterpret(self.dtype.native)
         return Operand(name, array, self.dtype, array.length, self)
 

@@ -52,6 +52,9 @@ class Torch(Library):
             raise ValueError(f"{name} requires a gradient, which jitprim does not record: detach it first")
         if array.is_neg():
             raise ValueError(f"{name} is a negated view, whose memory holds other values: call resolve_neg() first")
+        if written:
+            # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.
+            self.torch.autograd.graph.increment_version(array)
         try:
             return self.to_dlpack(array)
         except (RuntimeError, BufferError) as error:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+from . import _core
 from ._call import Call, Items, Operand
-from ._dtypes import DType, DTypeLike, Primitive, as_dtype
-from ._operators import OperatorLike
+from ._dtypes import DType, DTypeLike, Primitive, as_dtype, is_float
+from ._operators import BUILT_INS, GIVE_BOOL, OperatorLike
 
 Segments = Any
 """CSR offsets, with one more entry than there are segments; a pair (begins, ends); or the length of every segment."""
@@ -54,6 +55,20 @@ def folding(
     if init is not None:
         members["init"] = total.value("init", init)
     return members, total
+
+
+def widened(operand: Operand, op: OperatorLike, result: DType) -> _core.Iterator:
+    """A built-in works in its operands' type, and would wrap or cut off what a wider result has room for."""
+    narrow = operand.dtype
+    is_wider = is_float(result) if is_float(result) != is_float(narrow) else result.size > narrow.size
+    if not isinstance(op, str) or op in GIVE_BOOL or op == "identity" or not is_wider:
+        return operand.native
+    return _core.map(operand.native, BUILT_INS["identity"].native, result.native, False)
+
+
+def require_array(name: str, iterator: _core.Iterator) -> None:
+    if not iterator.is_array:
+        raise ValueError(f"{name} must be a contiguous array here, not a strided view, a dict or a lazy iterator")
 
 
 def shape_of(operand: Operand, length: int) -> tuple[int, ...]:

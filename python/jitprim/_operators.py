@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from . import _core, _toolkit
-from ._dtypes import DType, Primitive, declarations_of, dtype_of_scalar, identifier, struct
+from ._dtypes import DType, Primitive, Struct, declarations_of, dtype_of_scalar, identifier, struct
 
 
 class Signature(NamedTuple):
@@ -45,33 +46,37 @@ class Operator:
     name: str | None
     """That of the function. An expression has none."""
     code: str | bytes
-    state: Mapping[str, Any]
     options: tuple[str, ...]
+    state_type: Struct | None
+    state: bytes
     _bound: dict[Signature, Bound] = field(default_factory=dict, repr=False)
 
-    def __post_init__(self) -> None:
-        for name, value in self.state.items():
-            dtype_of_scalar(value, identifier(name))
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return Operator, (self.name, self.code, self.state, self.options)
+        return Operator, (self.name, self.code, self.options, self.state_type, self.state)
 
     def bind(self, signature: Signature) -> Bound:
         return self._bound.get(signature) or self._bound.setdefault(signature, self._make(signature))
 
     def _make(self, signature: Signature) -> Bound:
-        fields = {name: dtype_of_scalar(value, name) for name, value in self.state.items()}
-        state = struct(**fields) if fields else None
         name, code, options = self.name, self.code, self.options
         if name is None:
-            assert isinstance(code, str)
-            name, code = _spell_expression(code, signature, state, tuple(fields))
-            options += (_toolkit.include_option(),) if code.startswith("#include") else ()
-        data = code.encode() if isinstance(code, str) else code
-        native = _core.function(name.encode(), data, isinstance(code, str))
-        if state is not None:
-            native = _core.with_state(native, state.value("state", self.state))
+            name, code = _spell_expression(code, signature, self.state_type)
+        if isinstance(code, str) and re.search(r"#\s*include\s*.cuda_(fp|bf)16", code):
+            options += (_toolkit.include_option(),)
+        native = _core.function(name.encode(), code.encode() if isinstance(code, str) else code, isinstance(code, str))
+        if self.state_type is not None:
+            native = _core.with_state(native, _core.value(self.state, self.state_type.native))
         return Bound(native, options)
+
+
+Operator.__module__ = "jitprim"
+
+
+def _state_of(constants: Mapping[str, Any]) -> tuple[Struct | None, bytes]:
+    if not constants:
+        return None, b""
+    dtype = struct(**{name: dtype_of_scalar(value, name) for name, value in constants.items()})
+    return dtype, dtype.checked_pack("the constants", constants)
 
 
 OperatorLike = str | Operator
@@ -83,14 +88,20 @@ def _widened(dtype: DType) -> str:
     return "float" if isinstance(dtype, Primitive) and dtype.declarations else dtype.spelling
 
 
+# NVRTC has no <math.h>.
+_MATH_CONSTANTS = """#ifndef INFINITY
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#endif"""
+
+
 @functools.lru_cache(maxsize=1024)
-def _spell_expression(
-    text: str, signature: Signature, state: DType | None, state_names: tuple[str, ...]
-) -> tuple[str, str]:
+def _spell_expression(text: str, signature: Signature, state: Struct | None) -> tuple[str, str]:
     """The name and the source of a function that evaluates `text`."""
     name = "op_" + hashlib.sha256(repr((text, signature, state)).encode()).hexdigest()[:16]
     operands = list(zip("ab", signature.operands, strict=False))
-    lines = [f"const auto {field} = jitprim_state->{field};" for field in state_names]
+    constants = state.fields.items() if state else ()
+    lines = [f"const {_widened(dtype)} {constant} = jitprim_state->{constant};" for constant, dtype in constants]
     parameters = [f"const {state.spelling}* jitprim_state"] if state else []
     # The text has lines of its own, so that a comment in it ends there and the compiler's messages point into it.
     quoted = f'\n#line 1 "expression"\n{text}\n;'
@@ -104,37 +115,38 @@ def _spell_expression(
         lines += [f"using result = {_widened(result)};", f"*jitprim_result = [&]() -> result {{ return{quoted} }}();"]
     used = (dtype for dtype in (*signature.operands, result, state) if dtype is not None)
     head = f'extern "C" __device__ void {name}({", ".join(parameters)}) {{'
-    return name, "\n".join((*declarations_of(*used), head, *lines, "}\n"))
+    return name, "\n".join((*declarations_of(*used), _MATH_CONSTANTS, head, *lines, "}\n"))
 
 
 def op(expression: str, /, **state: Any) -> Operator:
     """An operator from a CUDA C++ expression of the operands `a` and `b`, such as `op("a > limit", limit=3)`.
 
-    It takes its types from the call. Each keyword is a constant of the expression, whose value can change without
-    compiling again: a Python number is a bool, a long long or a double, and a NumPy scalar keeps its type. A struct is
-    made by braces, as in `op("{a.sum + b.sum, a.count + b.count}")`, and `result` names its type.
+    It takes its types from the call. Each keyword is a constant of the expression, and another `op` that differs only
+    in their values compiles nothing. A NumPy scalar keeps its type, and a Python number is a bool, a long long or a
+    double: compare float32 items with `np.float32(0.1)`, not with `0.1`. A struct is made by braces, as in `op("{a.sum
+    + b.sum, a.count + b.count}")`, and `result` names its type.
     """
     if not expression.strip():
         raise ValueError("the expression is empty")
     if taken := state.keys() & {"a", "b", "result"}:
         raise ValueError(f"{min(taken)} has a meaning in every expression: give the constant another name")
-    return Operator(None, expression, state, ())
+    return Operator(None, expression, (), *_state_of(state))
 
 
 def source(name: str, text: str, /, *, options: Sequence[str] = (), **state: Any) -> Operator:
-    """The function `name` in the CUDA C++ `text`, compiled with the NVRTC `options`.
+    """The function `name` in the CUDA C++ `text`, compiled with the NVRTC `options` of all operators in the call.
 
     It is `extern "C" __device__ void`, and takes pointers: to a struct of the keywords if there are any, to each
     operand, and to the result. Nothing checks that their types are those of the call.
     """
     if isinstance(options, str):
         raise TypeError("options is a list of strings, one for each option")
-    return Operator(identifier(name), text, state, tuple(options))
+    return Operator(identifier(name), text, tuple(options), *_state_of(state))
 
 
 def ltoir(name: str, code: bytes, /, **state: Any) -> Operator:
     """The function `name` in the LTO-IR `code`. Its form is as for `source`."""
-    return Operator(identifier(name), bytes(code), state, ())
+    return Operator(identifier(name), bytes(code), (), *_state_of(state))
 
 
 def bind(name: str, operator: OperatorLike, operands: tuple[DType, ...], result: DType | None) -> Bound:

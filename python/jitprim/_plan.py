@@ -16,7 +16,7 @@ class Plan:
     """
 
     def __init__(self, blob: bytes | _core.Plan) -> None:
-        self.native = _core.deserialize(blob) if isinstance(blob, bytes) else blob
+        self.native = blob if isinstance(blob, _core.Plan) else _core.deserialize(bytes(blob))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, (self.native.serialize(),)
@@ -45,6 +45,8 @@ def compile(function: Callable[..., Any], /, *args: Any, target: int | None = No
     Only types, operators and kinds of iterators matter, so an array may be a `placeholder`. With a `target`, a compute
     capability such as 90, no GPU is needed. Other threads run meanwhile.
     """
+    if not isinstance(target, int | None):
+        raise TypeError(f"target is a compute capability as one number, such as 90, not {target!r}")
     compiling = Compiling(target or 0)
     function(*args, **kwargs, plan=compiling)
     if compiling.plan is None:

@@ -96,8 +96,8 @@ def _locate(
 
 def argmin(
     values: Items,
-    segments: Segments | None = None,
     *,
+    segments: Segments | None = None,
     out: Items | None = None,
     value_out: Items | None = None,
     plan: Plan | None = None,
@@ -111,8 +111,8 @@ def argmin(
 
 def argmax(
     values: Items,
-    segments: Segments | None = None,
     *,
+    segments: Segments | None = None,
     out: Items | None = None,
     value_out: Items | None = None,
     plan: Plan | None = None,

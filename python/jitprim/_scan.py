@@ -33,7 +33,8 @@ def scan(
     """Item i of the result is `init op values[0] op ... op values[i]`. An `exclusive` scan stops before `values[i]`.
 
     `op` and `dtype` are as in `reduce`, but only an exclusive scan with an operator of your own needs an init.
-    `device_init` is an array of one item in the place of `init`. `out` may be `values` itself.
+    `device_init` is an array of one item in the place of `init`. `out` may be `values` itself, if that is
+    contiguous.
     """
     call = Call(plan)
     source = call.take("values", values, IN_PLACE)

@@ -6,7 +6,7 @@ import numbers
 from typing import Any
 
 from ._call import WRITTEN, Call, Items, Operand
-from ._dtypes import DType, DTypeLike, Primitive, as_dtype, bool_, float32, float64, int64, uint64
+from ._dtypes import DTypeLike, as_dtype, bool_, float32, float64, int64, is_float, uint64
 from ._members import Members, shape_of
 from ._operators import OperatorLike
 from ._plan import Plan
@@ -35,10 +35,6 @@ def binary_search(
     return result.given
 
 
-def _is_float(dtype: DType) -> bool:
-    return isinstance(dtype, Primitive) and dtype.is_float
-
-
 def _bins(call: Call, samples: Operand, bins: int | Items, bounds: tuple[float, float] | None) -> tuple[Members, int]:
     if not isinstance(bins, numbers.Integral):
         if bounds is not None:
@@ -48,7 +44,9 @@ def _bins(call: Call, samples: Operand, bins: int | Items, bounds: tuple[float, 
     if bounds is None or int(bins) < 1:
         raise ValueError("bins must be edges, or a positive number together with a range")
     lower, upper = bounds
-    is_exact = not _is_float(samples.dtype) and all(isinstance(bound, numbers.Integral) for bound in bounds)
+    is_exact = not is_float(samples.dtype) and all(
+        -(2**63) <= bound < 2**64 and bound == int(bound) for bound in bounds
+    )
     dtype = float64 if not is_exact else uint64 if upper >= 2**63 else int64
     return {"lower": dtype.value("range", lower), "upper": dtype.value("range", upper)}, int(bins)
 
@@ -67,7 +65,8 @@ def histogram(
 
     No bin holds its upper edge, not even the last. Values in no bin, and NaNs, are left out. The counters have `dtype`,
     of 32 or 64 bits: by default that of `out`, else a float for float weights, else an integer. The last bits of floats
-    vary from run to run.
+    vary from run to run. Even bins are exact for integers and whole bounds. Otherwise rounding may put a value that
+    lies on an edge into the bin below, which giving the edges avoids.
     """
     call = Call(plan)
     samples = call.take("values", values)
@@ -77,14 +76,14 @@ def histogram(
     if weights is not None:
         amounts = call.take_beside("weights", weights, count)
         members["weights"] = amounts.native
-        if _is_float(amounts.dtype):
+        if is_float(amounts.dtype):
             default = float64 if amounts.dtype is float64 else float32
     if out is not None and dtype is None:
         result = call.take_beside("out", out, length, WRITTEN)
     else:
         result = call.output("out", out, default if dtype is None else as_dtype(dtype), (length,))
-    if _is_float(default) and not _is_float(result.dtype):
+    if is_float(default) and not is_float(result.dtype):
         raise TypeError(f"weights are floats, and counters of {result.dtype} would cut each of them off")
     members |= {"in": samples.native, "count": count, "bins": length, "out": result.native}
-    call.run("histogram", members, "not_guaranteed" if _is_float(result.dtype) else "run_to_run")
+    call.run("histogram", members, "not_guaranteed" if is_float(result.dtype) else "run_to_run")
     return result.given

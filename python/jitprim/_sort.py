@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from . import _core
 from ._call import IN_PLACE, Call, Items, Operand
 from ._dtypes import bool_
-from ._members import Members, Segments, add_segments, add_values
+from ._members import Members, Segments, add_segments, add_values, require_array
 from ._operators import OperatorLike
 from ._plan import Plan
 
@@ -27,6 +28,10 @@ def _pairs(
     members: Members = {"keys": keys.native, "keys_out": sorted_keys.native, "count": count}
     members["descending"] = bool(descending)
     sorted_values = add_values(call, members, values, values_out, count, access, zeroed=zeroed)
+    # Only the merge sort, which is the one that works in place, takes iterators.
+    for name in ("keys", "keys_out", "values", "values_out") if not access else ():
+        if isinstance(iterator := members.get(name), _core.Iterator):
+            require_array(name, iterator)
     return members, sorted_keys.given if sorted_values is None else (sorted_keys.given, sorted_values.given)
 
 
@@ -67,7 +72,7 @@ def merge_sort(
     """A stable sort of any items. Gives the keys; or with `values`, the keys and the values.
 
     `op` says whether `a` goes strictly before `b`, and must be a strict weak order. Under the built-in orders, NaNs go
-    last. An output may be its input itself.
+    last. An output may be its input itself, if that is a contiguous array.
     """
     call = Call(plan)
     source = call.take("keys", keys, IN_PLACE)

@@ -1,19 +1,22 @@
 """Finds the parts of the CUDA Toolkit, whether it is installed or came as NVIDIA's wheels."""
 
 import functools
+import importlib
 
 from cuda import pathfinder
 
 _ADVICE = "install the CUDA Toolkit, or pip install 'jitprim[cu13]' (or [cu12], for a build with CUDA 12)"
 
 
-def load_compilers() -> None:
-    """Loads the libraries that the native module links, which the loader alone would not find in wheels."""
-    for library in ("nvrtc", "nvJitLink"):
-        try:
+def load_native_module() -> None:
+    """First loads the libraries that it links, which the loader alone would not find in wheels."""
+    try:
+        for library in ("nvrtc", "nvJitLink"):
             pathfinder.load_nvidia_dynamic_lib(library)
-        except pathfinder.DynamicLibNotFoundError as error:
-            raise ImportError(f"jitprim needs {library}: {_ADVICE}") from error
+        importlib.import_module("._core", __package__)
+    except (pathfinder.DynamicLibNotFoundError, ImportError) as error:
+        needs = "NVRTC and nvJitLink of the CUDA version that it was built with"
+        raise ImportError(f"jitprim needs {needs}: {_ADVICE} ({error})") from error
 
 
 @functools.cache
@@ -25,4 +28,4 @@ def include_option() -> str:
     return f"-I{folder}"
 
 
-load_compilers()
+load_native_module()

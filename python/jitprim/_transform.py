@@ -6,7 +6,7 @@ from typing import Any
 
 from ._call import IN_PLACE, WRITTEN, Call, Items, Operand
 from ._dtypes import DType, DTypeLike, as_dtype, bool_
-from ._members import shape_of
+from ._members import require_array, shape_of, widened
 from ._operators import GIVE_BOOL, OperatorLike
 from ._plan import Plan
 
@@ -31,26 +31,25 @@ def transform(
     """Gives `op(values[i])`, or `op(values[i], other[i])`, in the shape of `values`.
 
     The result has `dtype`: by default that of `out`, else bool for a built-in comparison, else that of the operands.
-    `out` may be one of them.
+    A built-in works in that type if it is the wider, and an expression in those of its operands. `out` may be one of
+    them, if it is a contiguous array.
     """
     call = Call(plan)
     operands = [call.take("values", values, IN_PLACE)]
-    count = call.count(operands[0])
-    shape = shape_of(operands[0], count)
     if other is not None:
-        operands.append(call.take_beside("other", other, count, IN_PLACE))
-        if len(shape) > 1 and len(other_shape := shape_of(operands[1], count)) > 1 and other_shape != shape:
-            raise ValueError(f"other has the shape {other_shape}, and values has {shape}")
+        operands.append(call.take_pair(operands[0], "other", other, IN_PLACE))
+    count = call.count(operands[0])
+    shape, other_shape = shape_of(operands[0], count), shape_of(operands[-1], count)
+    if len(shape) > 1 and len(other_shape) > 1 and other_shape != shape:
+        raise ValueError(f"other has the shape {other_shape}, and values has {shape}")
     if out is not None and dtype is None:
         result = call.take_beside("out", out, count, WRITTEN | IN_PLACE)
     else:
         wanted = _default_dtype(op, operands) if dtype is None else as_dtype(dtype)
         result = call.output("out", out, wanted, shape, access=IN_PLACE)
     function = call.operator("op", op, tuple(operand.dtype for operand in operands), result.dtype)
-    second = None if other is None else operands[1].native
-    call.run(
-        "transform", {"in": operands[0].native, "in2": second, "count": count, "out": result.native, "op": function}
-    )
+    inputs = dict(zip(("in", "in2"), (widened(operand, op, result.dtype) for operand in operands), strict=False))
+    call.run("transform", {**inputs, "count": count, "out": result.native, "op": function})
     return result.given
 
 
@@ -59,8 +58,7 @@ def for_each(values: Any, op: OperatorLike, *, plan: Plan | None = None) -> None
     call = Call(plan)
     items = call.take("values", values, WRITTEN)
     # Through any other iterator, op would change a copy.
-    if not items.native.is_array:
-        raise ValueError("values must be a contiguous array for op to change it. jitprim.transform takes any other")
+    require_array("values", items.native)
     call.run(
         "for", {"items": items.native, "count": call.count(items), "op": call.operator("op", op, (items.dtype,), None)}
     )

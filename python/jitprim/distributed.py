@@ -7,6 +7,7 @@ others still wait for it makes them all raise.
 from __future__ import annotations
 
 import functools
+import hashlib
 import pickle
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -48,40 +49,57 @@ class _Shard:
     """One rank's items, and its part in the exchanges."""
 
     def __init__(
-        self, values: Items, op: OperatorLike, init: Any, dtype: DTypeLike | None, kind: str, group: Any
+        self,
+        values: Items,
+        op: OperatorLike,
+        init: Any,
+        dtype: DTypeLike | None,
+        out: Items | None,
+        kind: str,
+        group: Any,
     ) -> None:
         self.values, self.op, self.group, self.call = values, op, group, Call(None)
 
-        def describe() -> tuple[int, str]:
+        def describe() -> tuple[int, str, list[bool]]:
             items = self.call.take("values", values)
             self.length = self.call.count(items)
             self.dtype = items.dtype if dtype is None else as_dtype(dtype)
             self.init = b"" if init is None else self.dtype.checked_pack("init", init)
-            return (
-                self.length,
-                f"{kind} in {self.dtype} with {f'the init 0x{self.init.hex()}' if self.init else 'no init'}",
+            if out is not None:
+                self.call.output("out", out, self.dtype, () if kind == "reduce" else (self.length,))
+            if not self.call.arrays:
+                raise ValueError("no argument is an array, so nothing tells which GPU to run on")
+            code = op if isinstance(op, str) else hashlib.sha256(repr(op).encode()).hexdigest()[:16]
+            request = (
+                f"{kind} of {items.dtype} in {self.dtype} by the op {code} with the init bytes {self.init.hex()!r}"
             )
+            return self.length, request, [array.is_array for array in self.call.arrays]
 
-        lengths, requests = zip(*_gather(group, describe), strict=True)
+        lengths, requests, layouts = zip(*_gather(group, describe), strict=True)
         if len(set(requests)) > 1:
             raise ValueError(f"the ranks' calls differ: {'; '.join(sorted(set(requests)))}")
-        # An empty shard cannot show whether the others are strided.
         self.compiler = lengths.index(max(lengths))
+        # A plan for strided views does not fit contiguous ones, and a view of one item is always contiguous.
+        self.plans_fit = layouts[engine.get_rank(group)] == layouts[self.compiler]
 
-    def exchange(self, compile_rest: Callable[[], list[jitprim.Plan]]) -> tuple[list[bytes], list[jitprim.Plan]]:
+    def exchange(self, compile_rest: Callable[[], list[jitprim.Plan]]) -> tuple[list[bytes], list[Any]]:
         """The total of each shard, which has no bytes for an empty one, and the plans that one rank compiled."""
         message = [b""]
+        plans: list[jitprim.Plan | None] = []
 
         def compile_all() -> None:
             if engine.get_rank(self.group) == self.compiler:
                 first = jitprim.compile(self._reduce_into, jitprim.placeholder(self.dtype))
                 message[0] = pickle.dumps([first, *compile_rest()])
 
+        def reduce_own() -> bytes:
+            plans.extend(plan if self.plans_fit else None for plan in _open_plans(message[0]))
+            return self._total(plans[0])
+
         _gather(self.group, compile_all)
         sender = self.compiler if self.group is None else engine.get_global_rank(self.group, self.compiler)
         engine.broadcast_object_list(message, sender, self.group)
-        totals = _gather(self.group, lambda: self._total(_open_plans(message[0])[0]))
-        return totals, _open_plans(message[0])[1:]
+        return _gather(self.group, reduce_own), plans[1:]
 
     def _reduce_into(self, out: Items, plan: Any) -> None:
         """With no init, which must enter the whole result only once."""
@@ -100,7 +118,7 @@ class _Shard:
             plan=plan,
         )
 
-    def _total(self, plan: jitprim.Plan) -> bytes:
+    def _total(self, plan: jitprim.Plan | None) -> bytes:
         if self.length == 0:
             return b""
         room = self.call.output("values", None, uint8, (self.dtype.size,))
@@ -123,7 +141,7 @@ def reduce(
     group: Any = None,
 ) -> Any:
     """`jitprim.reduce` of all shards. Every rank gets the result."""
-    shard = _Shard(values, op, init, dtype, "reduce", group)
+    shard = _Shard(values, op, init, dtype, out, "reduce", group)
     combine = functools.partial(jitprim.reduce, op=op, init=init, out=out)
     totals, (plan,) = shard.exchange(lambda: [jitprim.compile(combine, jitprim.placeholder(shard.dtype))])
     return combine(shard.upload(b"".join(totals)), plan=plan)
@@ -140,7 +158,7 @@ def scan(
     group: Any = None,
 ) -> Any:
     """`jitprim.scan` of all shards. Each rank gets its own part of the result."""
-    shard = _Shard(values, op, init, dtype, "exclusive scan" if exclusive else "scan", group)
+    shard = _Shard(values, op, init, dtype, out, "exclusive scan" if exclusive else "scan", group)
     scan_shard = functools.partial(jitprim.scan, values, op, exclusive=exclusive, dtype=dtype, out=out)
 
     def last_of(carries: Items, count: int) -> Items:

@@ -39,6 +39,12 @@ constexpr std::array<ItemType, 13> item_types{{
     throw kind(fmt::format("{} {}", array.name.c_str(), why).c_str());
 }
 
+// CuPy divides a negative stride in bytes by an unsigned item size. Multiplying again brings the sign back.
+int64_t stride_of(const nb::ndarray<nb::ro>& tensor, std::size_t axis) {
+    return static_cast<int64_t>(static_cast<uint64_t>(tensor.stride(axis)) * tensor.itemsize()) /
+           static_cast<int64_t>(tensor.itemsize());
+}
+
 // The one stride that leads through all items in row-major order, if there is one.
 std::optional<int64_t> flat_stride(const nb::ndarray<nb::ro>& tensor) {
     std::optional<int64_t> stride;
@@ -46,8 +52,8 @@ std::optional<int64_t> flat_stride(const nb::ndarray<nb::ro>& tensor) {
     for (std::size_t axis = tensor.ndim(); axis-- > 0;) {
         if (tensor.shape(axis) == 1)
             continue;
-        stride = stride.value_or(tensor.stride(axis));
-        if (tensor.stride(axis) != *stride * inner_items)
+        stride = stride.value_or(stride_of(tensor, axis));
+        if (stride_of(tensor, axis) != *stride * inner_items)
             return std::nullopt;
         inner_items *= static_cast<int64_t>(tensor.shape(axis));
     }

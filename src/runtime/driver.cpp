@@ -8,7 +8,9 @@ namespace jitprim {
 namespace {
 
 [[noreturn]] void throw_too_old(std::string_view shortcoming) {
-    throw Error(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER,
+    // CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, which has no name before CUDA 13.
+    constexpr auto requires_newer_driver = static_cast<CUresult>(36);
+    throw Error(requires_newer_driver,
                 fmt::format("the NVIDIA driver {}: update it to one for CUDA {}", shortcoming, CUDA_VERSION / 1000));
 }
 

@@ -45,6 +45,10 @@ mine, out = xp.put([rank + 1] * (rank + 1)), xp.put([0] * (rank + 1))
 assert distributed.scan(mine, jitprim.op("a + b"), out=out) is out
 assert xp.get(out).tolist() == [[1], [3, 5], [8, 11, 14]][rank]
 
+column = xp.put(np.ones((rank + 1, 2), np.int64))[:, 1]
+assert xp.get(distributed.reduce(column)) == 6
+assert xp.get(distributed.scan(column)).tolist() == [[1], [2, 3], [4, 5, 6]][rank]
+
 pair = engine.new_group([1, 2])
 if rank != 0:
     assert xp.get(distributed.reduce(mine, group=pair)) == 13
@@ -53,6 +57,10 @@ with pytest.raises((TypeError, jitprim.Error), match="values is not in GPU memor
     distributed.reduce(np.arange(3) if rank == 1 else mine)
 with pytest.raises(ValueError, match="calls differ"):
     distributed.reduce(mine, init=rank)
+with pytest.raises(ValueError, match="calls differ"):
+    distributed.scan(mine, jitprim.op("(a + b) % m", m=5 + rank))
+with pytest.raises((TypeError, jitprim.Error), match="out has dtype"):
+    distributed.reduce(mine, out=xp.put([0.0] if rank == 0 else [0]))
 with pytest.raises(jitprim.Error, match="undeclared_name"):
     distributed.scan(mine, jitprim.op("undeclared_name"))
 engine.destroy_process_group()

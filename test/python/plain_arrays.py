@@ -84,7 +84,8 @@ class Array:
         exported.data, exported.byte_offset = self.memory.address.value, view.ctypes.data - self.memory.host.ctypes.data
         exported.code, exported.bits, exported.lanes = CODES[view.dtype.kind], 8 * view.itemsize, 1
         exported.ndim, exported.shape = view.ndim, sizes(*view.shape)
-        exported.strides = sizes(*(stride // view.itemsize for stride in view.strides))
+        # Unsigned, as CuPy divides them.
+        exported.strides = sizes(*(stride % 2**64 // view.itemsize for stride in view.strides))
         exported.deleter = c.cast(release, c.c_void_p)
         BORROWED[c.addressof(exported)] = exported, self
         return new_capsule(c.addressof(exported), CAPSULE_NAME, None)

@@ -68,7 +68,7 @@ def test_argmin_and_argmax(xp, rng):
     values, offsets, rows = ragged(rng)
     same(xp.get(jitprim.argmin(xp.put(values))), values.argmin())
     same(
-        xp.get(jitprim.argmax(xp.put(values), xp.put(offsets))),
+        xp.get(jitprim.argmax(xp.put(values), segments=xp.put(offsets))),
         np.int64([row.argmax() if len(row) else -1 for row in rows]),
     )
 
@@ -95,6 +95,22 @@ def test_transform_keeps_the_shape(xp, rng):
     same(
         xp.get(jitprim.transform(xp.put(left), jitprim.op("a - b / 2.0"), xp.put(right), dtype=float)), left - right / 2
     )
+
+
+def test_a_built_in_works_in_a_wider_result(xp):
+    small, twos = xp.put(np.uint8([200, 3])), xp.put(np.uint8([2, 2]))
+    same(xp.get(jitprim.transform(small, "sum", small, dtype="int32")), np.int32([400, 6]))
+    same(xp.get(jitprim.transform(small, "divide", twos, dtype="float32")), np.float32([100, 1.5]))
+    same(xp.get(jitprim.transform_reduce(small, "negate", dtype="int16")), np.int16(-203))
+
+
+def test_an_endless_first_input_takes_the_second_ones_length(xp):
+    same(xp.get(jitprim.select(jitprim.counting(), xp.put([False, True, True]))), np.int64([1, 2]))
+    same(xp.get(jitprim.transform(jitprim.counting(), "sum", xp.put([5, 5]))), np.int64([5, 6]))
+
+
+def test_whole_float_bounds_keep_integer_bins_exact(xp):
+    same(xp.get(jitprim.histogram(xp.put(np.arange(10) * 49), 10, (0.0, 490.0))), np.ones(10, np.int64))
 
 
 def test_outputs_are_filled_and_returned(writable, rng):

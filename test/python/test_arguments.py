@@ -1,5 +1,6 @@
 """Views are read as they are or refused, and each refusal names its argument."""
 
+import libraries
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -41,6 +42,15 @@ def test_random_views_are_right_or_refused(plain, rng):
     assert 10 < accepted < 290
 
 
+@pytest.mark.parametrize("library", [libraries.Plain, libraries.CuPy])
+def test_negative_strides(library):
+    xp = library()
+    numbers = xp.put(np.arange(20, dtype=np.float32))
+    assert_array_equal(xp.get(jitprim.transform(numbers[::-2], "identity")), np.arange(19, 0, -2))
+    with pytest.raises(ValueError, match="out shares memory with values"):
+        jitprim.transform(numbers[:15][::-1], "identity", out=numbers[5:])
+
+
 def test_one_column_into_another(writable):
     matrix = writable.put(np.arange(12).reshape(4, 3))
     jitprim.scan(matrix[:, 0], out=matrix[:, 1])
@@ -75,6 +85,15 @@ REFUSALS = {
     "out shares memory with other": lambda put, x: jitprim.transform(put([1, 2]), "sum", x[:2], out=x[1:3]),
     "out shares memory with values.base": lambda put, x: jitprim.scan(jitprim.gather(x, put([0] * 6)), out=x),
     "keys_out shares memory with values_out": lambda put, x: jitprim.merge_sort(x, x, keys_out=x, values_out=x),
+    "keys must be a contiguous array": lambda put, x: jitprim.radix_sort(x[::2]),
+    "keep must be a name, or come from": lambda put, x: jitprim.select(x, lambda a: a > 1),
+    "values has dtype float64, which is no part": lambda put, x: jitprim.scan(jitprim.records(put([1.0]), PAIR)),
+    "x: 'float' is neither": lambda put, x: jitprim.struct(x="float"),
+    "the constants: ": lambda put, x: jitprim.op("a > k", k=np.arange(3)),
+    "target is a compute capability": lambda put, x: jitprim.compile(jitprim.scan, x, target=(9, 0)),
+    "-DK=2 meets -DK=1": lambda put, x: jitprim.scan(
+        jitprim.map(x, jitprim.source("f", "", options=["-DK=1"])), jitprim.source("g", "", options=["-DK=2"])
+    ),
     "out is computed": lambda put, x: jitprim.scan(x, out=jitprim.counting()),
     "out is needed": lambda put, x: jitprim.reduce(jitprim.counting(3)),
     "out cannot be cut": lambda put, x: jitprim.select(x, x, out=jitprim.discard("int64")),

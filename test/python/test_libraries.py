@@ -1,5 +1,7 @@
 """What is particular to PyTorch, CuPy and JAX."""
 
+import contextlib
+
 import libraries
 import numpy as np
 import pytest
@@ -20,6 +22,19 @@ def test_torch_tensors_that_cannot_be_borrowed():
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             jitprim.reduce(tensor)
+
+
+def test_autograd_learns_that_a_tensor_was_handed_out_for_writing():
+    torch = pytest.importorskip("torch")
+    saved = torch.ones(3, device="cuda" if torch.cuda.is_available() else "cpu")
+    loss = (torch.ones_like(saved, requires_grad=True) * saved).sum()
+    # A host tensor is refused only after that.
+    with contextlib.suppress(TypeError):
+        jitprim.for_each(saved, jitprim.op("a = 2"))
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode(), contextlib.suppress(TypeError):
+        jitprim.for_each(torch.ones_like(saved), jitprim.op("a = 2"))
 
 
 def test_torch_runs_behind_its_current_stream_and_does_not_wait():

@@ -12,6 +12,7 @@ import jitprim
 FLOATS, OFFSETS = jitprim.placeholder("float32"), jitprim.placeholder("int64")
 
 HALVES, SAMPLE = jitprim.placeholder("float16"), jitprim.struct(level="float16", is_set="bool")
+WITH_HEADER = '#include <cuda_fp16.h>\nextern "C" __device__ void f(__half* level) { *level = 1.0f; }'
 
 
 def test_a_pickled_plan_runs(xp):
@@ -37,13 +38,15 @@ def test_a_plan_refuses_another_call(plain):
     "call",
     [
         (jitprim.reduce, FLOATS),
-        (jitprim.argmin, FLOATS, OFFSETS),
+        (jitprim.argmin, FLOATS),
         (jitprim.warp_reduce, FLOATS, 4),
         (jitprim.segmented_scan, FLOATS, 3),
         (jitprim.for_each, FLOATS, jitprim.op("a = 0")),
         (jitprim.transform, jitprim.placeholder("bfloat16"), jitprim.op("a * 2")),
         (jitprim.scan, jitprim.map(HALVES, jitprim.op("{a, a > k}", k=1), SAMPLE), jitprim.op("b.is_set ? b : a")),
         (jitprim.select, {"sample": jitprim.placeholder(SAMPLE)}, jitprim.op("result{a.sample.is_set}; // set")),
+        (jitprim.transform, FLOATS, jitprim.op("a > 0 ? a * s : a < 0 ? -INFINITY : NAN", s=np.float16(2))),
+        (jitprim.for_each, jitprim.records(FLOATS, SAMPLE), jitprim.source("f", WITH_HEADER)),
         (jitprim.binary_search, FLOATS, FLOATS),
         (jitprim.histogram, FLOATS, FLOATS),
         (jitprim.three_way_partition, FLOATS, "identity", "logical_not"),
