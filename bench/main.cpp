@@ -15,6 +15,7 @@ struct Suite {
     std::string_view name;
     void (*run)(const bench::Contenders&);
     bool needs_gpu = true;
+    bool takes_minutes = false;
 };
 
 constexpr std::array all_suites{
@@ -36,13 +37,15 @@ constexpr std::array all_suites{
     Suite{"compaction", bench::compaction},
     Suite{"sorts", bench::sorts},
     Suite{"compile", bench::compile_time, false},
+    Suite{.name = "sweep", .run = bench::sweep, .takes_minutes = true},
+    Suite{.name = "tune", .run = bench::tune, .takes_minutes = true},
 };
 
 std::string usage() {
     std::string text = "usage: bench [--also LIBRARY]... [--peer FOLDER] [SUITE]...\n"
                        "  --also  another build of jitprim to measure\n"
                        "  --peer  where `pip install --no-deps --target FOLDER cuda-cccl==1.1.1` put the peer\n"
-                       "suites (all by default):";
+                       "suites (by default all but sweep and tune):";
     for (const Suite& suite : all_suites)
         text += fmt::format(" {}", suite.name);
     return text;
@@ -71,7 +74,7 @@ void run(const std::vector<std::string>& arguments) {
                                 "-I" + (peer / "cuda/cccl/headers/include").string());
     }
     if (suites.empty())
-        suites.assign(all_suites.begin(), all_suites.end());
+        std::ranges::remove_copy_if(all_suites, std::back_inserter(suites), &Suite::takes_minutes);
 
     if (std::ranges::any_of(suites, &Suite::needs_gpu)) {
         if (cuInit(0) != CUDA_SUCCESS)

@@ -21,10 +21,11 @@ inline jitprim_segments segments_of(const Shape& shape) {
 // `run` is an algorithm's function, such as jitprim_reduce.
 template <class Args>
 Call call_of(CUresult (*run)(const jitprim_plan*, const Args*, const jitprim_env*), const Args& args,
-             const jitprim_plan* plan = nullptr) {
+             const jitprim_plan* plan = nullptr, const jitprim_tuning& tuning = {}) {
     return [=](void* temp, size_t* bytes) {
-        const jitprim_env env = temp == nullptr ? jitprim_env{.scratch_query = bytes}
-                                                : jitprim_env{.scratch = temp, .scratch_bytes = *bytes};
+        jitprim_env env = temp == nullptr ? jitprim_env{.scratch_query = bytes}
+                                          : jitprim_env{.scratch = temp, .scratch_bytes = *bytes};
+        env.tuning = tuning;
         return run(plan, &args, &env);
     };
 }

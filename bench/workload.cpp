@@ -16,14 +16,7 @@ using support::DeviceArray;
 namespace {
 
 const HelperKernels& fillers() {
-    static const HelperKernels kernels(R"(
-// Running sums are 128 an item plus noise, so that each thread can compute its own.
-__device__ u64 running_sum(u64 index) {
-    u64 hash = (index + 1) * 0x9E3779B97F4A7C15;
-    hash = (hash ^ hash >> 31) * 0xD6E8FEB86659FD93;
-    return 128 * index + (hash >> 57);
-}
-
+    static const HelperKernels kernels(std::string(running_sum_source) + R"(
 KERNEL fill_items(u64 count, unsigned char* bytes, int* ints, long long* longs, float* floats, u64* sums) {
     FOR_INDEX {
         floats[index] = longs[index] = ints[index] = bytes[index] = running_sum(index + 1) - running_sum(index);

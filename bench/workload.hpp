@@ -9,6 +9,15 @@ namespace bench {
 
 constexpr uint64_t item_count = uint64_t{1} << 28;
 
+// For helper kernels: the sum of the items before an index, plus a constant.
+constexpr std::string_view running_sum_source = R"(
+// Running sums are 128 an item plus noise, so that each thread can compute its own.
+__device__ u64 running_sum(u64 index) {
+    u64 hash = (index + 1) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ hash >> 31) * 0xD6E8FEB86659FD93;
+    return 128 * index + (hash >> 57);
+})";
+
 // Random numbers below 256, in each type, with exact running sums to check results against.
 struct Items {
     support::DeviceArray<uint8_t> bytes{item_count};
