@@ -73,6 +73,8 @@ target_include_directories(jitprim_headers SYSTEM INTERFACE "$<BUILD_INTERFACE:$
 
 add_library(jitprim SHARED ${library_sources} "${embedded}")
 target_include_directories(jitprim PRIVATE src jit_templates)
+math(EXPR version_number "10000 * ${PROJECT_VERSION_MAJOR} + 100 * ${PROJECT_VERSION_MINOR} + ${PROJECT_VERSION_PATCH}")
+set_source_files_properties(src/api/plan.cpp PROPERTIES COMPILE_DEFINITIONS JITPRIM_PROJECT_VERSION=${version_number})
 target_compile_definitions(jitprim PRIVATE CCCL_C_EXPERIMENTAL=1)
 target_link_libraries(
     jitprim

@@ -26,7 +26,7 @@ void add_extremes_row(Table& table, CUresult (*run)(const jitprim_plan*, const A
     verify_sums(shape, args.out);
 
     std::vector<std::optional<Measurement>> measurements;
-    args.out_index = indices.begin();
+    args.index_out = indices.begin();
     for (const cccl_op_kind_t kind : {CCCL_MINIMUM, CCCL_MAXIMUM}) {
         args.op = builtin(kind);
         measurements.emplace_back(time_on_device(call_of(run, args)));

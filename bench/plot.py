@@ -46,7 +46,7 @@ def main() -> None:
     axes.set(xlabel="Segment length", ylabel="Billion items a second", title="Segmented sum of 2²⁸ int32 items", ylim=0)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.57, 0.05))
     figure.savefig(sys.argv[2], metadata={"Date": None})
 
 

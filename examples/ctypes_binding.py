@@ -27,7 +27,7 @@ class SegmentedReduceArgs(c.Structure):
         ("segments", Segments),
         ("out", Iterator),
         ("op", Operator),
-        ("rest", opaque(784)),
+        ("rest", opaque(816)),
     ]
 
 

@@ -102,6 +102,7 @@ if(TARGET emulator)
 endif()
 
 if(JITPRIM_BUILD_PROGRAMS)
+    add_subdirectory(docs)
     add_test(NAME "the example row_sums" COMMAND ${on_device} $<TARGET_FILE:row_sums>)
     set_tests_properties("the example row_sums" PROPERTIES LABELS device PASS_REGULAR_EXPRESSION "^6 0 9 21\n$")
     add_test(NAME "the example moving_averages" COMMAND ${on_device} $<TARGET_FILE:moving_averages>)

@@ -3,7 +3,8 @@
  * None of them allocates or fails, and there is nothing to free. A descriptor holds what was passed by value, and
  * points at what was passed by pointer: text, state, values and other descriptors. Those stay the caller's, and must
  * live until the last call that is given the descriptor returns. A bad argument, a null pointer included, is reported
- * by that call. Of the iterators made here, only `value_type` may be read, and only an array's `state` changed. */
+ * by that call. Of the iterators made here, only `type` and `value_type` may be read, and only an array's
+ * `state` read or changed. */
 #ifndef JITPRIM_HELPERS_H
 #define JITPRIM_HELPERS_H
 
@@ -50,6 +51,7 @@ typedef struct jitprim_conversions {
     cccl_op_t from_item;
     cccl_op_t from_init;
     cccl_op_t to_output;
+    void* reserved[4];
 } jitprim_conversions;
 
 /* ---- Iterators for input and output ---- */

@@ -24,6 +24,10 @@
 
 CCCL_C_EXTERN_C_BEGIN
 
+/* 10000 * major + 100 * minor + patch, of these headers and of the library that is loaded. */
+#define JITPRIM_VERSION 100
+CCCL_C_API int jitprim_version(void);
+
 /* Compiled kernels, with all that is needed to launch them or to compile them again. */
 typedef struct jitprim_plan jitprim_plan;
 

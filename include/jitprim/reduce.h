@@ -10,7 +10,7 @@
  * items after `transform`. It is never promoted, so a sum of INT8 wraps unless one of those is wider. Primitive types
  * convert as in C++, and structs by the functions in `convert`.
  *
- * Argmin and argmax. With an `out_index` of any integer type, CCCL_MINIMUM and CCCL_MAXIMUM also give the index of the
+ * Argmin and argmax. With an `index_out` of any integer type, CCCL_MINIMUM and CCCL_MAXIMUM also give the index of the
  * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is
  * then optional, and there is no `init`. A type too small for the indices is refused, or, where only the device knows
  * the lengths, gets -1 for an index that it cannot hold.
@@ -32,7 +32,7 @@ typedef struct jitprim_reduce_args {
 
     /* The rest is optional. */
     cccl_value_t init;
-    cccl_iterator_t out_index;
+    cccl_iterator_t index_out;
     cccl_op_t transform;        /* Maps each item first. It may be called more than once for an item. */
     cccl_type_info transformed; /* what `transform` gives: by default the type that it takes */
     cccl_type_info accumulator;
@@ -61,7 +61,7 @@ typedef struct jitprim_segmented_reduce_args {
 
     /* The rest is optional, and as in jitprim_reduce_args. */
     cccl_value_t init;
-    cccl_iterator_t out_index;
+    cccl_iterator_t index_out;
     cccl_op_t transform;
     cccl_type_info transformed;
     cccl_type_info accumulator;

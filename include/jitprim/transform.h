@@ -30,17 +30,19 @@ CCCL_C_API CUresult jitprim_transform(const jitprim_plan* plan, const jitprim_tr
 CCCL_C_API CUresult jitprim_transform_compile(jitprim_plan** plan, const jitprim_transform_args* args,
                                               const jitprim_env* env);
 
-typedef struct jitprim_for_args {
+typedef struct jitprim_for_each_args {
     cccl_iterator_t items;
     uint64_t count;
     cccl_op_t op;
     void* reserved[8];
-} jitprim_for_args;
+} jitprim_for_each_args;
 
 /* Calls `op`, which has no result, on a pointer to each item. For an array that is the item itself, which `op` may
  * change. For any other iterator it is a copy. */
-CCCL_C_API CUresult jitprim_for(const jitprim_plan* plan, const jitprim_for_args* args, const jitprim_env* env);
-CCCL_C_API CUresult jitprim_for_compile(jitprim_plan** plan, const jitprim_for_args* args, const jitprim_env* env);
+CCCL_C_API CUresult jitprim_for_each(const jitprim_plan* plan, const jitprim_for_each_args* args,
+                                     const jitprim_env* env);
+CCCL_C_API CUresult jitprim_for_each_compile(jitprim_plan** plan, const jitprim_for_each_args* args,
+                                             const jitprim_env* env);
 
 CCCL_C_EXTERN_C_END
 

@@ -3,9 +3,9 @@
 #ifndef JITPRIM_KERNELS_MERGE_SORT_CUH
 #define JITPRIM_KERNELS_MERGE_SORT_CUH
 
-#include "../block/sort_transfer.cuh"
 #include "../core/kernel.cuh"
 #include "../core/source.cuh"
+#include "../kernels/sort_transfer.cuh"
 
 namespace jitprim {
 

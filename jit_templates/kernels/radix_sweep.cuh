@@ -5,7 +5,7 @@
 
 #include "../core/kernel.cuh"
 #include "../core/types.cuh"
-#include "../grid/digit_look_back.cuh"
+#include "../kernels/digit_look_back.cuh"
 #include "../warp/digit_rank.cuh"
 #include "../warp/scan.cuh"
 

@@ -10,21 +10,24 @@ of array or fills `out=`. An array of several dimensions counts as its items in 
 from . import _toolkit  # noqa: F401
 
 # isort: split
+from . import _core
 from ._call import Lazy
 from ._compact import reduce_by_key, select, three_way_partition, unique_by_key
 from ._core import Error
-from ._dtypes import DType, struct
+from ._dtypes import DType, dtype, struct
+from ._histogram import histogram
 from ._lazy import constant, counting, discard, gather, map, placeholder, records, zip
 from ._operators import Operator, ltoir, op, source
 from ._plan import Plan, compile
 from ._reduce import argmax, argmin, reduce, segmented_reduce, transform_reduce, warp_reduce
 from ._scan import scan, segmented_scan
-from ._search import binary_search, histogram
+from ._search import binary_search
 from ._sort import merge_sort, radix_sort, segmented_sort
 from ._transform import for_each, transform
 
-Error.__module__ = __name__
-Error.__doc__ = "The library or the driver refused a call. The message says why, and holds any compiler log."
+__version__ = f"{_core.VERSION // 10000}.{_core.VERSION // 100 % 100}.{_core.VERSION % 100}"
+
+Error.__doc__ = "The library or the driver refused a call. `code` is the CUresult, and the message says why."
 
 __all__ = [
     "DType",
@@ -39,6 +42,7 @@ __all__ = [
     "constant",
     "counting",
     "discard",
+    "dtype",
     "for_each",
     "gather",
     "histogram",

@@ -49,7 +49,7 @@ class Operand:
 class Lazy:
     """Items that are computed or moved as a kernel reaches them, and take no memory of their own."""
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         raise NotImplementedError
 
 
@@ -75,7 +75,7 @@ class Call:
 
     def take(self, name: str, given: Items, access: int = 0) -> Operand:
         if isinstance(given, (Lazy, dict)):
-            return self._lower(name, given, access & ~IN_PLACE)
+            return self._take_lazy(name, given, access & ~IN_PLACE)
         library = LIBRARY_OF[type(given)]
         array = _core.Array(name, library.export(name, given, access & WRITTEN != 0), access)
         if library not in self.libraries:
@@ -84,9 +84,9 @@ class Call:
         self.arrays.append(array)
         return Operand(name, array, BY_KIND[array.kind], array.length, given)
 
-    def _lower(self, name: str, given: Lazy | dict[str, Items], access: int) -> Operand:
+    def _take_lazy(self, name: str, given: Lazy | dict[str, Items], access: int) -> Operand:
         if isinstance(given, Lazy):
-            return given.lower(self, name, access)
+            return given._lower(self, name, access)
         return zipped(name, {key: self.take(f"{name}[{key!r}]", part, access) for key, part in given.items()}, given)
 
     def count(self, operand: Operand) -> int:
@@ -188,7 +188,7 @@ class Call:
             if not library.has_streams or library.stream(device) != stream:
                 _core.synchronize(device, library.stream(device))
                 must_wait = True
-        _core.run(algorithm, members, self.options, level, arrays, stream, plan.native if plan else None)
+        _core.run(algorithm, members, self.options, level, arrays, stream, plan._native if plan else None)
         if must_wait:
             _core.synchronize(device, stream)
 

@@ -21,7 +21,9 @@ def _require_cuttable(name: str, given: Any) -> None:
         for part in given.values():
             _require_cuttable(name, part)
     elif getattr(given, "ndim", None) != 1:
-        raise ValueError(f"{name} cannot be cut to its length, as an array of one dimension can: give count_out")
+        raise ValueError(
+            f"{name} cannot be cut to its length, as an array of one dimension can: give an output for the count"
+        )
 
 
 def _cut(given: Any, length: int) -> Any:
@@ -33,11 +35,12 @@ def _run(
 ) -> list[Any]:
     """Runs, and gives the outputs."""
     is_partition = algorithm == "three_way_partition"
+    name = "counts_out" if is_partition else "count_out"
     waits = count_out is None and not call.is_compiling
     for output in outputs if waits else ():
         _require_cuttable(output.name, output.given)
-    counts = call.index_output("count_out", count_out, (2,) if is_partition else ())
-    call.run(algorithm, members | {"count": total, "counts_out" if is_partition else "count_out": counts.native})
+    counts = call.index_output(name, count_out, (2,) if is_partition else ())
+    call.run(algorithm, members | {"count": total, name: counts.native})
     if not waits:
         return [output.given for output in outputs]
     data, size = call.download(counts), counts.dtype.size
@@ -77,12 +80,12 @@ def three_way_partition(
     second: OperatorLike,
     *,
     out: tuple[Items, Items, Items] | None = None,
-    count_out: Items | None = None,
+    counts_out: Items | None = None,
     plan: Plan | None = None,
 ) -> tuple[Any, Any, Any]:
     """The items for which `first` holds, those of the rest for which `second` does, and the others.
 
-    It waits for their numbers, unless the first two are to go to `count_out`.
+    It waits for their numbers, unless the first two are to go to `counts_out`.
     """
     if out is not None and (not isinstance(out, (tuple, list)) or len(out) != 3):
         raise TypeError("out must be a tuple of three outputs")
@@ -101,7 +104,7 @@ def three_way_partition(
         "second_out": parts[1].native,
         "rest_out": parts[2].native,
     }
-    firsts, seconds, others = _run(call, "three_way_partition", members, parts, count_out, count)
+    firsts, seconds, others = _run(call, "three_way_partition", members, parts, counts_out, count)
     return firsts, seconds, others
 
 

@@ -1,9 +1,11 @@
 from collections.abc import Mapping, Sequence
 
+VERSION: int
 WRITTEN: int
 IN_PLACE: int
 
-class Error(RuntimeError): ...
+class Error(RuntimeError):
+    code: int
 
 class Type:
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import operator
 import struct as packing
@@ -54,7 +55,7 @@ class Primitive(DType):
         self._format = packing.Struct(f"<{code}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return as_dtype, (self.name,)
+        return dtype, (self.name,)
 
     def pack(self, value: Any) -> bytes:
         if self.is_float:
@@ -116,7 +117,7 @@ class Struct(DType):
         self.native = _core.struct(self.size, self.alignment)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _struct_of, (tuple(self.fields.items()),)
+        return functools.partial(struct, **self.fields), ()
 
     def pack(self, value: Any) -> bytes:
         if isinstance(value, Mapping) and value.keys() == self.fields.keys():
@@ -158,6 +159,15 @@ def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
         known = ", ".join(sorted(primitive.name for primitive in _PRIMITIVES))
         raise TypeError(f"{name}: {dtype!r} is neither a jitprim.struct nor one of {known}")
     return _BY_NAME[spelled]
+
+
+def dtype(like: DTypeLike, /) -> DType:
+    """jitprim's type for a name such as "float32", or for a dtype of NumPy, PyTorch, CuPy or JAX."""
+    return as_dtype(like)
+
+
+# Pickles name them by this.
+dtype.__module__ = struct.__module__ = "jitprim"
 
 
 def dtype_of_scalar(value: Any, name: str) -> DType:

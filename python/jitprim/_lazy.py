@@ -31,7 +31,7 @@ class _Counting(Lazy):
     step: int
     dtype: DType
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         _require_input(name, access)
         return Operand(name, _core.counting(self.first, self.step, self.dtype.native), self.dtype, self.length, self)
 
@@ -51,7 +51,7 @@ class _Constant(Lazy):
     length: int | None
     dtype: DType
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         _require_input(name, access)
         return Operand(name, _core.constant(self.value), self.dtype, self.length, self)
 
@@ -68,7 +68,7 @@ class _Map(Lazy):
     op: OperatorLike
     dtype: DType | None
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         base, is_output = call.take(f"{name}.base", self.base, access), access & WRITTEN != 0
         dtype = self.dtype or base.dtype
         operand, result = (dtype, base.dtype) if is_output else (base.dtype, dtype)
@@ -90,7 +90,7 @@ class _Gather(Lazy):
     base: Items
     indices: Items
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         base, indices = call.take(f"{name}.base", self.base, access), call.take(f"{name}.indices", self.indices)
         indices.require_integers()
         return Operand(name, _core.gather(base.native, indices.native), base.dtype, indices.length, self)
@@ -111,7 +111,7 @@ class _Records(Lazy):
     array: Any
     dtype: DType
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         if isinstance(self.array, _Placeholder):
             return call.take(name, _Placeholder(self.dtype), access)
         operand = call.take(name, self.array, access)
@@ -132,7 +132,7 @@ def records(array: Any, dtype: DTypeLike) -> Lazy:
 class _Discard(Lazy):
     dtype: DType
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         if not access & WRITTEN:
             raise TypeError(f"{name} discards, and cannot be read")
         return Operand(name, _core.discard(self.dtype.native), self.dtype, None, self)
@@ -147,7 +147,7 @@ def discard(dtype: DTypeLike) -> Lazy:
 class _Placeholder(Lazy):
     dtype: DType
 
-    def lower(self, call: Call, name: str, access: int) -> Operand:
+    def _lower(self, call: Call, name: str, access: int) -> Operand:
         if not call.is_compiling:
             raise TypeError(f"{name} is a placeholder, which only jitprim.compile takes")
         return Operand(name, _core.null_array(self.dtype.native), self.dtype, None, self)

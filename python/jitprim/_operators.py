@@ -54,7 +54,7 @@ class Operator:
     def __reduce__(self) -> tuple[Any, ...]:
         return Operator, (self.name, self.code, self.options, self.state_type, self.state)
 
-    def bind(self, signature: Signature) -> Bound:
+    def _bind(self, signature: Signature) -> Bound:
         return self._bound.get(signature) or self._bound.setdefault(signature, self._make(signature))
 
     def _make(self, signature: Signature) -> Bound:
@@ -69,10 +69,17 @@ class Operator:
         return Bound(native, options)
 
 
+# Pickles name it by this.
 Operator.__module__ = "jitprim"
 
 
+# The first three have a meaning in an expression. The others are kept for keywords of `op`, `source` and `ltoir`.
+_RESERVED_NAMES = {"a", "b", "result", "options", "dtype", "name", "headers"}
+
+
 def _state_of(constants: Mapping[str, Any]) -> tuple[Struct | None, bytes]:
+    if taken := constants.keys() & _RESERVED_NAMES:
+        raise ValueError(f"{min(taken)} is a reserved name: give the constant another")
     if not constants:
         return None, b""
     dtype = struct(**{name: dtype_of_scalar(value, name) for name, value in constants.items()})
@@ -123,13 +130,12 @@ def op(expression: str, /, **state: Any) -> Operator:
 
     It takes its types from the call. Each keyword is a constant of the expression, and another `op` that differs only
     in their values compiles nothing. A NumPy scalar keeps its type, and a Python number is a bool, a long long or a
-    double: compare float32 items with `np.float32(0.1)`, not with `0.1`. A struct is made by braces, as in `op("{a.sum
-    + b.sum, a.count + b.count}")`, and `result` names its type.
+    double: compare float32 items with `np.float32(0.1)`, not with `0.1`.
+
+    Braces make a struct, as in `op("{a.sum + b.sum, a.count + b.count}")`, and `result` names its type.
     """
     if not expression.strip():
         raise ValueError("the expression is empty")
-    if taken := state.keys() & {"a", "b", "result"}:
-        raise ValueError(f"{min(taken)} has a meaning in every expression: give the constant another name")
     return Operator(None, expression, (), *_state_of(state))
 
 
@@ -152,7 +158,7 @@ def ltoir(name: str, code: bytes, /, **state: Any) -> Operator:
 def bind(name: str, operator: OperatorLike, operands: tuple[DType, ...], result: DType | None) -> Bound:
     """`operator` for these types, or an error that names the argument `name`."""
     if isinstance(operator, Operator):
-        return operator.bind(Signature(operands, result))
+        return operator._bind(Signature(operands, result))
     if not isinstance(operator, str):
         raise TypeError(f"{name} must be a name, or come from jitprim.op, source or ltoir, not {operator!r}")
     if operator not in BUILT_INS:

@@ -16,15 +16,15 @@ class Plan:
     """
 
     def __init__(self, blob: bytes | _core.Plan) -> None:
-        self.native = blob if isinstance(blob, _core.Plan) else _core.deserialize(bytes(blob))
+        self._native = blob if isinstance(blob, _core.Plan) else _core.deserialize(bytes(blob))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Plan, (self.native.serialize(),)
+        return Plan, (self._native.serialize(),)
 
     @property
     def source(self) -> str:
         """The CUDA C++ that was generated for the kernels."""
-        return self.native.source
+        return self._native.source
 
 
 # Pickles name the class by this, and must outlive any move of this file.

@@ -78,7 +78,7 @@ def segmented_reduce(
 
 
 def _locate(
-    op: str, values: Items, segments: Segments | None, out: Items | None, value_out: Items | None, plan: Plan | None
+    op: str, values: Items, segments: Segments | None, out: Items | None, values_out: Items | None, plan: Plan | None
 ) -> Any:
     call = Call(plan)
     source = call.take("values", values)
@@ -87,9 +87,9 @@ def _locate(
         members["count"] = call.count(source)
     shape = () if segments is None else (add_segments(call, members, segments, source),)
     result = call.index_output("out", out, shape)
-    members["out_index"] = result.native
-    if value_out is not None:
-        members["out"] = call.output("value_out", value_out, source.dtype, shape).native
+    members["index_out"] = result.native
+    if values_out is not None:
+        members["out"] = call.output("values_out", values_out, source.dtype, shape).native
     call.run("reduce" if segments is None else "segmented_reduce", members)
     return result.given
 
@@ -99,14 +99,14 @@ def argmin(
     *,
     segments: Segments | None = None,
     out: Items | None = None,
-    value_out: Items | None = None,
+    values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> Any:
     """The index of the first smallest item, or of each segment's, counted from its start. For no items it is -1.
 
-    NaNs are ignored unless there is nothing else. `value_out` gets the items themselves.
+    NaNs are ignored unless there is nothing else. `values_out` gets the items themselves.
     """
-    return _locate("min", values, segments, out, value_out, plan)
+    return _locate("min", values, segments, out, values_out, plan)
 
 
 def argmax(
@@ -114,11 +114,11 @@ def argmax(
     *,
     segments: Segments | None = None,
     out: Items | None = None,
-    value_out: Items | None = None,
+    values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> Any:
     """As `argmin`, for the first largest item."""
-    return _locate("max", values, segments, out, value_out, plan)
+    return _locate("max", values, segments, out, values_out, plan)
 
 
 def warp_reduce(

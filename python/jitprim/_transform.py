@@ -60,5 +60,6 @@ def for_each(values: Any, op: OperatorLike, *, plan: Plan | None = None) -> None
     # Through any other iterator, op would change a copy.
     require_array("values", items.native)
     call.run(
-        "for", {"items": items.native, "count": call.count(items), "op": call.operator("op", op, (items.dtype,), None)}
+        "for_each",
+        {"items": items.native, "count": call.count(items), "op": call.operator("op", op, (items.dtype,), None)},
     )

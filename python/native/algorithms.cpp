@@ -67,13 +67,13 @@ struct Algorithm {
 
 const Algorithm& algorithm_named(std::string_view wanted) {
     static const std::map<std::string_view, Algorithm> algorithms{
-        ALGORITHM(reduce, FOLDING, M(count), M(init), M(out_index)),
-        ALGORITHM(segmented_reduce, FOLDING, SEGMENTS, M(init), M(out_index)),
+        ALGORITHM(reduce, FOLDING, M(count), M(init), M(index_out)),
+        ALGORITHM(segmented_reduce, FOLDING, SEGMENTS, M(init), M(index_out)),
         ALGORITHM(warp_reduce, FOLDING, M(count), M(width), M(valid_lanes), M(head_flags), M(tail_flags)),
         ALGORITHM(scan, FOLDING, M(count), M(exclusive), M(init), M(device_init)),
         ALGORITHM(segmented_scan, FOLDING, SEGMENTS, M(exclusive), M(init), M(device_init)),
         ALGORITHM(transform, M(in), M(in2), M(count), M(out), M(op)),
-        ALGORITHM(for, M(items), M(count), M(op)),
+        ALGORITHM(for_each, M(items), M(count), M(op)),
         ALGORITHM(binary_search, M(sorted), M(count), M(values), M(value_count), M(out), M(op), M(upper)),
         ALGORITHM(histogram, M(in), M(count), M(out), M(bins), M(lower), M(upper), M(edges), M(weights)),
         ALGORITHM(select, M(in), M(count), M(out), M(count_out), M(predicate), M(flags)),

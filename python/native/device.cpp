@@ -16,7 +16,7 @@ void* driver_symbol(const char* name) {
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     void* symbol = library == nullptr ? nullptr : dlsym(library, name);
     if (symbol == nullptr)
-        throw Error(fmt::format("running needs the NVIDIA driver: {}", dlerror()));
+        throw Error(CUDA_ERROR_NO_DEVICE, fmt::format("running needs the NVIDIA driver: {}", dlerror()));
     return symbol;
 }
 
@@ -33,7 +33,7 @@ void check(CUresult result, std::string_view action) {
         return;
     const char* reason = nullptr;
     DRIVER(cuGetErrorString)(result, &reason);
-    throw Error(fmt::format("{}: {}", action, reason == nullptr ? "unknown error" : reason));
+    throw Error(result, fmt::format("{}: {}", action, reason == nullptr ? "unknown error" : reason));
 }
 
 // Never released, like the array libraries' own references.

@@ -8,12 +8,14 @@ namespace binding {
 
 // Becomes jitprim.Error.
 struct Error : std::runtime_error {
-    using std::runtime_error::runtime_error;
+    Error(CUresult result, const std::string& message) : std::runtime_error(message), code(result) {}
+
+    CUresult code;
 };
 
 inline void require_success(CUresult result) {
     if (result != CUDA_SUCCESS)
-        throw Error(jitprim_last_error());
+        throw Error(result, jitprim_last_error());
 }
 
 } // namespace binding

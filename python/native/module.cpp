@@ -42,6 +42,25 @@ Plan deserialize(const nb::bytes& blob) {
     return own(plan);
 }
 
+void bind_error(nb::module_& module) {
+    nb::object type = nb::steal(PyErr_NewException("jitprim.Error", PyExc_RuntimeError, nullptr));
+    type.attr("code") = int{CUDA_ERROR_UNKNOWN};
+    module.attr("Error") = type;
+    nb::register_exception_translator(
+        [](const std::exception_ptr& thrown, void* error_type) {
+            try {
+                std::rethrow_exception(thrown);
+            } catch (const Error& error) {
+                const nb::handle raised_type(static_cast<PyObject*>(error_type));
+                // A compiler's log may cut a character of the source in two.
+                const nb::object raised = raised_type(nb::bytes(error.what()).attr("decode")("utf-8", "replace"));
+                raised.attr("code") = static_cast<int>(error.code);
+                PyErr_SetObject(raised_type.ptr(), raised.ptr());
+            }
+        },
+        type.release().ptr());
+}
+
 // It points into itself and into `options`.
 struct Environment {
     Environment(const std::vector<std::string>& options, int determinism) {
@@ -84,7 +103,8 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
     // The package's caches hold descriptors until the interpreter ends.
     nb::set_leak_warnings(false);
 
-    const nb::exception<Error> error(module, "Error", PyExc_RuntimeError);
+    bind_error(module);
+    module.attr("VERSION") = jitprim_version();
     bind_descriptors(module);
     bind_array(module);
     nb::class_<Plan>(module, "Plan").def("serialize", serialize).def_prop_ro("source", [](const Plan& plan) {

@@ -2,6 +2,7 @@
 
 #include "algorithms/grid_scan.hpp"
 #include "algorithms/parts.hpp"
+#include "algorithms/tags.hpp"
 #include "runtime/error.hpp"
 
 #include <cccl/c/serialization.h>
@@ -60,15 +61,14 @@ Recipe design_select(const Request& request) {
 Recipe design_unique(const Request& request) {
     SourceWriter source;
     PartWriter parts(source, request);
-    if (parts.has("values") != parts.has("values_out"))
-        throw_invalid("values and values_out must be given together");
+    require_values_paired(request);
     return design_compact(source, request, {"keys", "values", "keys_out", "values_out"},
                           parts.comparison("equal", parts.key_type("keys")), true);
 }
 
 } // namespace
 
-const Algorithm select_algorithm{"select", 103, design_select};
+const Algorithm select_algorithm{"select", select_tag, design_select};
 const Algorithm unique_by_key_algorithm{"unique_by_key", CCCL_SERIALIZATION_ALGO_UNIQUE_BY_KEY, design_unique};
 
 void describe(RequestBuilder& builder, const SelectCall& call) {
@@ -92,9 +92,7 @@ void run(const Plan& plan, const SelectCall& call, Scratch& scratch, CUstream st
     if (call.flags == nullptr)
         arguments.add_discard();
     add_numbers(arguments, plan.request(), "count_out", call.count_out, call.count);
-    arguments.add("predicate", call.predicate);
-    if (call.predicate == nullptr)
-        arguments.add_discard();
+    arguments.add_or_discard("predicate", call.predicate);
     pass.enqueue(arguments, scratch, stream);
 }
 
@@ -114,9 +112,9 @@ void run(const Plan& plan, const UniqueCall& call, Scratch& scratch, CUstream st
     const bool has_items = call.count != 0;
     Arguments arguments(plan.request());
     arguments.add("keys", call.keys, has_items);
-    add_or_discard(arguments, "values", call.values, has_items);
+    arguments.add_or_discard("values", call.values, has_items);
     arguments.add("keys_out", call.keys_out, has_items);
-    add_or_discard(arguments, "values_out", call.values_out, has_items);
+    arguments.add_or_discard("values_out", call.values_out, has_items);
     add_numbers(arguments, plan.request(), "count_out", call.count_out, call.count);
     arguments.add("equal", call.equal);
     pass.enqueue(arguments, scratch, stream);

@@ -9,22 +9,16 @@
 namespace jitprim {
 namespace {
 
-struct Tuning {
-    u64 up_to_bytes;
-    u32 items_per_lane;
-    u32 warps_per_block;
-    u32 blocks_per_sm; // that must fit, which caps the registers
-};
-
-// Measured on sm_90. The bits of CCCL_GPU_TO_GPU follow from the tile, so all architectures must share its shape.
+// Measured for scan on sm_90. The bits of CCCL_GPU_TO_GPU follow from the tile, so all architectures must share its
+// shape.
 constexpr std::array tunings{
-    Tuning{4, 32, 8, 6},  //
-    Tuning{8, 16, 8, 6},  //
-    Tuning{16, 8, 8, 4},  //
-    Tuning{32, 4, 8, 3},  //
-    Tuning{64, 2, 8, 2},  //
-    Tuning{256, 1, 4, 1}, //
-    Tuning{limits::value_bytes + limits::key_bytes, 1, 1, 1},
+    TileTuning{4, 32, 8, 6},  //
+    TileTuning{8, 16, 8, 6},  //
+    TileTuning{16, 8, 8, 4},  //
+    TileTuning{32, 4, 8, 3},  //
+    TileTuning{64, 2, 8, 2},  //
+    TileTuning{256, 1, 4, 1}, //
+    TileTuning{limits::value_bytes + limits::key_bytes, 1, 1, 1},
 };
 
 // Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
@@ -41,8 +35,8 @@ void choose_grid_scan(Settings& policy, const Request& request, const GridScanTy
     u64 item_bytes = 0;
     for (const Type& type : types.in_tiles)
         item_bytes += type.size;
-    const Tuning& tuning = row_for(tunings, item_bytes);
-    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 32);
+    const TileTuning& tuning = row_for(tunings, item_bytes);
+    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_thread, 32);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     policy.add("items_per_lane", items_per_lane);
     policy.add("total_bytes", static_cast<u32>(types.total_bytes));

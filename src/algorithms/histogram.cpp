@@ -1,9 +1,10 @@
 #include "algorithms/histogram.hpp"
 
 #include "algorithms/even_bins.hpp"
-#include "algorithms/operands.hpp"
 #include "algorithms/parts.hpp"
 #include "algorithms/tuning.hpp"
+#include "jit/adapters.hpp"
+#include "jit/spell_iterators.hpp"
 #include "kernels/histogram_launch.cuh"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
@@ -130,7 +131,7 @@ void run(const Plan& plan, const HistogramCall& call, Scratch& scratch, CUstream
     const u64 samples = bins == 0 ? 0 : call.row_items * call.rows;
     Arguments arguments(request);
     arguments.add("in", call.in, samples != 0);
-    add_or_discard(arguments, "weights", call.weights, samples != 0);
+    arguments.add_or_discard("weights", call.weights, samples != 0);
     arguments.add("out", call.out, bins != 0);
     arguments.add("edges", call.edges, samples != 0);
     check_bound(arguments, "lower", call.lower);

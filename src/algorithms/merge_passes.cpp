@@ -9,20 +9,13 @@
 namespace jitprim {
 namespace {
 
-struct Tuning {
-    u64 up_to_bytes; // of a key
-    u32 items_per_thread;
-    u32 warps_per_block;
-    u32 blocks_per_sm;
-};
-
 constexpr std::array tunings{
-    Tuning{4, 17, 8, 4}, //
-    Tuning{8, 11, 8, 4}, //
-    Tuning{16, 7, 8, 3}, //
-    Tuning{32, 3, 8, 3}, //
-    Tuning{64, 1, 8, 2}, //
-    Tuning{limits::key_bytes, 1, 4, 1},
+    TileTuning{4, 17, 8, 4}, //
+    TileTuning{8, 11, 8, 4}, //
+    TileTuning{16, 7, 8, 3}, //
+    TileTuning{32, 3, 8, 3}, //
+    TileTuning{64, 1, 8, 2}, //
+    TileTuning{limits::key_bytes, 1, 4, 1},
 };
 
 constexpr u32 most_items_per_thread = 31;
@@ -37,8 +30,7 @@ u64 tile_shared_bytes(u32 threads, u32 items, u64 key_size, bool has_values) {
 Settings write_merge_kernels(SourceWriter& source, const Request& request, const std::string& less,
                              const std::string& segments) {
     PartWriter parts(source, request);
-    if (parts.has("values") != parts.has("values_out"))
-        throw_invalid("values and values_out must be given together");
+    require_values_paired(request);
     source.alias("Keys", parts.input("keys"));
     source.alias("Values", parts.input("values"));
     source.alias("KeysOut", parts.output("keys_out", "keys"));
@@ -55,7 +47,7 @@ Settings write_merge_kernels(SourceWriter& source, const Request& request, const
     source.kernel("jitprim_merge_runs", "Merge");
 
     const u64 key_size = parts.key_type("keys").size;
-    const Tuning& tuning = row_for(tunings, key_size);
+    const TileTuning& tuning = row_for(tunings, key_size);
     Settings policy;
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     const u32 items = request.modes.value_or(overrides::items, tuning.items_per_thread);

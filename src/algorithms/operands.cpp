@@ -46,9 +46,7 @@ void add_items(Arguments& arguments, const Operands& operands, bool is_touched) 
 }
 
 void add_results(Arguments& arguments, const Operands& operands, bool is_touched) {
-    arguments.add("out", operands.out, is_touched);
-    if (operands.out == nullptr)
-        arguments.add_discard();
+    arguments.add_or_discard("out", operands.out, is_touched);
     arguments.add("convert.to_output", operands.to_output);
 }
 
@@ -56,16 +54,6 @@ void add_init(Arguments& arguments, const Operands& operands, bool is_touched) {
     arguments.add("init", operands.init);
     arguments.add("device_init", operands.device_init, is_touched);
     arguments.add("convert.from_init", operands.from_init);
-}
-
-const Iterator& fetcher_of(const Iterator& in) {
-    return in.kind == IteratorKind::transform_input ? fetcher_of(in.parts.entries[0].value) : in;
-}
-
-u64 fetch_address(const cccl_iterator_t& in) {
-    const Adapter adapter = unpack(in, "in");
-    return adapter.kind == IteratorKind::transform_input ? fetch_address(*adapter.base())
-                                                         : reinterpret_cast<u64>(in.state);
 }
 
 OperandWriter::OperandWriter(SourceWriter& source, const Request& request) : source_(source), request_(request) {

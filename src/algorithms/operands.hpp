@@ -33,12 +33,6 @@ void add_init(Arguments& arguments, const Operands& operands, bool is_touched);
 // The type that the operator works on.
 Type accumulator_of(const Request& request);
 
-// The iterator below an input's transforms, which is what a kernel fetches from.
-const Iterator& fetcher_of(const Iterator& in);
-
-// The address of that iterator, if it is a pointer. `in` must have passed `add_items`.
-u64 fetch_address(const cccl_iterator_t& in);
-
 class OperandWriter {
 public:
     OperandWriter(SourceWriter& source, const Request& request);

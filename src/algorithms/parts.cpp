@@ -1,6 +1,8 @@
 #include "algorithms/parts.hpp"
 
-#include "algorithms/operands.hpp"
+#include "jit/adapters.hpp"
+#include "jit/spell_iterators.hpp"
+#include "jit/spell_operators.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
@@ -59,6 +61,11 @@ void PartWriter::require_convertible(std::string_view from_role, std::string_vie
                           describe(to));
 }
 
+void require_values_paired(const Request& request) {
+    if ((request.iterators.find("values") == nullptr) != (request.iterators.find("values_out") == nullptr))
+        throw_invalid("values and values_out must be given together");
+}
+
 bool is_array(const Request& request, std::string_view role) {
     const Iterator* iterator = request.iterators.find(role);
     return iterator != nullptr && iterator->kind == IteratorKind::pointer;
@@ -68,12 +75,6 @@ Extent extent_of(const Request& request, std::string_view role, const cccl_itera
     if (array == nullptr || !is_array(request, role))
         return {};
     return {reinterpret_cast<u64>(array->state), count * request.iterators[role].value.size};
-}
-
-void add_or_discard(Arguments& arguments, std::string_view role, const cccl_iterator_t* iterator, bool is_touched) {
-    arguments.add(role, iterator, is_touched);
-    if (iterator == nullptr)
-        arguments.add_discard();
 }
 
 void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,

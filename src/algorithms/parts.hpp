@@ -40,6 +40,8 @@ private:
     const Request& request_;
 };
 
+void require_values_paired(const Request& request);
+
 bool is_array(const Request& request, std::string_view role);
 
 // Where an array lies. Empty for anything else.
@@ -54,9 +56,6 @@ struct Extent {
 };
 
 Extent extent_of(const Request& request, std::string_view role, const cccl_iterator_t* array, u64 count);
-
-// For a part whose parameter is there even if the call leaves it out.
-void add_or_discard(Arguments& arguments, std::string_view role, const cccl_iterator_t* iterator, bool is_touched);
 
 // Adds an output for numbers of up to `largest`. The compatible ABI lets them wrap, and our own API refuses that.
 void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,

@@ -12,16 +12,9 @@
 namespace jitprim {
 namespace {
 
-struct Tuning {
-    u64 up_to_bytes; // of a key
-    u32 items_per_thread;
-    u32 warps_per_block;
-    u32 blocks_per_sm;
-};
-
 constexpr std::array tunings{
-    Tuning{4, 16, 16, 2},
-    Tuning{8, 12, 16, 2},
+    TileTuning{4, 16, 16, 2},
+    TileTuning{8, 12, 16, 2},
 };
 
 enum KernelIndex : u32 { count_kernel, sweep_kernel };
@@ -53,7 +46,7 @@ Recipe design_radix_sort(const Request& request) {
     source.kernel("jitprim_radix_sweep", "Sweep");
 
     const u64 key_bytes = request.iterators["keys"].value.size;
-    const Tuning& tuning = row_for(tunings, key_bytes);
+    const TileTuning& tuning = row_for(tunings, key_bytes);
     Settings policy;
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     if (threads_per_block(policy) < radix)

@@ -1,9 +1,9 @@
 #include "algorithms/reduce.hpp"
 
 #include "algorithms/tuning.hpp"
+#include "jit/adapters.hpp"
 #include "kernels/reduce_launch.cuh"
 #include "runtime/context.hpp"
-#include "runtime/error.hpp"
 
 #include <cccl/c/serialization.h>
 
@@ -63,9 +63,9 @@ Recipe design_reduce(const Request& request) {
 }
 
 // The most blocks that a call of this size can use, at any address.
-u64 most_blocks(const Plan& plan, u64 num_items) {
+u64 most_blocks(const Plan& plan, u64 count) {
     const Settings& policy = plan.policy();
-    const u64 warps = num_items / streaming_tile_items(policy) + 2;
+    const u64 warps = count / streaming_tile_items(policy) + 2;
     if (warps <= policy["warps_per_block"])
         return 1;
     const u64 grid = is_portable(plan.request())
@@ -88,10 +88,10 @@ ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
     const u64 tile_items = streaming_tile_items(plan.policy());
     const u32 warps_per_block = plan.policy()["warps_per_block"];
     ReduceLaunch launch{};
-    if (call.num_items >= tile_items)
+    if (call.count >= tile_items)
         launch.head_items = items_before_vector_boundary(plan, *call.reduction.operands.in);
-    launch.tiles = (call.num_items - launch.head_items) / tile_items;
-    launch.tail_items = static_cast<u32>(call.num_items - launch.head_items - launch.tiles * tile_items);
+    launch.tiles = (call.count - launch.head_items) / tile_items;
+    launch.tail_items = static_cast<u32>(call.count - launch.head_items - launch.tiles * tile_items);
 
     const u32 edge_warps = u32{launch.head_items != 0} + u32{launch.tail_items != 0};
     if (launch.tiles + single_block_tiles_per_warp * edge_warps <= single_block_tiles_per_warp * warps_per_block)
@@ -111,14 +111,14 @@ void describe(RequestBuilder& builder, const ReduceCall& call) {
 }
 
 void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream stream) {
-    const u64 blocks = most_blocks(plan, call.num_items);
+    const u64 blocks = most_blocks(plan, call.count);
     ScratchLayout layout;
     const std::size_t block_totals = layout.add(blocks == 1 ? 0 : blocks * plan.policy()["accumulator_bytes"]);
     if (scratch.answer_query(layout))
         return;
 
     Arguments arguments(plan.request());
-    add_arguments(arguments, call.reduction, call.num_items, true);
+    add_arguments(arguments, call.reduction, call.count, true);
     ReduceLaunch& launch = arguments.append(divide(plan, call, blocks));
     const Library& library = plan.load();
     launch.block_totals = scratch.acquire(layout) + block_totals;

@@ -10,7 +10,7 @@ extern const Algorithm reduce_algorithm;
 
 struct ReduceCall {
     Reduction reduction;
-    u64 num_items;
+    u64 count;
 };
 
 void describe(RequestBuilder& builder, const ReduceCall& call);

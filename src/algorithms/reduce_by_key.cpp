@@ -2,6 +2,7 @@
 
 #include "algorithms/grid_scan.hpp"
 #include "algorithms/parts.hpp"
+#include "algorithms/tags.hpp"
 
 #include <fmt/format.h>
 
@@ -36,7 +37,7 @@ Recipe design_reduce_by_key(const Request& request) {
 
 } // namespace
 
-const Algorithm reduce_by_key_algorithm{"reduce_by_key", 104, design_reduce_by_key};
+const Algorithm reduce_by_key_algorithm{"reduce_by_key", reduce_by_key_tag, design_reduce_by_key};
 
 void describe(RequestBuilder& builder, const ReduceByKeyCall& call) {
     describe(builder, call.operands);

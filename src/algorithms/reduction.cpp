@@ -1,6 +1,7 @@
 #include "algorithms/reduction.hpp"
 
 #include "algorithms/tuning.hpp"
+#include "jit/adapters.hpp"
 #include "jit/spell_operators.hpp"
 #include "runtime/error.hpp"
 
@@ -16,17 +17,17 @@ constexpr u32 located_bytes = 24;
 void spell_locating(SourceWriter& source, OperandWriter& operands, const Request& request, const Iterator& indices) {
     const Operator& op = request.operators["op"];
     if (!is_built_in(op, operands.accumulator()) || (op.kind != CCCL_MINIMUM && op.kind != CCCL_MAXIMUM))
-        throw_invalid("out_index needs op to be CCCL_MINIMUM or CCCL_MAXIMUM, on a primitive type");
+        throw_invalid("index_out needs op to be CCCL_MINIMUM or CCCL_MAXIMUM, on a primitive type");
     if (request.types.find("init") != nullptr)
-        throw_invalid("init has no index, so it cannot be given with out_index");
-    require_integers("out_index", indices.value);
+        throw_invalid("init has no index, so it cannot be given with index_out");
+    require_integers("index_out", indices.value);
     const std::string value = spell(operands.accumulator());
     const std::string kind = spell_builtin(op.kind);
     const std::string results = operands.results();
     source.include("warp/tile_locate.cuh");
     source.alias("Input", fmt::format("LocatingSource<{}, {}>", operands.items(), value));
     source.alias("Output", fmt::format("LocatingSink<{}, {}, {}, {}>", results,
-                                       spell_output(source, "out_index", indices).iterator, kind, value));
+                                       spell_output(source, "index_out", indices).iterator, kind, value));
     source.alias("Op", fmt::format("LocatingOperator<{}, {}>", kind, value));
 }
 
@@ -34,18 +35,18 @@ void require_index_fits(const Type& index, u64 longest) {
     // An unsigned type keeps its largest value for "no items".
     const u64 indices = index.largest_integer() + !index.is_unsigned();
     if (longest > indices)
-        throw_invalid("out_index has {}, which cannot number {} items", describe(index), longest);
+        throw_invalid("index_out has {}, which cannot number {} items", describe(index), longest);
 }
 
 } // namespace
 
 void describe(RequestBuilder& builder, const Reduction& reduction) {
     describe(builder, reduction.operands);
-    builder.add("out_index", reduction.out_index);
+    builder.add("index_out", reduction.index_out);
 }
 
 void spell_reduction(SourceWriter& source, OperandWriter& operands, const Request& request, Settings& policy) {
-    const Iterator* indices = request.iterators.find("out_index");
+    const Iterator* indices = request.iterators.find("index_out");
     policy.add("accumulator_bytes", indices != nullptr ? located_bytes : static_cast<u32>(operands.accumulator().size));
     if (indices != nullptr)
         return spell_locating(source, operands, request, *indices);
@@ -90,11 +91,11 @@ u64 streaming_tile_items(const Settings& policy) {
 void add_arguments(Arguments& arguments, const Reduction& reduction, u64 longest, bool writes) {
     add_items(arguments, reduction.operands, longest != 0 && writes);
     add_results(arguments, reduction.operands, writes);
-    arguments.add("out_index", reduction.out_index, writes);
+    arguments.add("index_out", reduction.index_out, writes);
     add_init(arguments, reduction.operands, writes);
     arguments.add("op", reduction.operands.op);
-    if (reduction.out_index != nullptr)
-        require_index_fits(read_type(reduction.out_index->value_type), longest);
+    if (reduction.index_out != nullptr)
+        require_index_fits(read_type(reduction.index_out->value_type), longest);
 }
 
 } // namespace jitprim

@@ -8,7 +8,7 @@ namespace jitprim {
 
 struct Reduction {
     Operands operands;
-    const cccl_iterator_t* out_index = nullptr; // It makes a minimum an argmin.
+    const cccl_iterator_t* index_out = nullptr; // It makes a minimum an argmin.
 };
 
 void describe(RequestBuilder& builder, const Reduction& reduction);

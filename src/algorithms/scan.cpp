@@ -1,6 +1,7 @@
 #include "algorithms/scan.hpp"
 
 #include "algorithms/grid_scan.hpp"
+#include "jit/adapters.hpp"
 
 #include <cccl/c/serialization.h>
 
@@ -30,12 +31,12 @@ void describe(RequestBuilder& builder, const ScanCall& call) {
 }
 
 void run(const Plan& plan, const ScanCall& call, Scratch& scratch, CUstream stream) {
-    const GridScanPass pass(plan, call.num_items);
+    const GridScanPass pass(plan, call.count);
     if (scratch.answer_query(pass.layout()))
         return;
     Arguments arguments(plan.request());
-    add_arguments(arguments, plan, call.scanning, call.num_items != 0);
-    if (call.num_items != 0)
+    add_arguments(arguments, plan, call.scanning, call.count != 0);
+    if (call.count != 0)
         pass.enqueue(arguments, scratch, stream);
 }
 

@@ -10,7 +10,7 @@ extern const Algorithm scan_algorithm;
 
 struct ScanCall {
     Scanning scanning;
-    u64 num_items;
+    u64 count;
 };
 
 void describe(RequestBuilder& builder, const ScanCall& call);

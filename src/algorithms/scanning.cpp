@@ -40,7 +40,7 @@ void spell_scanning(SourceWriter& source, OperandWriter& operands, const Request
 
 void add_arguments(Arguments& arguments, const Plan& plan, const Scanning& scanning, bool has_items) {
     if (scanning.is_exclusive != (plan.policy()["is_exclusive"] != 0))
-        throw_invalid("exclusive is {}, and the build was for the other kind of scan", scanning.is_exclusive);
+        throw_invalid("exclusive is {}, and the plan was compiled for the other kind of scan", scanning.is_exclusive);
     if (scanning.is_exclusive && plan.policy()["has_start"] == 0)
         throw_no_start();
     const Operands& operands = scanning.operands;

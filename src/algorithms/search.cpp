@@ -14,18 +14,11 @@
 namespace jitprim {
 namespace {
 
-struct Tuning {
-    u64 up_to_bytes;
-    u32 searches_per_thread;
-    u32 warps_per_block;
-    u32 blocks_per_sm; // that must fit, which caps the registers
-};
-
 constexpr std::array tunings{
-    Tuning{4, 4, 16, 3},  //
-    Tuning{8, 4, 16, 2},  //
-    Tuning{32, 2, 16, 2}, //
-    Tuning{limits::key_bytes, 1, 8, 1},
+    TileTuning{4, 4, 16, 3},  //
+    TileTuning{8, 4, 16, 2},  //
+    TileTuning{32, 2, 16, 2}, //
+    TileTuning{limits::key_bytes, 1, 8, 1},
 };
 
 constexpr u64 tree_bytes = 32 << 10;
@@ -49,9 +42,9 @@ Recipe design_search(const Request& request) {
     source.kernel("jitprim_binary_search", "Searches");
 
     Settings policy;
-    const Tuning& tuning = row_for(tunings, key.size);
+    const TileTuning& tuning = row_for(tunings, key.size);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
-    policy.add("items_per_lane", choose_items_per_thread(request, tuning.searches_per_thread, 8));
+    policy.add("items_per_lane", choose_items_per_thread(request, tuning.items_per_thread, 8));
     policy.add("most_shared_steps", floor_log2(tree_bytes / key.size));
     policy.add("is_upper", request.modes.value_or("upper", 0) != 0);
     return std::move(source).finish(std::move(policy));
@@ -75,7 +68,7 @@ void run(const Plan& plan, const SearchCall& call, Scratch& scratch, CUstream st
         return;
     const Settings& policy = plan.policy();
     if (!plan.request().is_compatible && call.is_upper != (policy["is_upper"] != 0))
-        throw_invalid("upper is {}, and the build was for the other bound", call.is_upper);
+        throw_invalid("upper is {}, and the plan was compiled for the other bound", call.is_upper);
     const bool has_values = call.value_count != 0;
     Arguments arguments(plan.request());
     arguments.add("sorted", call.sorted, has_values && call.count != 0);

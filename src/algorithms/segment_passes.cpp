@@ -14,11 +14,11 @@ constexpr u64 share_scratch_bytes = 3 << 20;
 
 // The shares follow the number of multiprocessors, and so does the bracketing.
 void require_honoured_determinism(const Request& request, const Type& accumulator) {
-    const bool is_exact = request.iterators.find("out_index") != nullptr ||
+    const bool is_exact = request.iterators.find("index_out") != nullptr ||
                           (has_identity(request.operators["op"], accumulator) && !accumulator.is_float());
     if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
         throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers, "
-                      "and for a reduction with out_index");
+                      "and for a reduction with index_out");
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "algorithms/segment_passes.hpp"
 #include "algorithms/tuning.hpp"
+#include "jit/adapters.hpp"
 
 #include <cccl/c/serialization.h>
 
@@ -26,7 +27,7 @@ constexpr std::array tunings{
 // offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the most.
 SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     SegmentTuning tuning = row_for(tunings, value_bytes);
-    const bool locates = request.iterators.find("out_index") != nullptr;
+    const bool locates = request.iterators.find("index_out") != nullptr;
     if (locates || request.iterators.find("begins") == nullptr) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= 2;

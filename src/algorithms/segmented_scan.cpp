@@ -1,7 +1,7 @@
 #include "algorithms/segmented_scan.hpp"
 
-#include "algorithms/parts.hpp"
 #include "algorithms/segment_passes.hpp"
+#include "algorithms/tags.hpp"
 #include "algorithms/tuning.hpp"
 
 #include <array>
@@ -43,7 +43,7 @@ Recipe design_segmented_scan(const Request& request) {
 
 } // namespace
 
-const Algorithm segmented_scan_algorithm{"segmented_scan", 102, design_segmented_scan};
+const Algorithm segmented_scan_algorithm{"segmented_scan", segmented_scan_tag, design_segmented_scan};
 
 void describe(RequestBuilder& builder, const SegmentedScanCall& call) {
     describe(builder, call.scanning);
@@ -59,7 +59,7 @@ void run(const Plan& plan, const SegmentedScanCall& call, Scratch& scratch, CUst
     Arguments arguments(plan.request());
     add_arguments(arguments, plan, call.scanning, has_segments && call.segments.size != 0);
     add_segments(arguments, call.segments);
-    add_or_discard(arguments, "out_begins", call.out_begins, has_segments);
+    arguments.add_or_discard("out_begins", call.out_begins, has_segments);
     passes.enqueue({last_parts_kernel, items_kernel}, arguments, scratch, stream);
 }
 

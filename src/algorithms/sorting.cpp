@@ -12,8 +12,6 @@ std::string output_of(std::string_view role) {
 } // namespace
 
 void describe(RequestBuilder& builder, const SortCall& call) {
-    if ((call.values == nullptr) != (call.values_out == nullptr))
-        throw_invalid("values and values_out must be given together");
     builder.add("keys", call.keys);
     builder.add("values", call.values);
     builder.add("keys_out", call.keys_out);
@@ -27,6 +25,7 @@ bool is_descending(const Request& request) {
 }
 
 std::string spell_bit_order(const Request& request) {
+    require_values_paired(request);
     const Type& key = request.iterators["keys"].value;
     if (key.is_storage())
         throw_unbuildable("keys has {}, which has no order of its own: use merge sort, with a comparison",
@@ -63,7 +62,7 @@ bool has_values(const Request& request, const SortCall& call) {
 
 void add_sorted(Arguments& arguments, const Request& request, const SortCall& call, bool is_touched) {
     if (!request.is_compatible && call.is_descending != is_descending(request))
-        throw_invalid("descending is {}, and the build was for the other order", call.is_descending);
+        throw_invalid("descending is {}, and the plan was compiled for the other order", call.is_descending);
     const bool moves_values = has_values(request, call);
     const auto add_values = [&](std::string_view role, const cccl_iterator_t* values) {
         // Absent values of the compatible ABI carry any type.
@@ -71,7 +70,7 @@ void add_sorted(Arguments& arguments, const Request& request, const SortCall& ca
         if (is_absent && (is_array(request, role) || request.iterators.find(role) == nullptr))
             arguments.add_discard();
         else
-            add_or_discard(arguments, role, values, is_touched && moves_values);
+            arguments.add_or_discard(role, values, is_touched && moves_values);
     };
     arguments.add("keys", call.keys, is_touched);
     add_values("values", call.values);

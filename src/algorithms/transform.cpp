@@ -1,8 +1,9 @@
 #include "algorithms/transform.hpp"
 
-#include "algorithms/operands.hpp"
 #include "algorithms/parts.hpp"
 #include "algorithms/tuning.hpp"
+#include "jit/adapters.hpp"
+#include "jit/spell_operators.hpp"
 #include "kernels/transform_launch.cuh"
 #include "runtime/error.hpp"
 
@@ -76,7 +77,7 @@ void run(const Plan& plan, const TransformCall& call, Scratch& scratch, CUstream
     const bool has_items = call.count != 0;
     Arguments arguments(plan.request());
     arguments.add("in", call.in, has_items);
-    add_or_discard(arguments, "in2", call.in2, has_items);
+    arguments.add_or_discard("in2", call.in2, has_items);
     arguments.add("out", call.out, has_items);
     arguments.add("op", call.op);
     if (!has_items)

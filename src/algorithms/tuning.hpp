@@ -2,12 +2,19 @@
 #pragma once
 
 #include "jit/request.hpp"
+#include "runtime/launch.hpp"
 
 #include <algorithm>
 
 namespace jitprim {
 
-constexpr u32 most_static_shared_bytes = 48 << 10;
+// A row of the table of a kernel in which each thread holds a few items.
+struct TileTuning {
+    u64 up_to_bytes; // of an item, or of a key
+    u32 items_per_thread;
+    u32 warps_per_block;
+    u32 blocks_per_sm; // that must fit, which caps the registers
+};
 
 // The first row whose `up_to_bytes` covers the value. A table's last row covers every size.
 template <class Table>

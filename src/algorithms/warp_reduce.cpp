@@ -1,5 +1,6 @@
 #include "algorithms/warp_reduce.hpp"
 
+#include "algorithms/tags.hpp"
 #include "algorithms/tuning.hpp"
 #include "kernels/warp_reduce_launch.cuh"
 #include "runtime/error.hpp"
@@ -50,8 +51,7 @@ Recipe design_warp_reduce(const Request& request) {
 
 } // namespace
 
-// The compatible ABI's tags end at 12. Those of our own algorithms begin at 101.
-const Algorithm warp_reduce_algorithm{"warp_reduce", 101, design_warp_reduce};
+const Algorithm warp_reduce_algorithm{"warp_reduce", warp_reduce_tag, design_warp_reduce};
 
 void describe(RequestBuilder& builder, const WarpReduceCall& call) {
     describe(builder, call.operands);

@@ -25,7 +25,7 @@ std::array<std::pair<std::string_view, u32>, 3> overrides_of(const jitprim_tunin
 }
 
 u32 target_of(const jitprim_env& env) {
-    if (env.target != 0 && (env.target < 75 || env.target > 999))
+    if (env.target != 0 && (env.target < int{limits::oldest_target} || env.target > 999))
         throw_invalid("env.target {} is no compute capability from 7.5 on; 9.0 is written 90", env.target);
     if (env.target != 0)
         return static_cast<u32>(env.target);

@@ -44,6 +44,7 @@ Segments read_segments(const jitprim_segments& segments);
 template <class Args>
 Operands read_operands(const Args& args) {
     require_unreserved(args, "args");
+    require_unreserved(args.convert, "convert");
     const cccl_value_t* init = nullptr;
     if constexpr (requires { args.init; })
         init = if_given(args.init);

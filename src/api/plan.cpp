@@ -87,3 +87,8 @@ void jitprim_plan_destroy(jitprim_plan* plan) {
 const char* jitprim_last_error() {
     return last_error().get();
 }
+
+int jitprim_version() {
+    static_assert(JITPRIM_VERSION == JITPRIM_PROJECT_VERSION, "CMakeLists.txt and <jitprim/plan.h> disagree");
+    return JITPRIM_VERSION;
+}

@@ -12,8 +12,8 @@ namespace {
 
 template <class Args>
 Reduction read_reduction(const Args& args) {
-    const Reduction reduction{read_operands(args), if_given(args.out_index)};
-    if (reduction.out_index == nullptr)
+    const Reduction reduction{read_operands(args), if_given(args.index_out)};
+    if (reduction.index_out == nullptr)
         required(args.out, "out");
     return reduction;
 }

@@ -15,7 +15,7 @@ TransformCall read_transform(const jitprim_transform_args& args) {
             args.count};
 }
 
-ForCall read_for(const jitprim_for_args& args) {
+ForCall read_for(const jitprim_for_each_args& args) {
     require_unreserved(args, "args");
     return {required(args.items, "items"), required(args.op, "op"), args.count};
 }
@@ -30,10 +30,10 @@ CUresult jitprim_transform_compile(jitprim_plan** plan, const jitprim_transform_
     return Entry<transform_algorithm, read_transform>::compile(plan, args, env);
 }
 
-CUresult jitprim_for(const jitprim_plan* plan, const jitprim_for_args* args, const jitprim_env* env) {
+CUresult jitprim_for_each(const jitprim_plan* plan, const jitprim_for_each_args* args, const jitprim_env* env) {
     return Entry<for_algorithm, read_for>::enqueue(plan, args, env);
 }
 
-CUresult jitprim_for_compile(jitprim_plan** plan, const jitprim_for_args* args, const jitprim_env* env) {
+CUresult jitprim_for_each_compile(jitprim_plan** plan, const jitprim_for_each_args* args, const jitprim_env* env) {
     return Entry<for_algorithm, read_for>::compile(plan, args, env);
 }

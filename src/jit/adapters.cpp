@@ -1,6 +1,5 @@
 #include "jit/adapters.hpp"
 
-#include "jit/request_builder.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
@@ -52,6 +51,16 @@ Adapter unpack(const cccl_iterator_t& iterator, std::string_view label) {
             .part_count = iterator.size,
             .first = iterator.advance.size,
             .step = iterator.advance.alignment};
+}
+
+const Iterator& fetcher_of(const Iterator& in) {
+    return in.kind == IteratorKind::transform_input ? fetcher_of(in.parts.entries[0].value) : in;
+}
+
+u64 fetch_address(const cccl_iterator_t& in) {
+    const Adapter adapter = unpack(in, "in");
+    return adapter.kind == IteratorKind::transform_input ? fetch_address(*adapter.base())
+                                                         : reinterpret_cast<u64>(in.state);
 }
 
 u64 StructLayout::add(const Type& member) {

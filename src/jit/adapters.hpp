@@ -30,6 +30,12 @@ cccl_iterator_t pack(const Adapter& adapter, const cccl_type_info& value_type, c
 // Pointers and users' iterators give only their kind. Throws for a `type` outside the enum.
 Adapter unpack(const cccl_iterator_t& iterator, std::string_view label);
 
+// The iterator below an input's transforms, which is what a kernel fetches from.
+const Iterator& fetcher_of(const Iterator& in);
+
+// The address of that iterator, if it is a pointer. `in` must have passed `Arguments::add`.
+u64 fetch_address(const cccl_iterator_t& in);
+
 // Lays members out one after another, as C does.
 class StructLayout {
 public:

@@ -9,7 +9,7 @@ namespace {
 
 void require_type(std::string_view role, const Type& built, const cccl_type_info& given) {
     if (!built.is_same_as(read_type(given)))
-        throw_invalid("{} has {}, and the build was for {}", role, describe(read_type(given)), describe(built));
+        throw_invalid("{} has {}, and the plan was compiled for {}", role, describe(read_type(given)), describe(built));
 }
 
 // Null if both the call and the plan leave the part out.
@@ -17,7 +17,7 @@ template <class T>
 const T* find_built(const ByRole<T>& parts, std::string_view role, const void* given) {
     const T* built = parts.find(role);
     if ((built == nullptr) != (given == nullptr))
-        throw_invalid("{} is {}, and the build was {} it", role, given == nullptr ? "left out" : "given",
+        throw_invalid("{} is {}, and the plan was compiled {} it", role, given == nullptr ? "left out" : "given",
                       given == nullptr ? "with" : "without");
     return built;
 }
@@ -51,9 +51,9 @@ void Arguments::add_iterator(std::string_view role, const Iterator& built, const
     const Adapter adapter = unpack(iterator, role);
     const auto& parts = built.parts.entries;
     if (adapter.kind != built.kind)
-        throw_invalid("{} must be {}, as in the build", role, describe(built.kind));
+        throw_invalid("{} must be {}, as in the plan", role, describe(built.kind));
     if (adapter.parts() != parts.size())
-        throw_invalid("{} has {} parts, and the build was for {}", role, adapter.parts(), parts.size());
+        throw_invalid("{} has {} parts, and the plan was compiled for {}", role, adapter.parts(), parts.size());
     require_type(role, built.value, iterator.value_type);
     for (u64 index = 0; index < parts.size(); ++index)
         add_iterator(parts[index].role, parts[index].value, require(adapter.part(index), parts[index].role),
@@ -98,7 +98,7 @@ void Arguments::add_operator(std::string_view role, const Operator& built, const
     // A named function is what runs, whichever stateless kind labels it.
     const bool is_label = request_.is_compatible && !built.name.empty() && !is_stateful && kind != CCCL_STATEFUL;
     if (kind != built.kind && !is_label)
-        throw_invalid("{} has cccl_op_kind_t {}, and the build was for {}", role, kind, built.kind);
+        throw_invalid("{} has cccl_op_kind_t {}, and the plan was compiled for {}", role, kind, built.kind);
     check_name(role, built.name, op.name);
     add_state(role, built.state, is_stateful ? op.size : 0, op.state);
 }
@@ -106,12 +106,12 @@ void Arguments::add_operator(std::string_view role, const Operator& built, const
 // Clients of the compatible ABI may name a function differently at run time.
 void Arguments::check_name(std::string_view role, const std::string& built, const char* name) const {
     if (!request_.is_compatible && name != nullptr && *name != '\0' && built != name)
-        throw_invalid("{} names the function {:.80}, and the build was for {}", role, name, built);
+        throw_invalid("{} names the function {:.80}, and the plan was compiled for {}", role, name, built);
 }
 
 void Arguments::add_state(std::string_view role, const State& built, u64 size, const void* bytes) {
     if (size != built.size)
-        throw_invalid("{} has {} bytes of state, and the build was for {}", role, size, built.size);
+        throw_invalid("{} has {} bytes of state, and the plan was compiled for {}", role, size, built.size);
     if (size != 0 && bytes == nullptr)
         throw_invalid("{}.state is null", role);
     append(bytes, size, built.padded_size());

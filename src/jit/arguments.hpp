@@ -17,6 +17,14 @@ public:
     void add(std::string_view role, const cccl_op_t* op);
     void add(std::string_view role, const cccl_value_t* value);
 
+    // For a part whose parameter is there, as a Discard, even if the call leaves it out.
+    template <class Part, class... Rest>
+    void add_or_discard(std::string_view role, const Part* part, Rest... rest) {
+        add(role, part, rest...);
+        if (part == nullptr)
+            add_discard();
+    }
+
     // For a type that shapes the plan, and is no parameter.
     void check(std::string_view role, const cccl_type_info* type) const;
 

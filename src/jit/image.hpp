@@ -8,7 +8,7 @@ namespace jitprim {
 // All that the life cycle knows of an algorithm.
 struct Algorithm {
     const char* name;
-    u32 tag; // cccl_serialization_algo_t
+    u32 tag; // in its blobs
     // Checks that the parts of a valid request fit together, and chooses the kernels. A pure function.
     Recipe (*design)(const Request& request);
 };

@@ -9,8 +9,6 @@
 namespace jitprim {
 namespace {
 
-constexpr u32 oldest_target = 75;
-
 void validate_alignment(u64 alignment, std::string_view role, std::string_view what) {
     if (!std::has_single_bit(alignment))
         throw_invalid("{}: {} alignment {} is not a power of two", role, what, alignment);
@@ -158,7 +156,7 @@ void validate(const Type& type, std::string_view role) {
 }
 
 void validate(const Request& request) {
-    if (request.target < oldest_target)
+    if (request.target < limits::oldest_target)
         throw_invalid("compute capability {}.{} is below the oldest supported, 7.5", request.target / 10,
                       request.target % 10);
     if (request.determinism() > CCCL_GPU_TO_GPU)

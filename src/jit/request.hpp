@@ -8,6 +8,7 @@
 
 #include <jitprim/descriptors.h>
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,7 +27,16 @@ constexpr u64 modules = 4096;
 constexpr u64 options = 4096;
 constexpr u64 option_length = 64 << 10;
 constexpr u64 iterator_parts = 64; // in all of a call's nested iterators
+constexpr u32 oldest_target = 75;
 } // namespace limits
+
+// A C caller can store any number in an enum, which C++ may not load as one.
+template <class Enum>
+u32 number_in(const Enum& member) {
+    u32 number = 0;
+    std::memcpy(&number, &member, sizeof number);
+    return number;
+}
 
 [[noreturn]] void throw_missing_role(std::string_view role);
 

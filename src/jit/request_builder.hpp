@@ -8,14 +8,6 @@
 
 namespace jitprim {
 
-// A C caller can store any number in an enum, which C++ may not load as one.
-template <class Enum>
-u32 number_in(const Enum& member) {
-    u32 number = 0;
-    std::memcpy(&number, &member, sizeof number);
-    return number;
-}
-
 Type read_type(const cccl_type_info& type);
 
 u32 read_target(int major, int minor);

@@ -10,7 +10,6 @@ namespace jitprim {
 namespace {
 
 constexpr u32 driver_bytes_per_block = 1024;
-constexpr u32 shared_bytes_without_asking = 48 << 10;
 constexpr int first_with_launch_carveout = 12050;
 
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
@@ -46,7 +45,7 @@ u32 most_shared_bytes_per_block(CUdevice device) {
 }
 
 void enqueue(const Launch& launch, KernelParameters& parameters) {
-    if (launch.shared_bytes > shared_bytes_without_asking) {
+    if (launch.shared_bytes > most_static_shared_bytes) {
         // Always the most, since threads that asked for their own sizes would undo each other's requests.
         const CUdevice device = current_device();
         check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

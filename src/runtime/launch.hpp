@@ -11,6 +11,9 @@
 
 namespace jitprim {
 
+// A kernel gets more shared memory than this only as dynamic memory, and only by asking.
+constexpr u32 most_static_shared_bytes = 48 << 10;
+
 // The bytes of a kernel's one parameter, a struct whose members each take whole 8-byte words, at least one.
 class KernelParameters {
 public:

@@ -33,7 +33,7 @@ std::pair<T, int64_t> locate(const std::vector<T>& items, cccl_op_kind_t kind, s
                           .count = items.size(),
                           .out = out.begin(),
                           .op = jitprim_builtin(kind),
-                          .out_index = index.begin()});
+                          .index_out = index.begin()});
     return {out.read()[0], index.read()[0]};
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("argmin of rising segments, and of an empty one", "[argmin]") {
                                        .segments = jitprim_offsets(offsets.data(), CCCL_INT32, 5),
                                        .out = values.begin(),
                                        .op = jitprim_builtin(CCCL_MINIMUM),
-                                       .out_index = indices.begin()};
+                                       .index_out = indices.begin()};
     call(jitprim_segmented_reduce, args, {.determinism = JITPRIM_GPU_TO_GPU});
     CHECK(indices.read() == std::vector{0, 0, 0, 0, -1});
     CHECK(values.read() == std::vector{1, 3, 5, 8, std::numeric_limits<int32_t>::max()});
@@ -93,11 +93,11 @@ TEST_CASE("an index type that is too narrow is refused", "[argmin]") {
     jitprim_reduce_args args{.in = jitprim_counting(0, 1, CCCL_INT32),
                              .count = 128,
                              .op = jitprim_builtin(CCCL_MAXIMUM),
-                             .out_index = index.begin()};
+                             .index_out = index.begin()};
     call(jitprim_reduce, args);
     CHECK(index.read()[0] == 127);
     ++args.count;
-    CHECK_INVALID(jitprim_reduce(nullptr, &args, nullptr), "out_index has INT8, which cannot number 129 items");
+    CHECK_INVALID(jitprim_reduce(nullptr, &args, nullptr), "index_out has INT8, which cannot number 129 items");
 }
 
 TEST_CASE("an index that its type cannot hold becomes -1", "[argmin]") {
@@ -109,7 +109,7 @@ TEST_CASE("an index that its type cannot hold becomes -1", "[argmin]") {
     call(jitprim_segmented_reduce, {.in = in.begin(),
                                     .segments = jitprim_offsets(offsets.data(), CCCL_INT32, 3),
                                     .op = jitprim_builtin(CCCL_MINIMUM),
-                                    .out_index = indices.begin()});
+                                    .index_out = indices.begin()});
     CHECK(indices.read() == std::vector<int8_t>{127, -1, -1});
 }
 
@@ -132,7 +132,7 @@ TEMPLATE_TEST_CASE("argmin and argmax of random segments", "[argmin][sanitize]",
                   .segments = jitprim_ranges(begins.data(), ends.data(), CCCL_INT64, segments.size()),
                   .out = values.begin(),
                   .op = jitprim_builtin(kind),
-                  .out_index = indices.begin()});
+                  .index_out = indices.begin()});
 
             std::vector<int64_t> expected(segments.size());
             const std::vector<TestType> found = values.read();

@@ -17,7 +17,7 @@ extern "C" __device__ void is_early(const unsigned long long* index, bool* resul
 
     // Item i becomes (i + 1) % 256, and then its negative.
     call(jitprim_transform, {jitprim_counting(0, 1, CCCL_UINT8), count, bytes.begin(), jitprim_builtin(CCCL_IDENTITY)});
-    call(jitprim_for, {bytes.begin(), count, jitprim_source("bump", source)});
+    call(jitprim_for_each, {bytes.begin(), count, jitprim_source("bump", source)});
     call(jitprim_transform, {bytes.begin(), count, bytes.begin(), jitprim_builtin(CCCL_NEGATE)});
     const int32_t lower = 0;
     const int32_t upper = 256;

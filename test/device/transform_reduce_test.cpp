@@ -190,12 +190,12 @@ TEST_CASE("fixed-size segments of more than 2^32 items", "[transform_reduce][big
                                     .segments = jitprim_fixed_size(size, 3),
                                     .out = out.begin(),
                                     .op = jitprim_builtin(CCCL_MAXIMUM),
-                                    .out_index = indices.begin()});
+                                    .index_out = indices.begin()});
     CHECK(out.read() == std::vector{size - 1, 2 * size - 1, 3 * size - 1});
     CHECK(indices.read() == std::vector<int64_t>(3, size - 1));
     call(jitprim_reduce, {.in = jitprim_counting(0, -1, CCCL_INT64),
                           .count = 2 * size,
                           .op = jitprim_builtin(CCCL_MINIMUM),
-                          .out_index = indices.begin()});
+                          .index_out = indices.begin()});
     CHECK(indices.read()[0] == 2 * size - 1);
 }

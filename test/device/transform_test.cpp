@@ -56,7 +56,7 @@ TEST_CASE("transform and for call their operator once an item", "[transform][for
         const DeviceArray<int64_t> out(count, engine() % 4);
         const DeviceArray calls(vector{0U});
         unsigned* state = calls.data();
-        call(jitprim_for, {in.begin(), count, with_state(function("bump", counting_source), state)});
+        call(jitprim_for_each, {in.begin(), count, with_state(function("bump", counting_source), state)});
         CHECK(calls.read()[0] == count);
         call(jitprim_transform,
              {in.begin(), count, out.begin(), with_state(function("triple", counting_source), state)});
@@ -67,7 +67,7 @@ TEST_CASE("transform and for call their operator once an item", "[transform][for
 
         const DeviceArray marks{vector<unsigned>(count)};
         state = marks.data();
-        call(jitprim_for,
+        call(jitprim_for_each,
              {jitprim_counting(0, 1, CCCL_INT64), count, with_state(function("mark", counting_source), state)});
         require_equal(marks.read(), vector(count, 1U));
     }

@@ -78,7 +78,7 @@ constexpr std::array compilers{
     compile_own<jitprim_segmented_scan_compile>,
     compile_own<jitprim_warp_reduce_compile>,
     compile_own<jitprim_transform_compile>,
-    compile_own<jitprim_for_compile>,
+    compile_own<jitprim_for_each_compile>,
     compile_own<jitprim_binary_search_compile>,
     compile_own<jitprim_histogram_compile>,
     compile_own<jitprim_select_compile>,

@@ -36,7 +36,7 @@ void randomize(Args& args, RandomDescriptors& random) {
     OPTIONAL(convert.to_output, op);
     OPTIONAL(segments.begins, iterator);
     OPTIONAL(segments.ends, iterator);
-    OPTIONAL(out_index, iterator);
+    OPTIONAL(index_out, iterator);
     OPTIONAL(device_init, iterator);
     OPTIONAL(out_begins, iterator);
     OPTIONAL(head_flags, iterator);

@@ -42,22 +42,26 @@ CUresult segmented_sum(const jitprim_env& env, const cccl_iterator_t& in = ints,
 TEST_CASE("the public structs keep their sizes", "[api]") {
     CHECK(sizeof(jitprim_env) == 216);
     CHECK(sizeof(jitprim_segments) == 568);
-    CHECK(sizeof(jitprim_reduce_args) == 1400);
-    CHECK(sizeof(jitprim_segmented_reduce_args) == 1960);
+    CHECK(sizeof(jitprim_reduce_args) == 1432);
+    CHECK(sizeof(jitprim_segmented_reduce_args) == 1992);
     CHECK(sizeof(jitprim_warp_reduce_args) == 1232);
-    CHECK(sizeof(jitprim_scan_args) == 1408);
-    CHECK(sizeof(jitprim_segmented_scan_args) == 2224);
+    CHECK(sizeof(jitprim_scan_args) == 1440);
+    CHECK(sizeof(jitprim_segmented_scan_args) == 2256);
     CHECK(sizeof(jitprim_transform_args) == 936);
     CHECK(sizeof(jitprim_binary_search_args) == 952);
     CHECK(sizeof(jitprim_histogram_args) == 1184);
     CHECK(sizeof(jitprim_select_args) == 1192);
     CHECK(sizeof(jitprim_three_way_partition_args) == 1544);
     CHECK(sizeof(jitprim_unique_by_key_args) == 1448);
-    CHECK(sizeof(jitprim_reduce_by_key_args) == 1976);
-    CHECK(sizeof(jitprim_for_args) == 424);
+    CHECK(sizeof(jitprim_reduce_by_key_args) == 2008);
+    CHECK(sizeof(jitprim_for_each_args) == 424);
     CHECK(sizeof(jitprim_radix_sort_args) == 1120);
     CHECK(sizeof(jitprim_merge_sort_args) == 1200);
     CHECK(sizeof(jitprim_segmented_sort_args) == 1672);
+}
+
+TEST_CASE("the library has the version of its headers", "[api]") {
+    CHECK(jitprim_version() == JITPRIM_VERSION);
 }
 
 TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
@@ -66,6 +70,9 @@ TEST_CASE("requests that could only go wrong silently are refused", "[api]") {
                     {.in = ints, .out = ints, .op = builtin(CCCL_MINUS), .init = jitprim_value(nullptr, CCCL_INT32)},
                     {.determinism = JITPRIM_GPU_TO_GPU}),
         "associative built-ins");
+    int newer_member = 0;
+    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = plus, .convert = {.reserved = {&newer_member}}}),
+                  "convert.reserved");
     const cccl_op_t sizeless = jitprim_with_state(function("add", add_ints), nullptr, jitprim_type(CCCL_STORAGE));
     CHECK_INVALID(reduce({.in = ints, .out = ints, .op = sizeless}), "op: the state's size is 0");
 }
@@ -76,7 +83,7 @@ TEST_CASE("a bad transform, histogram or compaction gets a message that names th
     CHECK_UNBUILDABLE(
         try_compile(jitprim_transform_compile, {.in = ints, .out = ints, .op = plus, .in2 = pointer<uint64_t>()}),
         "op: no integer holds both INT32 and UINT64");
-    CHECK_UNBUILDABLE(try_compile(jitprim_for_compile, {.items = ints, .op = plus}), "op: no built-in");
+    CHECK_UNBUILDABLE(try_compile(jitprim_for_each_compile, {.items = ints, .op = plus}), "op: no built-in");
     CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = ints}), "lower and upper, or edges");
     CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = floats, .edges = ints}),
                   "JITPRIM_NOT_GUARANTEED");
@@ -147,13 +154,13 @@ TEST_CASE("our own API compiles for every target, and its blobs are stable", "[a
     for (const int target : {75, 90, 120}) {
         const jitprim_env env{.target = target};
         for (const OwnedPlan& plan :
-             {compile(jitprim_reduce_compile, {.in = halves, .op = builtin(CCCL_MAXIMUM), .out_index = ints}, env),
+             {compile(jitprim_reduce_compile, {.in = halves, .op = builtin(CCCL_MAXIMUM), .index_out = ints}, env),
               compile(jitprim_segmented_reduce_compile,
-                      {.in = jitprim_gather(&halves, &places), .op = builtin(CCCL_MINIMUM), .out_index = ints}, env),
+                      {.in = jitprim_gather(&halves, &places), .op = builtin(CCCL_MINIMUM), .index_out = ints}, env),
               compile(jitprim_scan_compile,
                       {.in = ints, .out = ints, .op = function("add", add_ints), .device_init = ints}, env),
               compile(jitprim_transform_compile, {.in = halves, .out = ints, .op = plus, .in2 = halves}, env),
-              compile(jitprim_for_compile, {.items = ints, .op = jitprim_source("later", nullptr)}, env),
+              compile(jitprim_for_each_compile, {.items = ints, .op = jitprim_source("later", nullptr)}, env),
               compile(jitprim_binary_search_compile, {.sorted = halves, .values = ints, .out = ints}, env),
               compile(jitprim_histogram_compile,
                       {.in = halves, .out = pointer<int64_t>(), .edges = ints, .weights = ints}, env),
@@ -223,11 +230,11 @@ TEST_CASE("members that are missing, or do not go together", "[api]") {
                   "transformed is given without transform");
     CHECK_INVALID(try_compile(jitprim_transform_reduce_compile, {.in = ints, .out = ints, .op = plus}),
                   "transform is not set");
-    CHECK_INVALID(reduce({.in = ints, .op = plus, .out_index = ints}), "out_index needs op to be CCCL_MINIMUM");
-    CHECK_INVALID(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .init = value(zero), .out_index = ints}),
+    CHECK_INVALID(reduce({.in = ints, .op = plus, .index_out = ints}), "index_out needs op to be CCCL_MINIMUM");
+    CHECK_INVALID(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .init = value(zero), .index_out = ints}),
                   "init has no index");
-    CHECK_UNBUILDABLE(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .out_index = pointer<float>()}),
-                      "out_index has FLOAT32");
+    CHECK_UNBUILDABLE(reduce({.in = ints, .op = builtin(CCCL_MINIMUM), .index_out = pointer<float>()}),
+                      "index_out has FLOAT32");
     CHECK_INVALID(segmented_sum({}, ints, {.ends = ints}), "segments.ends is given without segments.begins");
     CHECK_INVALID(try_compile(jitprim_warp_reduce_compile,
                               {.in = ints, .out = ints, .op = plus, .head_flags = ints, .tail_flags = ints}),

@@ -116,7 +116,7 @@ def test_whole_float_bounds_keep_integer_bins_exact(xp):
 def test_outputs_are_filled_and_returned(writable, rng):
     values = ints(rng, 500)
     on_device, index, peak = writable.put(values), writable.put(np.int16([0])), writable.put(np.int32([0]))
-    assert jitprim.argmax(on_device, out=index, value_out=peak) is index
+    assert jitprim.argmax(on_device, out=index, values_out=peak) is index
     assert (writable.get(index)[0], writable.get(peak)[0]) == (values.argmax(), values.max())
     jitprim.for_each(on_device, jitprim.op("a *= 2"))
     assert jitprim.scan(on_device, out=on_device) is on_device
@@ -137,7 +137,7 @@ def test_histogram(xp, rng):
     same(xp.get(jitprim.histogram(on_device, 10, (0, 100))), np.bincount(values // 10))
     same(xp.get(jitprim.histogram(on_device, 4, (-0.5, 99.5))), np.bincount(values // 25))
     same(xp.get(jitprim.histogram(on_device, xp.put(edges))), np.histogram(values, edges)[0])
-    weighted = jitprim.histogram(on_device, 10, (0, 100), weights=xp.put(weights))
+    weighted = jitprim.histogram(on_device, 10, (0, 100), weights=xp.put(weights), determinism="not_guaranteed")
     same(xp.get(weighted), np.bincount(values // 10, weights).astype(np.float32))
 
 

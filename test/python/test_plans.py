@@ -62,8 +62,16 @@ def test_compiling_for_a_target_needs_no_array(call):
 def test_a_damaged_pickle_is_refused():
     stored = bytearray(pickle.dumps(jitprim.compile(jitprim.reduce, FLOATS, target=90)))
     stored[len(stored) // 2] ^= 1
-    with pytest.raises(jitprim.Error, match="damaged"):
+    with pytest.raises(jitprim.Error, match="damaged") as refusal:
         pickle.loads(stored)
+    assert pickle.loads(pickle.dumps(refusal.value)).code in (1, 999)
+
+
+def test_pickles_name_nothing_private():
+    things = jitprim.compile(jitprim.reduce, FLOATS, target=90), jitprim.op("a * k", k=2), jitprim.struct(sample=SAMPLE)
+    stored = pickle.dumps(things)
+    assert b"jitprim._" not in stored
+    assert pickle.loads(stored)[2] is things[2]
 
 
 def test_other_threads_run_during_a_compile():

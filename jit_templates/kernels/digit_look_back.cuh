@@ -1,6 +1,6 @@
 // Tells a tile of a radix sort pass where its keys of each digit go.
-#ifndef JITPRIM_GRID_DIGIT_LOOK_BACK_CUH
-#define JITPRIM_GRID_DIGIT_LOOK_BACK_CUH
+#ifndef JITPRIM_KERNELS_DIGIT_LOOK_BACK_CUH
+#define JITPRIM_KERNELS_DIGIT_LOOK_BACK_CUH
 
 #include "../core/intrinsics.cuh"
 #include "../kernels/radix_sort_launch.cuh"

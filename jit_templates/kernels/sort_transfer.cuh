@@ -1,6 +1,6 @@
 // Moves the keys and values of a merge sort between global memory and a MergeTile.
-#ifndef JITPRIM_BLOCK_SORT_TRANSFER_CUH
-#define JITPRIM_BLOCK_SORT_TRANSFER_CUH
+#ifndef JITPRIM_KERNELS_SORT_TRANSFER_CUH
+#define JITPRIM_KERNELS_SORT_TRANSFER_CUH
 
 #include "../block/merge_sort.cuh"
 #include "../kernels/merge_sort_launch.cuh"

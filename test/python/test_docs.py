@@ -1,0 +1,59 @@
+"""Runs the manual's Python code, on the variables that it takes for granted."""
+
+import ctypes
+import math
+import pathlib
+import pickle
+import re
+
+import numpy as np
+import plain_arrays
+import pytest
+
+import jitprim
+
+ROOT = pathlib.Path(__file__).parents[2]
+PIECES = [
+    piece
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for piece in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+]
+EXPECTED = {
+    "sums": [-4, 0, 3],
+    "peak": -5,
+    "bounds": {"low": [-5, math.inf, 3], "high": [1, -math.inf, 3]},
+    "total": -1,
+    "running": [1, -4, -1],
+}
+
+
+@pytest.fixture
+def one_rank(tmp_path, monkeypatch):
+    engine = pytest.importorskip("torch.distributed")
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    engine.init_process_group("gloo", init_method=f"file://{tmp_path}/store", rank=0, world_size=1)
+    yield engine.group.WORLD
+    engine.destroy_process_group()
+
+
+def compute_capability_major():
+    major, attribute = ctypes.c_int(), 75
+    plain_arrays.call("cuDeviceGetAttribute", ctypes.byref(major), attribute, 0)
+    return major.value
+
+
+@pytest.mark.parametrize("piece", PIECES, ids=range(len(PIECES)))
+def test_a_piece_of_the_manual(xp, piece, request):
+    if "target=90" in piece and compute_capability_major() != 9:
+        pytest.skip("it compiles for sm_90")
+    items = xp.put(np.float32([1, -5, 3]))
+    names = {"jitprim": jitprim, "math": math, "pickle": pickle, "offsets": xp.put([0, 2, 2, 3])}
+    names |= {"values": items, "x": items, "shard": items}
+    if "distributed" in piece:
+        if not xp.is_writable:
+            pytest.skip("jitprim.distributed writes to arrays of the shard's library")
+        names["group"] = request.getfixturevalue("one_rank")
+    exec(piece, names)  # noqa: S102
+    results = {name: xp.get(names[name]) for name in EXPECTED if name in names}
+    assert results
+    np.testing.assert_equal(results, {name: EXPECTED[name] for name in results})
