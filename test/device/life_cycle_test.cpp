@@ -112,7 +112,8 @@ TEST_CASE("a run that does not fit its build is refused, and writes nothing", "[
     CHECK_INVALID(run_with(request.out.state, nullptr), "out is a null pointer");
     CHECK_INVALID(run_with(request.in.state, reinterpret_cast<char*>(in.data()) + 2), "alignment of 4");
     CHECK_INVALID(run_with(request.in.type, CCCL_ITERATOR), "in must be a pointer");
-    CHECK_INVALID(run_with(request.in.value_type, type_of<float>()), "in has FLOAT32, and the plan was compiled for INT32");
+    CHECK_INVALID(run_with(request.in.value_type, type_of<float>()),
+                  "in has FLOAT32, and the plan was compiled for INT32");
     CHECK_INVALID(run_with(request.init.state, nullptr), "init.state is null");
     CHECK_INVALID(run_with(request.op.type, CCCL_MAXIMUM), "op has cccl_op_kind_t 23");
     CHECK_INVALID(reducer.enqueue(nullptr, nullptr, 1), "temp_bytes is null");
