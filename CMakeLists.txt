@@ -6,6 +6,7 @@ option(JITPRIM_BUILD_PROGRAMS "Build the examples and the benchmark" ${PROJECT_I
 option(JITPRIM_BUILD_PYTHON "Build the Python package, if Python and nanobind are found" ${PROJECT_IS_TOP_LEVEL})
 option(JITPRIM_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(JITPRIM_FETCH "Fetch missing dependencies into the build folder" OFF)
+option(JITPRIM_LINK_FMT "Link the compiled fmt, which builds several times faster but is then needed at run time" OFF)
 option(JITPRIM_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(JITPRIM_FETCH_DIR "${PROJECT_BINARY_DIR}/dependencies" CACHE PATH "Where prebuilt dependencies are fetched to")
 set(JITPRIM_SANITIZE "" CACHE STRING "Sanitizers for the host code, as for -fsanitize")
@@ -29,6 +30,11 @@ jitprim_find(ZLIB FROM_CONDA zlib)
 if(NOT fmt_FOUND OR NOT ZLIB_FOUND)
     message(FATAL_ERROR "jitprim needs fmt 9 or newer and zlib (Debian: libfmt-dev and zlib1g-dev). "
                         "Install them, or configure with -DJITPRIM_FETCH=ON.")
+endif()
+if(JITPRIM_LINK_FMT)
+    set(fmt_target fmt::fmt)
+else()
+    set(fmt_target fmt::fmt-header-only)
 endif()
 if(JITPRIM_BUILD_TESTS)
     jitprim_find(Catch2 3.4 FROM_CONDA catch2 FROM_GIT https://github.com/catchorg/Catch2.git v3.8.1)
@@ -79,7 +85,7 @@ target_compile_definitions(jitprim PRIVATE CCCL_C_EXPERIMENTAL=1)
 target_link_libraries(
     jitprim
     PUBLIC jitprim_headers
-    PRIVATE fmt::fmt-header-only ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
+    PRIVATE ${fmt_target} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
 target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
                                     ${all_symbols_defined})
 set_target_properties(jitprim PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(JITPRIM_SANITIZE MATCHES fuzzer)
     add_executable(fuzz ${sources} $<TARGET_OBJECTS:jitprim>)
     target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(fuzz PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_libraries(fuzz PRIVATE ${fmt_target} Threads::Threads ${CMAKE_DL_LIBS})
 else()
     # Any other build only checks that it compiles.
     add_library(fuzz OBJECT ${sources})
