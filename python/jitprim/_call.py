@@ -11,6 +11,7 @@ from ._dtypes import BY_KIND, DType, Struct, as_dtype, struct
 from ._libraries import LIBRARY_OF, Library
 from ._operators import OperatorLike
 from ._plan import Compiling, Plan
+from ._replay import Recording, Run
 
 Items = Any
 """A GPU array, a lazy iterator, or a dict of those, which is a `zip`."""
@@ -63,13 +64,14 @@ def zipped(name: str, parts: dict[str, Operand], given: Any) -> Operand:
 
 
 class Call:
-    __slots__ = ("arrays", "first_array", "libraries", "options", "plan")
+    __slots__ = ("arrays", "libraries", "options", "plan", "recording", "sources")
 
-    def __init__(self, plan: Plan | Compiling | None) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan | Compiling | Recording | None) -> None:
+        self.recording = plan if isinstance(plan, Recording) else None
+        self.plan = plan.plan if isinstance(plan, Recording) else plan
         self.arrays: list[_core.Array] = []
-        # The first array decides on the stream and on the kind of the results.
-        self.first_array: Any = None
+        # What each array was borrowed from. The first decides on the stream and on the kind of the results.
+        self.sources: list[Any] = []
         self.libraries: list[Library] = []
         self.options: tuple[str, ...] = ()
 
@@ -79,9 +81,9 @@ class Call:
         library = LIBRARY_OF[type(given)]
         array = _core.Array(name, library.export(name, given, access & WRITTEN != 0), access)
         if library not in self.libraries:
-            self.first_array = self.first_array if self.libraries else given
             self.libraries.append(library)
         self.arrays.append(array)
+        self.sources.append(given)
         return Operand(name, array, BY_KIND[array.kind], array.length, given)
 
     def _take_lazy(self, name: str, given: Lazy | dict[str, Items], access: int) -> Operand:
@@ -151,7 +153,7 @@ class Call:
         if not self.libraries:
             raise ValueError(f"{name} is needed, since no argument is an array that tells what kind to make")
         # Nothing else can share its memory, and so it need not be checked as an output.
-        return self.take(name, self.libraries[0].allocate(self.first_array, shape, dtype.name, zeroed))
+        return self.take(name, self.libraries[0].allocate(self.sources[0], shape, dtype.name, zeroed))
 
     def operator(
         self, name: str, given: OperatorLike, operands: tuple[DType, ...], result: DType | None
@@ -188,9 +190,12 @@ class Call:
             if not library.has_streams or library.stream(device) != stream:
                 _core.synchronize(device, library.stream(device))
                 must_wait = True
-        _core.run(algorithm, members, self.options, level, arrays, stream, plan._native if plan else None)
+        launch = _core.Launch(algorithm, members, self.options, level, arrays, plan._native if plan else None)
+        launch.run(stream)
         if must_wait:
             _core.synchronize(device, stream)
+        elif self.recording is not None and len(self.libraries) == 1:
+            self.recording.run = Run(launch, members, arrays, self.sources, leader)
 
     def _idle_array(self, operand: Operand) -> _core.Array:
         assert isinstance(operand.native, _core.Array)

@@ -14,6 +14,7 @@ from ._dtypes import DTypeLike, bool_
 from ._members import Members, add_values, folding
 from ._operators import Operator, OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
 def _require_cuttable(name: str, given: Any) -> None:
@@ -49,6 +50,7 @@ def _run(
     return [_cut(output.given, length) for output, length in zip(outputs, lengths, strict=True)]
 
 
+@replayable
 def select(
     values: Items,
     keep: OperatorLike | Items,
@@ -117,6 +119,7 @@ def _runs(call: Call, keys: Items, equal: OperatorLike, out: Items | None) -> tu
     return {"keys": source.native, "keys_out": result.native, "equal": test}, result, count
 
 
+@replayable
 def unique_by_key(
     keys: Items,
     values: Items | None = None,
@@ -138,6 +141,7 @@ def unique_by_key(
     return results[0] if values is None else tuple(results)
 
 
+@replayable
 def reduce_by_key(
     keys: Items,
     values: Items,

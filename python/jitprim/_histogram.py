@@ -9,6 +9,7 @@ from ._call import WRITTEN, Call, Determinism, Items, Operand
 from ._dtypes import DTypeLike, as_dtype, float32, float64, int64, is_float, uint64
 from ._members import Members
 from ._plan import Plan
+from ._replay import replayable
 
 
 def _bins(call: Call, samples: Operand, bins: int | Items, bounds: tuple[float, float] | None) -> tuple[Members, int]:
@@ -27,6 +28,7 @@ def _bins(call: Call, samples: Operand, bins: int | Items, bounds: tuple[float, 
     return {"lower": dtype.value("range", lower), "upper": dtype.value("range", upper)}, int(bins)
 
 
+@replayable
 def histogram(
     values: Items,
     bins: int | Items,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Hashable
 from typing import Any
 
 _LEGACY_STREAM = 1
@@ -25,6 +26,13 @@ class Library:
     def export_from_device(self, name: str, array: Any, written: bool) -> object:
         # Only a versioned capsule can say that it is read-only.
         return array.__dlpack__(stream=_LEGACY_STREAM, max_version=(1, 0))
+
+    def locate(self, array: Any) -> tuple[int, Hashable] | None:
+        """The address of a contiguous array and all else that `export` depends on, if that is quick to tell."""
+        return None
+
+    def note_written(self, array: Any) -> None:
+        """For an array that is written without an `export`."""
 
     def stream(self, device: int) -> int:
         return _LEGACY_STREAM
@@ -53,12 +61,23 @@ class Torch(Library):
         if array.is_neg():
             raise ValueError(f"{name} is a negated view, whose memory holds other values: call resolve_neg() first")
         if written:
-            # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.
-            self.torch.autograd.graph.increment_version(array)
+            self.note_written(array)
         try:
             return self.to_dlpack(array)
         except (RuntimeError, BufferError) as error:
             raise TypeError(f"{name} cannot be shared by DLPack: {error}") from None
+
+    def locate(self, array: Any) -> tuple[int, Hashable] | None:
+        try:
+            if array.requires_grad or array.is_neg() or not array.is_contiguous():
+                return None
+            return array.data_ptr(), (array.dtype, array.shape, array.device)
+        except RuntimeError:  # It has no memory of its own, which `export` reports.
+            return None
+
+    def note_written(self, array: Any) -> None:
+        # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.
+        self.torch.autograd.graph.increment_version(array)
 
     def stream(self, device: int) -> int:
         stream: int = self.torch._C._cuda_getCurrentRawStream(device)
@@ -78,6 +97,10 @@ class CuPy(Library):
     def export(self, name: str, array: Any, written: bool) -> object:
         no_synchronization = -1
         return array.__dlpack__(stream=no_synchronization)
+
+    def locate(self, array: Any) -> tuple[int, Hashable] | None:
+        memory = array.data
+        return (memory.ptr, (array.dtype, array.shape, memory.device_id)) if array.flags.c_contiguous else None
 
     def stream(self, device: int) -> int:
         stream: int = self.cupy.cuda.get_current_stream(device).ptr
@@ -127,6 +150,8 @@ class _Libraries(dict[type, Library]):
         packages = (base.__module__.partition(".")[0] for base in array_class.__mro__)
         kind = next((_KNOWN[package] for package in packages if package in _KNOWN), Library)
         if kind is Torch and not issubclass(array_class, sys.modules["torch"].Tensor):
+            kind = Library
+        if kind is CuPy and not issubclass(array_class, sys.modules["cupy"].ndarray):
             kind = Library
         return self.setdefault(array_class, self.instances.setdefault(kind, kind()))
 

@@ -39,6 +39,8 @@ def add_segments(call: Call, members: Members, segments: Segments, items: Operan
             raise ValueError("offsets is empty, and needs one more entry than there are segments")
         members["segments.begins"], count = offsets.native, max(call.count(offsets) - 1, 0)
     members["segments.count"] = count
+    # With few items, this saves the launches that balance long segments.
+    members["segments.max_size"] = items.length if count <= (items.length or 0) else None
     return count
 
 

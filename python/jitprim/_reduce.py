@@ -10,8 +10,10 @@ from ._dtypes import DTypeLike
 from ._members import Segments, add_segments, folding
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
+@replayable
 def reduce(
     values: Items,
     op: OperatorLike = "sum",
@@ -52,6 +54,7 @@ def transform_reduce(
     return reduce(_lazy.map(values, transform, dtype), op, init=init, out=out, determinism=determinism, plan=plan)
 
 
+@replayable
 def segmented_reduce(
     values: Items,
     segments: Segments,
@@ -94,6 +97,7 @@ def _locate(
     return result.given
 
 
+@replayable
 def argmin(
     values: Items,
     *,
@@ -109,6 +113,7 @@ def argmin(
     return _locate("min", values, segments, out, values_out, plan)
 
 
+@replayable
 def argmax(
     values: Items,
     *,
@@ -121,6 +126,7 @@ def argmax(
     return _locate("max", values, segments, out, values_out, plan)
 
 
+@replayable
 def warp_reduce(
     values: Items,
     width: int,

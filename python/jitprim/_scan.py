@@ -9,6 +9,7 @@ from ._dtypes import DType, DTypeLike
 from ._members import Members, Segments, add_segments, folding
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
 def _add_device_init(call: Call, members: Members, given: Items | None, total: DType, length: int) -> None:
@@ -18,6 +19,7 @@ def _add_device_init(call: Call, members: Members, given: Items | None, total: D
         members["device_init"] = inits.native
 
 
+@replayable
 def scan(
     values: Items,
     op: OperatorLike = "sum",
@@ -47,6 +49,7 @@ def scan(
     return result.given
 
 
+@replayable
 def segmented_scan(
     values: Items,
     segments: Segments,

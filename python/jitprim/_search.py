@@ -9,8 +9,10 @@ from ._dtypes import bool_
 from ._members import Members, shape_of
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
+@replayable
 def binary_search(
     sorted: Items,
     values: Items,

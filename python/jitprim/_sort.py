@@ -10,6 +10,7 @@ from ._dtypes import bool_
 from ._members import Members, Segments, add_segments, add_values, require_array
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
 def _pairs(
@@ -19,6 +20,7 @@ def _pairs(
     keys_out: Items | None,
     values_out: Items | None,
     descending: bool,
+    *,
     access: int = 0,
     zeroed: bool = False,
 ) -> tuple[Members, Any]:
@@ -28,13 +30,16 @@ def _pairs(
     members: Members = {"keys": keys.native, "keys_out": sorted_keys.native, "count": count}
     members["descending"] = bool(descending)
     sorted_values = add_values(call, members, values, values_out, count, access, zeroed=zeroed)
-    # Only the merge sort, which is the one that works in place, takes iterators.
-    for name in ("keys", "keys_out", "values", "values_out") if not access else ():
-        if isinstance(iterator := members.get(name), _core.Iterator):
-            require_array(name, iterator)
     return members, sorted_keys.given if sorted_values is None else (sorted_keys.given, sorted_values.given)
 
 
+def _require_arrays(members: Members) -> None:
+    for name, member in members.items():
+        if isinstance(member, _core.Iterator):
+            require_array(name, member)
+
+
+@replayable
 def radix_sort(
     keys: Items,
     values: Items | None = None,
@@ -51,6 +56,7 @@ def radix_sort(
     """
     call = Call(plan)
     members, results = _pairs(call, call.take("keys", keys), values, keys_out, values_out, descending)
+    _require_arrays(members)
     if bits is not None:
         members["begin_bit"], members["end_bit"] = bits
         if not 0 <= bits[0] < bits[1]:
@@ -59,6 +65,7 @@ def radix_sort(
     return results
 
 
+@replayable
 def merge_sort(
     keys: Items,
     values: Items | None = None,
@@ -76,11 +83,12 @@ def merge_sort(
     """
     call = Call(plan)
     source = call.take("keys", keys, IN_PLACE)
-    members, results = _pairs(call, source, values, keys_out, values_out, descending, IN_PLACE)
+    members, results = _pairs(call, source, values, keys_out, values_out, descending, access=IN_PLACE)
     call.run("merge_sort", members | {"op": call.operator("op", op, (source.dtype,) * 2, bool_)})
     return results
 
 
+@replayable
 def segmented_sort(
     keys: Items,
     segments: Segments,
@@ -101,5 +109,6 @@ def segmented_sort(
     add_segments(call, cuts, segments, source)
     may_leave_gaps = "segments.size" not in cuts
     members, results = _pairs(call, source, values, keys_out, values_out, descending, zeroed=may_leave_gaps)
+    _require_arrays(members)
     call.run("segmented_sort", members | cuts)
     return results

@@ -9,6 +9,7 @@ from ._dtypes import DType, DTypeLike, as_dtype, bool_
 from ._members import require_array, shape_of, widened
 from ._operators import GIVE_BOOL, OperatorLike
 from ._plan import Plan
+from ._replay import replayable
 
 
 def _default_dtype(op: OperatorLike, operands: list[Operand]) -> DType:
@@ -19,6 +20,7 @@ def _default_dtype(op: OperatorLike, operands: list[Operand]) -> DType:
     return operands[0].dtype
 
 
+@replayable
 def transform(
     values: Items,
     op: OperatorLike,

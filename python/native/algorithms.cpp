@@ -1,6 +1,5 @@
 #include "algorithms.hpp"
 
-#include "descriptors.hpp"
 #include "error.hpp"
 
 #include <fmt/format.h>
@@ -24,44 +23,32 @@ struct Member {
     void (*assign)(void*, nb::handle);
 };
 
-using Members = std::map<std::string_view, Member>;
-
-// Runs if `compiled` is null, and compiles if not.
-using Invoke = CUresult (*)(const Members& known, const nb::dict& given, const jitprim_plan* plan,
-                            jitprim_plan** compiled, const jitprim_env& env);
-
-template <class Args, auto run_it, auto compile_it>
-CUresult invoke(const Members& known, const nb::dict& given, const jitprim_plan* plan, jitprim_plan** compiled,
-                const jitprim_env& env) {
-    Args args{};
-    for (const auto [name, value] : given) {
-        if (value.is_none())
-            continue;
-        const Member& member = known.at(nb::borrow<nb::str>(name).c_str());
-        try {
-            member.assign(reinterpret_cast<char*>(&args) + member.offset, value);
-        } catch (const nb::cast_error&) {
-            throw nb::value_error(
-                fmt::format("{} cannot be {}", nb::str(name).c_str(), nb::repr(value).c_str()).c_str());
-        }
-    }
+template <class Args, auto function, class Plan>
+CUresult invoke(Plan plan, const void* args, const jitprim_env* env) {
     const nb::gil_scoped_release released;
-    return compiled == nullptr ? run_it(plan, &args, &env) : compile_it(compiled, &args, &env);
+    return function(plan, static_cast<const Args*>(args), env);
 }
 
+} // namespace
+
 struct Algorithm {
-    Invoke invoke;
-    Members members;
+    std::size_t size;
+    CUresult (*run)(const jitprim_plan*, const void*, const jitprim_env*);
+    CUresult (*compile)(jitprim_plan**, const void*, const jitprim_env*);
+    std::map<std::string_view, Member> members;
 };
+
+namespace {
 
 // clang-format off
 #define M(member) {#member, {offsetof(Args, member), assign<decltype(Args{}.member)>}}
 #define ALGORITHM(name, ...)                                                                                           \
     {#name, [] {                                                                                                       \
         using Args = jitprim_##name##_args;                                                                            \
-        return Algorithm{invoke<Args, jitprim_##name, jitprim_##name##_compile>, {__VA_ARGS__}};                       \
+        return Algorithm{sizeof(Args), invoke<Args, jitprim_##name>, invoke<Args, jitprim_##name##_compile>,           \
+                         {__VA_ARGS__}};                                                                               \
     }()}
-#define SEGMENTS M(segments.begins), M(segments.ends), M(segments.count), M(segments.size)
+#define SEGMENTS M(segments.begins), M(segments.ends), M(segments.count), M(segments.size), M(segments.max_size)
 #define FOLDING M(in), M(out), M(op), M(accumulator)
 #define PAIRS M(keys), M(keys_out), M(values), M(values_out), M(count)
 
@@ -91,16 +78,37 @@ const Algorithm& algorithm_named(std::string_view wanted) {
 
 } // namespace
 
-void run(std::string_view algorithm, const nb::dict& members, const jitprim_plan* plan, const jitprim_env& env) {
-    const Algorithm& found = algorithm_named(algorithm);
-    require_success(found.invoke(found.members, members, plan, nullptr, env));
+Arguments::Arguments(std::string_view algorithm, const nb::dict& members)
+    : algorithm_(&algorithm_named(algorithm)), bytes_(algorithm_->size) {
+    for (const auto [name, value] : members) {
+        if (value.is_none())
+            continue;
+        const Member& member = algorithm_->members.at(nb::borrow<nb::str>(name).c_str());
+        try {
+            member.assign(bytes_.data() + member.offset, value);
+        } catch (const nb::cast_error&) {
+            throw nb::value_error(
+                fmt::format("{} cannot be {}", nb::str(name).c_str(), nb::repr(value).c_str()).c_str());
+        }
+    }
 }
 
-jitprim_plan* compile(std::string_view algorithm, const nb::dict& members, const jitprim_env& env) {
-    const Algorithm& found = algorithm_named(algorithm);
+void Arguments::run(const jitprim_plan* plan, const jitprim_env& env) const {
+    require_success(algorithm_->run(plan, bytes_.data(), &env));
+}
+
+jitprim_plan* Arguments::compile(const jitprim_env& env) const {
     jitprim_plan* plan = nullptr;
-    require_success(found.invoke(found.members, members, nullptr, &plan, env));
+    require_success(algorithm_->compile(&plan, bytes_.data(), &env));
     return plan;
+}
+
+std::size_t Arguments::offset_of(std::string_view name) const {
+    return algorithm_->members.at(name).offset;
+}
+
+cccl_iterator_t& Arguments::iterator_at(std::size_t offset) {
+    return *reinterpret_cast<cccl_iterator_t*>(bytes_.data() + offset);
 }
 
 } // namespace binding

@@ -35,7 +35,7 @@ constexpr std::array<ItemType, 13> item_types{{
     {Code::Bool, 8, CCCL_BOOLEAN},
 }};
 
-[[noreturn]] void refuse(nb::builtin_exception (*kind)(const char*), const Array& array, std::string_view why) {
+[[noreturn]] void refuse(nb::builtin_exception (*kind)(const char*), const View& array, std::string_view why) {
     throw kind(fmt::format("{} {}", array.name.c_str(), why).c_str());
 }
 
@@ -62,7 +62,7 @@ std::optional<int64_t> flat_stride(const nb::ndarray<nb::ro>& tensor) {
 
 // Items of `size` bytes that begin `step` apart, from `low` on.
 struct Footprint {
-    explicit Footprint(const Array& array)
+    explicit Footprint(const View& array)
         : size(static_cast<int64_t>(array.first_item.value_type.size)), step(std::abs(array.stride) * size) {
         const int64_t span = static_cast<int64_t>(array.length - 1) * step;
         low = reinterpret_cast<int64_t>(array.first_item.state) - (array.stride < 0 ? span : 0);
@@ -72,7 +72,7 @@ struct Footprint {
     int64_t size, step, low, high;
 };
 
-bool may_overlap(const Array& one, const Array& other) {
+bool may_overlap(const View& one, const View& other) {
     if (one.length == 0 || other.length == 0)
         return false;
     const Footprint left(one), right(other);
@@ -85,7 +85,7 @@ bool may_overlap(const Array& one, const Array& other) {
     return shift < left.size || shift + right.size > left.step;
 }
 
-bool replaces(const Array& output, const Array& input) {
+bool replaces(const View& output, const View& input) {
     return (output.access & input.access & in_place) != 0 && (input.access & written) == 0 && output.stride == 1 &&
            input.stride == 1 && output.first_item.state == input.first_item.state &&
            output.first_item.value_type.size == input.first_item.value_type.size;
@@ -98,7 +98,7 @@ std::size_t size_in_bytes(const Array& array) {
 } // namespace
 
 Array::Array(nb::str given_name, nb::handle capsule, int given_access)
-    : Iterator{}, name(std::move(given_name)), access(given_access) {
+    : Iterator{}, View{std::move(given_name), given_access} {
     if (nb::ndarray<> writable; (access & written) != 0 && nb::try_cast(capsule, writable, false))
         tensor = nb::ndarray<nb::ro>(writable);
     else if ((access & written) != 0 || !nb::try_cast(capsule, tensor, false))
@@ -113,6 +113,7 @@ Array::Array(nb::str given_name, nb::handle capsule, int given_access)
         refuse(nb::type_error, *this,
                "has a dtype that jitprim lacks: it takes bool, integers, and real floats of 16 to 64 bits");
 
+    device = tensor.device_id();
     length = tensor.size();
     const std::optional<int64_t> found = length == 0 ? 1 : flat_stride(tensor);
     if (!found)
@@ -135,18 +136,25 @@ void Array::reinterpret(cccl_type_info type) {
     descriptor = first_item = jitprim_array_of(tensor.data(), type);
 }
 
-void require_compatible(const std::vector<const Array*>& arrays) {
-    for (const Array* array : arrays) {
-        const Array& first = *arrays.front();
-        if (array->tensor.device_id() != first.tensor.device_id())
-            refuse(nb::value_error, *array,
-                   fmt::format("is on GPU {}, but {} is on GPU {}", array->tensor.device_id(), first.name.c_str(),
-                               first.tensor.device_id()));
-        if ((array->access & written) == 0)
+std::vector<View> views_of(const std::vector<const Array*>& arrays) {
+    std::vector<View> views;
+    views.reserve(arrays.size());
+    for (const Array* array : arrays)
+        views.push_back(*array);
+    return views;
+}
+
+void require_compatible(const std::vector<View>& arrays) {
+    for (const View& array : arrays) {
+        const View& first = arrays.front();
+        if (array.device != first.device)
+            refuse(nb::value_error, array,
+                   fmt::format("is on GPU {}, but {} is on GPU {}", array.device, first.name.c_str(), first.device));
+        if ((array.access & written) == 0)
             continue;
-        for (const Array* other : arrays) {
-            if (other != array && may_overlap(*array, *other) && !replaces(*array, *other))
-                refuse(nb::value_error, *array, fmt::format("shares memory with {}", other->name.c_str()));
+        for (const View& other : arrays) {
+            if (&other != &array && may_overlap(array, other) && !replaces(array, other))
+                refuse(nb::value_error, array, fmt::format("shares memory with {}", other.name.c_str()));
         }
     }
 }
@@ -159,16 +167,17 @@ void bind_array(nb::module_& module) {
         .def("reinterpret", &Array::reinterpret)
         .def_ro("length", &Array::length)
         .def_prop_ro("kind", [](const Array& array) { return int{array.descriptor.value_type.type}; })
-        .def_prop_ro("device", [](const Array& array) { return array.tensor.device_id(); })
+        .def_ro("access", &Array::access)
+        .def_ro("device", &Array::device)
         .def("download",
              [](const Array& array) {
                  std::string bytes(size_in_bytes(array), '\0');
-                 copy_to_host(array.tensor.device_id(), bytes.data(), array.tensor.data(), bytes.size());
+                 copy_to_host(array.device, bytes.data(), array.tensor.data(), bytes.size());
                  return nb::bytes(bytes.data(), bytes.size());
              })
         .def("upload", [](const Array& array, const nb::bytes& bytes) {
             if (bytes.size() != 0)
-                copy_to_device(array.tensor.device_id(), array.first_item.state, bytes.data(), bytes.size());
+                copy_to_device(array.device, array.first_item.state, bytes.data(), bytes.size());
         });
 }
 
