@@ -5,6 +5,8 @@
 
 #include "support/device.hpp"
 
+#include <map>
+
 namespace bench {
 
 // The functions of one algorithm, by name. `Compile` and `Run` are the types of those two.
@@ -13,6 +15,13 @@ struct Functions {
     std::string compile;
     std::string run;
     std::string life_cycle; // what precedes _load and _cleanup
+    std::string shared_name;
+
+    // Measurements of one name have the same request, and share a build, since the peer takes seconds over each.
+    Functions& sharing(std::string name) {
+        shared_name = std::move(name);
+        return *this;
+    }
 
     template <class... Arguments>
     Result build(const Contender& contender, int target, Arguments... arguments) const {
@@ -29,15 +38,23 @@ struct Functions {
     template <class Enqueue, class Verify, class... Arguments>
     std::vector<std::optional<Measurement>> measure(const Contenders& contenders, Enqueue call, Verify verify,
                                                     Arguments... arguments) const {
+        static std::map<std::string, Result> kept;
         std::vector<std::optional<Measurement>> measurements;
         for (const Contender& contender : contenders) {
-            Result result = build(contender, support::device_target(), arguments...);
-            step(contender, "_load", result);
+            const auto [entry, is_new] = kept.try_emplace(contender.name + ": " + shared_name);
+            Result& result = entry->second;
+            if (is_new) {
+                result = build(contender, support::device_target(), arguments...);
+                step(contender, "_load", result);
+            }
             Run* const function = contender.find<Run>(run.c_str());
             measurements.emplace_back(
                 time_on_device([&](void* temp, size_t* bytes) { return call(function, result, temp, bytes); }));
             verify();
-            step(contender, "_cleanup", result);
+            if (shared_name.empty()) {
+                step(contender, "_cleanup", result);
+                kept.erase(entry);
+            }
         }
         return measurements;
     }

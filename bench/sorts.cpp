@@ -117,6 +117,7 @@ void add_segmented_sort(Table& table, const Contenders& contenders, const Keys<u
     table.add_row("segmented sort, 2^26 uint32, " + shape.name,
                   2 * keys.bytes() + 8.0 * static_cast<double>(shape.offsets.size()),
                   FUNCTIONS(segmented_sort, segmented_sort, segmented_sort)
+                      .sharing("uint32")
                       .measure(
                           contenders, call, [&] { keys.verify(shape); }, CCCL_ASCENDING, keys.in.begin(), no_values,
                           begins, ends));

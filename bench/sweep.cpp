@@ -122,15 +122,18 @@ public:
         const cccl_op_t op = is_struct ? function("add", source_) : builtin(CCCL_PLUS);
         std::array<uint64_t, 3> zeros{};
         const cccl_value_t init{type, zeros.data()};
+        const std::string request = fmt::format("{} {}", point_.item_bytes, point_.offset_bytes);
         const auto check_results = [&] { verify(); };
         const auto whole = [&](auto run, const auto& build, void* temp, size_t* bytes) {
             return run(build, temp, bytes, in, out, point_.items, op, init, nullptr);
         };
         if (point_.job == Job::reduce)
             return FUNCTIONS(reduce, reduce, reduce)
+                .sharing(request)
                 .measure(contenders, whole, check_results, in, out, op, init, CCCL_RUN_TO_RUN);
         if (point_.job == Job::scan)
             return FUNCTIONS(scan, scan, exclusive_scan)
+                .sharing(request)
                 .measure(contenders, whole, check_results, in, out, op, type, false, CCCL_VALUE_INIT);
 
         const cccl_iterator_t begins = array(offset, offsets_.data()),
@@ -139,6 +142,7 @@ public:
             return run(build, temp, bytes, in, out, point_.results(), begins, ends, op, init, 0, nullptr);
         };
         return FUNCTIONS(segmented_reduce, segmented_reduce, segmented_reduce)
+            .sharing(request)
             .measure(contenders, segmented, check_results, in, out, begins, ends, op, init);
     }
 

@@ -10,22 +10,47 @@
 
 namespace jitprim {
 
-// How many of the first `taken` keys of a merge come from its left run, which wins ties.
-template <class Key, class Index, class Stored, class Less>
-JITPRIM_DEVICE Index merge_split(const Stored* left, Index left_count, Index right_count, Index taken, Less& less) {
-    const Stored* const right = left + left_count;
-    Index low = taken - smaller(taken, right_count);
-    Index high = smaller(taken, left_count);
-#pragma unroll 1
-    while (low < high) {
-        const Index middle = (low + high) / 2;
-        if (convert<bool>(less(convert<Key>(right[taken - 1 - middle]), convert<Key>(left[middle]))))
-            high = middle;
+// Finds how many of the first `taken` keys of a merge come from its left run, which wins ties.
+template <class Key, class Index, class Stored>
+class MergeSplit {
+public:
+    JITPRIM_DEVICE MergeSplit(const Stored* left, Index left_count, Index right_count, Index taken)
+        : left_(left), past_taken_(left + left_count + taken), low_(taken - smaller(taken, right_count)),
+          high_(smaller(taken, left_count)) {}
+
+    // A guess shortens the search if it lies near the answer.
+    template <class Less>
+    JITPRIM_DEVICE void try_guess(Index count, Less& less) {
+        if (count <= low_ || count > high_)
+            return;
+        if (is_at_least(count, less))
+            low_ = count;
         else
-            low = middle + 1;
+            high_ = count - 1;
     }
-    return low;
-}
+
+    template <class Less>
+    JITPRIM_DEVICE Index find(Less& less) const {
+        Index found = low_;
+#pragma unroll 1
+        for (Index range = high_ - low_; range != 0; range /= 2) {
+            const Index count = found + range - range / 2;
+            found = is_at_least(count, less) ? count : found;
+        }
+        return found;
+    }
+
+private:
+    template <class Less>
+    JITPRIM_DEVICE bool is_at_least(Index count, Less& less) const {
+        return !convert<bool>(less(convert<Key>(*(past_taken_ - count)), convert<Key>(*(left_ - 1 + count))));
+    }
+
+    const Stored* left_;
+    const Stored* past_taken_; // in the right run, if it gave all
+    Index low_;
+    Index high_;
+};
 
 template <class Key, u32 items>
 struct MergeTile {
@@ -60,8 +85,9 @@ struct MergeTile {
         u32 left = 0;
         u32 from_right = 0;
         if (has_slots) {
-            left = begin + merge_split<Key>(keys + begin, middle - begin, end - middle, own - begin, less);
-            from_right = merge_own(left, middle, middle + own - left, end, merged, less);
+            left =
+                begin + MergeSplit<Key, u32, Key>(keys + begin, middle - begin, end - middle, own - begin).find(less);
+            from_right = merge_own(left, middle, end, merged, less);
         }
         sync(spans_warps);
         if (has_slots) {
@@ -98,12 +124,22 @@ private:
             sync_warp();
     }
 
-    // Returns a bit for each key that came from the right run.
+    // Returns a bit for each key that came from the right run. This loop bounds the speed of the sort, so it counts in
+    // bytes, and derives its place in the right run from that in the left one.
     template <class Less>
-    JITPRIM_DEVICE u32 merge_own(u32 left, u32 middle, u32 right, u32 end, Key (&merged)[items], Less& less) const {
+    JITPRIM_DEVICE u32 merge_own(u32 left_slot, u32 middle_slot, u32 end_slot, Key (&merged)[items], Less& less) const {
+        constexpr u32 size = sizeof(Key);
+        const u32 middle = middle_slot * size;
+        const u32 end = end_slot * size;
+        const u32 sum = middle + own * size;
         // A run that has ended gives a key that is never used. The slots past `end` may be another warp's.
-        Key left_key = keys[smaller(left, end - 1)];
-        Key right_key = keys[smaller(right, end - 1)];
+        const auto key_at = [&](u32 byte) {
+            return *reinterpret_cast<const Key*>(reinterpret_cast<const u8*>(keys) + smaller(byte, end - size));
+        };
+        u32 left = left_slot * size;
+        u32 right = sum - left;
+        Key left_key = key_at(left);
+        Key right_key = key_at(right);
         u32 from_right = 0;
 #pragma unroll
         for (u32 item = 0; item < items; ++item) {
@@ -111,10 +147,9 @@ private:
             merged[item] = pick(takes_right, right_key, left_key);
             from_right |= takes_right ? 1U << item : 0;
 
-            const u32 next = (takes_right ? right : left) + 1;
-            const Key key = keys[smaller(next, end - 1)];
-            right = takes_right ? next : right;
-            left = takes_right ? left : next;
+            left += takes_right ? 0 : size;
+            right = sum + (item + 1) * size - left;
+            const Key key = key_at(takes_right ? right : left);
             right_key = pick(takes_right, key, right_key);
             left_key = pick(takes_right, left_key, key);
         }

@@ -154,6 +154,14 @@ JITPRIM_DEVICE void store_vector(T* address, const T& value) {
     *reinterpret_cast<uint4*>(address) = reinterpret_cast<const uint4&>(value);
 }
 
+// Keeps the compiler from working out an address in global memory again wherever it is used.
+template <class T>
+JITPRIM_DEVICE T* computed_once(T* address) {
+    u64 global = __cvta_generic_to_global(address);
+    asm("" : "+l"(global));
+    return static_cast<T*>(__cvta_global_to_generic(global));
+}
+
 // Asks for the cache line at `address` to be brought into the L2 cache.
 JITPRIM_DEVICE void prefetch_line(u64 address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));

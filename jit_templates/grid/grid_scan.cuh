@@ -62,6 +62,13 @@ struct GridScan {
     // warp of the grid, and means nothing for any other with no items.
     template <class Op>
     JITPRIM_DEVICE T total_before(const GridScanLaunch& launch, const WarpItems& items, const T& total, Op& op) {
+        return total_before(launch, items, total, op, [] {});
+    }
+
+    // Each warp calls `meanwhile` while the totals of other tiles are on their way.
+    template <class Op, class Work>
+    JITPRIM_DEVICE T total_before(const GridScanLaunch& launch, const WarpItems& items, const T& total, Op& op,
+                                  Work meanwhile) {
         const u32 tile = shuffle(own_tile, 0);
         const u32 warp = warp_index();
         if (lane_index() == warp_lanes - 1)
@@ -71,6 +78,8 @@ struct GridScan {
         if (warp == 0)
             tile_total =
                 scan_totals(static_cast<u32>(smaller<u64>((launch.items - items.first) / warp_items, warps)), op);
+        look_back.announce(launch.look_back, tile, tile_total);
+        meanwhile();
         look_back.gather(launch.look_back, tile, tile_total, op);
         sync_block();
 

@@ -19,16 +19,18 @@ JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
     return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, u64{1}));
 }
 
-// In shared memory, one a block. All threads call `gather`, meet at a barrier, and may then call `total_before`, which
-// thread 0 must. Only thread 0's `total` is read, and not in the last tile.
+// In shared memory, one a block. All threads call `announce` and `gather`, meet at a barrier, and may then call
+// `total_before`, which thread 0 must. Only thread 0's `total` is read, and not in the last tile.
 template <class T, u32 warps>
 struct LookBack {
+    static JITPRIM_DEVICE void announce(const LookBackMemory& memory, u32 tile, const T& total) {
+        if (is_publisher(memory, tile))
+            publish(node_at(memory, 0, tile), total);
+    }
+
     // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes microseconds.
     template <class Op>
     JITPRIM_DEVICE void gather(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
-        const bool publishes = thread_index() == 0 && tile + 1 != memory.tiles;
-        if (publishes)
-            publish(node_at(memory, 0, tile), total);
 #pragma unroll 1
         for (u32 level = warp_index(); level < LookBackMemory::max_levels; level += warps) {
             const u32 node = tile >> level * level_bits;
@@ -39,7 +41,7 @@ struct LookBack {
             if (lane_index() == 0)
                 siblings_total[level] = left;
             // The very next tile needs this node, so it does not wait for the higher levels.
-            if (publishes && level == 0 && siblings == warp_lanes - 1)
+            if (is_publisher(memory, tile) && level == 0 && siblings == warp_lanes - 1)
                 publish(node_at(memory, 1, node / warp_lanes), op(left, total));
         }
     }
@@ -49,7 +51,7 @@ struct LookBack {
     JITPRIM_DEVICE T total_before(const LookBackMemory& memory, u32 tile, const T& total, Op& op) const {
         T before{};
         bool has_before = false;
-        bool publishes = thread_index() == 0 && tile + 1 != memory.tiles;
+        bool publishes = is_publisher(memory, tile);
 #pragma unroll 1
         for (u32 level = 0, node = tile; node != 0; ++level, node /= warp_lanes) {
             if (node % warp_lanes != 0) {
@@ -70,6 +72,10 @@ private:
     static constexpr u64 flag = u64{1} << 32;
 
     T siblings_total[LookBackMemory::max_levels];
+
+    static JITPRIM_DEVICE bool is_publisher(const LookBackMemory& memory, u32 tile) {
+        return thread_index() == 0 && tile + 1 != memory.tiles;
+    }
 
     static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 level, u32 node) {
 #pragma unroll 1

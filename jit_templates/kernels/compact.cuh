@@ -47,26 +47,30 @@ struct Compact : Kernel<Policy, Arguments> {
             TileTransfer<Value, rows>::start_load(values, arguments.values, items.first, items.count);
         finish_tile_loads();
 
-        Selection kept;
-        if constexpr (Policy::tests_neighbours)
-            kept = select_heads(keys, arguments.keys, items.first, items.count, test);
-        else
-            kept =
-                select(keys, items.count, [&](u32 /*position*/, const Key& key) { return convert<bool>(test(key)); });
-        const u32 count = kept.count();
+        const Selection kept = choose(keys, arguments.keys, items, test);
         auto add = [](u64 left, u64 right) { return left + right; };
-        const u64 before = shared.grid.total_before(arguments.launch, items, count, add);
-
-        if constexpr (Policy::writes_keys) {
-            move_to_front(keys, kept);
-            TileTransfer<Key, rows>::store(keys, arguments.keys_out, before, count);
-        }
-        if constexpr (Policy::has_values) {
-            move_to_front(values, kept);
-            TileTransfer<Value, rows>::store(values, arguments.values_out, before, count);
-        }
+        const u64 before = shared.grid.total_before(arguments.launch, items, kept.count, add, [&] {
+            if constexpr (Policy::writes_keys)
+                pack_chosen(keys, kept);
+            if constexpr (Policy::has_values)
+                pack_chosen(values, kept);
+        });
+        if constexpr (Policy::writes_keys)
+            store_packed(keys, 0, kept.count, arguments.keys_out, before);
+        if constexpr (Policy::has_values)
+            store_packed(values, 0, kept.count, arguments.values_out, before);
         if (items.ends_grid && lane_index() == 0)
-            store_converted(arguments.count_out, 0, before + count);
+            store_converted(arguments.count_out, 0, before + kept.count);
+    }
+
+private:
+    template <class Input, class Test>
+    static JITPRIM_DEVICE Selection choose(WarpTile<Key, rows>& keys, const Input& source, const WarpItems& items,
+                                           Test& test) {
+        if constexpr (Policy::tests_neighbours)
+            return select_heads(keys, source, items.first, items.count, test);
+        else
+            return select(keys, run_positions_from<rows>(items.count), test);
     }
 };
 

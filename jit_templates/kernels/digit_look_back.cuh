@@ -31,8 +31,8 @@ public:
 
 private:
     static constexpr u32 tag_shift = 40;
-    // Tiles start so close together that a dozen lie before the first one that has its end.
-    static constexpr u32 words_in_flight = 6;
+    // Tiles start so close together that several lie before the first one that has its end.
+    static constexpr u32 words_in_flight = 3;
 
     JITPRIM_DEVICE u32 count_tag() const { return 2 * launch_.sweep + 1; }
     JITPRIM_DEVICE u64* word_of(u32 tile) const { return launch_.progress + u64{tile} * radix + digit_; }

@@ -36,7 +36,7 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
     using Transfer = SortTransfer<Arguments, Policy, threads>;
 
     static JITPRIM_DEVICE u32 passes_of(const SortTile& tile, const MergeSortLaunch& launch) {
-        return merge_passes(tile.segment_length, first_run, launch.first_side);
+        return Policy::is_segmented ? merge_passes(tile.segment_length, first_run, launch.first_side) : launch.passes;
     }
 
     static JITPRIM_DEVICE u32 count_of(const SortTile& tile) {
@@ -82,14 +82,13 @@ struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>
         Base::for_each_tile(launch, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
             const u64 first = tile.segment_begin + tile.offset;
             const u32 count = Base::count_of(tile);
-            const auto is_used = [&](u32 slot) { return slot < count; };
-            transfer.load(is_used, [&](u32 slot) { return arguments.keys.at(first + slot); });
+            const ConsecutiveSlots slots(first, count);
+            transfer.load(slots, [&](u32 step) { return arguments.keys.at(slots.index(step)); });
             sync_block();
             transfer.tile.sort(0, count, less);
             sync_block();
-            transfer.store(
-                launch.sides[Base::passes_of(tile, launch) % 2], is_used, [&](u32 slot) { return first + slot; },
-                [&](u32 slot) { return arguments.values.at(first + slot); });
+            transfer.store(launch.sides[Base::passes_of(tile, launch) % 2], slots,
+                           [&](u32 slot) { return arguments.values.at(first + slot); });
             Base::finish_tile();
         });
     }
@@ -129,8 +128,13 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
             const auto* const keys =
                 static_cast<const typename Base::Key*>(launch.sides[(passes - launch.pass) % 2].keys);
             const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
-            launch.splits[number] = merge_split<typename Arguments::Key>(keys + pair.begin, pair.left_count,
-                                                                         pair.right_count, pair.taken, less);
+            MergeSplit<typename Arguments::Key, u64, typename Base::Key> split(keys + pair.begin, pair.left_count,
+                                                                               pair.right_count, pair.taken);
+            // Shuffled keys come evenly from both runs, to within a square root. That halves the trips to memory.
+            const u64 spread = u64{1} << (32 - count_leading_zeros(Base::first_run) + launch.pass) / 2;
+            split.try_guess(pair.taken / 2 - spread, less);
+            split.try_guess(pair.taken / 2 + spread, less);
+            launch.splits[number] = split.find(less);
         });
     }
 };
@@ -142,18 +146,30 @@ struct MergeRuns : MergeSortKernel<Arguments, Policy> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        // Each pass starts at the end that the kernel before it wrote last, which is still in the cache.
-        const u32 block = launch.pass % 2 == 0 ? block_count() - 1 - block_index() : block_index();
-        Base::for_each_tile(launch, block, block_count(), [&](u64 number, const SortTile& tile) {
+        const u32 first = first_tile_of(block_index(), launch);
+        Base::for_each_tile(launch, first, block_count(), [&](u64 number, const SortTile& tile) {
             if (const u32 passes = Base::passes_of(tile, launch); launch.pass < passes)
                 merge_tile(launch, number, tile, (passes - launch.pass) % 2, less);
         });
     }
 
 private:
-    template <class Less>
-    static JITPRIM_DEVICE void merge_tile(const MergeSortLaunch& launch, u64 number, const SortTile& tile, u32 side,
-                                          Less& less) {
+    // Each pass starts at the end that the kernel before it wrote last, which is still in the cache.
+    static JITPRIM_DEVICE u32 first_tile_of(u32 block, const MergeSortLaunch& launch) {
+        return launch.pass % 2 == 0 ? block_count() - 1 - block : block;
+    }
+
+    // A tile's first `left_count` slots come from `left` on, and each other slot from `right` plus its number.
+    struct Sources {
+        u64 left;
+        u64 right;
+        u32 left_count;
+        u32 count;
+
+        JITPRIM_DEVICE u64 index(u32 slot) const { return (slot < left_count ? left : right) + slot; }
+    };
+
+    static JITPRIM_DEVICE Sources sources_of(const MergeSortLaunch& launch, u64 number, const SortTile& tile) {
         const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
         const u32 count = Base::count_of(tile);
         const u64 split = launch.splits[number];
@@ -161,20 +177,52 @@ private:
         const u64 next_split = ends_pair ? pair.left_count : launch.splits[number + 1];
         // The bounds matter only for a comparison that is no order.
         const auto left_count = static_cast<u32>(smaller<u64>(larger(next_split, split) - split, count));
-        const u64 left = pair.begin + split;
-        const u64 right = pair.begin + pair.left_count + pair.taken - split - left_count;
+        return {pair.begin + split, pair.begin + pair.left_count + pair.taken - split - left_count, left_count, count};
+    }
 
+    // One warp asks for the keys of a block that starts later, which then waits for the cache and not for memory.
+    static JITPRIM_DEVICE void prefetch_later_tile(const MergeSortLaunch& launch, const typename Base::Key* keys) {
+        const u32 block = block_index() + launch.tiles_ahead;
+        if (thread_index() >= warp_lanes || block >= block_count())
+            return;
+        const u64 number = first_tile_of(block, launch);
+        const Sources sources = sources_of(launch, number, SortTile{0, launch.items, number * Base::tile_items});
+        constexpr u32 line_items = larger<u32>(cache_line_bytes / sizeof(*keys), 1);
+#pragma unroll 1
+        for (u32 slot = lane_index() * line_items; slot < sources.count; slot += warp_lanes * line_items)
+            prefetch_line(reinterpret_cast<u64>(keys + sources.index(slot)));
+    }
+
+    static JITPRIM_DEVICE void load_keys(const typename Base::Transfer& transfer, const Sources& sources,
+                                         const typename Base::Key* keys) {
+        if (sources.count == Base::tile_items) {
+            const ConsecutiveSlots lefts(sources.left, sources.left_count);
+            const auto* const own_left = computed_once(keys + lefts.own_index);
+            const auto* const own_right = computed_once(keys + sources.right + thread_index());
+            transfer.load(AllSlots{}, [&](u32 step) { return (lefts.is_used(step) ? own_left : own_right)[step]; });
+            return;
+        }
+#pragma unroll(unroll_for <typename Base::Key, 4>)
+        for (u32 slot = thread_index(); slot < sources.count; slot += Base::threads)
+            transfer.tile.keys[slot] = convert<typename Arguments::Key>(keys[sources.index(slot)]);
+    }
+
+    template <class Less>
+    static JITPRIM_DEVICE void merge_tile(const MergeSortLaunch& launch, u64 number, const SortTile& tile, u32 side,
+                                          Less& less) {
+        const Sources sources = sources_of(launch, number, tile);
         const auto* const keys = static_cast<const typename Base::Key*>(launch.sides[side].keys);
         const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
-        const auto is_used = [&](u32 slot) { return slot < count; };
+        if constexpr (!Policy::is_segmented)
+            prefetch_later_tile(launch, keys);
+
         const typename Base::Transfer transfer(launch);
-        transfer.load(is_used, [&](u32 slot) { return (slot < left_count ? keys + left : keys + right)[slot]; });
+        load_keys(transfer, sources, keys);
         sync_block();
-        transfer.tile.template merge<false>(0, left_count, count, true, less);
+        transfer.tile.template merge<false>(0, sources.left_count, sources.count, true, less);
         sync_block();
-        transfer.store(
-            launch.sides[1 - side], is_used, [&](u32 slot) { return tile.segment_begin + tile.offset + slot; },
-            [&](u32 slot) { return values[(slot < left_count ? left : right) + slot]; });
+        transfer.store(launch.sides[1 - side], ConsecutiveSlots(tile.segment_begin + tile.offset, sources.count),
+                       [&](u32 slot) { return values[sources.index(slot)]; });
         Base::finish_tile();
     }
 };

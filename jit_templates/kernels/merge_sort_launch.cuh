@@ -33,6 +33,8 @@ struct MergeSortLaunch {
     u64* splits;    // one a tile
     u32 first_side; // where the sorted runs must go before the first pass
     u32 pass;
+    u32 passes;      // of the longest segment that there may be
+    u32 tiles_ahead; // A block prefetches the tile this far after its own.
 
     // The rest is for a segmented sort.
     SortCensus* census;

@@ -47,46 +47,42 @@ struct Partition : Kernel<Policy, Arguments> {
         TileTransfer<Value, rows>::start_load(tile, arguments.source, items.first, items.count);
         finish_tile_loads();
 
-        Selection firsts;
-        Selection seconds;
-#pragma unroll(smaller(rows, 4U))
-        for (u32 row = 0; row < rows; ++row) {
-            const bool is_item = row * warp_lanes + lane_index() < items.count;
-            const Value item = tile.in_row(row);
-            const bool is_first = is_item && convert<bool>(first_test(item));
-            firsts.set_row(row, is_first);
-            seconds.set_row(row, is_item && !is_first && convert<bool>(second_test(item)));
-        }
+        const u32 past_end = run_positions_from<rows>(items.count);
+        const Selection firsts = select(tile, past_end, first_test);
+        const Selection seconds = select(tile, past_end | firsts.bits, second_test);
         auto add = [](Counts left, Counts right) {
             return Counts{left.first + right.first, left.second + right.second};
         };
-        const Counts before = shared.grid.total_before(arguments.launch, items, {firsts.count(), seconds.count()}, add);
+        const Counts before = shared.grid.total_before(arguments.launch, items, {firsts.count, seconds.count}, add,
+                                                       [&] { pack(tile, firsts, seconds); });
 
-        // These count from the warp's first item of each part.
-        u32 first = 0;
-        u32 second = 0;
-        const u64 rest_before = items.first - before.first - before.second;
-#pragma unroll(smaller(rows, 2U))
-        for (u32 row = 0; row < rows; ++row) {
-            const u32 first_bits = firsts.of_row(row);
-            const u32 second_bits = seconds.of_row(row);
-            const u32 own_first = first + ones_before_own_bit(first_bits);
-            const u32 own_second = second + ones_before_own_bit(second_bits);
-            const u32 position = row * warp_lanes + lane_index();
-            const Value item = tile.in_row(row);
-            if (has_own_bit(first_bits))
-                store_converted(arguments.first_out, before.first + own_first, item);
-            if (has_own_bit(second_bits))
-                store_converted(arguments.second_out, before.second + own_second, item);
-            if (!has_own_bit(first_bits | second_bits) && position < items.count)
-                store_converted(arguments.rest_out, rest_before + (position - own_first - own_second), item);
-            first += count_ones(first_bits);
-            second += count_ones(second_bits);
-        }
+        const u32 chosen = firsts.count + seconds.count;
+        store_packed(tile, 0, firsts.count, arguments.first_out, before.first);
+        store_packed(tile, firsts.count, seconds.count, arguments.second_out, before.second);
+        store_packed(tile, chosen, items.count - chosen, arguments.rest_out,
+                     items.first - before.first - before.second);
         if (items.ends_grid && lane_index() == 0) {
-            store_converted(arguments.counts_out, 0, before.first + first);
-            store_converted(arguments.counts_out, 1, before.second + second);
+            store_converted(arguments.counts_out, 0, before.first + firsts.count);
+            store_converted(arguments.counts_out, 1, before.second + seconds.count);
         }
+    }
+
+private:
+    // What lies past the items lands behind the rest.
+    static JITPRIM_DEVICE void pack(WarpTile<Value, rows>& tile, const Selection& firsts, const Selection& seconds) {
+        u32 first = firsts.before;
+        u32 second = firsts.count + seconds.before;
+        const u32 rest = 2 * firsts.count + seconds.count + lane_index() * rows;
+        const Vector<Value, rows> own = lift_run(tile);
+#pragma unroll
+        for (u32 item = 0; item < rows; ++item) {
+            const bool is_first = firsts.has(item);
+            const bool is_second = seconds.has(item);
+            tile.packed(is_first ? first : is_second ? second : rest + item - (first + second)) = own.items[item];
+            first += is_first;
+            second += is_second;
+        }
+        sync_warp();
     }
 };
 

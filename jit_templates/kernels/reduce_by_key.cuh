@@ -54,16 +54,16 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
         TileTransfer<Value, rows>::start_load(values, arguments.source, items.first, items.count);
         finish_tile_loads();
 
-        Selection heads = select_heads(keys, arguments.keys, items.first, items.count, equal);
-        const u32 count = heads.count();
-        const u32 own_heads = heads.of_own_run<rows>();
-        const u32 breaks = own_heads | run_positions_from<rows>(items.count);
+        const Selection heads = select_heads(keys, arguments.keys, items.first, items.count, equal);
+        const u32 count = heads.count;
+        const u32 breaks = heads.bits | run_positions_from<rows>(items.count);
         const Value folded = values.fold(breaks, op);
         auto join = [&](const Runs& left, const Runs& right) {
             return Runs{left.count + right.count,
                         right.count != 0 ? right.open_total : op(left.open_total, right.open_total)};
         };
-        const Runs before = shared.grid.total_before(arguments.launch, items, {count, folded}, join);
+        const Runs before =
+            shared.grid.total_before(arguments.launch, items, {count, folded}, join, [&] { pack_chosen(keys, heads); });
         if (items.count == 0) {
             if (items.ends_grid && lane_index() == 0)
                 store_converted(arguments.count_out, 0, u64{0});
@@ -72,7 +72,7 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
 
         // The lane after the last item needs its start too, since that is the last run's total.
         const u32 lane = lane_index();
-        const bool continues_run = ones_before_own_bit(ballot(own_heads != 0)) == 0 && items.first != 0;
+        const bool continues_run = heads.before == 0 && items.first != 0;
         Value start = shuffle_up(folded, 1);
         if (continues_run && lane * rows <= items.count)
             start = lane == 0 ? before.open_total : op(before.open_total, start);
@@ -84,13 +84,11 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
         }
         sync_warp();
 
-        move_to_front(keys, heads);
-        TileTransfer<Key, rows>::store(keys, arguments.keys_out, before.count, count);
+        store_packed(keys, 0, count, arguments.keys_out, before.count);
         // No run ends before the very first item.
         const u32 skipped = items.first == 0;
-        heads.row_bits &= lane == 0 ? ~skipped : all_lanes;
-        move_to_front(values, heads);
-        TileTransfer<Value, rows>::store(values, arguments.results, before.count + skipped - 1, count - skipped);
+        pack_chosen(values, heads);
+        store_packed(values, skipped, count - skipped, arguments.results, before.count + skipped - 1);
     }
 };
 

@@ -1,110 +1,166 @@
 // Lower and upper bounds of many values.
-//
-// Every search halves a range of the same length, without a branch, so a thread can interleave several. The items that
-// the first steps may look at form a binary tree, which each block keeps in shared memory.
 #ifndef JITPRIM_KERNELS_SEARCH_CUH
 #define JITPRIM_KERNELS_SEARCH_CUH
 
+#include "../block/search_tree.cuh"
 #include "../core/kernel.cuh"
-#include "../core/source.cuh"
 #include "../kernels/search_launch.cuh"
+#include "../warp/scan.cuh"
 
 namespace jitprim {
 
 template <class Items, class Values, class Output, class Less>
 struct SearchArguments {
+    using Key = typename Items::Value;
+
     Items items;
     Values values;
     Output results;
     Less less;
     SearchLaunch launch;
+
+    template <bool is_upper, class Instance>
+    JITPRIM_DEVICE SearchTree<Items, Instance, is_upper> tree(Instance& instance, Key* nodes) const {
+        return {items, instance, launch.items, launch.shared_steps, nodes};
+    }
 };
 
-template <class Items, class Values, class Output, class Less, class Policy>
-struct Search : Kernel<Policy, SearchArguments<Items, Values, Output, Less>> {
-    using Arguments = SearchArguments<Items, Values, Output, Less>;
-    using Key = typename Items::Value;
+// A thread's `searches` values from `first` on, `threads` apart, as far as they lie before `end`.
+template <class Index, u32 searches, u32 threads, class Arguments, class Tree>
+JITPRIM_DEVICE void search_side_by_side(const Arguments& arguments, const Tree& tree, u64 first, u64 end) {
+    typename Arguments::Key values[searches];
+#pragma unroll
+    for (u32 one = 0; one < searches; ++one)
+        values[one] = arguments.values.at(smaller(first + one * threads, end - 1));
+    Index bounds[searches];
+    tree.find(values, bounds);
+#pragma unroll
+    for (u32 one = 0; one < searches; ++one) {
+        if (first + one * threads < end)
+            store_converted(arguments.results, first + one * threads, bounds[one]);
+    }
+}
+
+// Takes the values as they come.
+template <class Arguments, class Policy>
+struct Search : Kernel<Policy, Arguments> {
+    using Key = typename Arguments::Key;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
     static constexpr u32 searches = Policy::items_per_lane;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const SearchLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        // The children of node n are 2n and 2n + 1.
-        auto& tree = block_shared<Key[1U << Policy::most_shared_steps]>();
-#pragma unroll 1
-        for (u32 node = 1 + thread_index(); node < 1U << launch.shared_steps; node += threads)
-            tree[node] = arguments.items.at(item_of(node, launch.items));
+        const auto tree = arguments.template tree<Policy::is_upper != 0>(less, dynamic_shared<Key>());
+        tree.fill(threads);
         sync_block();
-
 #pragma unroll 1
         for (u64 first = u64{block_index()} * searches * threads + thread_index(); first < launch.values;
              first += u64{block_count()} * searches * threads) {
             if (launch.items >> 32 == 0)
-                search<u32>(arguments, tree, first, less);
+                search_side_by_side<u32, searches, threads>(arguments, tree, first, launch.values);
             else
-                search<u64>(arguments, tree, first, less);
+                search_side_by_side<u64, searches, threads>(arguments, tree, first, launch.values);
+        }
+    }
+};
+
+// For many values in fewer than 2^32 items. A block takes a batch of values roughly in their
+// order. All blocks then pass over the items together, and share what they bring into the cache.
+template <class Arguments, class Policy>
+struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
+    using Key = typename Arguments::Key;
+    static constexpr u32 threads = OrderedSearchBlock::warps_per_block * warp_lanes;
+    static constexpr u32 searches = Policy::items_per_lane;
+
+    union Slot {
+        Key value;
+        u32 bound;
+    };
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const SearchLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        const auto tree = arguments.template tree<Policy::is_upper != 0>(less, dynamic_shared<Key>());
+        u32* const places = reinterpret_cast<u32*>(tree.nodes + (1U << launch.shared_steps));
+        Slot* const slots = reinterpret_cast<Slot*>(places + search_parts);
+        u16* const order = reinterpret_cast<u16*>(slots + launch.batch);
+        tree.fill(threads);
+#pragma unroll 1
+        for (u64 first = u64{block_index()} * launch.batch; first < launch.values;
+             first += u64{block_count()} * launch.batch) {
+            const auto count = static_cast<u32>(smaller<u64>(launch.values - first, launch.batch));
+            sync_block();
+            const bool reorders = is_scattered(arguments, tree, first, count);
+            sync_block();
+            if (!reorders) {
+#pragma unroll 1
+                for (u32 slot = thread_index(); slot < count; slot += searches * threads)
+                    search_side_by_side<u32, searches, threads>(arguments, tree, first + slot, first + count);
+                continue;
+            }
+#pragma unroll 4
+            for (u32 slot = thread_index(); slot < count; slot += threads)
+                slots[slot].value = arguments.values.at(first + slot);
+            put_in_order(tree, slots, count, places, order);
+            search(tree, slots, count, order);
+            sync_block();
+#pragma unroll 1
+            for (u32 slot = thread_index(); slot < count; slot += threads)
+                store_converted(arguments.results, first + slot, slots[slot].bound);
         }
     }
 
 private:
-    // The bits of `node` below its highest say which halves led to it.
-    static JITPRIM_DEVICE u64 item_of(u32 node, u64 length) {
-        u64 begin = 0;
-#pragma unroll 1
-        for (u32 step = 31 - count_leading_zeros(node); step != 0; --step) {
-            begin += (node >> (step - 1) & 1) * (length / 2);
-            length -= length / 2;
-        }
-        return begin + length / 2 - 1;
+    // Every warp judges by the same sample. Sorted or clustered values need no help, and their atomics would all meet.
+    template <class Tree>
+    static JITPRIM_DEVICE bool is_scattered(const Arguments& arguments, const Tree& tree, u64 first, u32 count) {
+        constexpr u32 pairs = warp_lanes / 2;
+        const u32 slot = smaller(count / pairs * (lane_index() / 2) + lane_index() % 2, count - 1);
+        const u32 part = tree.part_of(arguments.values.at(first + slot), search_part_steps);
+        return count_ones(ballot(part != shuffle(part, lane_index() ^ 1))) > warp_lanes / 4;
     }
 
-    template <class Instance>
-    static JITPRIM_DEVICE bool lies_before(const Key& item, const Key& value, Instance& less) {
-        return Policy::is_upper ? !convert<bool>(less(value, item)) : convert<bool>(less(item, value));
-    }
-
-    template <class Index, class Instance>
-    static JITPRIM_DEVICE void search(const Arguments& arguments, const Key* tree, u64 first, Instance& less) {
-        const SearchLaunch& launch = arguments.launch;
-        Key values[searches];
-        Index begins[searches];
-        u32 nodes[searches];
-#pragma unroll
-        for (u32 one = 0; one < searches; ++one) {
-            values[one] = arguments.values.at(smaller(first + one * threads, launch.values - 1));
-            begins[one] = 0;
-            nodes[one] = 1;
-        }
-
-        auto length = static_cast<Index>(launch.items);
+    // A counting sort of the slots' numbers by the part of the items that their bounds lie in.
+    template <class Tree>
+    static JITPRIM_DEVICE void put_in_order(const Tree& tree, const Slot* slots, u32 count, u32* places, u16* order) {
+        if (thread_index() < search_parts)
+            places[thread_index()] = 0;
 #pragma unroll 1
-        for (u32 step = 0; step < launch.shared_steps; ++step) {
-#pragma unroll
-            for (u32 one = 0; one < searches; ++one) {
-                const bool goes_right = lies_before(tree[nodes[one]], values[one], less);
-                nodes[one] = 2 * nodes[one] + goes_right;
-                begins[one] += goes_right ? length / 2 : 0;
+        for (u32 pass = 0; pass < 2; ++pass) {
+            sync_block();
+#pragma unroll 2
+            for (u32 slot = thread_index(); slot < count; slot += threads) {
+                const u32 place = atomic_add(places + tree.part_of(slots[slot].value, search_part_steps), 1U);
+                if (pass == 1)
+                    order[place] = static_cast<u16>(slot);
             }
-            length -= length / 2;
+            sync_block();
+            if (pass == 0 && thread_index() < warp_lanes)
+                turn_counts_into_starts(places);
         }
+    }
 
-        // The last step, on one item, decides between that item and the next.
+    static JITPRIM_DEVICE void turn_counts_into_starts(u32* places) {
+        u64 before = 0;
 #pragma unroll 1
-        for (Index half = 0; length != 0; length -= half) {
-            half = larger<Index>(length / 2, 1);
-            Key items[searches];
-#pragma unroll
-            for (u32 one = 0; one < searches; ++one)
-                items[one] = arguments.items.at(begins[one] + half - 1);
-#pragma unroll
-            for (u32 one = 0; one < searches; ++one)
-                begins[one] += lies_before(items[one], values[one], less) ? half : 0;
+        for (u32 part = lane_index(); part < search_parts; part += warp_lanes) {
+            const u64 end = before + warp_running_sum(places[part]);
+            places[part] = static_cast<u32>(end) - places[part];
+            before = shuffle(end, warp_lanes - 1);
         }
-#pragma unroll
-        for (u32 one = 0; one < searches; ++one) {
-            if (first + one * threads < launch.values)
-                store_converted(arguments.results, first + one * threads, begins[one]);
+    }
+
+    // One search a thread: with more, the blocks would spread over more items than the cache holds.
+    template <class Tree>
+    static JITPRIM_DEVICE void search(const Tree& tree, Slot* slots, u32 count, const u16* order) {
+#pragma unroll 1
+        for (u32 place = thread_index(); place < count; place += threads) {
+            Slot& slot = slots[order[place]];
+            const Key value[]{slot.value};
+            u32 bound[1];
+            tree.find(value, bound);
+            slot.bound = bound[0];
         }
     }
 };

@@ -32,6 +32,18 @@ struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
     }
 
 private:
+    struct OwnedSlots {
+        const SlotOwner* owners;
+
+        JITPRIM_DEVICE bool is_used(u32 step) const { return lane_index() + step < owner(step).end; }
+        JITPRIM_DEVICE u64 index(u32 step) const { return owner(step).shift + lane_index() + step; }
+
+        // Exact for the slots of a warp, and quicker than a division of any number.
+        JITPRIM_DEVICE SlotOwner owner(u32 step) const {
+            return owners[(lane_index() + step) * ((1U << 16) / items + 1) >> 16];
+        }
+    };
+
     template <class Offset>
     static JITPRIM_DEVICE u64 within(Offset offset, u64 count) {
         return smaller(static_cast<u64>(larger<Offset>(offset, 0)), count);
@@ -92,14 +104,13 @@ private:
                                   thread_index() / warp_lanes * warp_lanes;
         owners[lane_index()] = {shift, first + length};
         sync_warp();
-        const auto is_used = [&](u32 slot) { return slot < owners[slot / items].end; };
-        const auto index = [&](u32 slot) { return owners[slot / items].shift + slot; };
-        transfer.load(is_used, [&](u32 slot) { return arguments.keys.at(index(slot)); });
+        const OwnedSlots slots{owners};
+        transfer.load(slots, [&](u32 step) { return arguments.keys.at(slots.index(step)); });
         sync_warp();
         transfer.tile.sort(first, length, less);
         sync_warp();
-        transfer.store(arguments.launch.sides[0], is_used, index,
-                       [&](u32 slot) { return arguments.values.at(index(slot)); });
+        transfer.store(arguments.launch.sides[0], slots,
+                       [&](u32 slot) { return arguments.values.at(owners[slot / items].shift + slot); });
         sync_warp();
     }
 };

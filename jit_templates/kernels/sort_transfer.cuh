@@ -7,8 +7,24 @@
 
 namespace jitprim {
 
-// For a team of `threads` in a block of `block_threads`. Neighbouring threads move neighbouring slots. The callers give
-// functions of a slot: whether it `is_used`, the `index` that it is written to, and what is read for it.
+// Neighbouring threads move neighbouring slots. The callers give where a thread's slots lie, each by its `step` from
+// the thread's first. Steps are constants, and so end up as offsets in the instructions.
+struct ConsecutiveSlots {
+    u64 own_index;
+    i32 steps;
+
+    JITPRIM_DEVICE ConsecutiveSlots(u64 first, u32 count)
+        : own_index(first + thread_index()), steps(static_cast<i32>(count - thread_index())) {}
+
+    JITPRIM_DEVICE bool is_used(u32 step) const { return static_cast<i32>(step) < steps; }
+    JITPRIM_DEVICE u64 index(u32 step) const { return own_index + step; }
+};
+
+struct AllSlots {
+    static JITPRIM_DEVICE bool is_used(u32 /*step*/) { return true; }
+};
+
+// For a team of `threads` in a block of `block_threads`.
 template <class Arguments, class Policy, u32 block_threads, u32 threads = block_threads>
 class SortTransfer {
     using Key = typename Arguments::Key;
@@ -21,53 +37,70 @@ public:
 
     explicit JITPRIM_DEVICE SortTransfer(const MergeSortLaunch& launch) : tile(tile_of_team(launch)) {}
 
-    template <class IsUsed, class KeyAt>
-    JITPRIM_DEVICE void load(IsUsed is_used, KeyAt key_at) const {
-        Key loaded[items];
+    template <class Slots, class KeyAt>
+    JITPRIM_DEVICE void load(const Slots& slots, KeyAt key_at) const {
+        Key loaded[items]{};
 #pragma unroll
         for (u32 row = 0; row < items; ++row) {
-            if (is_used(slot_in(row)))
-                loaded[row] = convert<Key>(key_at(slot_in(row)));
+            if (slots.is_used(row * threads))
+                loaded[row] = convert<Key>(key_at(row * threads));
         }
+        Key* const own = tile.keys + thread_index() % threads;
 #pragma unroll
-        for (u32 row = 0; row < items; ++row) {
-            if (is_used(slot_in(row)))
-                tile.keys[slot_in(row)] = loaded[row];
-        }
+        for (u32 row = 0; row < items; ++row)
+            own[row * threads] = loaded[row];
     }
 
-    template <class IsUsed, class Index, class ValueAt>
-    JITPRIM_DEVICE void store(const SortSide& side, IsUsed is_used, Index index, ValueAt value_at) const {
-        auto* const keys = static_cast<StoredKey*>(side.keys);
-#pragma unroll
-        for (u32 row = 0; row < items; ++row) {
-            if (is_used(slot_in(row)))
-                keys[index(slot_in(row))] = convert<StoredKey>(tile.keys[slot_in(row)]);
-        }
+    // `value_at` takes a slot of the tile as it was loaded.
+    template <class Slots, class ValueAt>
+    JITPRIM_DEVICE void store(const SortSide& side, const Slots& slots, ValueAt value_at) const {
+        store_keys(static_cast<StoredKey*>(side.keys), slots);
         if (tile.origins == nullptr)
             return;
         // The compiler cannot know that the stores leave the loads alone, so they are batched by hand.
         constexpr u32 batch = sizeof(Value) <= 8 ? 6 : sizeof(Value) <= 16 ? 3 : 1;
         auto* const values = static_cast<Value*>(side.values);
+        const u16* const origins = tile.origins + thread_index() % threads;
 #pragma unroll 1
         for (u32 first = 0; first < items; first += batch) {
             Value loaded[batch];
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
-                if (first + one < items && is_used(slot_in(first + one)))
-                    loaded[one] = convert<Value>(value_at(tile.origins[slot_in(first + one)]));
+                if (first + one < items && slots.is_used((first + one) * threads))
+                    loaded[one] = convert<Value>(value_at(origins[(first + one) * threads]));
             }
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
-                if (first + one < items && is_used(slot_in(first + one)))
-                    values[index(slot_in(first + one))] = loaded[one];
+                if (first + one < items && slots.is_used((first + one) * threads))
+                    values[slots.index((first + one) * threads)] = loaded[one];
             }
         }
     }
 
 private:
-    static JITPRIM_DEVICE u32 slot_in(u32 row) {
-        return row * threads + thread_index() % threads;
+    template <class Slots>
+    JITPRIM_DEVICE void store_keys(StoredKey* keys, const Slots& slots) const {
+        const Key* const own = tile.keys + thread_index() % threads;
+#pragma unroll
+        for (u32 row = 0; row < items; ++row) {
+            if (slots.is_used(row * threads))
+                keys[slots.index(row * threads)] = convert<StoredKey>(own[row * threads]);
+        }
+    }
+
+    // A test for each row would take four times the instructions.
+    JITPRIM_DEVICE void store_keys(StoredKey* keys, const ConsecutiveSlots& slots) const {
+        const Key* const own = tile.keys + thread_index() % threads;
+        StoredKey* const out = keys + slots.own_index;
+        if (slots.is_used((items - 1) * threads)) {
+#pragma unroll
+            for (u32 row = 0; row < items; ++row)
+                out[row * threads] = convert<StoredKey>(own[row * threads]);
+            return;
+        }
+#pragma unroll 1
+        for (u32 step = 0; slots.is_used(step); step += threads)
+            out[step] = convert<StoredKey>(own[step]);
     }
 
     static JITPRIM_DEVICE MergeTile<Key, items> tile_of_team(const MergeSortLaunch& launch) {

@@ -11,6 +11,10 @@ namespace jitprim {
 // In both steps, `heads` has a bit for each item of the lane's run that combines with nothing before it.
 template <class T, u32 run>
 struct RunScan : WarpTile<T, run> {
+    using typename WarpTile<T, run>::Step;
+    using WarpTile<T, run>::step;
+    using WarpTile<T, run>::own_step;
+
     // Returns the inclusive result at the end of the lane's run, as if the tile began a segment.
     template <class Op>
     JITPRIM_DEVICE T fold(u32 heads, Op& op) {
@@ -44,14 +48,6 @@ struct RunScan : WarpTile<T, run> {
     }
 
 private:
-    // A run passes through registers one vector at a time.
-    static constexpr u32 step = vector_bytes % sizeof(T) == 0 ? smaller<u32>(vector_bytes / sizeof(T), run) : 1;
-    using Step = Vector<T, step>;
-
-    JITPRIM_DEVICE Step& own_step(u32 first) {
-        return reinterpret_cast<Step&>(this->own_run().items[first]);
-    }
-
     template <class Op>
     static JITPRIM_DEVICE T extend(T total, T item, bool is_head, Op& op) {
         if (is_head)

@@ -32,6 +32,12 @@ struct WarpTile {
 
     JITPRIM_DEVICE Vector<T, run>& own_run() { return reinterpret_cast<Vector<T, run>&>((*this)[lane_index() * run]); }
 
+    // A run passes through registers one vector at a time.
+    static constexpr u32 step = vector_bytes % sizeof(T) == 0 ? smaller<u32>(vector_bytes / sizeof(T), run) : 1;
+    using Step = Vector<T, step>;
+
+    JITPRIM_DEVICE Step& own_step(u32 first) { return reinterpret_cast<Step&>(own_run().items[first]); }
+
 private:
     // A vector's worth of padding after every 128 bytes keeps both rows and runs free of bank conflicts.
     static constexpr bool is_padded = vector_bytes % sizeof(T) == 0 && sizeof(T) * run > vector_bytes;
@@ -41,6 +47,12 @@ private:
     static JITPRIM_DEVICE u32 padded(u32 position) { return position + position / line_items * padding_items; }
 
     alignas(Vector<T, run>) T slots[items + items / line_items * padding_items];
+
+public:
+    // Another layout of the same slots, for lanes that write single items a run or less apart.
+    static constexpr u32 packed_row_slots = warp_lanes + is_padded;
+
+    JITPRIM_DEVICE T& packed(u32 position) { return *(slots + position + (is_padded ? position / warp_lanes : 0)); }
 };
 
 } // namespace jitprim

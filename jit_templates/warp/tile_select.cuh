@@ -1,93 +1,119 @@
-// Chooses items of a warp's tile, and moves them to its front in order.
+// Chooses items of a warp's tile, packs them at its front in order, and stores them.
+//
+// Each lane works through its own run. That takes a third of the instructions of a vote for each row, and at the speed
+// of memory there are few to spare.
 #ifndef JITPRIM_WARP_TILE_SELECT_CUH
 #define JITPRIM_WARP_TILE_SELECT_CUH
 
-#include "../warp/reduce.cuh"
+#include "../core/iterators.cuh"
+#include "../warp/scan.cuh"
 #include "../warp/tile.cuh"
 
 namespace jitprim {
 
-// A bit for each position of a tile. Lane r holds those of row r.
+// The whole warp makes one.
 struct Selection {
-    u32 row_bits = 0;
+    u32 bits;   // one for each item of the lane's run
+    u32 before; // how many the earlier lanes chose
+    u32 count;  // of the warp
 
-    // The whole warp calls these.
-    JITPRIM_DEVICE void set_row(u32 row, bool is_chosen) {
-        const u32 bits = ballot(is_chosen);
-        if (lane_index() == row)
-            row_bits = bits;
+    explicit JITPRIM_DEVICE Selection(u32 own_bits) : bits(own_bits) {
+        auto add = [](u32 left, u32 right) { return left + right; };
+        const u32 through = warp_scan<5>(count_ones(bits), add, lane_index());
+        before = through - count_ones(bits);
+        count = shuffle(through, warp_lanes - 1);
     }
 
-    JITPRIM_DEVICE u32 of_row(u32 row) const { return shuffle(row_bits, row); }
-
-    template <u32 run>
-    JITPRIM_DEVICE u32 of_own_run() const {
-        const u32 first = lane_index() * run;
-        return shuffle(row_bits, first / warp_lanes) >> first % warp_lanes & lanes_through(run - 1);
-    }
-
-    JITPRIM_DEVICE u32 count() const {
-        u32 sum = count_ones(row_bits);
-#pragma unroll
-        for (u32 distance = 1; distance < warp_lanes; distance *= 2)
-            sum += shuffle_xor(sum, distance);
-        return sum;
-    }
+    JITPRIM_DEVICE bool has(u32 item) const { return (bits >> item & 1) != 0; }
 };
 
-JITPRIM_DEVICE bool has_own_bit(u32 bits) {
-    return (bits >> lane_index() & 1) != 0;
-}
-
-JITPRIM_DEVICE u32 ones_before_own_bit(u32 bits) {
-    return count_ones(bits & lanes_through(lane_index()) >> 1);
-}
-
-// Calls `test(position, item)` once for each of the first `count` items.
+// Calls `test(item, counts)` on the lane's run, in order. Gives a bit for each item that passes and is not `skipped`.
 template <class T, u32 run, class Test>
-JITPRIM_DEVICE Selection select(WarpTile<T, run>& tile, u32 count, Test test) {
-    Selection chosen;
-#pragma unroll(smaller(run, 8U))
-    for (u32 row = 0; row < run; ++row) {
-        const u32 position = row * warp_lanes + lane_index();
-        chosen.set_row(row, position < count && test(position, tile.in_row(row)));
+JITPRIM_DEVICE u32 test_run(WarpTile<T, run>& tile, u32 skipped, Test test) {
+    using Tile = WarpTile<T, run>;
+    u32 bits = 0;
+#pragma unroll
+    for (u32 done = 0; done < run; done += Tile::step) {
+        const typename Tile::Step items = tile.own_step(done);
+#pragma unroll
+        for (u32 item = 0; item < Tile::step; ++item) {
+            if (test(items.items[item], (skipped >> (done + item) & 1) == 0))
+                bits |= 1U << (done + item);
+        }
     }
-    return chosen;
+    return bits & ~skipped;
+}
+
+template <class T, u32 run, class Predicate>
+JITPRIM_DEVICE Selection select(WarpTile<T, run>& tile, u32 skipped, Predicate& predicate) {
+    return Selection(
+        test_run(tile, skipped, [&](const T& item, bool counts) { return !counts || convert<bool>(predicate(item)); }));
 }
 
 // The keys that differ from the one before them. The tile begins at item `first` of `source`.
 template <class T, u32 run, class Input, class Equal>
 JITPRIM_DEVICE Selection select_heads(WarpTile<T, run>& keys, const Input& source, u64 first, u32 count, Equal& equal) {
-    T before_tile{};
-    if (first != 0 && count != 0)
-        before_tile = source.at(first - 1);
-    return select(keys, count, [&](u32 position, const T& key) {
-        const T previous = pick(position == 0, before_tile, keys[larger(position, 1U) - 1]);
-        return (first == 0 && position == 0) || !convert<bool>(equal(previous, key));
-    });
+    const u32 lane = lane_index();
+    T previous = keys[larger(lane * run, 1U) - 1];
+    if (lane == 0 && first != 0 && count != 0)
+        previous = source.at(first - 1);
+    const u32 very_first = lane == 0 && first == 0 && count != 0;
+    return Selection(very_first |
+                     test_run(keys, run_positions_from<run>(count) | very_first, [&](const T& key, bool counts) {
+                         const bool differs = !counts || !convert<bool>(equal(previous, key));
+                         previous = key;
+                         return differs;
+                     }));
 }
 
-// It begins and ends with the tile visible to the whole warp.
+// Takes the lane's run out of the tile, which must be visible to the whole warp, so that it can be packed.
 template <class T, u32 run>
-JITPRIM_DEVICE void move_to_front(WarpTile<T, run>& tile, const Selection& chosen) {
-    constexpr u32 rows_at_once = smaller(run, sizeof(T) <= 8 ? 4U : 1U);
-    u32 kept = 0;
-#pragma unroll(smaller(run / rows_at_once, 2U))
-    for (u32 done = 0; done < run; done += rows_at_once) {
-        T items[rows_at_once];
+JITPRIM_DEVICE Vector<T, run> lift_run(WarpTile<T, run>& tile) {
+    const Vector<T, run> own = tile.own_run();
+    sync_warp();
+    return own;
+}
+
+template <class T, u32 run>
+JITPRIM_DEVICE void pack_chosen(WarpTile<T, run>& tile, const Selection& chosen) {
+    const Vector<T, run> own = lift_run(tile);
+    u32 next = chosen.before;
 #pragma unroll
-        for (u32 row = 0; row < rows_at_once; ++row)
-            items[row] = tile.in_row(done + row);
-        sync_warp();
-#pragma unroll
-        for (u32 row = 0; row < rows_at_once; ++row) {
-            const u32 bits = chosen.of_row(done + row);
-            if (has_own_bit(bits))
-                tile[kept + ones_before_own_bit(bits)] = items[row];
-            kept += count_ones(bits);
+    for (u32 item = 0; item < run; ++item) {
+        T& slot = tile.packed(next);
+        if (chosen.has(item)) {
+            slot = own.items[item];
+            ++next;
         }
     }
     sync_warp();
+}
+
+// Writes the `count` packed items from `begin` on, as the results from `first` on.
+template <class T, u32 run, class Output>
+JITPRIM_DEVICE void store_packed(WarpTile<T, run>& tile, u32 begin, u32 count, const Output& results, u64 first) {
+    constexpr u32 rows_at_once = smaller(run, sizeof(T) <= 8 ? 4U : 1U);
+    constexpr u32 row_slots = WarpTile<T, run>::packed_row_slots;
+    // After these, each row of an aligned array is whole cache lines.
+    const u32 lead = smaller(static_cast<u32>(0 - first) % warp_lanes, count);
+    if (lane_index() < lead)
+        store_converted(results, first + lane_index(), tile.packed(begin + lane_index()));
+    begin += lead;
+    count -= lead;
+    first += lead;
+
+    const T* slots = &tile.packed(begin + lane_index());
+    u64 index = first + lane_index();
+#pragma unroll 1
+    for (auto left = static_cast<i32>(count - lane_index()); left > 0; left -= rows_at_once * warp_lanes) {
+#pragma unroll
+        for (u32 row = 0; row < rows_at_once; ++row) {
+            if (left > static_cast<i32>(row * warp_lanes))
+                store_converted(results, index + row * warp_lanes, slots[row * row_slots]);
+        }
+        slots += rows_at_once * row_slots;
+        index += rows_at_once * warp_lanes;
+    }
 }
 
 } // namespace jitprim

@@ -31,14 +31,14 @@ struct TileTransfer {
         }
         constexpr u32 rows_in_flight = smaller(run, larger(sizeof(T), sizeof(typename Input::Item)) <= 8 ? 8U : 2U);
 #pragma unroll 1
-        for (u32 done = 0; done < count; done += rows_in_flight * warp_lanes) {
+        for (u32 done = 0; done * warp_lanes < count; done += rows_in_flight) {
             typename Input::Item items[rows_in_flight];
 #pragma unroll
             for (u32 row = 0; row < rows_in_flight; ++row)
-                items[row] = source.items().load(first + smaller(done + row * warp_lanes + lane_index(), count - 1));
+                items[row] = source.items().load(first + smaller((done + row) * warp_lanes + lane_index(), count - 1));
 #pragma unroll
             for (u32 row = 0; row < rows_in_flight; ++row)
-                tile.set(done + row * warp_lanes + lane_index(), source.map(items[row]));
+                tile.set_in_row(done + row, source.map(items[row]));
         }
     }
 

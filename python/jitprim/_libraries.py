@@ -31,6 +31,10 @@ class Library:
         """The address of a contiguous array and all else that `export` depends on, if that is quick to tell."""
         return None
 
+    def locator(self) -> object:
+        """How `_core.fingerprint` locates the library's arrays."""
+        return self.locate
+
     def note_written(self, array: Any) -> None:
         """For an array that is written without an `export`."""
 
@@ -67,13 +71,9 @@ class Torch(Library):
         except (RuntimeError, BufferError) as error:
             raise TypeError(f"{name} cannot be shared by DLPack: {error}") from None
 
-    def locate(self, array: Any) -> tuple[int, Hashable] | None:
-        try:
-            if array.requires_grad or array.is_neg() or not array.is_contiguous():
-                return None
-            return array.data_ptr(), (array.dtype, array.shape, array.device)
-        except RuntimeError:  # It has no memory of its own, which `export` reports.
-            return None
+    def locator(self) -> object:
+        # A tensor's attributes would take over a microsecond to read and compare. PyTorch has this from 2.10 on.
+        return getattr(self.torch.Tensor, "__dlpack_c_exchange_api__", self.locate)
 
     def note_written(self, array: Any) -> None:
         # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.

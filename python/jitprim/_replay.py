@@ -23,6 +23,14 @@ _MOST_REPLAYS = 256  # of each function
 _PLAIN = frozenset({str, int, bool, float, type(None), Operator, Plan, Primitive})
 
 
+class _Locators(dict[type, object]):
+    def __missing__(self, kind: type) -> object:
+        return self.setdefault(kind, None if kind in _PLAIN else LIBRARY_OF[kind].locator())
+
+
+_LOCATOR_OF = _Locators()
+
+
 class Run(NamedTuple):
     """What a call did, in one library and without waiting."""
 
@@ -49,7 +57,6 @@ class _Replay(NamedTuple):
     """The launch points into these."""
     library: Library
     device: int
-    arrays: list[int]
     written: list[int]
     results: int | tuple[int, ...]
 
@@ -64,14 +71,15 @@ def _record(run: Run, result: Any, arguments: Sequence[Any], names: Sequence[str
     outputs = {id(arguments[place]): place for place, name in enumerate(names, -len(names)) if name.endswith("out")}
     members = {id(member): name for name, member in run.members.items()}
     try:
-        run.launch.make_movable([members[id(array)] for array in run.arrays])
+        run.launch.make_movable(
+            [members[id(array)] for array in run.arrays], [places[id(source)] for source in run.sources]
+        )
         pairs = list(zip(run.arrays, run.sources, strict=True))
         return _Replay(
             run.launch,
             [member for member in run.members.values() if not isinstance(member, _core.Array)],
             run.library,
             run.arrays[0].device,
-            [places[id(source)] for source in run.sources],
             [outputs[id(source)] for array, source in pairs if array.access & _core.WRITTEN],
             tuple(outputs[id(part)] for part in result) if isinstance(result, tuple) else outputs[id(result)],
         )
@@ -88,26 +96,14 @@ def replayable(function: Function) -> Function:
         if not keywords:
             return function(*args)
         arguments = (*args, *keywords.values())
-        traits: list[Hashable] = [*keywords]
-        addresses: list[int] = []
-        for given in arguments:
-            kind, address = type(given), 0
-            if kind in _PLAIN:
-                traits += kind, given.hex() if kind is float else given  # -0.0 equals 0.0
-            elif located := LIBRARY_OF[kind].locate(given):
-                address, layout = located
-                # One array may be given twice, and a recording cannot tell which of the two was taken for what.
-                traits += kind, layout, address in addresses and addresses.index(address) + 1
-            else:
-                return function(*args, **keywords)
-            addresses.append(address)
-
-        key = tuple(traits)
+        if not (taken := _core.fingerprint(arguments, keywords, _LOCATOR_OF)):
+            return function(*args, **keywords)
+        key, addresses = taken
         if replay := replays.get(key):
-            launch, _, library, device, arrays, written, results = replay
+            launch, _, library, device, written, results = replay
             for place in written:
                 library.note_written(arguments[place])
-            launch.run_at([addresses[place] for place in arrays], library.stream(device))
+            launch.run_at(addresses, library.stream(device))
             return arguments[results] if isinstance(results, int) else tuple(arguments[place] for place in results)
         if key in replays:
             return function(*args, **keywords)

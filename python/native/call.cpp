@@ -43,18 +43,19 @@ public:
 
     void run(std::uintptr_t stream) const { run(arguments_, stream); }
 
-    // Each array must be contiguous, and be the member of that place in `names`.
-    void make_movable(const std::vector<std::string_view>& names) {
+    // Each array must be contiguous. It is the member that `names` gives, and the argument that `places` does.
+    void make_movable(const std::vector<std::string_view>& names, std::vector<std::size_t> places) {
         for (const std::string_view name : names)
             offsets_.push_back(arguments_.offset_of(name));
+        places_ = std::move(places);
     }
 
-    // Runs on other arrays of the same layouts.
+    // Runs on other arrays of the same layouts. There is an address for each argument.
     void run_at(const nb::list& addresses, std::uintptr_t stream) {
         // Another thread may come here once the GIL is released, and by then only this copy is read.
         Arguments moved = arguments_;
         for (std::size_t index = 0; index < views_.size(); ++index) {
-            auto* const address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(addresses[index]));
+            auto* const address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(addresses[places_.at(index)]));
             moved.iterator_at(offsets_.at(index)).state = views_[index].first_item.state = address;
         }
         run(moved, stream);
@@ -75,6 +76,7 @@ private:
     std::vector<View> views_;
     std::shared_ptr<jitprim_plan> plan_;
     std::vector<std::size_t> offsets_;
+    std::vector<std::size_t> places_;
 };
 
 Plan compile(std::string_view algorithm, const nb::dict& members, const Options& options, int determinism,

@@ -3,6 +3,7 @@
 #include "call.hpp"
 #include "device.hpp"
 #include "error.hpp"
+#include "fingerprint.hpp"
 
 #include <memory>
 
@@ -63,5 +64,6 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
     });
     module.def("deserialize", deserialize);
     bind_calls(module);
+    bind_fingerprint(module);
     module.def("synchronize", synchronize);
 }

@@ -2,7 +2,6 @@
 
 #include "algorithms/tuning.hpp"
 #include "grid/grid_scan_launch.cuh"
-#include "runtime/context.hpp"
 
 #include <array>
 
@@ -21,8 +20,19 @@ constexpr std::array tunings{
     TileTuning{limits::value_bytes + limits::key_bytes, 1, 1, 1},
 };
 
-// Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
-constexpr u64 prefetched_bytes_per_multiprocessor = 16 << 10;
+// The look-back is paid by the tile, so a tile of two arrays gets twice the memory where the GPU has that much.
+TileTuning tuning_for(const Request& request, const GridScanTypes& types) {
+    u64 item_bytes = 0;
+    for (const Type& type : types.in_tiles)
+        item_bytes += type.size;
+    TileTuning tuning = row_for(tunings, item_bytes);
+    if (types.in_tiles.size() > 1 && item_bytes >= 8 && item_bytes <= 16 &&
+        most_dynamic_shared_bytes(request) >= 227 << 10 && request.determinism() != CCCL_GPU_TO_GPU) {
+        tuning.items_per_thread *= 2;
+        tuning.blocks_per_sm = 3;
+    }
+    return tuning;
+}
 
 u32 tile_items(const Plan& plan) {
     return plan.policy()["warps_per_block"] * warp_lanes * plan.policy()["items_per_lane"];
@@ -32,10 +42,7 @@ u32 tile_items(const Plan& plan) {
 
 void choose_grid_scan(Settings& policy, const Request& request, const GridScanTypes& types) {
     require_tile_kept_for_determinism(request);
-    u64 item_bytes = 0;
-    for (const Type& type : types.in_tiles)
-        item_bytes += type.size;
-    const TileTuning& tuning = row_for(tunings, item_bytes);
+    const TileTuning tuning = tuning_for(request, types);
     const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_thread, 32);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     policy.add("items_per_lane", items_per_lane);
@@ -59,8 +66,7 @@ GridScanPass::GridScanPass(const Plan& plan, u64 items)
 void GridScanPass::enqueue(Arguments& arguments, Scratch& scratch, CUstream stream) const {
     const Library& library = plan_.load();
     const LookBackMemory memory{reinterpret_cast<u64*>(scratch.acquire(layout_)), tiles_};
-    const u64 prefetched_bytes = prefetched_bytes_per_multiprocessor * multiprocessor_count(current_device());
-    arguments.append(GridScanLaunch{items_, prefetched_bytes / plan_.policy()["fetched_bytes"], memory});
+    arguments.append(GridScanLaunch{items_, prefetch_distance(plan_.policy()["fetched_bytes"]), memory});
     enqueue_zeroing(memory.words, words_ * sizeof(u64), stream);
     jitprim::enqueue({.kernel = library.kernel(0),
                       .blocks = tiles_,

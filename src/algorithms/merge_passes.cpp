@@ -10,16 +10,22 @@ namespace jitprim {
 namespace {
 
 constexpr std::array tunings{
-    TileTuning{4, 17, 8, 4}, //
-    TileTuning{8, 11, 8, 4}, //
+    TileTuning{4, 19, 8, 5}, //
+    TileTuning{8, 13, 8, 4}, //
     TileTuning{16, 7, 8, 3}, //
     TileTuning{32, 3, 8, 3}, //
     TileTuning{64, 1, 8, 2}, //
     TileTuning{limits::key_bytes, 1, 4, 1},
 };
 
+// Segments are often too short to fill a large block.
+constexpr std::array segment_tunings{
+    TileTuning{4, 17, 4, 8},
+    TileTuning{8, 11, 4, 8},
+};
+
 constexpr u32 most_items_per_thread = 31;
-constexpr u32 most_warps_per_block = 32;
+constexpr u32 most_first_run_warps = 16;
 
 u64 tile_shared_bytes(u32 threads, u32 items, u64 key_size, bool has_values) {
     return merge_key_bytes(threads, items, key_size) + (has_values ? u64{threads} * items * sizeof(u16) : 0);
@@ -47,7 +53,7 @@ Settings write_merge_kernels(SourceWriter& source, const Request& request, const
     source.kernel("jitprim_merge_runs", "Merge");
 
     const u64 key_size = parts.key_type("keys").size;
-    const TileTuning& tuning = row_for(tunings, key_size);
+    const TileTuning& tuning = segments.empty() ? row_for(tunings, key_size) : row_for(segment_tunings, key_size);
     Settings policy;
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     const u32 items = request.modes.value_or(overrides::items, tuning.items_per_thread);
@@ -60,11 +66,11 @@ Settings write_merge_kernels(SourceWriter& source, const Request& request, const
     const u32 warps = policy["warps_per_block"];
     require_dynamic_shared_memory(request, bytes_for(warps));
 
-    // Doubling a run costs half as much in shared memory as in a pass, so the first runs are as long as one block can
-    // make them, with the registers that a thread of a merge has. Segments are often too short to fill such a block.
+    // Doubling a run costs less in shared memory than in a pass, so the first runs are longer than a tile, as long as a
+    // second block fits to hide the loads.
     const u32 resident_warps = warps * policy["blocks_per_sm"];
     u32 first_run_warps = warps;
-    while (segments.empty() && 2 * first_run_warps <= smaller(resident_warps, most_warps_per_block) &&
+    while (segments.empty() && 2 * first_run_warps <= smaller(resident_warps, most_first_run_warps) &&
            bytes_for(2 * first_run_warps) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
     policy.add("items_per_lane", items);
@@ -107,7 +113,8 @@ void enqueue_merge_passes(const Plan& plan, Arguments& arguments, MergeSortLaunc
     const u32 split_blocks = larger(blocks_for(grids.tiles, threads), smaller(blocks_for(grids.tiles, warp_lanes),
                                                                               multiprocessor_count(current_device())));
     const u32 shared_bytes = merge_shared_bytes(plan, launch, threads);
-    for (; launch.pass < grids.passes; ++launch.pass) {
+    launch.tiles_ahead = prefetch_distance(merge_tile_items(policy) * plan.request().iterators["keys"].value.size);
+    for (; launch.pass < launch.passes; ++launch.pass) {
         enqueue({.kernel = library.kernel(split_kernel),
                  .blocks = split_blocks,
                  .threads_per_block = threads,

@@ -24,7 +24,6 @@ struct MergeGrids {
     u32 first_run_blocks;
     u32 merge_blocks;
     u64 tiles;
-    u32 passes;
 };
 
 // `launch` lies in `arguments`.

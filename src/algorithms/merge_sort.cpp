@@ -93,12 +93,11 @@ void run(const Plan& plan, const MergeSortCall& call, Scratch& scratch, CUstream
                         .items = sort.count,
                         .splits = reinterpret_cast<u64*>(base + splits),
                         .first_side = !is_direct || may_begin_in_outputs(request, sort) ? either_side : 1});
-    enqueue_merge_passes(plan, arguments, launch,
-                         {.first_run_blocks = blocks_for(sort.count, first_run_items(policy)),
-                          .merge_blocks = tiles,
-                          .tiles = tiles,
-                          .passes = merge_passes(sort.count, first_run_items(policy), launch.first_side)},
-                         stream);
+    launch.passes = merge_passes(sort.count, first_run_items(policy), launch.first_side);
+    enqueue_merge_passes(
+        plan, arguments, launch,
+        {.first_run_blocks = blocks_for(sort.count, first_run_items(policy)), .merge_blocks = tiles, .tiles = tiles},
+        stream);
     if (!is_direct) {
         enqueue({.kernel = plan.load().kernel(further_kernel),
                  .blocks = tiles,

@@ -13,8 +13,8 @@ namespace jitprim {
 namespace {
 
 constexpr std::array tunings{
-    TileTuning{4, 16, 16, 2},
-    TileTuning{8, 12, 16, 2},
+    TileTuning{4, 24, 16, 2},
+    TileTuning{8, 32, 16, 1},
 };
 
 enum KernelIndex : u32 { count_kernel, sweep_kernel };
@@ -88,17 +88,18 @@ void enqueue_passes(const Plan& plan, const RadixSortLaunch& start, u32 tiles, A
     KernelParameters parameters;
     RadixSortLaunch& launch = parameters.append(start);
     const u32 threads = threads_per_block(policy);
-    const u32 multiprocessors = multiprocessor_count(current_device());
-    launch.tiles_ahead = multiprocessors * policy["blocks_per_sm"];
+    const u64 key_bytes = request.iterators["keys"].value.size;
+    const u32 resident_blocks = multiprocessor_count(current_device()) * policy["blocks_per_sm"];
+    launch.tiles_ahead = prefetch_distance(key_bytes * threads * policy["items_per_lane"]);
 
     const auto& library = plan.load();
     enqueue_zeroing(launch.passes, launch.pass_count * sizeof(RadixPass), stream);
     enqueue({.kernel = library.kernel(count_kernel),
-             .blocks = smaller(tiles, larger(launch.tiles_ahead, static_cast<u32>(launch.items >> 30))),
+             .blocks = smaller(tiles, larger(resident_blocks, static_cast<u32>(launch.items >> 30))),
              .threads_per_block = threads,
              .stream = stream},
             parameters);
-    const u64 item_bytes = request.iterators["keys"].value.size + (start.values == nullptr ? 0 : staged_bytes(request));
+    const u64 item_bytes = key_bytes + (start.values == nullptr ? 0 : staged_bytes(request));
     for (; launch.pass < launch.pass_count; ++launch.pass) {
         launch.keys_out = first.keys;
         launch.values_out = first.values;

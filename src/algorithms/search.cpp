@@ -21,7 +21,17 @@ constexpr std::array tunings{
     TileTuning{limits::key_bytes, 1, 8, 1},
 };
 
-constexpr u64 tree_bytes = 32 << 10;
+enum KernelIndex : u32 { direct_kernel, ordered_kernel };
+
+constexpr u64 tree_bytes = 16 << 10;
+
+// Ordering the values pays once the items far outgrow the L1 cache, if there are enough values to fill the parts.
+constexpr u64 largest_ordered_key = 8;
+constexpr u64 fewest_ordered_bytes_per_multiprocessor = 28 << 10;
+constexpr u64 smallest_batch = 4096;
+
+// A batch takes its shared memory from the L1 cache, whose lines the loads in flight need.
+constexpr u64 bytes_left_for_cache = 32 << 10;
 
 u32 floor_log2(u64 number) {
     return static_cast<u32>(std::bit_width(number | 1)) - 1;
@@ -38,16 +48,47 @@ Recipe design_search(const Request& request) {
     source.alias("Values", parts.input("values", "sorted"));
     source.alias("Output", parts.numbers("out"));
     source.alias("Less", parts.comparison("op", key));
-    source.alias("Searches", "Search<Items, Values, Output, Less, Policy>");
-    source.kernel("jitprim_binary_search", "Searches");
+    source.alias("Arguments", "SearchArguments<Items, Values, Output, Less>");
+    source.alias("Direct", "Search<Arguments, Policy>");
+    source.kernel("jitprim_binary_search", "Direct");
+    if (key.size <= largest_ordered_key) {
+        source.alias("Ordered", "SearchInOrder<Arguments, Policy>");
+        source.kernel("jitprim_binary_search_in_order", "Ordered");
+    }
 
     Settings policy;
     const TileTuning& tuning = row_for(tunings, key.size);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
     policy.add("items_per_lane", choose_items_per_thread(request, tuning.items_per_thread, 8));
-    policy.add("most_shared_steps", floor_log2(tree_bytes / key.size));
     policy.add("is_upper", request.modes.value_or("upper", 0) != 0);
     return std::move(source).finish(std::move(policy));
+}
+
+Launch lay_out_direct(SearchLaunch& launch, const Settings& policy, u64 key_size, u32 multiprocessors) {
+    const u32 threads = threads_per_block(policy);
+    const u64 blocks = smaller<u64>(divide_up(launch.values, u64{threads} * policy["items_per_lane"]),
+                                    u64{multiprocessors} * policy["blocks_per_sm"]);
+    // A block's tree is worth no more nodes than the block has values.
+    launch.shared_steps = floor_log2(std::min({tree_bytes / key_size, launch.items, launch.values / blocks}));
+    return {.blocks = static_cast<u32>(blocks),
+            .threads_per_block = threads,
+            .shared_bytes = static_cast<u32>(key_size << launch.shared_steps)};
+}
+
+Launch lay_out_ordered(SearchLaunch& launch, u64 key_size, CUdevice device) {
+    launch.shared_steps = floor_log2(tree_bytes / key_size);
+    const u64 fixed_bytes = (key_size << launch.shared_steps) + search_parts * sizeof(u32);
+    const u64 bytes_per_value = round_up(key_size, sizeof(u32)) + sizeof(u16);
+    const u64 most_bytes = most_shared_bytes_per_block(device);
+    const u64 room = (most_bytes - smaller(bytes_left_for_cache, most_bytes / 4) - fixed_bytes) / bytes_per_value;
+    const u64 largest_batch = smaller<u64>(room, 1 << 16) / warp_lanes * warp_lanes;
+    // Equal batches keep the blocks in step.
+    const u32 blocks = multiprocessor_count(device);
+    const u64 batches = round_up(divide_up(launch.values, largest_batch), blocks);
+    launch.batch = static_cast<u32>(round_up(divide_up(launch.values, batches), warp_lanes));
+    return {.blocks = blocks,
+            .threads_per_block = OrderedSearchBlock::warps_per_block * warp_lanes,
+            .shared_bytes = static_cast<u32>(fixed_bytes + launch.batch * bytes_per_value)};
 }
 
 } // namespace
@@ -78,18 +119,18 @@ void run(const Plan& plan, const SearchCall& call, Scratch& scratch, CUstream st
     if (!has_values)
         return;
 
-    const u32 threads = threads_per_block(policy);
-    const u64 blocks = smaller<u64>(divide_up(call.value_count, u64{threads} * policy["items_per_lane"]),
-                                    u64{multiprocessor_count(current_device())} * policy["blocks_per_sm"]);
-    // A block's tree is worth no more nodes than the block has values.
-    const u32 shared_steps =
-        smaller(policy["most_shared_steps"], floor_log2(smaller(call.count, call.value_count / blocks)));
-    arguments.append(SearchLaunch{call.count, call.value_count, shared_steps});
-    enqueue({.kernel = plan.load().kernel(0),
-             .blocks = static_cast<u32>(blocks),
-             .threads_per_block = threads,
-             .stream = stream},
-            arguments);
+    const CUdevice device = current_device();
+    const u32 multiprocessors = multiprocessor_count(device);
+    const u64 key_size = plan.request().iterators["sorted"].value.size;
+    const bool orders = key_size <= largest_ordered_key && call.count >> 32 == 0 &&
+                        call.count * key_size >= multiprocessors * fewest_ordered_bytes_per_multiprocessor &&
+                        call.value_count >= multiprocessors * smallest_batch;
+    SearchLaunch& search = arguments.append(SearchLaunch{call.count, call.value_count});
+    Launch launch =
+        orders ? lay_out_ordered(search, key_size, device) : lay_out_direct(search, policy, key_size, multiprocessors);
+    launch.kernel = plan.load().kernel(orders ? ordered_kernel : direct_kernel);
+    launch.stream = stream;
+    enqueue(launch, arguments);
 }
 
 } // namespace jitprim

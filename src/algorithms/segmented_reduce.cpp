@@ -15,7 +15,7 @@ enum Kernel : u32 { items_kernel, splits_kernel };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    SegmentTuning{4, 16, 4, 4, 8, 16, 3}, //
+    SegmentTuning{4, 16, 4, 4, 7, 16, 3}, //
     SegmentTuning{8, 8, 4, 4, 8, 16, 3},  //
     SegmentTuning{16, 4, 2, 4, 6, 16, 3}, //
     SegmentTuning{32, 2, 2, 4, 4},        //

@@ -13,7 +13,7 @@ enum Kernel : u32 { items_kernel, last_parts_kernel };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    SegmentTuning{4, 16, 8, 4, 7, 32}, //
+    SegmentTuning{4, 16, 8, 4, 4, 32}, //
     SegmentTuning{8, 8, 4, 4, 7, 32},  //
     SegmentTuning{16, 4, 4, 4, 6},     //
     SegmentTuning{32, 2, 2, 4, 4},     //

@@ -103,12 +103,9 @@ void run(const Plan& plan, const SegmentedSortCall& call, Scratch& scratch, CUst
         return;
     // The host never learns the lengths, so it enqueues the passes for the longest possible. Needless ones end at once.
     const auto blocks = static_cast<u32>(smaller<u64>(most_tiles, resident_blocks));
+    launch.passes = merge_passes(longest, tile_items, launch.first_side);
     enqueue_merge_passes(plan, arguments, launch,
-                         {.first_run_blocks = blocks,
-                          .merge_blocks = blocks,
-                          .tiles = most_tiles,
-                          .passes = merge_passes(longest, tile_items, launch.first_side)},
-                         stream);
+                         {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles}, stream);
 }
 
 } // namespace jitprim

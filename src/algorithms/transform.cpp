@@ -14,8 +14,9 @@
 namespace jitprim {
 namespace {
 
-// With all threads resident, a multiprocessor then has more than the 48 KiB that hide an H200's latency.
-constexpr u64 bytes_in_flight = 32;
+// Of a thread. On sm_90, more than one vector is slower, and so are larger blocks.
+constexpr u64 bytes_in_flight = 16;
+constexpr u32 warps_per_block = 4;
 
 // How many consecutive items a thread takes: a vector of the widest, if all parts are arrays that can be so aligned.
 u32 vector_items_for(const Request& request) {
@@ -51,7 +52,7 @@ Recipe design_transform(const Request& request) {
     const u32 items = choose_items_per_thread(request, rows * widest_vector, 16 * widest_vector);
     const u32 vector_items = smaller(items, widest_vector);
     Settings policy;
-    choose_block(policy, request, 8, is_small ? 4 : 1);
+    choose_block(policy, request, warps_per_block, is_small ? 8 : 2);
     policy.add("is_binary", parts.has("in2"));
     policy.add("vector_items", vector_items);
     policy.add("rows", items / vector_items);

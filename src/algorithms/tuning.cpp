@@ -1,5 +1,6 @@
 #include "algorithms/tuning.hpp"
 
+#include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
 #include <bit>
@@ -83,6 +84,12 @@ u32 most_dynamic_shared_bytes(const Request& request) {
 
 void require_dynamic_shared_memory(const Request& request, u64 bytes) {
     require_within(bytes, most_dynamic_shared_bytes(request));
+}
+
+u32 prefetch_distance(u64 bytes_each) {
+    // Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
+    constexpr u64 bytes_per_multiprocessor = 16 << 10;
+    return static_cast<u32>(bytes_per_multiprocessor * multiprocessor_count(current_device()) / bytes_each);
 }
 
 bool can_overlap_launches(const Request& request) {

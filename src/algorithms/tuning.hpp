@@ -54,6 +54,9 @@ void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 furth
 u32 most_dynamic_shared_bytes(const Request& request);
 void require_dynamic_shared_memory(const Request& request, u64 bytes);
 
+// How many items, or tiles, of this size a kernel prefetches ahead on the current device.
+u32 prefetch_distance(u64 bytes_each);
+
 // Whether kernels for this request can wait for the kernel before them, and so start early.
 bool can_overlap_launches(const Request& request);
 

@@ -45,6 +45,13 @@ struct stat status_of(const std::string& path) {
     return status;
 }
 
+// Most paths that are tried lead through a folder that does not exist, and its absence vouches for all of them.
+fs::path first_missing_part(fs::path path) {
+    while (path.has_relative_path() && path.has_parent_path() && status_of(path.parent_path()).st_mode == 0)
+        path = path.parent_path();
+    return path;
+}
+
 // Reading a tree of headers takes many times longer than the rest of a cache hit. So the disk cache keeps what a search
 // found, with the stamp of every path that it tried.
 struct Survey {
@@ -121,7 +128,8 @@ public:
 private:
     void visit(const std::string& path) {
         const struct stat status = status_of(path);
-        survey_.stamps_by_path.add(path, stamp_of(status));
+        if (const std::string watched = first_missing_part(path); watched_.insert(watched).second)
+            survey_.stamps_by_path.add(watched, stamp_of(status));
         has_settled_ &= status.st_ctime + settling_seconds <= time(nullptr);
         if (!S_ISREG(status.st_mode))
             return;
@@ -157,6 +165,7 @@ private:
 
     std::vector<std::string> folders_;
     std::set<std::string> tried_;
+    std::set<std::string> watched_;
     std::vector<std::string> waiting_;
     Survey survey_;
     u64 bytes_read_ = 0;

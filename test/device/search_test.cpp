@@ -37,6 +37,35 @@ TEMPLATE_TEST_CASE("binary search finds both bounds among equal items", "[search
     }
 }
 
+TEMPLATE_TEST_CASE("binary search takes many values in many items", "[search][sanitize]", uint16_t, int32_t, double) {
+    const bool upper = GENERATE(false, true);
+    const auto multiprocessors = static_cast<size_t>(device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    // From these sizes on, blocks put batches of values in order.
+    const size_t count = multiprocessors * (size_t{28} << 10) / sizeof(TestType) + 77;
+    const size_t value_count = multiprocessors * (sizeof(TestType) == 4 && upper ? size_t{40'000} : 4096) + 13;
+    const auto item_at = [&](size_t index) { return static_cast<TestType>(1 + index * 60'000 / count); };
+    vector<TestType> items(count), values(value_count);
+    for (size_t index = 0; index < count; ++index)
+        items[index] = item_at(index);
+    std::mt19937_64 engine(sizeof(TestType));
+    std::ranges::generate(values, [&] { return static_cast<TestType>(engine() % (engine() % 4 == 0 ? 9 : 61'000)); });
+    // Batches that are already in order are left so.
+    std::sort(values.begin() + static_cast<ptrdiff_t>(value_count / 2), values.end());
+    const DeviceArray<int32_t> out(value_count);
+    call(jitprim_binary_search, {.sorted = DeviceArray(items).begin(),
+                                 .count = count,
+                                 .values = DeviceArray(values, 1).begin(),
+                                 .value_count = value_count,
+                                 .out = out.begin(),
+                                 .upper = upper});
+    vector<int32_t> expected(value_count);
+    std::ranges::transform(values, expected.begin(), [&](TestType value) {
+        return (upper ? std::ranges::upper_bound(items, value) : std::ranges::lower_bound(items, value)) -
+               items.begin();
+    });
+    require_equal(out.read(), expected);
+}
+
 TEST_CASE("binary search reads only real items of an iterator, in the caller's order", "[search]") {
     SpanIterator sorted{10, 5010};
     SpanIterator values{0, 5020};

@@ -177,6 +177,11 @@ void start_copy_to_shared(T* to, const T* from) {
 
 inline void finish_copies_to_shared() {}
 
+template <class T>
+T* computed_once(T* address) {
+    return address;
+}
+
 // A real read, so that it too must stay inside an allocation.
 inline void prefetch_line(u64 address) {
     [[maybe_unused]] const u8 byte = *reinterpret_cast<const volatile u8*>(address);

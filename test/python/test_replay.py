@@ -6,7 +6,7 @@ import plain_arrays
 import pytest
 
 import jitprim
-from jitprim import _call, _libraries
+from jitprim import _call, _core, _libraries, _replay
 
 
 class LocatedArray(plain_arrays.Array):
@@ -93,3 +93,17 @@ def test_autograd_learns_of_a_replay():
     values, out = xp.put([1, 2]), xp.put([0, 0])
     versions = [jitprim.scan(values, out=out)._version for _ in range(3)]
     assert versions[0] < versions[1] < versions[2]
+
+
+def test_a_fingerprint_has_all_of_a_tensor_but_its_address():
+    torch = pytest.importorskip("torch", "2.10")
+
+    def take(tensor):
+        return _core.fingerprint((tensor,), {}, _replay._LOCATOR_OF)
+
+    whole = torch.zeros(4, 6)
+    assert take(whole[1]) == (take(whole[0])[0], [whole.data_ptr() + 24])
+    others = [whole, whole.view(6, 4), whole.view(24), whole.int(), whole[:3], whole[0, 0]]
+    assert len({take(tensor)[0] for tensor in others}) == len(others)
+    for tensor in (whole.T, whole[:, 0], whole.clone().requires_grad_(), torch._neg_view(whole), whole.to_sparse()):
+        assert take(tensor) is None
