@@ -6,8 +6,10 @@ How many they keep is known only on the device. So each waits for that number an
 
 from __future__ import annotations
 
+import itertools
 import sys
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from ._call import IN_PLACE, Call, Items, Operand
 from ._dtypes import DTypeLike, bool_
@@ -31,23 +33,39 @@ def _cut(given: Any, length: int) -> Any:
     return {key: _cut(part, length) for key, part in given.items()} if isinstance(given, dict) else given[:length]
 
 
+class _Counts(NamedTuple):
+    """How an algorithm tells what it kept."""
+
+    name: str
+    shape: tuple[int, ...]
+    lengths: Callable[[list[int], int], Iterable[int]]
+    """Those of the outputs, from the counts and the number of items."""
+
+
+_ONE_FOR_ALL = _Counts("count_out", (), lambda kept, total: itertools.repeat(kept[0]))
+_ALL_BUT_LAST = _Counts("counts_out", (2,), lambda kept, total: [*kept, total - sum(kept)])
+
+
 def _run(
-    call: Call, algorithm: str, members: Members, outputs: list[Operand], count_out: Items | None, total: int
+    call: Call,
+    algorithm: str,
+    members: Members,
+    outputs: list[Operand],
+    count_out: Items | None,
+    total: int,
+    form: _Counts = _ONE_FOR_ALL,
 ) -> list[Any]:
     """Runs, and gives the outputs."""
-    is_partition = algorithm == "three_way_partition"
-    name = "counts_out" if is_partition else "count_out"
     waits = count_out is None and not call.is_compiling
     for output in outputs if waits else ():
         _require_cuttable(output.name, output.given)
-    counts = call.index_output(name, count_out, (2,) if is_partition else ())
-    call.run(algorithm, members | {"count": total, name: counts.native})
+    counts = call.index_output(form.name, count_out, form.shape)
+    call.run(algorithm, members | {"count": total, form.name: counts.native})
     if not waits:
         return [output.given for output in outputs]
     data, size = call.download(counts), counts.dtype.size
     kept = [int.from_bytes(data[start : start + size], sys.byteorder) for start in range(0, len(data), size)]
-    lengths = [*kept, total - sum(kept)] if is_partition else kept * len(outputs)
-    return [_cut(output.given, length) for output, length in zip(outputs, lengths, strict=True)]
+    return [_cut(output.given, length) for output, length in zip(outputs, form.lengths(kept, total), strict=False)]
 
 
 @replayable
@@ -106,7 +124,7 @@ def three_way_partition(
         "second_out": parts[1].native,
         "rest_out": parts[2].native,
     }
-    firsts, seconds, others = _run(call, "three_way_partition", members, parts, counts_out, count)
+    firsts, seconds, others = _run(call, "three_way_partition", members, parts, counts_out, count, _ALL_BUT_LAST)
     return firsts, seconds, others
 
 

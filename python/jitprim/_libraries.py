@@ -100,7 +100,8 @@ class CuPy(Library):
 
     def locate(self, array: Any) -> tuple[int, Hashable] | None:
         memory = array.data
-        return (memory.ptr, (array.dtype, array.shape, memory.device_id)) if array.flags.c_contiguous else None
+        # `flags` would make an object.
+        return (memory.ptr, (array.dtype, array.shape, memory.device_id)) if array._c_contiguous else None
 
     def stream(self, device: int) -> int:
         stream: int = self.cupy.cuda.get_current_stream(device).ptr

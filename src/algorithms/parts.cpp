@@ -66,17 +66,6 @@ void require_values_paired(const Request& request) {
         throw_invalid("values and values_out must be given together");
 }
 
-bool is_array(const Request& request, std::string_view role) {
-    const Iterator* iterator = request.iterators.find(role);
-    return iterator != nullptr && iterator->kind == IteratorKind::pointer;
-}
-
-Extent extent_of(const Request& request, std::string_view role, const cccl_iterator_t* array, u64 count) {
-    if (array == nullptr || !is_array(request, role))
-        return {};
-    return {reinterpret_cast<u64>(array->state), count * request.iterators[role].value.size};
-}
-
 void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,
                  u64 largest, bool is_touched) {
     arguments.add(role, iterator, is_touched);

@@ -42,21 +42,6 @@ private:
 
 void require_values_paired(const Request& request);
 
-bool is_array(const Request& request, std::string_view role);
-
-// Where an array lies. Empty for anything else.
-struct Extent {
-    u64 begin = 0;
-    u64 bytes = 0;
-
-    [[nodiscard]] bool overlaps(const Extent& other) const {
-        return bytes != 0 && other.bytes != 0 && begin < other.begin + other.bytes && other.begin < begin + bytes;
-    }
-    bool operator==(const Extent&) const = default;
-};
-
-Extent extent_of(const Request& request, std::string_view role, const cccl_iterator_t* array, u64 count);
-
 // Adds an output for numbers of up to `largest`. The compatible ABI lets them wrap, and our own API refuses that.
 void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,
                  u64 largest, bool is_touched = true);

@@ -1,6 +1,7 @@
 // What the three sorts share: their keys and values, and the rules for the arrays that hold them.
 #pragma once
 
+#include "algorithms/extent.hpp"
 #include "algorithms/parts.hpp"
 #include "jit/request_builder.hpp"
 

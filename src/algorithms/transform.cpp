@@ -1,5 +1,6 @@
 #include "algorithms/transform.hpp"
 
+#include "algorithms/extent.hpp"
 #include "algorithms/parts.hpp"
 #include "algorithms/tuning.hpp"
 #include "jit/adapters.hpp"
