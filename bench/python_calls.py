@@ -17,6 +17,7 @@ import jitprim
 
 Run = Callable[[], Any]
 SECONDS_FOR_A_FIGURE = 0.5
+SMALL_COUNTS = (1 << 10, 1 << 16)  # the second is enough for a segment to need balancing
 
 
 def offsets_of(lengths: Any, items: int) -> Any:
@@ -97,16 +98,19 @@ def main() -> None:
     torch.manual_seed(1)
     values = torch.randint(256, (items,), device="cuda").float()
     running = torch.cat([values.new_zeros(1).double(), values.double().cumsum(0)])
-    small = contenders(values[:1024], torch.arange(0, 1025, 16, device="cuda"))
+    small = {count: contenders(values[:count], torch.arange(0, count + 1, 16, device="cuda")) for count in SMALL_COUNTS}
+    names = list(small[SMALL_COUNTS[0]])
     print(f"{torch.cuda.get_device_name()}, float32, microseconds\n")
-    print("| Lengths |", " | ".join(small), "|\n|---|" + "--:|" * len(small))
+    print("| Lengths |", " | ".join(names), "|\n|---|" + "--:|" * len(names))
     for name, offsets in shapes(items):
         figures = []
         for run in contenders(values, offsets).values():
             is_right = torch.allclose(run().double(), running[offsets].diff(), rtol=1e-3)
             figures.append(f"{device_microseconds(run):,.0f}" + ("" if is_right else " (wrong)"))
         print(f"| {name} |", " | ".join(figures), "|", flush=True)
-    print("| Host time of a call |", " | ".join(f"{host_microseconds(run):.1f}" for run in small.values()), "|")
+    for count, runs in small.items():
+        figures = [f"{host_microseconds(run):.1f}" for run in runs.values()]
+        print(f"| Host time, {count:,} items |", " | ".join(figures), "|")
 
 
 if __name__ == "__main__":

@@ -34,6 +34,13 @@ TileTuning tuning_for(const Request& request, const GridScanTypes& types) {
     return tuning;
 }
 
+u64 shared_bytes(const GridScanTypes& types, u32 warps, u32 items_per_lane) {
+    u64 bytes_per_warp = 2 * types.total_bytes + limits::alignment;
+    for (const Type& type : types.in_tiles)
+        bytes_per_warp += tile_bytes(type, items_per_lane);
+    return warps * bytes_per_warp + (LookBackMemory::max_levels + 1) * types.total_bytes;
+}
+
 u32 tile_items(const Plan& plan) {
     return plan.policy()["warps_per_block"] * warp_lanes * plan.policy()["items_per_lane"];
 }
@@ -43,16 +50,17 @@ u32 tile_items(const Plan& plan) {
 void choose_grid_scan(Settings& policy, const Request& request, const GridScanTypes& types) {
     require_tile_kept_for_determinism(request);
     const TileTuning tuning = tuning_for(request, types);
-    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_thread, 32);
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
+    const u32 warps = policy["warps_per_block"];
+    u32 items_per_lane = tuning.items_per_thread;
+    while (items_per_lane > 1 && shared_bytes(types, warps, items_per_lane) > most_dynamic_shared_bytes(request))
+        items_per_lane /= 2;
+    items_per_lane = choose_items_per_thread(request, items_per_lane, 32);
     policy.add("items_per_lane", items_per_lane);
     policy.add("total_bytes", static_cast<u32>(types.total_bytes));
     policy.add("fetched_bytes", static_cast<u32>(types.fetched_bytes));
 
-    u64 bytes_per_warp = 2 * types.total_bytes + limits::alignment;
-    for (const Type& type : types.in_tiles)
-        bytes_per_warp += tile_bytes(type, items_per_lane);
-    const u64 bytes = policy["warps_per_block"] * bytes_per_warp + (LookBackMemory::max_levels + 1) * types.total_bytes;
+    const u64 bytes = shared_bytes(types, warps, items_per_lane);
     require_dynamic_shared_memory(request, bytes);
     policy.add("launch_shared_bytes", bytes <= most_static_shared_bytes ? 0 : static_cast<u32>(bytes));
 }

@@ -56,22 +56,24 @@ Settings write_merge_kernels(SourceWriter& source, const Request& request, const
     const TileTuning& tuning = segments.empty() ? row_for(tunings, key_size) : row_for(segment_tunings, key_size);
     Settings policy;
     choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
-    const u32 items = request.modes.value_or(overrides::items, tuning.items_per_thread);
-    if (items % 2 == 0 || items > most_items_per_thread)
-        throw_invalid("env.tuning.{} is {}, and must be odd, up to {}", overrides::items, items, most_items_per_thread);
-    const auto bytes_for = [&](u32 warps) {
+    const auto bytes_for = [&](u32 warps, u32 items) {
         return tile_shared_bytes(warps * warp_lanes, items, key_size, parts.has("values")) +
                u64{warps} * warp_lanes * (segments.empty() ? 0 : sizeof(SlotOwner));
     };
     const u32 warps = policy["warps_per_block"];
-    require_dynamic_shared_memory(request, bytes_for(warps));
+    u32 items = tuning.items_per_thread;
+    while (items > 1 && bytes_for(warps, items) > most_dynamic_shared_bytes(request))
+        items -= 2;
+    items = request.modes.value_or(overrides::items, items);
+    if (items % 2 == 0 || items > most_items_per_thread)
+        throw_invalid("env.tuning.{} is {}, and must be odd, up to {}", overrides::items, items, most_items_per_thread);
+    require_dynamic_shared_memory(request, bytes_for(warps, items));
 
-    // Doubling a run costs less in shared memory than in a pass, so the first runs are longer than a tile, as long as a
-    // second block fits to hide the loads.
+    // Doubling a run costs less in shared memory than in a pass, so the first runs are longer than a tile.
     const u32 resident_warps = warps * policy["blocks_per_sm"];
     u32 first_run_warps = warps;
     while (segments.empty() && 2 * first_run_warps <= smaller(resident_warps, most_first_run_warps) &&
-           bytes_for(2 * first_run_warps) <= most_dynamic_shared_bytes(request))
+           bytes_for(2 * first_run_warps, items) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
     policy.add("items_per_lane", items);
     policy.add("first_run_warps", first_run_warps);

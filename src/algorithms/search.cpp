@@ -37,6 +37,12 @@ u32 floor_log2(u64 number) {
     return static_cast<u32>(std::bit_width(number | 1)) - 1;
 }
 
+// That kernel's block has one shape, which an override cannot change.
+bool has_ordered_kernel(const Request& request) {
+    return request.iterators["sorted"].value.size <= largest_ordered_key &&
+           request.modes.find(overrides::threads) == nullptr && request.modes.find(overrides::blocks) == nullptr;
+}
+
 Recipe design_search(const Request& request) {
     if (request.is_compatible && request.links_later)
         throw_invalid("op has a name and no code, and a binary search cannot be linked later");
@@ -51,7 +57,7 @@ Recipe design_search(const Request& request) {
     source.alias("Arguments", "SearchArguments<Items, Values, Output, Less>");
     source.alias("Direct", "Search<Arguments, Policy>");
     source.kernel("jitprim_binary_search", "Direct");
-    if (key.size <= largest_ordered_key) {
+    if (has_ordered_kernel(request)) {
         source.alias("Ordered", "SearchInOrder<Arguments, Policy>");
         source.kernel("jitprim_binary_search_in_order", "Ordered");
     }
@@ -122,7 +128,7 @@ void run(const Plan& plan, const SearchCall& call, Scratch& scratch, CUstream st
     const CUdevice device = current_device();
     const u32 multiprocessors = multiprocessor_count(device);
     const u64 key_size = plan.request().iterators["sorted"].value.size;
-    const bool orders = key_size <= largest_ordered_key && call.count >> 32 == 0 &&
+    const bool orders = has_ordered_kernel(plan.request()) && call.count >> 32 == 0 &&
                         call.count * key_size >= multiprocessors * fewest_ordered_bytes_per_multiprocessor &&
                         call.value_count >= multiprocessors * smallest_batch;
     SearchLaunch& search = arguments.append(SearchLaunch{call.count, call.value_count});

@@ -12,14 +12,30 @@ namespace {
 constexpr u32 driver_bytes_per_block = 1024;
 constexpr int first_with_launch_carveout = 12050;
 
+u32 static_shared_bytes(CUkernel kernel, CUdevice device) {
+    int bytes = 0;
+    check(driver().cuKernelGetAttribute_(&bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel, device),
+          "cannot query a kernel");
+    return static_cast<u32>(bytes);
+}
+
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
 u32 shared_memory_percent(const Launch& launch) {
     const CUdevice device = current_device();
-    int bytes = 0;
-    check(driver().cuKernelGetAttribute_(&bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, launch.kernel, device),
-          "cannot query a kernel");
-    const u64 needed = bytes == 0 ? 0 : launch.resident_blocks * (static_cast<u32>(bytes) + driver_bytes_per_block);
+    const u32 bytes = static_shared_bytes(launch.kernel, device);
+    const u64 needed = bytes == 0 ? 0 : launch.resident_blocks * (bytes + driver_bytes_per_block);
     return static_cast<u32>(smaller<u64>(divide_up(100 * needed, shared_bytes_per_multiprocessor(device)), 100));
+}
+
+void allow_dynamic_shared_memory(const Launch& launch) {
+    const CUdevice device = current_device();
+    const u32 users_bytes = static_shared_bytes(launch.kernel, device); // an operator may declare some
+    if (users_bytes + launch.shared_bytes <= most_static_shared_bytes)
+        return;
+    // Always the most, since threads that asked for their own sizes would undo each other's requests.
+    const auto most = static_cast<int>(most_shared_bytes_per_block(device) - users_bytes);
+    check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most, launch.kernel, device),
+          "cannot give a kernel its shared memory");
 }
 
 } // namespace
@@ -45,14 +61,8 @@ u32 most_shared_bytes_per_block(CUdevice device) {
 }
 
 void enqueue(const Launch& launch, KernelParameters& parameters) {
-    if (launch.shared_bytes > most_static_shared_bytes) {
-        // Always the most, since threads that asked for their own sizes would undo each other's requests.
-        const CUdevice device = current_device();
-        check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                             static_cast<int>(most_shared_bytes_per_block(device)), launch.kernel,
-                                             device),
-              "cannot give a kernel its shared memory");
-    }
+    if (launch.shared_bytes != 0)
+        allow_dynamic_shared_memory(launch);
     std::array<CUlaunchAttribute, 2> attributes{};
     u32 count = 0;
     if (launch.overlaps_previous) {

@@ -60,10 +60,28 @@ TEST_CASE("merge sort at the edges of tiles, in place and not", "[sort][sanitize
             sort_and_check(pairs, {.op = by_low_bits}, variant % 2 == 1, variant >= 2, env);
         }
     };
-    for (const size_t count : {0, 1, 2, 16, 17, 18, 544, 545, 4352, 17'408, 17'409})
+    for (const size_t count : {0, 1, 2, 18, 19, 20, 608, 609, 4864, 9728, 9729, 19'457})
         check(count, {});
     for (const size_t count : {95, 96, 191, 192, 193, 384, 385, 768, 769, 1000, 5000})
         check(count, small_tiles);
+}
+
+TEST_CASE("a comparator may have shared memory of its own", "[sort]") {
+    if (is_emulated())
+        SKIP("the emulator has shared memory for the templates alone");
+    const cccl_op_t through_shared = function("through_shared", R"(
+extern "C" __device__ void through_shared(const unsigned char* left, const unsigned char* right, bool* result) {
+    __shared__ volatile int slots[4096];
+    slots[4 * threadIdx.x] = *left % 32;
+    *result = slots[4 * threadIdx.x] < *right % 32;
+})");
+    std::mt19937_64 engine(6);
+    // The tile passes 48 KiB together with the comparator's memory, and with values by itself.
+    for (const bool has_values : {false, true}) {
+        Pairs<uint32_t, uint16_t> pairs(random_items<uint32_t>(50'000, engine), engine);
+        pairs.expect_sorted(0, pairs.keys.size(), false, low_bits<uint32_t>);
+        sort_and_check(pairs, {.op = through_shared}, has_values, false);
+    }
 }
 
 TEMPLATE_TEST_CASE("merge sort of structs", "[sort][sanitize]", (AffineWords<uint8_t, 3>), Affine,

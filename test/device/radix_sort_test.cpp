@@ -48,7 +48,7 @@ TEMPLATE_TEST_CASE("radix sort is stable for every pattern of keys", "[sort][san
 }
 
 TEST_CASE("radix sort at the edges of tiles, and over many of them", "[sort][sanitize]") {
-    for (const size_t count : {0, 1, 2, 33, 511, 512, 513, 8191, 8192, 8193, 10'240, 16'384})
+    for (const size_t count : {0, 1, 2, 33, 767, 768, 769, 12'287, 12'288, 12'289, 16'384, 16'385})
         check_sort<int32_t, uint8_t>(Pattern::random, count, {.has_values = false, .overwrites = count % 2 == 0});
     check_sort<uint16_t, uint64_t>(Pattern::random, 20'000 * device_scale(), {},
                                    {.tuning = {.threads_per_block = 256, .items_per_thread = 3}});

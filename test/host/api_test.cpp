@@ -303,6 +303,15 @@ TEST_CASE("environments that cannot work", "[api]") {
                   "env.allocator needs both");
 }
 
+TEST_CASE("a larger block takes fewer items a thread until its tile fits", "[api]") {
+    const cccl_iterator_t longs = pointer<int64_t>();
+    REQUIRE_OK(try_compile(jitprim_reduce_by_key_compile,
+                           {.keys = ints, .in = longs, .keys_out = ints, .out = longs, .count_out = longs, .op = plus},
+                           {.tuning = {.threads_per_block = 1024}}));
+    REQUIRE_OK(try_compile(jitprim_merge_sort_compile, {.keys = longs, .keys_out = longs},
+                           {.tuning = {.threads_per_block = 1024}, .target = 75}));
+}
+
 TEST_CASE("null plans, arguments and blobs", "[api]") {
     const jitprim_reduce_args args{.in = ints, .out = ints, .op = plus};
     jitprim_plan* plan = nullptr;
