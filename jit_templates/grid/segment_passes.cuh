@@ -11,6 +11,23 @@
 
 namespace jitprim {
 
+// divide_up() for small quotients. The compiler's own 64-bit division takes a twentieth of these kernels' compile time.
+JITPRIM_DEVICE u64 divide_up_bitwise(u64 count, u64 step) {
+    u64 bit = 1;
+#pragma unroll 1
+    for (; step <= count / 2; step *= 2)
+        bit *= 2;
+    u64 quotient = 0;
+#pragma unroll 1
+    for (; bit != 0; bit /= 2, step /= 2) {
+        if (count >= step) {
+            count -= step;
+            quotient += bit;
+        }
+    }
+    return quotient + (count != 0);
+}
+
 // A warp's way through the windows of its batch or share. The same in every lane.
 template <class Policy>
 struct WarpWork {
@@ -39,7 +56,7 @@ struct WarpWork {
         if (total == 0)
             return false;
         constexpr u32 granule = larger(Policy::items_per_lane, Policy::rows * Policy::vector_items) * warp_lanes;
-        share_items = round_up(divide_up(total, launch.shares), granule);
+        share_items = divide_up_bitwise(total, u64{launch.shares} * granule) * granule;
         position = warp * share_items;
         end = smaller(position + share_items, total);
         return position < end;
@@ -87,7 +104,9 @@ struct WarpWork {
     }
 
     // How many shares it takes to hold `items` that begin or end at a cut.
-    JITPRIM_DEVICE u32 shares_holding(u64 items) const { return static_cast<u32>(divide_up(items, share_items)); }
+    JITPRIM_DEVICE u32 shares_holding(u64 items) const {
+        return static_cast<u32>(divide_up_bitwise(items, share_items));
+    }
 
     JITPRIM_DEVICE void enter_batch(u32 batch) {
         const u32 skipped = batch * launch.segments_per_batch;
