@@ -43,7 +43,10 @@ TEMPLATE_TEST_CASE("binary search takes many values in many items", "[search][sa
     // From these sizes on, blocks put batches of values in order.
     const size_t count = multiprocessors * (size_t{28} << 10) / sizeof(TestType) + 77;
     const size_t value_count = multiprocessors * (sizeof(TestType) == 4 && upper ? size_t{40'000} : 4096) + 13;
-    const auto item_at = [&](size_t index) { return static_cast<TestType>(1 + index * 60'000 / count); };
+    const auto item_at = [&](size_t index) {
+        const size_t step = index * 60'000 / count;
+        return static_cast<TestType>(1 + step);
+    };
     vector<TestType> items(count), values(value_count);
     for (size_t index = 0; index < count; ++index)
         items[index] = item_at(index);
