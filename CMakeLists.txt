@@ -38,7 +38,8 @@ else()
 endif()
 if(JITPRIM_BUILD_TESTS)
     jitprim_find(Catch2 3.4 FROM_CONDA catch2 FROM_GIT https://github.com/catchorg/Catch2.git v3.8.1)
-    jitprim_find(Boost CONFIG COMPONENTS context FROM_CONDA libboost-devel)
+    # The package Boost can count as found without this component.
+    jitprim_find(boost_context CONFIG FROM_CONDA libboost-devel)
 endif()
 
 # Members left out of a descriptor are meant to be zero.

@@ -6,7 +6,7 @@ add_custom_target(on_device DEPENDS has_gpu)
 
 # The emulator relies on GCC's way of instrumenting memory accesses.
 find_program(JITPRIM_EMULATOR_COMPILER g++)
-if(Boost_FOUND AND JITPRIM_EMULATOR_COMPILER)
+if(boost_context_FOUND AND JITPRIM_EMULATOR_COMPILER)
     add_subdirectory(emulator)
     add_dependencies(on_device emulator)
 else()
