@@ -32,7 +32,8 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= 2;
     }
-    if (locates)
+    // The index needs more registers, which the first row has to spare.
+    if (locates && value_bytes > tunings.front().up_to_bytes)
         --tuning.blocks_per_sm;
     // A tile costs more through an iterator than from an array.
     if (tuning.tiny_items != 0 && fetcher_of(request.iterators["in"]).kind != IteratorKind::pointer)
