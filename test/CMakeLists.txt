@@ -77,7 +77,10 @@ target_compile_definitions(
 set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)
-catch_discover_tests(device_tests PROPERTIES LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
+set(device_properties LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
+catch_discover_tests(device_tests TEST_SPEC "~[big]" PROPERTIES ${device_properties})
+# Together these would fill any GPU, so they take turns, and start early.
+catch_discover_tests(device_tests TEST_SPEC "[big]" PROPERTIES ${device_properties} RESOURCE_LOCK gpu_memory COST 500)
 
 add_executable(fresh_process fresh_process.cpp support/no_user_cache.cpp)
 target_include_directories(fresh_process PRIVATE .)

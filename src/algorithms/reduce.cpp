@@ -18,17 +18,16 @@ struct Tuning {
     u64 up_to_bytes;
     u32 warps_per_block;
     u32 blocks_per_sm; // that must fit, which caps the registers
+    u32 waves;         // of blocks, which even out multiprocessors that get less bandwidth. Each block costs a total in
+                       // scratch.
 };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    Tuning{.up_to_bytes = 8, .warps_per_block = 8, .blocks_per_sm = 4},
-    Tuning{.up_to_bytes = 64, .warps_per_block = 8, .blocks_per_sm = 2},
-    Tuning{.up_to_bytes = limits::value_bytes, .warps_per_block = 4, .blocks_per_sm = 1},
+    Tuning{.up_to_bytes = 8, .warps_per_block = 16, .blocks_per_sm = 2, .waves = 32},
+    Tuning{.up_to_bytes = 64, .warps_per_block = 8, .blocks_per_sm = 2, .waves = 8},
+    Tuning{.up_to_bytes = limits::value_bytes, .warps_per_block = 4, .blocks_per_sm = 1, .waves = 8},
 };
-
-// Several waves of blocks even out multiprocessors that get less bandwidth than others.
-constexpr u64 waves = 8;
 
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
 constexpr u32 portable_warps_per_block = 8;
@@ -53,8 +52,9 @@ Recipe design_reduce(const Request& request) {
 
     require_tile_kept_for_determinism(request);
     const Tuning& tuning = row_for(tunings, operands.widest_value());
-    choose_block(policy, request, is_portable(request) ? portable_warps_per_block : tuning.warps_per_block,
-                 tuning.blocks_per_sm);
+    const u32 warps = is_portable(request) ? portable_warps_per_block : tuning.warps_per_block;
+    choose_block(policy, request, warps, larger(1U, tuning.blocks_per_sm * tuning.warps_per_block / warps));
+    policy.add("waves", tuning.waves);
     choose_streaming_tile(policy, operands, request, request.modes.value_or(overrides::items, 0));
     // A head cannot bring a struct to a vector boundary that its address never meets.
     const Type& item = fetcher_of(request.iterators["in"]).value;
@@ -70,7 +70,7 @@ u64 most_blocks(const Plan& plan, u64 count) {
         return 1;
     const u64 grid = is_portable(plan.request())
                          ? portable_blocks
-                         : waves * policy["blocks_per_sm"] * multiprocessor_count(current_device());
+                         : u64{policy["waves"]} * policy["blocks_per_sm"] * multiprocessor_count(current_device());
     return smaller(grid, divide_up(warps, policy["warps_per_block"]));
 }
 

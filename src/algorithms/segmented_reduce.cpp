@@ -18,7 +18,7 @@ constexpr std::array tunings{
     SegmentTuning{4, 16, 4, 4, 7, 16, 3}, //
     SegmentTuning{8, 8, 4, 4, 8, 16, 3},  //
     SegmentTuning{16, 4, 2, 4, 6, 16, 3}, //
-    SegmentTuning{32, 2, 2, 4, 4},        //
+    SegmentTuning{32, 2, 2, 4, 6},        //
     SegmentTuning{256, 1, 1, 4, 3},       //
     SegmentTuning{limits::value_bytes, 1, 1, 1, 6},
 };

@@ -142,7 +142,7 @@ TEST_CASE("overrides change the launch", "[environment]") {
              {.tuning = tuning});
         return sum.take();
     };
-    CHECK(probe("threads", 1000, {}) == 256);
+    CHECK(probe("threads", 1000, {}) == 512);
     CHECK(probe("threads", 1000, {.threads_per_block = 96}) == 96);
     CHECK(probe("blocks", 2000, {.items_per_thread = 1}) > probe("blocks", 2000, {}));
     const uint64_t many = 20'000 * device_scale();

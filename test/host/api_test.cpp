@@ -290,7 +290,7 @@ TEST_CASE("environments that cannot work", "[api]") {
     CHECK_INVALID(reduce(args, {.tuning = {.threads_per_block = 100}}), "env.tuning.threads_per_block is 100");
     CHECK_INVALID(reduce(args, {.tuning = {.threads_per_block = 2048}}), "up to 1024");
     CHECK_INVALID(reduce(args, {.tuning = {.items_per_thread = 12}}), "env.tuning.items_per_thread is 12");
-    CHECK_INVALID(reduce(args, {.tuning = {.blocks_per_multiprocessor = 9}}), "sm_90 holds 8 blocks of 256 threads");
+    CHECK_INVALID(reduce(args, {.tuning = {.blocks_per_multiprocessor = 9}}), "sm_90 holds 4 blocks of 512 threads");
     CHECK_INVALID(reduce(args, {.determinism = JITPRIM_GPU_TO_GPU, .tuning = {.items_per_thread = 8}}),
                   "would change the bits");
     CHECK_INVALID(segmented_sum({.tuning = {.threads_per_block = 1024}}), "shared memory");
