@@ -3,12 +3,15 @@
 The results are exact, so that any two libraries must agree on them: floats hold small whole numbers.
 """
 
+import functools
+
 import cuda.compute as cc
 import cupy as cp
 import numpy as np
 
 CASES = {}
 SIZES = [1, 31, 32, 33, 1000, 4097, 70_001, 300_000]
+MOST_ITEMS = 1 << 19
 TYPES = [np.int32, np.uint8, np.int64, np.float32, np.int16, np.float64, np.uint32, np.uint64]
 
 
@@ -22,7 +25,7 @@ def run_case(name, seed, rounds):
     random = np.random.default_rng(seed)
     dtype = np.dtype(TYPES[seed % len(TYPES)])
     for index in range(rounds):
-        size = SIZES[index] if index < len(SIZES) else int(2 ** random.uniform(0, 19))
+        size = SIZES[index] if index < len(SIZES) else int(MOST_ITEMS ** random.uniform(0, 1))
         lowest = 0 if dtype.kind == "u" else -20
         items = random.integers(lowest, random.choice([lowest + 1, lowest + 3, 20]), size).astype(dtype)
         for actual, expected in CASES[name](random, items):
@@ -109,12 +112,20 @@ def transform(random, items):
     yield out, items + others
 
 
+@functools.cache
+def search_arrays(dtype):
+    """The client compiles a search again for each new address of these two."""
+    return empty(MOST_ITEMS, dtype), empty(MOST_ITEMS, np.uintp)
+
+
 @case
 def binary_search(random, items):
     data = np.sort(random.choice(items, random.integers(1, items.size + 1)))
-    out = empty(items.size, np.uintp)
+    on_device, out = search_arrays(items.dtype)
+    on_device, out = on_device[: data.size], out[: items.size]
+    on_device.set(data)
     for search, side in ((cc.lower_bound, "left"), (cc.upper_bound, "right")):
-        search(d_data=cp.asarray(data), num_items=data.size, d_values=cp.asarray(items), num_values=out.size, d_out=out)
+        search(d_data=on_device, num_items=data.size, d_values=cp.asarray(items), num_values=out.size, d_out=out)
         yield out, np.searchsorted(data, items, side)
 
 
