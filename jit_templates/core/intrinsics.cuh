@@ -164,7 +164,10 @@ JITPRIM_DEVICE T* computed_once(T* address) {
 
 // Asks for the cache line at `address` to be brought into the L2 cache.
 JITPRIM_DEVICE void prefetch_line(u64 address) {
+    // CUDA 12.9's assembler crashes on some kernels for sm_120 that have this hint.
+#if __CUDACC_VER_MAJOR__ >= 13 || __CUDA_ARCH__ < 1200
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
 }
 
 JITPRIM_DEVICE u32 shared_address(const void* address) {
