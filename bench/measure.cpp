@@ -128,9 +128,10 @@ void Table::add_row(const std::string& workload, const std::vector<double>& byte
     const auto& other = measurements.back();
     const bool compares = measurements.size() > 1 && ours && other;
     const double work_ratio = bytes.back() == 0 ? 1 : bytes.front() / bytes.back();
-    fmt::print("{} | {} | {} |\n", row,
+    const auto kib = [](const Measurement& measurement) { return (measurement.scratch_bytes + 512) / 1024; };
+    fmt::print("{} | {} | {}{} |\n", row,
                compares ? fmt::format("{:.2f}", work_ratio * other->microseconds / ours->microseconds) : "",
-               ours ? (ours->scratch_bytes + 512) / 1024 : 0);
+               ours ? kib(*ours) : 0, compares ? fmt::format(" against {}", kib(*other)) : "");
     std::fflush(stdout);
     ++rows_;
 }
