@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from . import _core, _operators
-from ._dtypes import BY_KIND, DType, Struct, as_dtype, struct
+from ._dtypes import BY_KIND, DType, DTypeLike, Struct, as_dtype, struct
 from ._libraries import LIBRARY_OF, Library
 from ._operators import OperatorLike
 from ._plan import Compiling, Plan
@@ -131,6 +132,19 @@ class Call:
         operand.require_dtype(dtype)
         self.require_length(operand, math.prod(shape), at_least)
         return operand
+
+    def typed_output(
+        self,
+        given: Items | None,
+        dtype: DTypeLike | None,
+        default: Callable[[], DType],
+        shape: tuple[int, ...],
+        access: int = 0,
+    ) -> Operand:
+        """The output `out`, which has `dtype`, or else its own type, or else is made with the default."""
+        if given is not None and dtype is None:
+            return self.take_beside("out", given, math.prod(shape), access | WRITTEN)
+        return self.output("out", given, default() if dtype is None else as_dtype(dtype), shape, access=access)
 
     def index_output(self, name: str, given: Items | None, shape: tuple[int, ...]) -> Operand:
         """An output of any integer type."""

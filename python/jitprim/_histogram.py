@@ -5,8 +5,8 @@ from __future__ import annotations
 import numbers
 from typing import Any
 
-from ._call import WRITTEN, Call, Determinism, Items, Operand
-from ._dtypes import DTypeLike, as_dtype, float32, float64, int64, is_float, uint64
+from ._call import Call, Determinism, Items, Operand
+from ._dtypes import DTypeLike, float32, float64, int64, is_float, uint64
 from ._members import Members
 from ._plan import Plan
 from ._replay import replayable
@@ -57,10 +57,7 @@ def histogram(
         members["weights"] = amounts.native
         if is_float(amounts.dtype):
             default = float64 if amounts.dtype is float64 else float32
-    if out is not None and dtype is None:
-        result = call.take_beside("out", out, length, WRITTEN)
-    else:
-        result = call.output("out", out, default if dtype is None else as_dtype(dtype), (length,))
+    result = call.typed_output(out, dtype, lambda: default, (length,))
     if is_float(default) and not is_float(result.dtype):
         raise TypeError(f"weights are floats, and counters of {result.dtype} would cut each of them off")
     if is_float(result.dtype) and determinism != "not_guaranteed":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ._call import IN_PLACE, WRITTEN, Call, Items, Operand
-from ._dtypes import DType, DTypeLike, as_dtype, bool_
+from ._dtypes import DType, DTypeLike, bool_
 from ._members import require_array, shape_of, widened
 from ._operators import GIVE_BOOL, OperatorLike
 from ._plan import Plan
@@ -44,11 +44,7 @@ def transform(
     shape, other_shape = shape_of(operands[0], count), shape_of(operands[-1], count)
     if len(shape) > 1 and len(other_shape) > 1 and other_shape != shape:
         raise ValueError(f"other has the shape {other_shape}, and values has {shape}")
-    if out is not None and dtype is None:
-        result = call.take_beside("out", out, count, WRITTEN | IN_PLACE)
-    else:
-        wanted = _default_dtype(op, operands) if dtype is None else as_dtype(dtype)
-        result = call.output("out", out, wanted, shape, access=IN_PLACE)
+    result = call.typed_output(out, dtype, lambda: _default_dtype(op, operands), shape, IN_PLACE)
     function = call.operator("op", op, tuple(operand.dtype for operand in operands), result.dtype)
     inputs = dict(zip(("in", "in2"), (widened(operand, op, result.dtype) for operand in operands), strict=False))
     call.run("transform", {**inputs, "count": count, "out": result.native, "op": function})

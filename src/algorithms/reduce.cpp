@@ -18,8 +18,8 @@ struct Tuning {
     u64 up_to_bytes;
     u32 warps_per_block;
     u32 blocks_per_sm; // that must fit, which caps the registers
-    u32 waves;         // of blocks, which even out multiprocessors that get less bandwidth. Each block costs a total in
-                       // scratch.
+    // Several waves of blocks even out multiprocessors that get less bandwidth. Each block costs a total in scratch.
+    u32 waves;
 };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
@@ -52,8 +52,8 @@ Recipe design_reduce(const Request& request) {
 
     require_tile_kept_for_determinism(request);
     const Tuning& tuning = row_for(tunings, operands.widest_value());
-    const u32 warps = is_portable(request) ? portable_warps_per_block : tuning.warps_per_block;
-    choose_block(policy, request, warps, larger(1U, tuning.blocks_per_sm * tuning.warps_per_block / warps));
+    choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm,
+                 is_portable(request) ? portable_warps_per_block : 0);
     policy.add("waves", tuning.waves);
     choose_streaming_tile(policy, operands, request, request.modes.value_or(overrides::items, 0));
     // A head cannot bring a struct to a vector boundary that its address never meets.

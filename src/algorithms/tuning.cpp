@@ -22,8 +22,9 @@ void require_within(u64 shared_bytes, u64 limit) {
 
 } // namespace
 
-void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm) {
-    const u32 threads = request.modes.value_or(overrides::threads, warps_per_block * warp_lanes);
+void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm, u32 fixed_warps) {
+    const u32 threads =
+        request.modes.value_or(overrides::threads, (fixed_warps != 0 ? fixed_warps : warps_per_block) * warp_lanes);
     if (threads % warp_lanes != 0 || threads == 0 || threads > 1024)
         throw_invalid("env.tuning.{} is {}, and must be a multiple of 32, up to 1024", overrides::threads, threads);
     const u32 warps = threads / warp_lanes;

@@ -30,7 +30,9 @@ constexpr std::string_view blocks = "blocks_per_multiprocessor";
 } // namespace overrides
 
 // Adds `warps_per_block` and `blocks_per_sm`: the overrides, or else a table's, as far as the target holds them.
-void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm);
+// `fixed_warps`, if not 0, takes the place of the table's block.
+void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm,
+                  u32 fixed_warps = 0);
 
 u32 threads_per_block(const Settings& policy);
 
