@@ -100,9 +100,21 @@ JITPRIM_DEVICE u64 multiply_high(u64 left, u64 right) {
     return __umul64hi(left, right);
 }
 
+// Within two units in the last place.
+JITPRIM_DEVICE float divide_roughly(float dividend, float divisor) {
+    return __fdividef(dividend, divisor);
+}
+
 template <class T>
 JITPRIM_DEVICE T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
+}
+
+// Publishes what the thread has written or seen, and shows it what those before it published at this address.
+JITPRIM_DEVICE u32 atomic_add_ordered(u32* address, u32 amount) {
+    u32 old;
+    asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(address), "r"(amount) : "memory");
+    return old;
 }
 
 // Atomic among all blocks. They order no other access.

@@ -11,21 +11,12 @@
 
 namespace jitprim {
 
-// divide_up() for small quotients. The compiler's own 64-bit division takes a twentieth of these kernels' compile time.
-JITPRIM_DEVICE u64 divide_up_bitwise(u64 count, u64 step) {
-    u64 bit = 1;
-#pragma unroll 1
-    for (; step <= count / 2; step *= 2)
-        bit *= 2;
-    u64 quotient = 0;
-#pragma unroll 1
-    for (; bit != 0; bit /= 2, step /= 2) {
-        if (count >= step) {
-            count -= step;
-            quotient += bit;
-        }
-    }
-    return quotient + (count != 0);
+// How many shares it takes to hold `items` that begin or end at a cut. A 64-bit division would take a twentieth of
+// the compile time, and there are few enough shares for a float to miss by less than a half.
+JITPRIM_DEVICE u32 shares_holding(u64 items, u64 share_items) {
+    const auto nearest =
+        static_cast<u32>(divide_roughly(static_cast<float>(items), static_cast<float>(share_items)) + 0.5F);
+    return nearest + (nearest * share_items < items);
 }
 
 // A warp's way through the windows of its batch or share. The same in every lane.
@@ -36,7 +27,7 @@ struct WarpWork {
     // What is left: of the deferred items, or of the warp's batch once that has been read.
     u64 position = 0;
     u64 end = max_window_items;
-    u64 share_items = 0;
+    u64 share_items = 0; // known in the first window only, so that it holds no registers later
     bool is_first_window = true;
 
     // The batch that the window lies in.
@@ -44,29 +35,28 @@ struct WarpWork {
     u32 segments = 0;
     SegmentWindow window{};
 
-    // Waits for the pass before, if there is one. Returns whether this warp has any work.
-    JITPRIM_DEVICE bool start() {
-        if (launch.takes_shares == 0) {
-            admit_next_kernel();
-            return warp < launch.batches;
-        }
-        wait_for_previous_kernel();
+    // Waits for the pass before, if there is one. Returns whether this warp may have any work.
+    JITPRIM_DEVICE bool start() const {
+        if (launch.takes_shares != 0)
+            wait_for_previous_kernel();
         admit_next_kernel();
-        const u64 total = total_work(launch.deferred);
-        if (total == 0)
-            return false;
-        constexpr u32 granule = larger(Policy::items_per_lane, Policy::rows * Policy::vector_items) * warp_lanes;
-        share_items = divide_up_bitwise(total, u64{launch.shares} * granule) * granule;
-        position = warp * share_items;
-        end = smaller(position + share_items, total);
-        return position < end;
+        return launch.takes_shares != 0 || warp < launch.batches;
     }
 
-    // Fills the table for the next window. Returns false if it deferred the batch instead.
+    // Fills the table for the next window. Returns false if it deferred the batch instead, or the share is empty.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool open_window(Table& table, const Segments& offsets) {
         const bool takes_share = launch.takes_shares != 0;
-        const WorkPlace place = takes_share ? find_work(launch.deferred, position) : WorkPlace{warp, position};
+        WorkPlace place{warp, position};
+        share_items = 0;
+        if (takes_share) {
+            const u64 column = column_work(launch.deferred);
+            if (is_first_window)
+                cut_share(column);
+            if (position >= end)
+                return false;
+            place = find_work(launch.deferred, column, position);
+        }
         enter_batch(place.leaf);
         const u64 left = end - position;
         if (place.offset != 0 || !table.try_fill_adjacent(window, offsets, first_segment, segments) ||
@@ -95,17 +85,24 @@ struct WarpWork {
     // Fills the table for the one item after the share. Returns false if there is none.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool look_past_share(Table& table, const Segments& offsets) {
-        if (end == total_work(launch.deferred))
+        const u64 column = column_work(launch.deferred);
+        if (const u64 deferred_items = cut_share(column); end == deferred_items)
             return false;
-        const WorkPlace place = find_work(launch.deferred, end);
+        const WorkPlace place = find_work(launch.deferred, column, end);
         enter_batch(place.leaf);
         table.fill(window, offsets, first_segment, segments, place.offset, 1);
         return true;
     }
 
-    // How many shares it takes to hold `items` that begin or end at a cut.
-    JITPRIM_DEVICE u32 shares_holding(u64 items) const {
-        return static_cast<u32>(divide_up_bitwise(items, share_items));
+    // Sets the bounds of this warp's share, and returns the number of deferred items.
+    JITPRIM_DEVICE u64 cut_share(u64 column) {
+        constexpr u32 granule = larger(Policy::items_per_lane, Policy::rows * Policy::vector_items) * warp_lanes;
+        const u64 deferred_items = shuffle(warp_running_sum(column), warp_lanes - 1);
+        // The product falls short of the quotient by less than two.
+        share_items = divide_up(multiply_high(deferred_items, launch.share_fraction) + 2, granule) * granule;
+        position = warp * share_items;
+        end = smaller(position + share_items, deferred_items);
+        return deferred_items;
     }
 
     JITPRIM_DEVICE void enter_batch(u32 batch) {

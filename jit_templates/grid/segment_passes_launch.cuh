@@ -6,10 +6,13 @@
 
 namespace jitprim {
 
-// A segment that begins in one share and has `later_items` beyond it. With 0, the share has no such segment.
+// A segment that begins in one share and goes on in `later_shares` more.
 struct SplitSegment {
     u64 segment;
-    u64 later_items;
+    u32 later_shares;
+    // Each later share adds one when its part is stored, and the first takes off their number. So this is zero only
+    // before the first part and after the last.
+    u32 balance;
 };
 
 struct SegmentPassesLaunch {
@@ -17,12 +20,13 @@ struct SegmentPassesLaunch {
     u32 segments;
     u32 segments_per_batch;
     u32 batches;
-    u32 shares;        // 0 if no later pass follows, so that no batch may be deferred
-    u32 takes_shares;  // 0 in the pass that gives each warp a batch, 1 in those that give it a share
-    WorkTree deferred; // the items of each batch that was left for the shares
-    SplitSegment* splits;
-    void* first_parts; // by share: the total of its part of a segment that began earlier
-    void* last_parts;  // by share: the total of its part of a segment that ends later
+    u32 shares;           // 0 if no later pass follows, so that no batch may be deferred
+    u32 takes_shares;     // 0 in the pass that gives each warp a batch, 1 in those that give it a share
+    u64 share_fraction;   // 1 / shares, in units of 2^-64, rounded down
+    WorkTree deferred;    // the items of each batch that was left for the shares
+    SplitSegment* splits; // by share
+    void* first_parts;    // by share: the total of its part of a segment that began earlier
+    void* last_parts;     // by share: the total of its part of a segment that ends later
 };
 
 } // namespace jitprim

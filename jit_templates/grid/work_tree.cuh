@@ -19,8 +19,27 @@ JITPRIM_DEVICE void record_work(const WorkTree& tree, u32 leaf, u64 size) {
         atomic_add(&tree.nodes[tree.level_begins[level] + (leaf >> level * WorkTree::level_bits)], size);
 }
 
-JITPRIM_DEVICE u64 total_work(const WorkTree& tree) {
-    return tree.nodes[tree.level_begins[tree.levels - 1]];
+// 0 past the level's end. It has no branch, which would make the assembler guard every later shuffle against
+// divergence.
+JITPRIM_DEVICE u64 node_work(const WorkTree& tree, u32 level, u32 node) {
+    const u32 index = tree.level_begins[level] + node;
+    const u32 last = tree.level_begins[level + 1] - 1;
+    const u64 size = tree.nodes[smaller(index, last)];
+    return index <= last ? size : 0;
+}
+
+// The last level is read in rows of 32 nodes, and each lane adds up its column.
+JITPRIM_DEVICE u64 column_work(const WorkTree& tree) {
+    constexpr u32 rows_in_flight = 4;
+    const u32 level = tree.levels - 1;
+    u64 sum = 0;
+#pragma unroll 1
+    for (u32 first = 0; first < tree.level_begins[level + 1] - tree.level_begins[level];) {
+#pragma unroll
+        for (u32 row = 0; row < rows_in_flight; ++row, first += warp_lanes)
+            sum += node_work(tree, level, first + lane_index());
+    }
+    return sum;
 }
 
 struct WorkPlace {
@@ -28,19 +47,28 @@ struct WorkPlace {
     u64 offset;
 };
 
-// Where `position` falls when the jobs are laid end to end. It must be below the total. The whole warp calls this.
-JITPRIM_DEVICE WorkPlace find_work(const WorkTree& tree, u64 position) {
-    u32 node = 0;
+// Where `position` falls when the jobs are laid end to end, column by column. It must be below the total. The whole
+// warp calls this, each lane with its column_work().
+JITPRIM_DEVICE WorkPlace find_work(const WorkTree& tree, u64 column, u64 position) {
+    u64 size = column;
+    // Lane k has the size of node first + k * stride.
+    u32 first = 0;
+    u32 stride = 1;
 #pragma unroll 1
-    for (u32 level = tree.levels - 1; level-- != 0;) {
-        const u32 child = tree.level_begins[level] + node * warp_lanes + lane_index();
-        const u64 size = child < tree.level_begins[level + 1] ? tree.nodes[child] : 0;
+    for (u32 steps_left = larger(tree.levels - 1, 1U);;) {
         const u64 end = warp_running_sum(size);
         const u32 passed = count_ones(ballot(end <= position));
         position -= shuffle(end - size, passed);
-        node = node * warp_lanes + passed;
+        first += passed * stride;
+        if (steps_left == 0)
+            return {first, position};
+        // Go on to the column's leaves in a flat tree. In any other, a column is one node: go on to its children.
+        if (tree.levels == 1)
+            stride = warp_lanes;
+        else
+            first *= warp_lanes;
+        size = node_work(tree, --steps_left, first + lane_index() * stride);
     }
-    return {node, position};
 }
 
 } // namespace jitprim

@@ -8,11 +8,13 @@ namespace jitprim {
 
 struct WorkTree {
     static constexpr u32 level_bits = 5;
-    static constexpr u32 max_levels = 6;
+    static constexpr u32 max_levels = 5;
     static constexpr u32 max_leaves = 1U << 22;
+    // Up to this many leaves get no level above them, and so need no zeroing, which costs more than adding them up.
+    static constexpr u32 max_flat_leaves = warp_lanes * warp_lanes;
 
     u64* nodes;
-    u32 levels;                       // The leaves are level 0, and the last level is the root alone.
+    u32 levels;                       // The leaves are level 0. There is no root: readers add up the last level.
     u32 level_begins[max_levels + 1]; // The entry after the last level's is the number of nodes.
 };
 
@@ -21,7 +23,7 @@ JITPRIM_PORTABLE WorkTree lay_out_work_tree(u32 leaves) {
     for (u32 width = leaves;; width = static_cast<u32>(divide_up(width, warp_lanes))) {
         tree.level_begins[tree.levels + 1] = tree.level_begins[tree.levels] + width;
         ++tree.levels;
-        if (width <= 1)
+        if (width <= warp_lanes || leaves <= WorkTree::max_flat_leaves)
             return tree;
     }
 }

@@ -1,10 +1,10 @@
 // Segmented reduce, in the passes of grid/segment_passes.cuh:
 //
 // 1. Each warp reduces or defers a batch.
-// 2. Each warp reduces a share of the deferred items.
-// 3. The parts of the segments that the shares split are joined, in order.
+// 2. Each warp reduces a share of the deferred items. Whichever stores the last missing part of a segment that the
+//    shares split joins its parts, in order.
 //
-// The first two are one kernel, since they differ only in how a warp finds its windows, and code costs compile time.
+// Both are one kernel, since they differ only in how a warp finds its windows, and code costs compile time.
 #ifndef JITPRIM_KERNELS_SEGMENTED_REDUCE_CUH
 #define JITPRIM_KERNELS_SEGMENTED_REDUCE_CUH
 
@@ -15,87 +15,111 @@
 
 namespace jitprim {
 
+template <class Input, class Output, class Op, class Segments>
+struct SegmentedReduceArguments {
+    Input source;
+    Output sink;
+    Op op;
+    Segments segments;
+    SegmentPassesLaunch launch;
+};
+
 template <class Input, class Output, class Segments, class Op, class Policy>
-struct SegmentedReduce {
+struct SegmentedReduce : Kernel<Policy, SegmentedReduceArguments<Input, Output, Op, Segments>> {
+    using Arguments = SegmentedReduceArguments<Input, Output, Op, Segments>;
     using Value = typename Input::Value;
-    using Reducer = WindowReduce<Input, Segments, Policy>;
 
-    struct Arguments {
-        Input source;
-        Output sink;
-        Op op;
-        Segments segments;
-        SegmentPassesLaunch launch;
+    struct WarpMemory {
+        WindowReduce<Input, Segments, Policy> reducer;
+        u64 share_items;
+        u64 earlier_items; // of the share's first segment, in the shares before it
     };
 
-    struct Items : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            const SegmentPassesLaunch& launch = arguments.launch;
-            Reducer& reducer = block_shared<Reducer[Policy::warps_per_block]>()[warp_index()];
-            auto op = arguments.op.instance();
-            WarpWork<Policy> work{launch};
-            if (!work.start())
-                return;
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const SegmentPassesLaunch& launch = arguments.launch;
+        WarpMemory& memory = block_shared<WarpMemory[Policy::warps_per_block]>()[warp_index()];
+        auto& reducer = memory.reducer;
+        auto op = arguments.op.instance();
+        WarpWork<Policy> work{launch};
+        if (const u32 share = work.warp * warp_lanes + lane_index(); launch.takes_shares == 0 && share < launch.shares)
+            launch.splits[share].balance = 0;
+        if (!work.start())
+            return;
 
-            OpenSegment<Value> open{};
-            bool began_earlier = false; // The open segment began in an earlier share.
+        OpenSegment<Value> open{};
+        bool began_earlier = false; // The open segment began in an earlier share.
 #pragma unroll 1
-            do {
-                if (!work.open_window(reducer.tiles.table, arguments.segments))
+        do {
+            if (!work.open_window(reducer.tiles.table, arguments.segments))
+                return;
+            const auto write = [&](u32 segment, const Value& total, bool has_items) {
+                arguments.sink.write(work.first_segment + segment, total, has_items, op);
+            };
+            if constexpr (Policy::tiny_items != 0) {
+                if (work.window.is_tiny) {
+                    static_assert(Policy::tiny_items * Policy::segments_per_lane * warp_lanes <=
+                                      Policy::light_batch_items,
+                                  "a tiny batch must be a warp's only work");
+                    reducer.reduce_tiny(arguments.source, work.window, work.segments, op, write);
                     return;
-                const auto write = [&](u32 segment, const Value& total, bool has_items) {
-                    arguments.sink.write(work.first_segment + segment, total, has_items, op);
-                };
-                if constexpr (Policy::tiny_items != 0) {
-                    if (work.window.is_tiny) {
-                        static_assert(Policy::tiny_items * Policy::segments_per_lane * warp_lanes <=
-                                          Policy::light_batch_items,
-                                      "a tiny batch must be a warp's only work");
-                        reducer.reduce_tiny(arguments.source, work.window, work.segments, op, write);
-                        return;
-                    }
                 }
-
-                began_earlier |= work.is_first_window && work.window.starts_inside;
-                const u32 partial_segment = began_earlier ? work.window.first_segment : work.segments;
-                reducer.reduce(arguments.source, work.window, work.segments, open, op,
-                               [&](u32 segment, const Value& total, bool has_items) {
-                                   if (segment == partial_segment)
-                                       static_cast<Value*>(launch.first_parts)[work.warp] = total;
-                                   else
-                                       write(segment, total, has_items);
-                               });
-                began_earlier &= open.segment == partial_segment;
-            } while (work.close_window());
-
-            if (launch.takes_shares == 0 || lane_index() != 0)
-                return;
-            if (open.has_total)
-                static_cast<Value*>(began_earlier ? launch.first_parts : launch.last_parts)[work.warp] = open.total;
-            const bool splits = open.has_total && !began_earlier;
-            launch.splits[work.warp] = {work.first_segment + open.segment, splits ? reducer.tiles.table.overhang : 0};
-        }
-    };
-
-    struct Splits : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            const SegmentPassesLaunch& launch = arguments.launch;
-            auto op = arguments.op.instance();
-            WarpWork<Policy> work{launch};
-            if (!work.start())
-                return;
-            const SplitSegment split = launch.splits[work.warp];
-            if (split.later_items == 0)
-                return;
-
-            const Value rest =
-                warp_reduce_parts<Value>(launch.first_parts, work.warp + 1, work.shares_holding(split.later_items), op);
-            if (lane_index() == 0) {
-                const Value total = op(static_cast<Value*>(launch.last_parts)[work.warp], rest);
-                arguments.sink.write(split.segment, total, true, op);
             }
+
+            if (work.is_first_window) {
+                began_earlier = work.window.starts_inside;
+                if (lane_index() == 0) {
+                    memory.share_items = work.share_items;
+                    memory.earlier_items = began_earlier ? reducer.tiles.table.underhang : 0;
+                }
+            }
+            const u32 partial_segment = began_earlier ? work.window.first_segment : work.segments;
+            reducer.reduce(arguments.source, work.window, work.segments, open, op,
+                           [&](u32 segment, const Value& total, bool has_items) {
+                               if (segment == partial_segment)
+                                   static_cast<Value*>(launch.first_parts)[work.warp] = total;
+                               else
+                                   write(segment, total, has_items);
+                           });
+            began_earlier &= open.segment == partial_segment;
+        } while (work.close_window());
+
+        if (launch.takes_shares == 0)
+            return;
+        if (open.has_total && lane_index() == 0)
+            static_cast<Value*>(began_earlier ? launch.first_parts : launch.last_parts)[work.warp] = open.total;
+        const u64 later_items = open.has_total && !began_earlier ? reducer.tiles.table.overhang : 0;
+        sync_warp();
+
+        // Lane 0 reports the share's first part, and lane 1 its last.
+        const u32 lane = lane_index();
+        const u64 outside_items = lane == 0 ? memory.earlier_items : lane == 1 ? later_items : 0;
+        const u32 others = shares_holding(outside_items, memory.share_items);
+        const u32 first_share = lane == 0 ? work.warp - others : work.warp;
+        SplitSegment& split = launch.splits[first_share];
+        if (lane == 1) {
+            split.segment = work.first_segment + open.segment;
+            split.later_shares = others;
         }
-    };
+        const u32 amount = lane == 0 ? 1 : 0 - others;
+        const bool is_complete = others != 0 && atomic_add_ordered(&split.balance, amount) + amount == 0;
+        sync_warp();
+#pragma unroll 1
+        for (u32 lanes = ballot(is_complete); lanes != 0; lanes &= lanes - 1)
+            join_parts(arguments, shuffle(first_share, count_trailing_zeros(lanes)), op);
+    }
+
+private:
+    template <class Instance>
+    static JITPRIM_DEVICE void join_parts(const Arguments& arguments, u32 first_share, Instance& op) {
+        const SegmentPassesLaunch& launch = arguments.launch;
+        const SplitSegment& split = launch.splits[first_share];
+        const Value rest = warp_reduce_parts<Value>(launch.first_parts, first_share + 1, split.later_shares, op);
+        if (lane_index() == 0) {
+            const Value total = op(static_cast<Value*>(launch.last_parts)[first_share], rest);
+            arguments.sink.write(split.segment, total, true, op);
+        }
+        sync_warp();
+    }
 };
 
 } // namespace jitprim

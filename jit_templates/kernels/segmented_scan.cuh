@@ -48,7 +48,7 @@ struct SegmentedScan {
                 if (!work.open_window(scanner.tiles.table, arguments.segments))
                     return;
                 if (work.is_first_window && work.window.starts_inside) {
-                    const u32 parts = work.shares_holding(scanner.tiles.table.underhang);
+                    const u32 parts = shares_holding(scanner.tiles.table.underhang, work.share_items);
                     open.total = warp_reduce_parts<Value>(arguments.launch.last_parts, work.warp - parts, parts, op);
                     if (Start::is_operand && lane_index() == 0)
                         open.total = op(start(work.window.first_segment), open.total);

@@ -18,7 +18,7 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u6
     Value total{};
     if (begin < end) {
         total = source.map(source.items().load(first + begin));
-#pragma unroll(unroll_for <Value, 4>)
+#pragma unroll(unroll_for <Value, 2>)
         for (u32 item = begin + 1; item < end; ++item)
             total = op(total, Value(source.map(source.items().load(first + item))));
     }

@@ -11,6 +11,7 @@ namespace jitprim {
 namespace {
 
 constexpr u64 share_scratch_bytes = 3 << 20;
+constexpr u64 largest_batch_for_flat_tree = 16;
 
 // The shares follow the number of multiprocessors, and so does the bracketing.
 void require_honoured_determinism(const Request& request, const Type& accumulator) {
@@ -53,6 +54,9 @@ SegmentPasses::SegmentPasses(const Plan& plan, const Segments& segments) : plan_
         segments_per_batch_ = smaller(segments_per_batch_, light_items / static_cast<u32>(hint));
         return;
     }
+    // In a small call, larger batches cost less than the zeroing that a flat tree saves.
+    if (const u64 flat_batch = divide_up(count_, WorkTree::max_flat_leaves); flat_batch <= largest_batch_for_flat_tree)
+        segments_per_batch_ = larger(segments_per_batch_, static_cast<u32>(flat_batch));
 
     const u64 part_bytes = policy["accumulator_bytes"];
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));
@@ -74,6 +78,7 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
     SegmentPassesLaunch& launch = arguments.append(SegmentPassesLaunch{
         .segments_per_batch = segments_per_batch_,
         .shares = shares_,
+        .share_fraction = ~u64{0} / larger(shares_, 1U),
         .splits = reinterpret_cast<SplitSegment*>(base + splits_),
         .first_parts = base + first_parts_,
         .last_parts = base + last_parts_,
@@ -84,14 +89,15 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
     const u32 share_blocks = plan_.policy()["blocks_per_sm"];
     const auto enqueue_pass = [&](u32 kernel, bool takes_shares) {
         launch.takes_shares = takes_shares;
-        jitprim::enqueue(
-            {.kernel = library.kernel(kernel),
-             .blocks = static_cast<u32>(divide_up(takes_shares ? shares_ : launch.batches, warps_per_block)),
-             .threads_per_block = warps_per_block * warp_lanes,
-             .stream = stream,
-             .overlaps_previous = takes_shares && can_overlap_launches(plan_.request()),
-             .resident_blocks = takes_shares ? share_blocks : 0},
-            arguments);
+        // The first pass has a thread for each share too, to prepare it.
+        const u64 warps = takes_shares ? shares_ : larger<u64>(launch.batches, divide_up(shares_, warp_lanes));
+        jitprim::enqueue({.kernel = library.kernel(kernel),
+                          .blocks = static_cast<u32>(divide_up(warps, warps_per_block)),
+                          .threads_per_block = warps_per_block * warp_lanes,
+                          .stream = stream,
+                          .overlaps_previous = takes_shares && can_overlap_launches(plan_.request()),
+                          .resident_blocks = takes_shares ? share_blocks : 0},
+                         arguments);
     };
 
     // More segments than one tree holds go in rounds, which bounds the scratch.

@@ -11,7 +11,7 @@
 namespace jitprim {
 namespace {
 
-enum Kernel : u32 { items_kernel, splits_kernel };
+constexpr u32 items_kernel = 0;
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
@@ -48,9 +48,8 @@ Recipe design_segmented_reduce(const Request& request) {
     source.include("kernels/segmented_reduce.cuh");
     spell_reduction(source, operands, request, policy);
     source.alias("Segments", spell_segments(source, request));
-    source.alias("Kernels", "SegmentedReduce<Input, Output, Segments, Op, Policy>");
-    source.kernel("jitprim_segmented_reduce_items", "Kernels::Items");
-    source.kernel("jitprim_segmented_reduce_splits", "Kernels::Splits");
+    source.alias("Items", "SegmentedReduce<Input, Output, Segments, Op, Policy>");
+    source.kernel("jitprim_segmented_reduce_items", "Items");
     choose_segment_passes(policy, operands, request, tuning_for(request, operands.widest_value()));
     return std::move(source).finish(std::move(policy));
 }
@@ -72,7 +71,7 @@ void run(const Plan& plan, const SegmentedReduceCall& call, Scratch& scratch, CU
     Arguments arguments(plan.request());
     add_arguments(arguments, call.reduction, call.segments.size, call.segments.count != 0);
     add_segments(arguments, call.segments);
-    passes.enqueue({items_kernel, splits_kernel}, arguments, scratch, stream);
+    passes.enqueue({items_kernel}, arguments, scratch, stream);
 }
 
 } // namespace jitprim

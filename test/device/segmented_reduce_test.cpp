@@ -106,6 +106,24 @@ TEST_CASE("segmented reduce gives its operator and iterator only real data, what
     }
 }
 
+TEST_CASE("long segments are joined in order among any number of others", "[segmented_reduce][sanitize]") {
+    std::mt19937_64 engine(4);
+    const Affine init = Affine::random(engine);
+    SegmentedReducer reducer(request_for<Affine, int32_t>(Affine::op(), init));
+    // Around the counts at which the batches grow, and at which their tree of sizes gets a second level.
+    for (const size_t count : {1, 2, 33, 1024, 1025, 16'384, 16'385, 131'072, 131'073}) {
+        CAPTURE(count);
+        vector<uint64_t> lengths(count);
+        for (const size_t segment : {size_t{0}, engine() % count, engine() % count, count - 1})
+            lengths[segment] = 1000 + engine() % filling_items(sizeof(Affine));
+        const auto segments = lay_out<int32_t>(lengths, Layout::adjacent, engine);
+        const vector<Affine> items = random_items<Affine>(segments.items, engine);
+        const DeviceArray<Affine> in(items);
+        reducer.request.in = in.begin();
+        require_equal(results<Affine>(reducer, segments), reduce_on_host(items, segments, init, Affine::combine));
+    }
+}
+
 TEST_CASE("an operator that returns its right operand gives each segment's last item", "[segmented_reduce]") {
     const std::string ltoir =
         make_ltoir(R"(extern "C" __device__ void op(void*, int* right, int* result) { *result = *right; })");

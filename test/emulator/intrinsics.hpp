@@ -128,8 +128,16 @@ inline u64 multiply_high(u64 left, u64 right) {
     return static_cast<u64>(static_cast<unsigned __int128>(left) * right >> 64);
 }
 
+inline float divide_roughly(float dividend, float divisor) {
+    return dividend / divisor;
+}
+
 template <class T>
 T atomic_add(T* address, T amount) {
+    return atomicAdd(address, amount);
+}
+
+inline u32 atomic_add_ordered(u32* address, u32 amount) {
     return atomicAdd(address, amount);
 }
 
