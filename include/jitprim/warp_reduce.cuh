@@ -23,10 +23,10 @@ struct WarpReduce {
     static constexpr unsigned per_warp = warp_lanes / width;
 
     // The thread's place in its logical warp.
-    static JITPRIM_DEVICE unsigned lane() { return lane_index() % width; }
+    static JITPRIM_DEVICE unsigned lane() { return lane_in_any_block() % width; }
 
     // Which of its warp's logical warps the thread is in: `per_warp` for a spare lane.
-    static JITPRIM_DEVICE unsigned index_in_warp() { return lane_index() / width; }
+    static JITPRIM_DEVICE unsigned index_in_warp() { return lane_in_any_block() / width; }
 
     // The first lane gets the total of the first `valid_lanes` lanes, a number that is the same in all lanes.
     template <class T, class Op>
@@ -38,17 +38,17 @@ struct WarpReduce {
     // A segment begins at each head, and at the first lane. Its first lane gets its total.
     template <class T, class Op>
     static JITPRIM_DEVICE T head_segmented(T value, bool is_head, Op op) {
-        return fold(value, op, lanes_to_tail(flags(is_head) >> 1 | last_lane()));
+        return fold(value, op, lanes_to_tail(lane_in_any_block(), flags(is_head) >> 1 | last_lane()));
     }
 
     // A segment ends at each tail, and at the last lane. Its first lane gets its total.
     template <class T, class Op>
     static JITPRIM_DEVICE T tail_segmented(T value, bool is_tail, Op op) {
-        return fold(value, op, lanes_to_tail(flags(is_tail) | last_lane()));
+        return fold(value, op, lanes_to_tail(lane_in_any_block(), flags(is_tail) | last_lane()));
     }
 
 private:
-    static JITPRIM_DEVICE u32 members() { return all_lanes >> (warp_lanes - width) << (lane_index() - lane()); }
+    static JITPRIM_DEVICE u32 members() { return all_lanes >> (warp_lanes - width) << (lane_in_any_block() - lane()); }
     static JITPRIM_DEVICE u32 last_lane() { return members() & ~(members() >> 1); }
     static JITPRIM_DEVICE u32 flags(bool flag) { return ballot(flag, members()); }
 

@@ -29,8 +29,12 @@ JITPRIM_DEVICE u32 block_count() {
     return gridDim.x;
 }
 
-// Right in blocks of any shape.
+// For blocks of one dimension. The compiler knows its range, and so compiles it faster than the next.
 JITPRIM_DEVICE u32 lane_index() {
+    return thread_index() % warp_lanes;
+}
+
+JITPRIM_DEVICE u32 lane_in_any_block() {
     u32 lane;
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
@@ -76,6 +80,20 @@ JITPRIM_DEVICE u32 shuffle_word_down(u32 word, u32 distance, u32 members) {
 
 JITPRIM_DEVICE u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
     return __shfl_xor_sync(members, word, static_cast<int>(lane_bits));
+}
+
+// Adds the count of the lane `distance` before this one, if there is such a lane. The whole warp calls this. As one
+// statement, it compiles faster than two shuffles and a test.
+JITPRIM_DEVICE u64 add_from_lane_before(u64 count, u32 distance) {
+    asm volatile("{ .reg .b32 low, high; .reg .b64 other; .reg .pred exists;\n"
+                 "mov.b64 {low, high}, %0;\n"
+                 "shfl.sync.up.b32 low|exists, low, %1, 0, -1;\n"
+                 "shfl.sync.up.b32 high, high, %1, 0, -1;\n"
+                 "mov.b64 other, {low, high};\n"
+                 "@exists add.u64 %0, %0, other; }"
+                 : "+l"(count)
+                 : "r"(distance));
+    return count;
 }
 
 JITPRIM_DEVICE u32 count_ones(u32 bits) {

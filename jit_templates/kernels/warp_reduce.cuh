@@ -59,7 +59,8 @@ private:
             if (place < valid)
                 total = arguments.source.map(arguments.source.items().load(item));
 
-            const u32 ahead = lanes_to_tail(ballot(place + 1 >= valid || is_head(arguments.flags, item + 1)));
+            const u32 ahead =
+                lanes_to_tail(lane_index(), ballot(place + 1 >= valid || is_head(arguments.flags, item + 1)));
             total =
                 warp_fold<1>(total, op, smaller(ahead, warp_lanes - 1 - lane), smaller(launch.valid_lanes, warp_lanes));
             if (ahead == warp_lanes)

@@ -19,9 +19,9 @@ JITPRIM_DEVICE T warp_fold(T value, Op& op, u32 lanes_ahead, u32 longest, u32 me
     return value;
 }
 
-// How many lanes on the next of `tails` is: 0 for a tail itself, and 32 if there is none.
-JITPRIM_DEVICE u32 lanes_to_tail(u32 tails) {
-    return count_trailing_zeros(tails >> lane_index());
+// How far on from `lane` the next of `tails` is: 0 for a tail itself, and 32 if there is none.
+JITPRIM_DEVICE u32 lanes_to_tail(u32 lane, u32 tails) {
+    return count_trailing_zeros(tails >> lane);
 }
 
 // Combines the values of the first `valid_lanes` lanes, in order. Lane 0 gets the result.

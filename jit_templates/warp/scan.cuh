@@ -25,8 +25,10 @@ JITPRIM_DEVICE u32 lanes_from_head(bool is_head) {
 
 // Inclusive sum of counts, for bookkeeping off the hot path.
 JITPRIM_DEVICE u64 warp_running_sum(u64 count) {
-    auto add = [](u64 left, u64 right) { return left + right; };
-    return warp_scan<1>(count, add, lane_index());
+#pragma unroll 1
+    for (u32 distance = 1; distance < warp_lanes; distance *= 2)
+        count = add_from_lane_before(count, distance);
+    return count;
 }
 
 } // namespace jitprim

@@ -100,8 +100,7 @@ struct SegmentTable {
     JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip,
                              u32 limit) {
         const u32 lane = lane_index();
-        const u64 stop = skip + limit;
-        u64 items = 0;
+        auto reached = -static_cast<i64>(skip); // Like `begin` and `end` below, it counts from the window's start.
         u32 non_empty = 0;
         window.first_segment = 0;
         window.starts_inside = false;
@@ -116,21 +115,22 @@ struct SegmentTable {
             const auto first_item = segments.begin(first + smaller(segment, count - 1));
             const auto end_item = segments.end(first + smaller(segment, count - 1));
             const u64 length = segment < count && first_item < end_item ? static_cast<u64>(end_item) - first_item : 0;
-            const u64 end = items + warp_running_sum(length);
-            const u64 begin = end - length;
-            items = shuffle(end, warp_lanes - 1);
+            const auto end = static_cast<i64>(reached + warp_running_sum(length));
+            const auto begin = static_cast<i64>(end - length);
+            reached = shuffle(end, warp_lanes - 1);
 
-            bounds[segment + 1] = end <= skip ? 0 : static_cast<u32>(smaller(end, stop + 1) - skip);
-            window.first_segment += count_ones(ballot(skip != 0 && end <= skip));
-            window.starts_inside |= ballot(begin < skip && skip < end) != 0;
-            if (begin < skip && skip < end)
-                underhang = skip - begin;
-            if (begin < stop && stop < end)
-                overhang = end - stop;
+            const auto bound = static_cast<u32>(larger<i64>(smaller<i64>(end, limit + 1), 0));
+            bounds[segment + 1] = bound;
+            window.first_segment += count_ones(ballot(skip != 0 && bound == 0));
+            const bool is_seen = length != 0 && bound != 0 && begin < limit;
+            window.starts_inside |= ballot(is_seen && begin < 0) != 0;
+            if (is_seen && begin < 0)
+                underhang = -begin;
+            if (is_seen && bound > limit)
+                overhang = end - limit;
 
-            const bool is_seen = length != 0 && begin < stop && skip < end;
             const u32 seen = ballot(is_seen);
-            const u64 origin = first_item - begin + skip;
+            const u64 origin = static_cast<u64>(first_item) - begin;
             const u32 number = non_empty + count_ones(seen & lanes_through(lane)) - 1;
             if (is_seen && (origin_count > 1 || number == 0))
                 origins[number] = origin;
@@ -139,8 +139,8 @@ struct SegmentTable {
             if constexpr (origin_count > 1)
                 window.is_contiguous &= ballot(is_seen && origin != origins[0]) == 0;
         }
-        window.batch_items = items;
-        window.items = static_cast<u32>(smaller<u64>(limit, items - skip));
+        window.batch_items = reached + skip;
+        window.items = static_cast<u32>(smaller<u64>(limit, reached));
     }
 };
 

@@ -27,7 +27,6 @@ struct WarpTile {
         return (slots + padded(lane_index() * width))[padded(row * warp_lanes * width)];
     }
 
-    JITPRIM_DEVICE void set(u32 position, const T& item) { (*this)[position] = item; }
     JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { in_row(row) = item; }
 
     JITPRIM_DEVICE Vector<T, run>& own_run() { return reinterpret_cast<Vector<T, run>&>((*this)[lane_index() * run]); }

@@ -10,7 +10,6 @@ namespace jitprim {
 
 template <class T, u32 run>
 struct TileScan<Located<T>, run> {
-    JITPRIM_DEVICE void set(u32 position, const LocatedInTile<T>& item) { values[position] = item.value; }
     JITPRIM_DEVICE void set_in_row(u32 row, const LocatedInTile<T>& item) { values.in_row(row) = item.value; }
 
     template <class Op>

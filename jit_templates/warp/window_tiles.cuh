@@ -163,7 +163,7 @@ private:
             }
 #pragma unroll
             for (u32 row = 0; row < rows_in_flight; ++row)
-                tile.set(done + row * warp_lanes + lane, source.map(items[row]));
+                tile.set_in_row(done / warp_lanes + row, source.map(items[row]));
         }
     }
 };

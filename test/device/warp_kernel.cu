@@ -10,7 +10,8 @@ struct Affine {
 };
 
 struct Kernel {
-    static constexpr unsigned threads_per_block = 64;
+    static constexpr unsigned threads_per_block = 32;
+    static constexpr unsigned threads = 2 * threads_per_block;
     static constexpr unsigned blocks_per_sm = 1;
 
     struct Parameters {
@@ -25,21 +26,21 @@ struct Kernel {
         const auto compose = [](Affine first, Affine then) {
             return Affine(first.scale * then.scale, first.shift * then.scale + then.shift);
         };
-        const unsigned thread = jitprim::thread_index();
+        const unsigned thread = jitprim::block_index() * threads_per_block + jitprim::WarpReduce<>::lane();
         const Affine item = parameters.items[thread];
         const bool flag = parameters.flags[thread] != 0;
-        Affine* const results = parameters.results + (width - 1) * 4 * threads_per_block + thread;
+        Affine* const results = parameters.results + (width - 1) * 4 * threads + thread;
 
         results[0] = Warp::reduce(item, compose);
         if (Warp::index_in_warp() < Warp::per_warp)
-            results[threads_per_block] = Warp::reduce(item, compose, (width + 1) / 2);
+            results[threads] = Warp::reduce(item, compose, (width + 1) / 2);
             // Neighbouring logical warps take the two forms in opposite orders.
 #pragma unroll 1
         for (unsigned turn = 0; turn < 2; ++turn) {
             if (turn == Warp::index_in_warp() % 2)
-                results[2 * threads_per_block] = Warp::head_segmented(item, flag, compose);
+                results[2 * threads] = Warp::head_segmented(item, flag, compose);
             else
-                results[3 * threads_per_block] = Warp::tail_segmented(item, flag, compose);
+                results[3 * threads] = Warp::tail_segmented(item, flag, compose);
         }
         if constexpr (width < 32)
             run<width + 1>(parameters);

@@ -81,7 +81,9 @@ void check_header(const std::string& image) {
     check(cuLibraryGetKernel(&kernel, library, "reduce_every_width"));
     std::array parameters{in.address(), device_flags.address(), out.address()};
     void* parameter = parameters.data();
-    const CUlaunchConfig config{1, 1, 1, threads, 1, 1};
+    // In a block of two dimensions, which the emulator lacks, threadIdx.x is not the lane.
+    const unsigned rows = is_emulated() ? 1 : 4;
+    const CUlaunchConfig config{threads / 32, 1, 1, 32 / rows, rows, 1};
     check(cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(kernel), &parameter, nullptr));
     const std::vector<Affine> results = out.read();
     check(cuLibraryUnload(library));

@@ -68,6 +68,10 @@ inline u32 lane_index() {
     return thread_index() % warp_lanes;
 }
 
+inline u32 lane_in_any_block() {
+    return lane_index();
+}
+
 template <class T>
 T& block_shared() {
     static char key;
@@ -106,6 +110,12 @@ inline u32 shuffle_word_down(u32 word, u32 distance, u32 members) {
 
 inline u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
     return emulator::meet_warp(emulator::Collective::shuffle_xor, members, word, lane_index() ^ lane_bits);
+}
+
+inline u64 add_from_lane_before(u64 count, u32 distance) {
+    const u64 low = shuffle_word_up(static_cast<u32>(count), distance, all_lanes);
+    const u64 high = shuffle_word_up(static_cast<u32>(count >> 32), distance, all_lanes);
+    return lane_index() >= distance ? count + (high << 32 | low) : count;
 }
 
 inline u32 count_ones(u32 bits) {
