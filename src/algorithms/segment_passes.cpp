@@ -22,6 +22,18 @@ void require_honoured_determinism(const Request& request, const Type& accumulato
                       "and for a reduction with index_out");
 }
 
+// A tile costs the same however full it is, and a warp's start costs half of one. This drops rows of segments from a
+// batch where that makes each segment cheaper. Whole rows keep the batches on cache lines.
+u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
+    const auto half_tiles = [&](u32 segments) { return 2 * divide_up(segments * size, tile_items) + 1; };
+    u32 best = most_segments;
+    for (u32 segments = most_segments / warp_lanes * warp_lanes; segments != 0; segments -= warp_lanes) {
+        if (half_tiles(segments) * best < half_tiles(best) * segments)
+            best = segments;
+    }
+    return best;
+}
+
 } // namespace
 
 void choose_segment_passes(Settings& policy, const OperandWriter& operands, const Request& request,
@@ -52,6 +64,8 @@ SegmentPasses::SegmentPasses(const Plan& plan, const Segments& segments) : plan_
     const u32 light_items = policy["light_batch_items"];
     if (const u64 hint = segments.length_hint(); hint != 0 && hint <= light_items) {
         segments_per_batch_ = smaller(segments_per_batch_, light_items / static_cast<u32>(hint));
+        if (segments.begins == nullptr && hint > policy["tiny_items"])
+            segments_per_batch_ = batch_filling_tiles(segments_per_batch_, hint, policy["items_per_lane"] * warp_lanes);
         return;
     }
     // In a small call, larger batches cost less than the zeroing that a flat tree saves.

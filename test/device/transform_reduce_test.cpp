@@ -181,6 +181,25 @@ TEST_CASE("fixed-size segments and CSR offsets keep operand order", "[transform_
     }
 }
 
+TEST_CASE("fixed sizes whose full batches would end in a thin tile", "[transform_reduce]") {
+    std::mt19937_64 engine(9);
+    const uint64_t count = 8000 * device_scale() + 1;
+    for (const uint64_t size : {5, 9, 19}) {
+        CAPTURE(size);
+        const auto items = random_items<uint32_t>(size * count, engine);
+        std::vector<uint32_t> expected(count);
+        for (size_t item = 0; item < items.size(); ++item)
+            expected[item / size] += items[item];
+        const DeviceArray in(items);
+        const DeviceArray<uint32_t> out(count);
+        call(jitprim_segmented_reduce, {.in = in.begin(),
+                                        .segments = jitprim_fixed_size(size, count),
+                                        .out = out.begin(),
+                                        .op = jitprim_builtin(CCCL_PLUS)});
+        require_equal(out.read(), expected);
+    }
+}
+
 TEST_CASE("fixed-size segments of more than 2^32 items", "[transform_reduce][big]") {
     SKIP_IF_EMULATED();
     constexpr uint64_t size = (uint64_t{1} << 32) + 3;
