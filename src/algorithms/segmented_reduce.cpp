@@ -41,6 +41,21 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     return tuning;
 }
 
+// Batches gain from more resident blocks than shares do. Only the first row has the registers to spare, and only from
+// sm_90 on. An iterator or a transform takes some of them, and an index all.
+u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
+    if (value_bytes > tunings.front().up_to_bytes || request.target < 90 ||
+        request.iterators.find("index_out") != nullptr)
+        return 0;
+    const auto is_array = [&](std::string_view role) {
+        const Iterator* iterator = request.iterators.find(role);
+        return iterator == nullptr || iterator->kind == IteratorKind::pointer;
+    };
+    const bool is_plain = std::ranges::all_of(std::array{"in", "out", "begins", "ends"}, is_array) &&
+                          request.operators.find("transform") == nullptr;
+    return is_plain ? 3 : 2;
+}
+
 Recipe design_segmented_reduce(const Request& request) {
     SourceWriter source;
     OperandWriter operands(source, request);
@@ -50,7 +65,9 @@ Recipe design_segmented_reduce(const Request& request) {
     source.alias("Segments", spell_segments(source, request));
     source.alias("Items", "SegmentedReduce<Input, Output, Segments, Op, Policy>");
     source.kernel("jitprim_segmented_reduce_items", "Items");
-    choose_segment_passes(policy, operands, request, tuning_for(request, operands.widest_value()));
+    const u64 value_bytes = operands.widest_value();
+    choose_segment_passes(policy, operands, request, tuning_for(request, value_bytes));
+    policy.add("batch_blocks_per_sm", blocks_with_extra(policy, request, extra_batch_blocks(request, value_bytes)));
     return std::move(source).finish(std::move(policy));
 }
 

@@ -43,6 +43,14 @@ u32 threads_per_block(const Settings& policy) {
     return policy["warps_per_block"] * warp_lanes;
 }
 
+u32 blocks_with_extra(const Settings& policy, const Request& request, u32 extra) {
+    for (const std::string_view role : {overrides::threads, overrides::items, overrides::blocks}) {
+        if (request.modes.find(role) != nullptr)
+            return policy["blocks_per_sm"];
+    }
+    return smaller(policy["blocks_per_sm"] + extra, most_resident_blocks(request.target, policy["warps_per_block"]));
+}
+
 u32 blocks_for(u64 count, u32 items_per_block) {
     constexpr u64 most_blocks = (u64{1} << 31) - 1;
     if (count > most_blocks * items_per_block)

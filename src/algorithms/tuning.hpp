@@ -36,6 +36,9 @@ void choose_block(Settings& policy, const Request& request, u32 warps_per_block,
 
 u32 threads_per_block(const Settings& policy);
 
+// The policy's `blocks_per_sm` and `extra` more, as far as the target holds them. With an override there are no more.
+u32 blocks_with_extra(const Settings& policy, const Request& request, u32 extra);
+
 // Throws if a grid cannot have that many.
 u32 blocks_for(u64 count, u32 items_per_block);
 
