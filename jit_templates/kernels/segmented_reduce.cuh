@@ -28,7 +28,7 @@ template <class Input, class Output, class Segments, class Op, class Policy>
 struct SegmentedReduce : Kernel<Policy, SegmentedReduceArguments<Input, Output, Op, Segments>> {
     using Arguments = SegmentedReduceArguments<Input, Output, Op, Segments>;
     using Value = typename Input::Value;
-    static constexpr u32 blocks_per_sm = Policy::batch_blocks_per_sm;
+    static constexpr u32 blocks_per_sm = Policy::batch_blocks_per_sm; // no fewer than take shares
 
     struct WarpMemory {
         WindowReduce<Input, Segments, Policy> reducer;

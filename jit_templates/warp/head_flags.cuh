@@ -30,7 +30,7 @@ struct HeadFlags {
     }
 
     // Numbers the segments along a row of consecutive `offset`s, one a lane. `number` is that of the position before
-    // the row, and moves on to its end.
+    // the row, and moves on to its end. The row lies within the tile, so its flags can be read with no branch.
     JITPRIM_DEVICE u32 number_in_row(u32 offset, u32 count, u32& number) const {
         const u32 row_heads = ballot(flags[offset] != 0 && offset < count);
         const u32 own_number = number + count_ones(row_heads & lanes_through(lane_index()));

@@ -23,7 +23,7 @@ void require_honoured_determinism(const Request& request, const Type& accumulato
 }
 
 // A tile costs the same however full it is, and a warp's start costs half of one. This drops rows of segments from a
-// batch where that makes each segment cheaper. Whole rows keep the batches on cache lines.
+// batch where that makes each segment cheaper. Whole rows keep the alignment of the batches.
 u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
     const auto half_tiles = [&](u32 segments) { return 2 * divide_up(segments * size, tile_items) + 1; };
     u32 best = most_segments;

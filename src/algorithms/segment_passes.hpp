@@ -13,7 +13,7 @@ struct SegmentTuning {
     u32 items_per_lane;
     u32 segments_per_lane;
     u32 warps_per_block;
-    u32 blocks_per_sm; // that must fit, which caps the registers
+    u32 blocks_per_sm; // that take shares. At least these must fit, which caps the registers.
     // A warp does a batch of up to this many tiles at once. More would leave the last warps running alone.
     u32 light_batch_tiles = 16;
     u32 tiny_items = 0; // A lane folds segments of up to this length by itself.

@@ -6,6 +6,7 @@
 
 #include <cccl/c/serialization.h>
 
+#include <algorithm>
 #include <array>
 
 namespace jitprim {
@@ -41,11 +42,10 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     return tuning;
 }
 
-// Batches gain from more resident blocks than shares do. Only the first row has the registers to spare, and only from
-// sm_90 on. An iterator or a transform takes some of them, and an index all.
+// Batches gain from more resident blocks than shares do. Only the first row has the registers to spare: an iterator or
+// a transform takes some of them, and an index all. An operator as long as a logarithm in double spills a few.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
-    if (value_bytes > tunings.front().up_to_bytes || request.target < 90 ||
-        request.iterators.find("index_out") != nullptr)
+    if (value_bytes > tunings.front().up_to_bytes || request.iterators.find("index_out") != nullptr)
         return 0;
     const auto is_array = [&](std::string_view role) {
         const Iterator* iterator = request.iterators.find(role);

@@ -8,8 +8,13 @@
 namespace jitprim {
 namespace {
 
+// These have 228 KiB of shared memory a multiprocessor.
+bool has_large_shared_memory(u32 target) {
+    return target == 90 || target / 10 == 10;
+}
+
 u32 most_resident_blocks(u32 target, u32 warps_per_block) {
-    const bool is_data_centre = target == 80 || target == 90 || target / 10 == 10;
+    const bool is_data_centre = target == 80 || has_large_shared_memory(target);
     const u32 resident_warps = is_data_centre ? 64 : target == 75 ? 32 : 48;
     return smaller(resident_warps / warps_per_block, is_data_centre ? 32U : 16U);
 }
@@ -44,10 +49,10 @@ u32 threads_per_block(const Settings& policy) {
 }
 
 u32 blocks_with_extra(const Settings& policy, const Request& request, u32 extra) {
-    for (const std::string_view role : {overrides::threads, overrides::items, overrides::blocks}) {
-        if (request.modes.find(role) != nullptr)
-            return policy["blocks_per_sm"];
-    }
+    const auto is_given = [&](std::string_view role) { return request.modes.find(role) != nullptr; };
+    if (!has_large_shared_memory(request.target) || is_given(overrides::threads) || is_given(overrides::items) ||
+        is_given(overrides::blocks))
+        return policy["blocks_per_sm"];
     return smaller(policy["blocks_per_sm"] + extra, most_resident_blocks(request.target, policy["warps_per_block"]));
 }
 
@@ -88,7 +93,7 @@ void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 furth
 }
 
 u32 most_dynamic_shared_bytes(const Request& request) {
-    return (request.target == 75 ? 63 : request.target == 90 || request.target / 10 == 10 ? 227 : 99) << 10;
+    return (request.target == 75 ? 63 : has_large_shared_memory(request.target) ? 227 : 99) << 10;
 }
 
 void require_dynamic_shared_memory(const Request& request, u64 bytes) {

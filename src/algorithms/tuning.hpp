@@ -36,7 +36,7 @@ void choose_block(Settings& policy, const Request& request, u32 warps_per_block,
 
 u32 threads_per_block(const Settings& policy);
 
-// The policy's `blocks_per_sm` and `extra` more, as far as the target holds them. With an override there are no more.
+// The policy's `blocks_per_sm`, and `extra` more if the target has the most shared memory and nothing is overridden.
 u32 blocks_with_extra(const Settings& policy, const Request& request, u32 extra);
 
 // Throws if a grid cannot have that many.

@@ -150,7 +150,7 @@ TEST_CASE("segmented scan gives its operator and iterator only real data, whatev
 
 TEST_CASE("segmented scan of fixed sizes, replayed in a graph", "[segmented_scan][sanitize]") {
     std::mt19937_64 engine(9);
-    for (const uint64_t size : {1, 3, 32, 257, 8192, 8193, 20'011}) {
+    for (const uint64_t size : {1, 3, 5, 32, 257, 8192, 8193, 20'011}) {
         CAPTURE(size);
         const uint64_t count = 25'000 * device_scale() / size;
         const DeviceArray<Affine> data(size * count, 1);
