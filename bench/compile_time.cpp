@@ -14,7 +14,7 @@
 #include <cccl/c/segmented_sort.h>
 #include <cccl/c/three_way_partition.h>
 #include <cccl/c/unique_by_key.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

@@ -5,7 +5,7 @@
 
 #include <cccl/c/binary_search.h>
 #include <cccl/c/histogram.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

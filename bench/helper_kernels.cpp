@@ -1,6 +1,6 @@
 #include "helper_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 namespace bench {

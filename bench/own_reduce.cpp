@@ -3,7 +3,7 @@
 #include "suites.hpp"
 #include "verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bench {
 

@@ -7,7 +7,7 @@
 #include <cccl/c/merge_sort.h>
 #include <cccl/c/radix_sort.h>
 #include <cccl/c/segmented_sort.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bench {
 

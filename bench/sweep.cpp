@@ -4,7 +4,7 @@
 #include "suites.hpp"
 #include "workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -5,7 +5,7 @@
 #include "suites.hpp"
 #include "words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include "helper_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bench {
 namespace {
