@@ -99,7 +99,7 @@ struct WarpWork {
         constexpr u32 granule = larger(Policy::items_per_lane, Policy::rows * Policy::vector_items) * warp_lanes;
         const u64 deferred_items = shuffle(warp_running_sum(column), warp_lanes - 1);
         // The product falls short of the quotient by less than two, so this rounds the quotient up.
-        share_items = (multiply_high(deferred_items, launch.share_fraction) + granule + 1) / granule * granule;
+        share_items = round_up(multiply_high(deferred_items, launch.share_fraction) + 2, granule);
         position = warp * share_items;
         end = smaller(position + share_items, deferred_items);
         return deferred_items;
