@@ -82,8 +82,8 @@ void check_header(const std::string& image) {
     std::array parameters{in.address(), device_flags.address(), out.address()};
     void* parameter = parameters.data();
     // In a block of two dimensions, which the emulator lacks, threadIdx.x is not the lane.
-    const unsigned rows = is_emulated() ? 1 : 4;
-    const CUlaunchConfig config{threads / 32, 1, 1, 32 / rows, rows, 1};
+    const unsigned rows = is_emulated() ? 1 : 8;
+    const CUlaunchConfig config{1, 1, 1, static_cast<unsigned>(threads) / rows, rows, 1};
     check(cuLaunchKernelEx(&config, reinterpret_cast<CUfunction>(kernel), &parameter, nullptr));
     const std::vector<Affine> results = out.read();
     check(cuLibraryUnload(library));
