@@ -13,8 +13,7 @@ struct HeadFlags {
     static_assert(run <= 16, "a lane reads its flags with one load");
     using Run = Storage<run, run>;
 
-    // The spare run takes the flag of a segment that ends with the tile.
-    alignas(Run) u8 flags[(warp_lanes + 1) * run];
+    alignas(Run) u8 flags[warp_lanes * run];
 
     JITPRIM_DEVICE Run& own() { return reinterpret_cast<Run*>(flags)[lane_index()]; }
     JITPRIM_DEVICE void clear() { own() = {}; }

@@ -38,14 +38,14 @@ struct WarpTile {
     JITPRIM_DEVICE Step& own_step(u32 first) { return reinterpret_cast<Step&>(own_run().items[first]); }
 
 private:
-    // A vector's worth of padding after every 128 bytes keeps both rows and runs free of bank conflicts.
+    // A vector's worth of padding between lines of 128 bytes keeps both rows and runs free of bank conflicts.
     static constexpr bool is_padded = vector_bytes % sizeof(T) == 0 && sizeof(T) * run > vector_bytes;
     static constexpr u32 line_items = is_padded ? larger<u32>(cache_line_bytes / sizeof(T), run) : 1;
     static constexpr u32 padding_items = is_padded ? vector_bytes / sizeof(T) : 0;
 
     static JITPRIM_DEVICE u32 padded(u32 position) { return position + position / line_items * padding_items; }
 
-    alignas(Vector<T, run>) T slots[items + items / line_items * padding_items];
+    alignas(Vector<T, run>) T slots[items + (items - 1) / line_items * padding_items];
 
 public:
     // Another layout of the same slots, for lanes that write single items a run or less apart.

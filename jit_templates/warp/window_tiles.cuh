@@ -112,7 +112,7 @@ private:
             const u32 own = smaller(segment + lane_index(), segments - 1);
             const u32 end = table.bounds[own + 1];
             const bool ends_here = segment + lane_index() < segments && end <= position + count;
-            if (ends_here && end != table.bounds[own])
+            if (ends_here && end != table.bounds[own] && end - position < tile_items)
                 heads.flags[end - position] = 1;
             ending = count_ones(ballot(ends_here));
             segment += ending;

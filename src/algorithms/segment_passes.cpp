@@ -47,7 +47,7 @@ void choose_segment_passes(Settings& policy, const OperandWriter& operands, cons
     policy.add("light_batch_items", tuning.light_batch_tiles * items_per_lane * warp_lanes);
     policy.add("tiny_items", tuning.tiny_items);
 
-    const u64 flags = u64{warp_lanes + 1} * items_per_lane;
+    const u64 flags = u64{warp_lanes} * items_per_lane;
     const u64 table = (sizeof(u64) + sizeof(u32) + extra_bytes_per_segment) * warp_lanes * tuning.segments_per_lane;
     constexpr u64 small_members = 256;
     require_shared_memory(policy, tile_bytes(operands.accumulator(), items_per_lane) + flags + table + small_members);

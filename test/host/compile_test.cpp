@@ -5,10 +5,31 @@
 
 #include <catch2/generators/catch_generators.hpp>
 #include <dlfcn.h>
+#include <elf.h>
 
+#include <algorithm>
 #include <cstring>
+#include <vector>
 
 using namespace support;
+
+namespace {
+
+// Of a cubin's one kernel. From sm_90 on, this counts the KiB that the driver takes in each block.
+uint64_t shared_bytes_of(std::string_view cubin) {
+    Elf64_Ehdr header{};
+    std::memcpy(&header, cubin.data(), sizeof header);
+    std::vector<Elf64_Shdr> sections(header.e_shnum);
+    std::memcpy(sections.data(), &cubin[header.e_shoff], sections.size() * sizeof(Elf64_Shdr));
+    const std::string_view names = cubin.substr(sections[header.e_shstrndx].sh_offset);
+    const auto shared = std::ranges::find_if(sections, [&](const Elf64_Shdr& section) {
+        return names.substr(section.sh_name).starts_with(".nv.shared.jitprim");
+    });
+    REQUIRE(shared != sections.end());
+    return shared->sh_size;
+}
+
+} // namespace
 
 TEST_CASE("both algorithms compile for every generation", "[compile]") {
     const int target = GENERATE(75, 86, 90, 100, 120);
@@ -37,6 +58,13 @@ TEST_CASE("both algorithms compile for every generation", "[compile]") {
             &segmented));
     CHECK(segmented.payload_bytes().starts_with("\177ELF"));
     CHECK((!segmented.library && !segmented.segmented_reduce_kernel && segmented.segmented_reduce_kernel_lowered_name));
+}
+
+TEST_CASE("nine blocks of a segmented reduce leave room for the L1 cache", "[compile]") {
+    StepIterator steps{};
+    SegmentedReduceBuild build;
+    REQUIRE_OK(SegmentedReduceRequest{.begins = steps.descriptor(), .target = 90}.compile(&build));
+    CHECK(9 * shared_bytes_of(build.payload_bytes()) <= 164U << 10);
 }
 
 TEST_CASE("compiling does not start the driver", "[compile]") {
