@@ -104,7 +104,8 @@ private:
         }
     }
 
-    // Flags the position after each segment that ends in the tile. Returns the first segment that does not.
+    // Flags the position after each segment that ends in the tile, where the tile has one. Returns the first segment
+    // that does not end in it.
     JITPRIM_DEVICE u32 mark_ends(u32 segment, u32 segments, u32 position, u32 count) {
         u32 ending = 0;
 #pragma unroll 1
