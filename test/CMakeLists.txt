@@ -46,6 +46,7 @@ function(add_test_program name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
     add_executable(${name}_tests ${sources} support/no_user_cache.cpp)
     target_include_directories(${name}_tests PRIVATE .)
+    target_compile_definitions(${name}_tests PRIVATE JITPRIM_STORED_DIR="${CMAKE_CURRENT_SOURCE_DIR}/stored")
     target_link_libraries(${name}_tests PRIVATE cccl.c.parallel Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
     # A prebuilt Catch2 may need the newer libstdc++ that lies beside it, which the linker does not look at.
     target_link_options(${name}_tests PRIVATE LINKER:--allow-shlib-undefined)
