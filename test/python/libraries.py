@@ -18,6 +18,7 @@ class Plain:
         except OSError as error:
             pytest.skip(f"neither a GPU nor the emulator: {error}")
         self.array_class, self.put = plain_arrays.Array, plain_arrays.asarray
+        self.is_emulated = "/emulator" in os.getenv("LD_LIBRARY_PATH", "")
 
     def download(self, array):
         return array.get()
