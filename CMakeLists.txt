@@ -89,6 +89,8 @@ target_link_libraries(
     PRIVATE ${fmt_target} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
 target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
                                     ${all_symbols_defined})
+# The thread that shrinks the default pool may outlive a dlclose.
+target_link_options(jitprim PRIVATE LINKER:-z,nodelete)
 set_target_properties(jitprim PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 add_custom_command(
     TARGET jitprim POST_BUILD

@@ -79,7 +79,8 @@ set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)
 set(device_properties LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
-catch_discover_tests(device_tests TEST_SPEC "~[big]" PROPERTIES ${device_properties})
+catch_discover_tests(device_tests TEST_SPEC "~[big]~[alone]" PROPERTIES ${device_properties})
+catch_discover_tests(device_tests TEST_SPEC "[alone]" PROPERTIES ${device_properties} RUN_SERIAL ON)
 # Together these would fill any GPU, so they take turns, and start early.
 catch_discover_tests(device_tests TEST_SPEC "[big]" PROPERTIES ${device_properties} RESOURCE_LOCK gpu_memory COST 500)
 
@@ -111,6 +112,11 @@ if(JITPRIM_BUILD_PROGRAMS)
     set_tests_properties("the example row_sums" PROPERTIES LABELS device PASS_REGULAR_EXPRESSION "^6 0 9 21\n$")
     add_test(NAME "the example moving_averages" COMMAND ${on_device} $<TARGET_FILE:moving_averages>)
     set_tests_properties("the example moving_averages" PROPERTIES LABELS device)
+    add_executable(print_edges print_edges.c ../examples/edge_list.c)
+    target_include_directories(print_edges PRIVATE ../examples)
+    target_link_libraries(print_edges PRIVATE example_support)
+    add_test(NAME "the example pagerank reads the right graph or says why not"
+             COMMAND ${on_device} "${CMAKE_CURRENT_SOURCE_DIR}/check_edge_lists.sh" $<TARGET_FILE:print_edges>)
 endif()
 
 if(JITPRIM_PYTHON)

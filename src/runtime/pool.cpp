@@ -3,19 +3,119 @@
 #include "runtime/context.hpp"
 #include "runtime/driver.hpp"
 
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
 #include <limits>
 #include <map>
 #include <mutex>
+#include <thread>
+#include <utility>
 
 namespace jitprim {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// At each synchronisation, the driver takes back what a pool holds beyond this.
+constexpr cuuint64_t kept_bytes = 64 << 20;
+
+// A few smaller allocations fit into the kept memory together.
+constexpr std::size_t large_bytes = kept_bytes / 4;
+
+// Getting memory from the driver again takes longer than sorting it. So while large calls follow one another this
+// closely, the pool keeps everything.
+constexpr auto loop_pause = std::chrono::milliseconds(500);
+
+class Pool {
+public:
+    explicit Pool(CUdevice device) {
+        CUmemPoolProps properties{};
+        properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+        properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+        properties.location.id = device;
+        const RelaxedCapture relaxed;
+        check(driver().cuMemPoolCreate_(&handle_, &properties),
+              "cannot create the default pool, so give env.scratch or env.allocator");
+        keep(kept_bytes);
+    }
+
+    CUresult allocate(void** memory, std::size_t bytes, CUstream stream) {
+        const RelaxedCapture relaxed;
+        CUdeviceptr address = 0;
+        const CUresult result = driver().cuMemAllocFromPoolAsync_(&address, bytes, handle_, stream);
+        *memory = reinterpret_cast<void*>(address);
+        if (result != CUDA_SUCCESS) {
+            // The pool may have taken all the free memory before it gave up.
+            const std::lock_guard lock(mutex_);
+            shrink();
+        } else if (bytes > large_bytes) {
+            note_large_call();
+        }
+        return result;
+    }
+
+    // The driver shuts down at exit, and no thread may be inside it then.
+    void stop_watching() {
+        const std::lock_guard lock(mutex_);
+        is_exiting_ = true;
+    }
+
+private:
+    void keep(cuuint64_t bytes) const {
+        driver().cuMemPoolSetAttribute_(handle_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes);
+    }
+
+    // Returns whether the pool is small now. Memory that enqueued work still needs stays.
+    bool shrink() const {
+        const RelaxedCapture relaxed;
+        keep(kept_bytes);
+        driver().cuMemPoolTrimTo_(handle_, kept_bytes);
+        cuuint64_t held_bytes = 0;
+        driver().cuMemPoolGetAttribute_(handle_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &held_bytes);
+        return held_bytes <= kept_bytes;
+    }
+
+    void note_large_call() {
+        const std::lock_guard lock(mutex_);
+        const Clock::time_point now = Clock::now();
+        const bool is_in_loop = now < std::exchange(idle_from_, now + loop_pause);
+        if (!is_watched_) {
+            try {
+                std::thread([this] { shrink_once_idle(); }).detach();
+            } catch (const std::exception&) {
+                // With no thread to end a loop, the pool stays small.
+                return;
+            }
+            is_watched_ = true;
+        }
+        if (is_in_loop)
+            keep(std::numeric_limits<cuuint64_t>::max());
+    }
+
+    void shrink_once_idle() {
+        std::unique_lock lock(mutex_);
+        while (is_watched_) {
+            const Clock::time_point wake = Clock::now() < idle_from_ ? idle_from_ : Clock::now() + loop_pause;
+            lock.unlock();
+            std::this_thread::sleep_until(wake);
+            lock.lock();
+            if (is_exiting_)
+                return;
+            is_watched_ = Clock::now() < idle_from_ || !shrink();
+        }
+    }
+
+    CUmemoryPool handle_ = nullptr;
+    std::mutex mutex_;
+    Clock::time_point idle_from_; // unless another large call comes first
+    bool is_watched_ = false;     // by a thread in `shrink_once_idle`
+    bool is_exiting_ = false;
+};
+
 CUresult allocate(void* pool, void** memory, std::size_t bytes, CUstream stream) {
-    const RelaxedCapture relaxed;
-    CUdeviceptr address = 0;
-    const CUresult result = driver().cuMemAllocFromPoolAsync_(&address, bytes, static_cast<CUmemoryPool>(pool), stream);
-    *memory = reinterpret_cast<void*>(address);
-    return result;
+    return static_cast<Pool*>(pool)->allocate(memory, bytes, stream);
 }
 
 // It can fail only in a broken context, which the caller's next synchronisation reports.
@@ -24,38 +124,35 @@ void deallocate(void* /*pool*/, void* memory, std::size_t /*bytes*/, CUstream st
     driver().cuMemFreeAsync_(reinterpret_cast<CUdeviceptr>(memory), stream);
 }
 
-CUmemoryPool create_pool(CUdevice device) {
-    CUmemPoolProps properties{};
-    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
-    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-    properties.location.id = device;
-    cuuint64_t kept_bytes = std::numeric_limits<cuuint64_t>::max();
-
-    const RelaxedCapture relaxed;
-    CUmemoryPool pool = nullptr;
-    CUresult result = driver().cuMemPoolCreate_(&pool, &properties);
-    if (result == CUDA_SUCCESS)
-        result = driver().cuMemPoolSetAttribute_(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes);
-    check(result, "cannot create the default pool, so give env.scratch or env.allocator");
-    return pool;
-}
-
 struct Pools {
     std::mutex mutex;
-    std::map<CUdevice, CUmemoryPool> by_device;
+    std::map<CUdevice, Pool> by_device;
+    pid_t owner = getpid();
 };
+
+// Never destroyed, since a static destructor may still run an algorithm.
+Pools& pools() {
+    static auto* const all = [] {
+        std::atexit([] {
+            // A child of fork has none of the threads, and may have inherited their locks.
+            if (pools().owner != getpid())
+                return;
+            const std::lock_guard lock(pools().mutex);
+            for (auto& [device, pool] : pools().by_device)
+                pool.stop_watching();
+        });
+        return new Pools;
+    }();
+    return *all;
+}
 
 } // namespace
 
 jitprim_allocator default_pool() {
-    // Never destroyed, since a static destructor may still run an algorithm.
-    static auto* const pools = new Pools;
     const CUdevice device = current_device();
-    const std::lock_guard lock(pools->mutex);
-    CUmemoryPool& pool = pools->by_device[device];
-    if (pool == nullptr)
-        pool = create_pool(device);
-    return {.allocate = allocate, .deallocate = deallocate, .state = pool};
+    const std::lock_guard lock(pools().mutex);
+    Pool& pool = pools().by_device.try_emplace(device, device).first->second;
+    return {.allocate = allocate, .deallocate = deallocate, .state = &pool};
 }
 
 } // namespace jitprim

@@ -5,8 +5,8 @@
 
 namespace jitprim {
 
-// A stream-ordered pool on the current device, which keeps its memory for the life of the process. It is not the
-// device's own default pool, whose settings belong to the program.
+// A stream-ordered pool on the current device, which keeps 64 MiB when it is idle. It is not the device's own default
+// pool, whose settings belong to the program.
 jitprim_allocator default_pool();
 
 } // namespace jitprim
