@@ -1,6 +1,8 @@
 #include "jit/compiler.hpp"
 
+#include "jit/compile_options.hpp"
 #include "jit/embedded.hpp"
+#include "jit/own_namespace.hpp"
 #include "jit/toolkit.hpp"
 #include "runtime/error.hpp"
 
@@ -75,23 +77,9 @@ std::string_view text_of(const Module& module) {
     return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 
-// The linker would take inline functions and templates of one name in two pieces for the same, and keep only one. A
-// namespace changes their symbols, and not those that are extern "C". Headers must stay outside it.
-std::string in_own_namespace(std::string_view text, std::size_t number) {
-    const std::size_t last_include = text.rfind("#include");
-    const std::size_t body =
-        last_include == std::string_view::npos ? 0 : smaller(text.find('\n', last_include), text.size() - 1) + 1;
-    const std::string_view head = text.substr(0, body);
-    return fmt::format("{}\ninline namespace piece_{} {{\n#line {}\n{}\n\n}}", head, number,
-                       std::ranges::count(head, '\n') + 1, text.substr(body));
-}
-
 Module compile_source(const std::string& label, const std::string& source, const Request& request) {
     std::vector<std::string> options{"-default-device", "-DCUB_DISABLE_CDP", "-D__NV_NO_VECTOR_DEPRECATION_DIAG"};
-    const auto names_dialect = [](const std::string& option) {
-        return option.starts_with("-std") || option.starts_with("--std");
-    };
-    if (std::ranges::none_of(request.options, names_dialect))
+    if (!read_compile_options(request.options).names_dialect)
         options.emplace_back("-std=c++20");
     options.insert(options.end(), request.options.begin(), request.options.end());
 
@@ -107,6 +95,19 @@ Module compile_source(const std::string& label, const std::string& source, const
     return compile({label, source}, request.target, options);
 }
 
+// The helpers in a piece's own headers are kept apart too, if those headers compile inside a namespace.
+Module compile_in_own_namespace(const Module& piece, std::size_t number, const Request& request) {
+    const std::string outside = in_own_namespace(text_of(piece), number, OwnHeaders::outside);
+    const std::string inside = in_own_namespace(text_of(piece), number, OwnHeaders::inside);
+    try {
+        return compile_source(piece.label, inside, request);
+    } catch (const Error&) {
+        if (inside == outside)
+            throw;
+        return compile_source(piece.label, outside, request);
+    }
+}
+
 } // namespace
 
 Module compile_kernels(const std::string& source, u32 target) {
@@ -120,9 +121,8 @@ std::vector<Module> compile_sources_apart(const Request& request) {
     for (const Module& module : request.modules) {
         if (!module.is_source)
             continue;
-        const std::string_view text = text_of(module);
-        compiled.push_back(compile_source(
-            module.label, is_alone ? std::string(text) : in_own_namespace(text, compiled.size()), request));
+        compiled.push_back(is_alone ? compile_source(module.label, std::string(text_of(module)), request)
+                                    : compile_in_own_namespace(module, compiled.size(), request));
     }
     return compiled;
 }

@@ -1,5 +1,6 @@
 #include "jit/included_files.hpp"
 
+#include "jit/compile_options.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/embedded.hpp"
 #include "jit/include_scanner.hpp"
@@ -7,8 +8,11 @@
 #include "runtime/file.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 namespace jitprim {
 namespace {
@@ -18,31 +22,24 @@ namespace fs = std::filesystem;
 // A dead branch may name a file of any size.
 constexpr u64 most_bytes_read = 64 << 20;
 
-// A file that changed this recently could change again and keep its time.
+// Checking more paths than this takes about as long as compiling.
+constexpr std::size_t most_paths_listed = 20'000;
+
+// The coarsest clock of any file system.
 constexpr time_t settling_seconds = 2;
-
-// The value of an option such as -Ifolder, "-I folder" or --include-path=folder.
-std::optional<std::string_view> value_of(std::string_view option, std::string_view long_name,
-                                         std::string_view short_name) {
-    for (const std::string_view name : {long_name, short_name}) {
-        if (option.starts_with(name))
-            return trimmed(option.substr(name.size()), " \t=");
-    }
-    return std::nullopt;
-}
-
-// The same as long as the file is. All zeros stand for no file.
-std::string stamp_of(const struct stat& status) {
-    WireWriter stamp;
-    stamp(u64{status.st_dev}, u64{status.st_ino}, i64{status.st_size}, i64{status.st_ctim.tv_sec},
-          i64{status.st_ctim.tv_nsec});
-    return std::string(stamp.bytes());
-}
 
 struct stat status_of(const std::string& path) {
     struct stat status {};
     stat(path.c_str(), &status);
     return status;
+}
+
+// The same as long as the file is. All zeros stand for no file. A folder's stamp tells only which folder it is.
+std::string stamp_of(const struct stat& status) {
+    std::array<i64, 5> stamp{static_cast<i64>(status.st_dev), static_cast<i64>(status.st_ino)};
+    if (!S_ISDIR(status.st_mode))
+        stamp = {stamp[0], stamp[1], status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return {reinterpret_cast<const char*>(stamp.data()), sizeof stamp};
 }
 
 // Most paths that are tried lead through a folder that does not exist, and its absence vouches for all of them.
@@ -52,131 +49,210 @@ fs::path first_missing_part(fs::path path) {
     return path;
 }
 
-// Reading a tree of headers takes many times longer than the rest of a cache hit. So the disk cache keeps what a search
-// found, with the stamp of every path that it tried.
-struct Survey {
-    ByRole<std::string> stamps_by_path;
-    std::string digest;
+bool is_toolkit_folder(const fs::path& folder) {
+    return status_of(folder / "cuda_fp16.h").st_mode != 0 || status_of(folder / "cuda/std/version").st_mode != 0;
+}
 
-    static std::optional<Survey> load_if_current(std::string_view key) try {
-        Survey survey;
-        const std::string bytes = load_from_disk(key).value_or("");
-        if (bytes.empty())
-            return std::nullopt;
-        WireReader{bytes}(survey.stamps_by_path, survey.digest);
-        const auto is_current = [](const auto& entry) { return stamp_of(status_of(entry.role)) == entry.value; };
-        return std::ranges::all_of(survey.stamps_by_path.entries, is_current) ? std::optional(std::move(survey))
-                                                                              : std::nullopt;
-    } catch (const Error&) {
-        return std::nullopt;
-    }
+// Other files, such as a program's output, may change all the time.
+bool looks_like_header(const fs::path& path) {
+    constexpr std::array extensions{"",     ".h",   ".hh",  ".hpp", ".hxx", ".cuh", ".inc",
+                                    ".inl", ".ipp", ".def", ".c",   ".cc",  ".cpp", ".cu"};
+    return std::ranges::count(extensions, path.extension().string()) != 0;
+}
 
-    void store(std::string_view key) const {
-        WireWriter bytes;
-        bytes(stamps_by_path, digest);
-        store_on_disk(key, std::string(bytes.bytes()));
-    }
-};
+enum class Reach { all_headers, own_headers };
 
 class Search {
 public:
-    explicit Search(const Request& request) {
-        std::vector<std::string_view> forced;
-        for (const std::string& option : request.options) {
-            const std::string_view given = trimmed(option);
-            const std::string_view bare = given.substr(smaller(given.find_first_not_of('-'), given.size()));
-            const auto folder = value_of(bare, "include-path", "I");
-            const auto header = folder ? std::nullopt : value_of(bare, "pre-include", "include");
-            if (folder)
-                folders_.emplace_back(*folder);
-            if (header)
-                forced.push_back(*header);
-            // A value that stands apart from its option, or is quoted, is beyond this reading; so are precompiled
-            // headers.
-            const std::string_view value = folder.value_or(header.value_or("none"));
-            is_complete_ &= !value.empty() && !value.starts_with('"') && !bare.starts_with("use-pch");
-        }
+    Search(const Request& request, Reach reach) : reach_(reach), options_(read_compile_options(request.options)) {
+        if (std::ranges::none_of(request.modules, &Module::is_source))
+            return;
+        hides_names_ = options_.uses_precompiled_header;
+        scan(options_.macros, {});
+        for (const std::string& header : options_.forced_headers)
+            want(header, {});
         for (const Module& module : request.modules) {
-            if (!module.is_source)
-                continue;
-            scan(module.code, {});
-            for (const std::string_view header : forced)
-                want(header, {});
+            if (module.is_source)
+                scan(module.code, {});
         }
     }
 
-    std::optional<std::string> digest() {
-        if (!is_complete_ || waiting_.empty())
-            return is_complete_ ? std::optional<std::string>("") : std::nullopt;
+    // Reading a tree of headers takes many times longer than the rest of a cache hit. So the disk cache keeps surveys.
+    std::optional<std::string> digest_by_way_of_disk() && {
+        if (hides_names_ || waiting_.empty())
+            return hides_names_ ? std::nullopt : std::optional<std::string>("");
         WireWriter key;
-        key(std::string(kernel_interface_fingerprint()), std::string("headers"), folders_, waiting_);
-        if (const std::optional<Survey> earlier = Survey::load_if_current(key.bytes()))
-            return earlier->digest;
+        key(std::string(kernel_interface_fingerprint()), std::string("headers"), options_.include_folders, waiting_);
+        if (HeaderSurvey earlier = load_survey(key.bytes()); earlier.is_surely_current())
+            return std::move(earlier.digest);
 
-        while (is_complete_ && !waiting_.empty()) {
-            const std::string path = std::move(waiting_.back());
-            waiting_.pop_back();
-            visit(path);
-        }
-        if (!is_complete_)
+        while (!hides_names_ && !is_too_large_ && !waiting_.empty())
+            visit_next();
+        if (hides_names_ || is_too_large_)
             return std::nullopt;
-        if (has_settled_)
-            survey_.store(key.bytes());
-        return survey_.digest;
+        if (survey_.has_settled) {
+            WireWriter bytes;
+            bytes(survey_.digest, survey_.paths, survey_.stamps);
+            store_on_disk(key.bytes(), std::string(bytes.bytes()));
+        }
+        return std::move(survey_.digest);
+    }
+
+    HeaderSurvey survey() && {
+        while (!is_too_large_ && !waiting_.empty())
+            visit_next();
+        if (hides_names_)
+            cover_hidden_names();
+        if (is_too_large_) {
+            // A digest that never repeats has the source compiled at every call, which is slow but right.
+            static std::atomic<u64> surveys;
+            return {.digest = std::to_string(++surveys), .has_settled = false};
+        }
+        return std::move(survey_);
     }
 
 private:
-    void visit(const std::string& path) {
+    static HeaderSurvey load_survey(std::string_view key) try {
+        HeaderSurvey survey;
+        if (const std::optional<std::string> bytes = load_from_disk(key)) {
+            WireReader{*bytes}(survey.digest, survey.paths, survey.stamps);
+            return survey;
+        }
+        return {.has_settled = false};
+    } catch (const Error&) {
+        return {.has_settled = false};
+    }
+
+    // Most hidden names are a literal in some macro. One that macros put together may be any header below a folder.
+    void cover_hidden_names() {
+        while (!is_too_large_ && !(waiting_.empty() && guesses_.empty())) {
+            if (!waiting_.empty()) {
+                visit_next();
+                continue;
+            }
+            for (const std::string& name : std::exchange(guesses_, {})) {
+                want(name, {});
+                for (const fs::path& folder : hiding_folders_)
+                    want(name, folder);
+            }
+        }
+        if (std::ranges::includes(literal_macros_, included_macros_))
+            return;
+        std::set<fs::path> folders = hiding_folders_;
+        folders.insert(options_.include_folders.begin(), options_.include_folders.end());
+        for (const fs::path& folder : folders) {
+            if (!folder.empty() && !is_toolkit_folder(folder))
+                list(folder);
+        }
+        // No stamp shows that a folder has gained a file, so each check has to list them again.
+        survey_.has_settled = false;
+    }
+
+    void list(const fs::path& folder) {
+        constexpr auto options =
+            fs::directory_options::follow_directory_symlink | fs::directory_options::skip_permission_denied;
+        std::error_code error;
+        for (fs::recursive_directory_iterator entry(folder, options, error); !is_too_large_ && entry != end(entry);
+             entry.increment(error)) {
+            if (looks_like_header(entry->path()))
+                survey_.digest += entry->path().string() + stamp_of(status_of(entry->path()));
+            is_too_large_ |= ++paths_listed_ > most_paths_listed;
+        }
+    }
+
+    void watch(const std::string& path, const struct stat& status) {
+        if (!watched_.insert(path).second)
+            return;
+        survey_.paths.push_back(path);
+        survey_.stamps.push_back(stamp_of(status));
+        survey_.has_settled &= !S_ISREG(status.st_mode) || status.st_ctime + settling_seconds <= time(nullptr);
+    }
+
+    void visit_next() {
+        const std::string path = std::move(waiting_.back());
+        waiting_.pop_back();
         const struct stat status = status_of(path);
-        if (const std::string watched = first_missing_part(path); watched_.insert(watched).second)
-            survey_.stamps_by_path.add(watched, stamp_of(status));
-        has_settled_ &= status.st_ctime + settling_seconds <= time(nullptr);
+        watch(first_missing_part(path), status);
         if (!S_ISREG(status.st_mode))
             return;
-        bytes_read_ += static_cast<u64>(status.st_size);
-        const std::optional<std::string> text =
-            bytes_read_ > most_bytes_read ? std::nullopt : File(path, O_RDONLY).read();
-        if (!text) {
-            is_complete_ = false;
+        if (reach_ == Reach::own_headers && toolkit_paths_.contains(path)) {
+            survey_.digest += path + stamp_of(status);
             return;
         }
-        survey_.digest += fmt::format("{}\n{} {}\n", path, text->size(), name_of_key(*text));
+        bytes_read_ += static_cast<u64>(status.st_size);
+        is_too_large_ |= bytes_read_ > most_bytes_read;
+        // The compiler cannot read a file that this cannot.
+        const std::string text = is_too_large_ ? "" : File(path, O_RDONLY).read().value_or("");
+        survey_.digest += fmt::format("{}\n{} {}\n", path, text.size(), name_of_key(text));
+
+        // The search goes on from the real folder, so that a cycle of includes through ".." or a link comes to an end.
+        // The folder as it was named is watched too, since a link on the way to it may be pointed elsewhere.
+        const fs::path folder = fs::path(path).parent_path() / ".";
+        watch(folder, status_of(folder));
         std::error_code ignored;
-        // The real folder, so that a cycle of includes through ".." or a link comes to an end.
-        scan(*text, fs::canonical(fs::absolute(path, ignored).parent_path(), ignored));
+        scan(text, fs::canonical(folder, ignored));
     }
 
     void scan(std::string_view text, const fs::path& own_folder) {
-        const auto names = names_included_by(text);
-        is_complete_ &= names.has_value();
-        for (const std::string& name : names.value_or(std::vector<std::string>()))
+        const IncludedNames names = names_included_by(text);
+        for (const std::string& name : names.named)
             want(name, own_folder);
+        guesses_.insert(names.in_macros.begin(), names.in_macros.end());
+        included_macros_.insert(names.included_macros.begin(), names.included_macros.end());
+        literal_macros_.insert(names.literal_macros.begin(), names.literal_macros.end());
+        if (names.hides_some) {
+            hides_names_ = true;
+            hiding_folders_.insert(own_folder);
+        }
     }
 
-    void want(std::string_view name, const fs::path& own_folder) {
+    void want(const std::string& name, const fs::path& own_folder) {
         const auto try_in = [&](const fs::path& folder) {
-            if (std::string path = folder / name; tried_.insert(path).second)
-                waiting_.push_back(std::move(path));
+            std::string path = folder / name;
+            if (!tried_.insert(path).second)
+                return;
+            if (reach_ == Reach::own_headers && is_toolkit_name(name) && is_toolkit_folder(folder))
+                toolkit_paths_.insert(path);
+            waiting_.push_back(std::move(path));
         };
         try_in(own_folder);
-        for (const std::string& folder : folders_)
+        for (const std::string& folder : options_.include_folders)
             try_in(folder);
     }
 
-    std::vector<std::string> folders_;
+    Reach reach_;
+    CompileOptions options_;
+    HeaderSurvey survey_;
+
+    std::vector<std::string> waiting_;
     std::set<std::string> tried_;
     std::set<std::string> watched_;
-    std::vector<std::string> waiting_;
-    Survey survey_;
+    std::set<std::string> toolkit_paths_;
+
+    bool hides_names_ = false;
+    std::set<fs::path> hiding_folders_; // of the files in which a macro hides a name
+    std::set<std::string> guesses_;
+    std::set<std::string> included_macros_;
+    std::set<std::string> literal_macros_;
+
+    bool is_too_large_ = false;
     u64 bytes_read_ = 0;
-    bool is_complete_ = true;
-    bool has_settled_ = true;
+    std::size_t paths_listed_ = 0;
 };
 
 } // namespace
 
+bool HeaderSurvey::is_surely_current() const {
+    return has_settled &&
+           std::ranges::equal(paths, stamps, {}, [](const std::string& path) { return stamp_of(status_of(path)); });
+}
+
 std::optional<std::string> digest_included_files(const Request& request) {
-    return Search(request).digest();
+    return Search(request, Reach::all_headers).digest_by_way_of_disk();
+}
+
+HeaderSurvey survey_own_headers(const Request& request) {
+    return Search(request, Reach::own_headers).survey();
 }
 
 } // namespace jitprim

@@ -1,9 +1,9 @@
 #include "jit/linker.hpp"
 
+#include "jit/compile_options.hpp"
+#include "jit/nvjitlink.hpp"
 #include "jit/toolkit.hpp"
 #include "runtime/error.hpp"
-
-#include <nvJitLink.h>
 
 #include <map>
 #include <memory>
@@ -24,21 +24,6 @@ std::string read_log(nvJitLinkHandle linker) {
     return log.substr(0, log.find('\0'));
 }
 
-// NVRTC ignores floating-point modes when it writes LTO-IR, so those among the caller's options go to the linker.
-std::map<std::string, bool> float_modes(const std::vector<std::string>& options) {
-    const std::map<std::string_view, std::string_view> linker_names{
-        {"fmad", "fma"}, {"ftz", "ftz"}, {"prec-div", "prec-div"}, {"prec-sqrt", "prec-sqrt"}};
-    std::map<std::string, bool> modes;
-    for (std::string_view option : options) {
-        option.remove_prefix(smaller(option.find_first_not_of('-'), option.size()));
-        if (option == "use_fast_math")
-            modes = {{"fma", true}, {"ftz", true}, {"prec-div", false}, {"prec-sqrt", false}};
-        else if (const auto name = linker_names.find(option.substr(0, option.find('='))); name != linker_names.end())
-            modes[std::string(name->second)] = option.ends_with("true");
-    }
-    return modes;
-}
-
 } // namespace
 
 std::string link_cubin(std::span<const Module* const> modules, const Request& request) {
@@ -46,7 +31,8 @@ std::string link_cubin(std::span<const Module* const> modules, const Request& re
     std::vector<std::string> options{"-lto", fmt::format("-arch=sm_{}", request.target), "-no-cache"};
     if (wants_line_info())
         options.emplace_back("-lineinfo");
-    std::map<std::string, bool> modes = float_modes(request.options);
+    // NVRTC ignores floating-point modes when it writes LTO-IR, so those among the caller's options go to the linker.
+    std::map<std::string, bool> modes = read_compile_options(request.options).float_modes;
     // Which roundings a fused multiply-add replaces depends on the architecture.
     if (request.determinism() == CCCL_GPU_TO_GPU)
         modes["fma"] = false;

@@ -1,9 +1,11 @@
 #include "jit/plan_cache.hpp"
 
+#include "jit/included_files.hpp"
 #include "runtime/variables.hpp"
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace jitprim {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 struct Key {
     const Algorithm* algorithm;
     Request request;
+    // Not 0 once the plan's headers have changed. No call finds it then, and it waits to be evicted like any other.
+    u64 retired_at = 0;
     bool operator==(const Key&) const = default;
 };
 
@@ -35,6 +39,7 @@ struct KeyHash {
 
 struct Entry {
     std::shared_ptr<const Plan> plan;
+    std::shared_ptr<const HeaderSurvey> headers; // null if the source includes nothing
     u64 last_use = 0;
     bool was_captured = false;
 };
@@ -48,6 +53,12 @@ struct Cache {
         entry.last_use = ++uses;
         entry.was_captured |= for_capture;
         return entry.plan;
+    }
+
+    void retire(decltype(entries)::iterator entry) {
+        auto node = entries.extract(entry);
+        node.key().retired_at = ++uses;
+        entries.insert(std::move(node));
     }
 
     // Captured plans do not count.
@@ -69,6 +80,12 @@ struct Cache {
     }
 };
 
+std::shared_ptr<const HeaderSurvey> survey(const Request& request) {
+    HeaderSurvey headers = survey_own_headers(request);
+    const bool includes_nothing = headers.paths.empty() && headers.has_settled;
+    return includes_nothing ? nullptr : std::make_shared<const HeaderSurvey>(std::move(headers));
+}
+
 } // namespace
 
 std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& request, bool for_capture) {
@@ -76,15 +93,31 @@ std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& re
     static Cache& cache = *new Cache;
     Key key{&algorithm, std::move(request)};
     std::unique_lock lock(cache.mutex);
-    if (const auto found = cache.entries.find(key); found != cache.entries.end())
+    const auto found = cache.entries.find(key);
+    if (found != cache.entries.end() && found->second.headers == nullptr)
         return cache.use(found->second, for_capture);
 
-    // Threads that miss together share one compile, and the first to return gives the plan.
+    // Neither the file system nor a compiler is waited for under the lock.
+    Entry wanted = found == cache.entries.end() ? Entry{} : found->second;
     lock.unlock();
-    const auto compiled = std::make_shared<const Plan>(compile_image(algorithm, {key.request, {}, {}}));
     const u32 capacity = number_variable("JITPRIM_PLAN_CACHE_SIZE", 256);
+    if (wanted.plan == nullptr || !wanted.headers->is_surely_current()) {
+        // The survey comes first, so that a header which changes during the compile is noticed by the next call.
+        const auto earlier = std::exchange(wanted.headers, survey(key.request));
+        // Threads that miss together share one compile, and the first to return gives the plan.
+        if (earlier == nullptr || earlier->digest != wanted.headers->digest)
+            wanted = {std::make_shared<const Plan>(compile_image(algorithm, {key.request, {}, {}})), wanted.headers};
+    }
     lock.lock();
-    auto plan = cache.use(cache.entries.try_emplace(std::move(key), Entry{compiled}).first->second, for_capture);
+
+    if (const auto entry = cache.entries.find(key); entry != cache.entries.end()) {
+        if (wanted.headers == nullptr || wanted.headers->digest == entry->second.headers->digest) {
+            entry->second.headers = wanted.headers;
+            return cache.use(entry->second, for_capture);
+        }
+        cache.retire(entry);
+    }
+    auto plan = cache.use(cache.entries.emplace(std::move(key), std::move(wanted)).first->second, for_capture);
     // Unloading waits for the GPU, which neither a capture nor other threads should.
     const auto evicted = cache.evict_beyond(for_capture ? cache.entries.size() : capacity);
     lock.unlock();

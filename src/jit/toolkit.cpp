@@ -1,11 +1,11 @@
 #include "jit/toolkit.hpp"
 
+#include "jit/nvjitlink.hpp"
 #include "runtime/error.hpp"
 #include "runtime/variables.hpp"
 
 #include <dlfcn.h>
 #include <fmt/ranges.h>
-#include <nvJitLink.h>
 #include <nvrtc.h>
 
 #include <algorithm>

@@ -129,8 +129,8 @@ TEST_CASE("GPU_TO_GPU and --fmad=false both round a product before adding to it"
     const float init = -1;
     const cccl_op_t op =
         function("op", R"(extern "C" __device__ void op(float* a, float* b, float* c) { *c = *a + *b * *b; })");
-    const char* flag = "--fmad=false";
-    cccl_build_config config{&flag, 1, nullptr, 0};
+    std::array flags{"--fmad", "false", "--use_fast_math"};
+    cccl_build_config config{flags.data(), flags.size(), nullptr, 0};
     ReduceRequest request{.in = in.begin(), .out = pointer<float>(), .op = op, .init = value(init)};
     if (GENERATE(true, false))
         request.determinism = CCCL_GPU_TO_GPU;

@@ -1,10 +1,10 @@
 // Warp reduce, over arrays and as a header in a kernel of the test's own.
+#include "../../src/jit/nvjitlink.hpp"
 #include "support/calls.hpp"
 #include "support/ltoir.hpp"
 #include "support/segments.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
-#include <nvJitLink.h>
 
 #include <fstream>
 #include <sstream>

@@ -28,12 +28,12 @@ target_compile_definitions(
            EMULATOR_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
            EMULATOR_TEMPLATE_DIR="${PROJECT_SOURCE_DIR}/jit_templates"
            EMULATOR_CACHE_DIR="${PROJECT_BINARY_DIR}/emulator/cache"
-           EMULATOR_DRIVER="${PROJECT_BINARY_DIR}/emulator/libcuda.so.1"
-           EMULATOR_TOOLKIT_SUFFIX=_${major}_${CUDAToolkit_VERSION_MINOR})
+           EMULATOR_DRIVER="${PROJECT_BINARY_DIR}/emulator/libcuda.so.1")
 
 add_stand_in(emulated_nvrtc nvrtc ${major} nvrtc.cpp)
 add_stand_in(emulated_nvjitlink nvJitLink ${major} nvjitlink.cpp)
 target_link_libraries(emulated_nvrtc PRIVATE host_compiler)
 target_link_libraries(emulated_nvjitlink PRIVATE host_compiler)
+target_include_directories(emulated_nvjitlink PRIVATE ../../src)
 
 add_custom_target(emulator DEPENDS emulated_driver emulated_nvrtc emulated_nvjitlink)

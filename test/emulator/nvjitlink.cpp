@@ -1,7 +1,6 @@
 // A stand-in for nvJitLink, whose "cubin" is a host shared object behind its size.
+#include "jit/nvjitlink.hpp"
 #include "host_compiler.hpp"
-
-#include <nvJitLink.h>
 
 #include <cstring>
 #include <utility>
@@ -11,32 +10,26 @@ struct nvJitLink {
     emulator::Compiled linked;
 };
 
-// The header's functions are inline wrappers of symbols that carry the toolkit's version.
-#define EMULATOR_PASTE(name, suffix) __##name##suffix
-#define EMULATOR_EXPAND(name, suffix) EMULATOR_PASTE(name, suffix)
-#define VERSIONED(name) EMULATOR_EXPAND(name, EMULATOR_TOOLKIT_SUFFIX)
-
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
-nvJitLinkResult VERSIONED(nvJitLinkCreate)(nvJitLinkHandle* linker, uint32_t /*count*/,
-                                           const char* const* /*options*/) {
+nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle* linker, uint32_t /*count*/, const char** /*options*/) {
     *linker = new nvJitLink;
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkDestroy)(nvJitLinkHandle* linker) {
+nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle* linker) {
     delete std::exchange(*linker, nullptr);
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkAddData)(nvJitLinkHandle linker, nvJitLinkInputType /*type*/, const void* data,
-                                            size_t size, const char* /*name*/) {
+nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle linker, nvJitLinkInputType /*type*/, const void* data, size_t size,
+                                 const char* /*name*/) {
     const std::string name = std::to_string(linker->objects.size()) + ".o";
     linker->objects[name] = std::string(static_cast<const char*>(data), size);
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkComplete)(nvJitLinkHandle linker) {
+nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle linker) {
     std::vector<std::string> arguments{"-shared", "-Wl,-z,defs"};
     for (const auto& object : linker->objects)
         arguments.push_back(object.first);
@@ -45,24 +38,24 @@ nvJitLinkResult VERSIONED(nvJitLinkComplete)(nvJitLinkHandle linker) {
     return linker->linked.succeeded ? NVJITLINK_SUCCESS : NVJITLINK_ERROR_PTX_COMPILE;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkGetLinkedCubinSize)(nvJitLinkHandle linker, size_t* size) {
+nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle linker, size_t* size) {
     *size = sizeof(size_t) + linker->linked.output.size();
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkGetLinkedCubin)(nvJitLinkHandle linker, void* cubin) {
+nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle linker, void* cubin) {
     const size_t size = linker->linked.output.size();
     std::memcpy(cubin, &size, sizeof size);
     linker->linked.output.copy(static_cast<char*>(cubin) + sizeof size, size);
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkGetErrorLogSize)(nvJitLinkHandle linker, size_t* size) {
+nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle linker, size_t* size) {
     *size = linker->linked.log.size() + 1;
     return NVJITLINK_SUCCESS;
 }
 
-nvJitLinkResult VERSIONED(nvJitLinkGetErrorLog)(nvJitLinkHandle linker, char* log) {
+nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle linker, char* log) {
     std::memcpy(log, linker->linked.log.c_str(), linker->linked.log.size() + 1);
     return NVJITLINK_SUCCESS;
 }

@@ -8,7 +8,6 @@ else()
     # Any other build only checks that it compiles.
     add_library(fuzz OBJECT ${sources})
 endif()
-target_include_directories(fuzz PRIVATE ..)
-target_compile_definitions(fuzz PRIVATE CCCL_C_EXPERIMENTAL=1 TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR}
-                                        TOOLKIT_MINOR=${CUDAToolkit_VERSION_MINOR})
+target_include_directories(fuzz PRIVATE .. ../../src)
+target_compile_definitions(fuzz PRIVATE CCCL_C_EXPERIMENTAL=1)
 target_link_libraries(fuzz PRIVATE jitprim_headers ZLIB::ZLIB)

@@ -1,10 +1,7 @@
 // NVRTC and nvJitLink as functions that succeed at once, with one byte of output.
-#include <nvJitLink.h>
-#include <nvrtc.h>
+#include "jit/nvjitlink.hpp"
 
-#define PASTE(name, major, minor) __##name##_##major##_##minor
-#define EXPAND(name, major, minor) PASTE(name, major, minor)
-#define VERSIONED(name) EXPAND(name, TOOLKIT_MAJOR, TOOLKIT_MINOR)
+#include <nvrtc.h>
 
 namespace {
 
@@ -31,13 +28,13 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram*) { return {}; }
 const char* nvrtcGetErrorString(nvrtcResult) { return ""; }
 
 nvJitLinkResult nvJitLinkVersion(unsigned* major, unsigned* minor) { return *minor = 0, give<nvJitLinkResult>(major, 99); }
-nvJitLinkResult VERSIONED(nvJitLinkCreate)(nvJitLinkHandle*, uint32_t, const char* const*) { return {}; }
-nvJitLinkResult VERSIONED(nvJitLinkDestroy)(nvJitLinkHandle*) { return {}; }
-nvJitLinkResult VERSIONED(nvJitLinkAddData)(nvJitLinkHandle, nvJitLinkInputType, const void*, size_t, const char*) { return {}; }
-nvJitLinkResult VERSIONED(nvJitLinkComplete)(nvJitLinkHandle) { return {}; }
-nvJitLinkResult VERSIONED(nvJitLinkGetLinkedCubinSize)(nvJitLinkHandle, size_t* size) { return give<nvJitLinkResult>(size, 1); }
-nvJitLinkResult VERSIONED(nvJitLinkGetLinkedCubin)(nvJitLinkHandle, void* cubin) { return give<nvJitLinkResult>(static_cast<char*>(cubin), 'C'); }
-nvJitLinkResult VERSIONED(nvJitLinkGetErrorLogSize)(nvJitLinkHandle, size_t* size) { return give<nvJitLinkResult>(size, 0); }
-nvJitLinkResult VERSIONED(nvJitLinkGetErrorLog)(nvJitLinkHandle, char*) { return {}; }
+nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle*, uint32_t, const char**) { return {}; }
+nvJitLinkResult nvJitLinkDestroy(nvJitLinkHandle*) { return {}; }
+nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle, nvJitLinkInputType, const void*, size_t, const char*) { return {}; }
+nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle) { return {}; }
+nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle, size_t* size) { return give<nvJitLinkResult>(size, 1); }
+nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle, void* cubin) { return give<nvJitLinkResult>(static_cast<char*>(cubin), 'C'); }
+nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle, size_t* size) { return give<nvJitLinkResult>(size, 0); }
+nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle, char*) { return {}; }
 // clang-format on
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -153,6 +153,13 @@ TEST_CASE("no way of naming a header gives a stale hit", "[cache]") {
     const std::string head = GENERATE(
         "/* a */ # /* b */ include /* c */ \"toll.h\"", "\xEF\xBB\xBF\f#inc\\\r\nlude <toll.h>",
         "const char* text = \"/*\"; const char quote = '\"'; const char* raw = R\"x(\n/*)x\";\n#include <toll.h>\n/**/",
+        "%:include <toll.h>", "%\\\n: include <.//toll.h>", "#/*\n*/include<toll.h>",
+        "constexpr int two = '/*', many = 1'000 + '\"'; // \\\n /*\n#include <toll.h>\n/**/",
+        "#define FOR\nconstexpr auto& a = FOR\"(\";\n#include <toll.h>\nconstexpr auto& b = \")\";",
+        "#define NAME(header) __has_include(header)\n#if NAME(<toll.h>)\n#define TOLL 7\n#endif",
+        "#define NAME __has_include\n#define WHICH <toll.h>\n#if NAME(WHICH)\n#define TOLL 7\n#endif",
+        "#define MY_HAS_INCLUDE(x) __has_include(x)\n#if MY_HAS_INCLUDE(<toll.h>)\n#define TOLL 7\n#endif",
+        "#define JOIN(a, b) a##b // __has_include\n#if JOIN(__has_, include)(<toll.h>)\n#define TOLL 7\n#endif",
         "#define NAME <toll.h>\n/* a */ #include NAME",
         "#define NAME <toll.h>\n#if __has_include(NAME)\n#define TOLL 7\n#endif",
         "#if defined(__has_include) && __has_include (<toll.h>)\n#define TOLL 7\n#endif");
@@ -165,6 +172,55 @@ TEST_CASE("no way of naming a header gives a stale hit", "[cache]") {
     const Built after = build(source, &config);
     CHECK((before.was_miss() && after.was_miss() && after.cubin != before.cubin));
     CHECK(build(source, &config).was_hit() == (count_of("NAME", head) == 0));
+}
+
+TEST_CASE("options of two words and trigraphs name headers too", "[cache]") {
+    const PrivateCache cache;
+    const TemporaryFolder folder;
+    std::vector<const char*> flags{"--include-path", folder.path.c_str(), "-std=c++14"};
+    const std::string head = GENERATE("", "?\?=inc?\?/\nlude <toll.h>");
+    if (head.empty())
+        flags.insert(flags.end(), {"-include", "toll.h"});
+    cccl_build_config config{flags.data(), flags.size()};
+    write_file(folder.path / "toll.h", "#define TOLL 1\n");
+    CHECK(build(sum_with("TOLL", head), &config).was_miss());
+    CHECK(build(sum_with("TOLL", head), &config).was_hit());
+    write_file(folder.path / "toll.h", "#define TOLL 2\n");
+    CHECK(build(sum_with("TOLL", head), &config).was_miss());
+}
+
+TEST_CASE("an include folder that is a link may be pointed elsewhere", "[cache]") {
+    const PrivateCache cache;
+    const TemporaryFolder root;
+    // Both versions share the outer header, so only the folder that it lies in tells them apart.
+    write_file(root.path / "outer.h", "#include \"toll.h\"\n");
+    for (const std::string version : {"1", "2"}) {
+        fs::create_directories(root.path / version / "lib");
+        fs::create_symlink(root.path / "outer.h", root.path / version / "lib/outer.h");
+        write_file(root.path / version / "lib/toll.h", "#define TOLL " + version + "\n");
+    }
+    const fs::path link = root.path / "current";
+    const char* folder = link.c_str();
+    cccl_build_config config{nullptr, 0, &folder, 1};
+    std::this_thread::sleep_for(std::chrono::milliseconds(2100));
+    const auto build_version = [&](const char* version) {
+        fs::remove(link);
+        fs::create_directory_symlink(version, link);
+        return build(sum_with("TOLL", "#include <lib/outer.h>"), &config);
+    };
+    const Built first = build_version("1");
+    const Built second = build_version("2");
+    CHECK((first.was_miss() && second.was_miss() && first.cubin != second.cubin));
+    CHECK(build_version("1").was_hit());
+}
+
+TEST_CASE("source that includes the toolkit's headers is cached", "[cache]") {
+    const PrivateCache cache;
+    std::array folders{JITPRIM_CUDA_INCLUDE_DIR, JITPRIM_CCCL_INCLUDE_DIR};
+    cccl_build_config config{nullptr, 0, folders.data(), folders.size()};
+    const std::string source = sum_with("1", "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>");
+    CHECK(build(source, &config).was_miss());
+    CHECK(build(source, &config).was_hit());
 }
 
 TEST_CASE("headers that have settled are not read again, until one changes", "[cache]") {

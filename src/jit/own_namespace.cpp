@@ -1,0 +1,59 @@
+#include "jit/own_namespace.hpp"
+
+#include "jit/directives.hpp"
+#include "jit/include_scanner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace jitprim {
+namespace {
+
+// An include between braces is a part of what they enclose.
+bool stays_outside(const Directive& directive, OwnHeaders own_headers) {
+    if (!directive.is_include() || directive.open_braces != 0 || directive.tokens.empty())
+        return false;
+    return own_headers == OwnHeaders::outside || is_toolkit_name(header_named_by(directive.tokens[0]));
+}
+
+} // namespace
+
+std::string in_own_namespace(std::string_view text, std::size_t number, OwnHeaders own_headers) {
+    const std::string opening = fmt::format("inline namespace piece_{} {{\n", number);
+    std::string wrapped = opening + "#line 1\n";
+    std::size_t copied = 0;
+    std::ptrdiff_t line = 1;
+    bool numbers_its_own_lines = false;
+
+    const auto copy_up_to = [&](std::size_t end) {
+        const std::string_view part = text.substr(copied, end - copied);
+        wrapped += part;
+        line += std::ranges::count(part, '\n');
+        copied = end;
+    };
+    const auto insert = [&](std::string_view lines) {
+        wrapped += fmt::format("{}{}", wrapped.ends_with('\n') ? "" : "\n", lines);
+        if (!numbers_its_own_lines)
+            wrapped += fmt::format("#line {}\n", line);
+    };
+
+    for (const Directive& directive : directives_in(text)) {
+        numbers_its_own_lines |= directive.name == "line";
+        if (stays_outside(directive, own_headers)) {
+            copy_up_to(directive.begin);
+            insert("}\n");
+            copy_up_to(directive.end);
+            insert(opening);
+        } else if (directive.name == "elif" || directive.name == "else" || directive.name == "endif") {
+            // Lines that were added in a dead branch count, while the #line after them does not.
+            copy_up_to(directive.end);
+            insert("");
+        }
+    }
+    copy_up_to(text.size());
+    // The empty line ends one that the text left open with a backslash.
+    return wrapped + "\n\n}";
+}
+
+} // namespace jitprim

@@ -1,0 +1,18 @@
+// Keeps the helpers of one piece of the caller's source apart from those of the others.
+//
+// The linker takes inline functions and templates of one name in two pieces for the same, and keeps only one. A
+// namespace changes their symbols, and not those of the functions that are extern "C".
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jitprim {
+
+// Many headers compile only outside any namespace. The toolkit's always stay outside.
+enum class OwnHeaders { inside, outside };
+
+// `text` in the namespace of piece `number`. The compiler's messages still give the lines of `text`.
+std::string in_own_namespace(std::string_view text, std::size_t number, OwnHeaders own_headers);
+
+} // namespace jitprim
