@@ -2,9 +2,12 @@
  * who owns what, what may be null and what a failure leaves.
  *
  * A test or an equality is a built-in, or a function of yours that gives one byte, which is not 0 for true. Counts
- * are written on the device, also for no items, as integers of a type that must hold `count`. An output needs room
- * only for what it gets, and must not overlap an input. An array that gets nothing may be null, so a null one that
- * does get something cannot be refused, and faults. Keys have at most 256 bytes. */
+ * are written on the device, also for no items, as integers of a type that must hold `count`. Keys have at most 256
+ * bytes.
+ *
+ * An output needs room only for what it gets, and may be null if that is nothing. The library can check its room only
+ * if it is bounded, and then asks for room for all items. An output may be the very array of the input whose items it
+ * gets, if their items have one size. */
 #ifndef JITPRIM_COMPACT_H
 #define JITPRIM_COMPACT_H
 
@@ -16,7 +19,7 @@ CCCL_C_EXTERN_C_BEGIN
 typedef struct jitprim_select_args {
     cccl_iterator_t in;
     uint64_t count;
-    cccl_iterator_t out; /* This one may be the same array as `in`, if their items have one size. */
+    cccl_iterator_t out;
     cccl_iterator_t count_out;
 
     /* One of these two. */
@@ -77,7 +80,7 @@ typedef struct jitprim_reduce_by_key_args {
     cccl_iterator_t count_out;
     cccl_op_t op;
 
-    /* The rest is optional, and but for `equal` as in <jitprim/reduce.h>. */
+    /* The rest is optional. The members after `equal` mean what they do in <jitprim/reduce.h>. */
     cccl_op_t equal; /* by default CCCL_EQUAL_TO */
     cccl_op_t transform;
     cccl_type_info transformed;

@@ -26,13 +26,19 @@ CCCL_C_API cccl_value_t jitprim_value_of(const void* value, cccl_type_info type)
 
 /* ---- Operators ---- */
 
-/* One of the kinds from CCCL_PLUS on. */
+/* CCCL_MINIMUM and CCCL_MAXIMUM pass over NaNs, as fmin() does. These two give NaN if either operand is NaN. */
+#define JITPRIM_MINIMUM_OR_NAN ((cccl_op_kind_t)30)
+#define JITPRIM_MAXIMUM_OR_NAN ((cccl_op_kind_t)31)
+
+/* One of the kinds from CCCL_PLUS on, or one of the two above. */
 CCCL_C_API cccl_op_t jitprim_builtin(cccl_op_kind_t kind);
 
 /* The function `name` in the CUDA C++ text `source`, as in
  *     extern "C" __device__ void add(const float* left, const float* right, float* result) { ... }
- * Several operators may be given the same text. If `source` is null, another operator's code defines the function; and
- * if no code is given at all, the plan waits for jitprim_plan_link(). */
+ * A function of another form is refused, and so is one whose pointers contradict the types of the call. Pointers to
+ * void, char and unsigned char fit every type. Several operators may be given the same text. If `source` is null,
+ * another operator's code defines the function; and if no code is given at all, the plan waits for jitprim_plan_link().
+ */
 CCCL_C_API cccl_op_t jitprim_source(const char* name, const char* source);
 
 /* The same, for `size` bytes of LTO-IR. */
@@ -60,8 +66,30 @@ typedef struct jitprim_conversions {
 CCCL_C_API cccl_iterator_t jitprim_array(const void* data, cccl_type_enum primitive);
 CCCL_C_API cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info type);
 
+/* The items of `base`, of which there are only `length`. Nothing outside them is read or written.
+ *
+ * What the host can see is refused at once, such as a `count` above the length. Offsets and indices are on the device,
+ * so the kernel checks those, and jitprim_check() says how it reports them:
+ * - Segments of a bounded input are cut off at 0 and at the length.
+ * - An index into a bounded `base` of jitprim_gather() counts from the end if it is negative. If it is still out of
+ *   range, a write is dropped, and a read gives item 0, or zeros if there are no items.
+ * - A result that `out_begins` puts outside a bounded output is dropped.
+ * Whether there is a bound in those three places is part of a plan. Elsewhere it is not, and the length never is. A
+ * transform, a zip or a gather has the length of its parts or indices. */
+CCCL_C_API cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length);
+
 /* Item i is base[first + i * stride]. The stride counts items, and may be negative. */
 CCCL_C_API cccl_iterator_t jitprim_strided(const cccl_iterator_t* base, int64_t first, int64_t stride);
+
+/* One axis of an array of several dimensions. The stride counts items, and may be negative or 0. */
+typedef struct jitprim_axis {
+    uint64_t length;
+    int64_t stride;
+} jitprim_axis;
+
+/* The items of an array of 1 to 16 dimensions, in row-major order: the last axis changes fastest. Item 0 is base[0].
+ * The view is bounded, at the product of the lengths. The number of axes is part of a plan. */
+CCCL_C_API cccl_iterator_t jitprim_view(const cccl_iterator_t* base, const jitprim_axis* axes, size_t count);
 
 /* Item i is base[indices[i]], for indices of any integer type. As an output it scatters. */
 CCCL_C_API cccl_iterator_t jitprim_gather(const cccl_iterator_t* base, const cccl_iterator_t* indices);

@@ -2,6 +2,8 @@
 #ifndef JITPRIM_HISTOGRAM_H
 #define JITPRIM_HISTOGRAM_H
 
+#include <stdbool.h>
+
 #include <jitprim/helpers.h>
 #include <jitprim/plan.h>
 
@@ -10,7 +12,7 @@ CCCL_C_EXTERN_C_BEGIN
 typedef struct jitprim_histogram_args {
     cccl_iterator_t in;
     uint64_t count;
-    cccl_iterator_t out; /* an array of `bins` numbers of 32 or 64 bits, which is overwritten */
+    cccl_iterator_t out; /* an array of `bins` floats, or integers of 32 or 64 bits, which is overwritten */
     uint64_t bins;
 
     /* Either even bins from `lower` up to, but without, `upper`; these two have one type. */
@@ -23,17 +25,19 @@ typedef struct jitprim_histogram_args {
     cccl_iterator_t weights; /* what each sample adds in place of 1, at the sample's own index */
     uint64_t rows;           /* If not 0, the samples are this many rows of `count`, */
     uint64_t row_stride;     /* which begin this many items apart. */
-    void* reserved[8];
+    bool includes_upper;     /* The last bin holds its upper edge too, as in NumPy. */
+    void* reserved[7];
 } jitprim_histogram_args;
 
 /* Counts the samples in each bin. Those in no bin, and NaNs, are left out.
  *
- * With integer samples and bounds, the bin is exactly floor((sample - lower) * bins / (upper - lower)). Otherwise it
- * is (sample - lower) * (bins / (upper - lower)), in double if either type is FLOAT64 and else in float, and never
- * past the last bin. Integers are compared with floating-point edges as doubles.
+ * With integer samples and bounds, the bin is exactly floor((sample - lower) * bins / (upper - lower)). Otherwise it is
+ * the one whose edges hold the sample. As in NumPy, edge b is b * ((upper - lower) / bins) + lower in double, rounded
+ * to the type of floating-point samples if that type can tell the edges apart. Integers are compared with
+ * floating-point edges as doubles.
  *
- * Integer counters wrap, and keep every level of determinism. Floating-point counters add in an order that varies,
- * so their last bits do too: they need JITPRIM_NOT_GUARANTEED. */
+ * Integer counters keep every level of determinism. Floating-point counters add in double and are rounded once. Their
+ * order varies, and so may their last bits: they need JITPRIM_NOT_GUARANTEED. */
 CCCL_C_API CUresult jitprim_histogram(const jitprim_plan* plan, const jitprim_histogram_args* args,
                                       const jitprim_env* env);
 CCCL_C_API CUresult jitprim_histogram_compile(jitprim_plan** plan, const jitprim_histogram_args* args,

@@ -21,6 +21,7 @@
 #include <jitprim/histogram.h>
 #include <jitprim/plan.h>
 #include <jitprim/reduce.h>
+#include <jitprim/reflection.h>
 #include <jitprim/scan.h>
 #include <jitprim/search.h>
 #include <jitprim/sort.h>

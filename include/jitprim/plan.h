@@ -14,6 +14,10 @@
  * the process's cache gives one, compiled at the first call of that shape. Many threads may run one plan at once, and a
  * run may be captured in a graph. A run that is refused has enqueued nothing.
  *
+ * An output must not overlap another output, nor an input unless the algorithm says that it works in place. A run is
+ * refused if the addresses, counts and lengths show an overlap. The message reads "A overlaps B", with the paths of the
+ * two arrays in `args`, such as `out` or `in.parts[1].base`.
+ *
  * `env` may be null for the defaults. `args` may not. */
 #ifndef JITPRIM_PLAN_H
 #define JITPRIM_PLAN_H
@@ -58,7 +62,7 @@ typedef struct jitprim_env {
     CUstream stream;
 
     /* Scratch comes from the caller's buffer, or from the caller's allocator, or by default from a stream-ordered pool
-     * that keeps its memory between calls. The buffer is device memory of any contents and alignment, and is in use
+     * that keeps some memory between calls. The buffer is device memory of any contents and alignment, and is in use
      * until the work has run. */
     void* scratch;
     size_t scratch_bytes;
@@ -79,6 +83,14 @@ typedef struct jitprim_env {
 
     void* reserved[8];
 } jitprim_env;
+
+/* A kernel met an offset or an index outside a bounded iterator: see jitprim_bounded(). The context stays usable. */
+#define JITPRIM_ERROR_OUT_OF_RANGE CUDA_ERROR_NOT_FOUND
+
+/* Waits for `stream`. Then returns JITPRIM_ERROR_OUT_OF_RANGE if a kernel on that GPU has met such an offset or index,
+ * and no call has reported it yet. The next run on that GPU reports it too, without waiting, and then does nothing
+ * else. */
+CCCL_C_API CUresult jitprim_check(CUstream stream);
 
 /* Finishes a plan that was compiled from names with no code, with `count` modules of LTO-IR. No other thread may use
  * the plan meanwhile. A failure leaves it as it was. */

@@ -3,19 +3,23 @@
  *
  * A reduction gives init op item op item ..., in that order. `op` must be associative, and need not commute.
  *
- * Init. The built-in sum, product, minimum, maximum, and logical and bitwise operators need none. Without one, no items
- * give the operator's identity: for the minimum, +infinity or the type's largest value.
+ * Init. It is optional. Without one, no items give the identity of a built-in operator: for the minimum, +infinity or
+ * the type's largest value. An operator of your own has no known identity, so no items then leave their result
+ * unwritten.
  *
  * Types. `op` works on the accumulator type alone: `accumulator` if given, else the type of `init`, else that of the
- * items after `transform`. It is never promoted, so a sum of INT8 wraps unless one of those is wider. Primitive types
- * convert as in C++, and structs by the functions in `convert`.
+ * items after `transform`. Primitive types convert as in C++, and structs by the functions in `convert`. Unless
+ * `accumulator` is given, the built-in sum and product lose nothing needlessly:
+ * - They work in float in the place of a 16-bit float, and round once, on output.
+ * - With no `init`, they work in the type of `out` if that has more room than the items' type.
  *
- * Argmin and argmax. With an `index_out` of any integer type, CCCL_MINIMUM and CCCL_MAXIMUM also give the index of the
+ * Argmin and argmax. With an `index_out` of any integer type, the built-in minima and maxima also give the index of the
  * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is
  * then optional, and there is no `init`. A type too small for the indices is refused, or, where only the device knows
  * the lengths, gets -1 for an index that it cannot hold.
  *
- * NaN. The minimum and maximum ignore NaNs unless all operands are NaN. Then the result is NaN, at index 0. */
+ * NaN. JITPRIM_MINIMUM_OR_NAN and JITPRIM_MAXIMUM_OR_NAN give the first NaN if there is one. CCCL_MINIMUM and
+ * CCCL_MAXIMUM pass over NaNs, and give NaN, at index 0, only if there is nothing else. */
 #ifndef JITPRIM_REDUCE_H
 #define JITPRIM_REDUCE_H
 
@@ -27,7 +31,7 @@ CCCL_C_EXTERN_C_BEGIN
 typedef struct jitprim_reduce_args {
     cccl_iterator_t in;
     uint64_t count;
-    cccl_iterator_t out; /* one item */
+    cccl_iterator_t out; /* one item, which may lie among the inputs */
     cccl_op_t op;
 
     /* The rest is optional. */

@@ -11,20 +11,21 @@
 CCCL_C_EXTERN_C_BEGIN
 
 typedef struct jitprim_binary_search_args {
-    cccl_iterator_t sorted;
+    cccl_iterator_t sorted; /* items of at most 256 bytes */
     uint64_t count;
-    cccl_iterator_t values; /* They are converted to the type of `sorted`, which has at most 256 bytes. */
+    cccl_iterator_t values; /* A built-in `op` compares two types in one that holds both. */
     uint64_t value_count;
     cccl_iterator_t out; /* one integer a value, of a type that holds `count` */
 
     /* The rest is optional. */
-    cccl_op_t op; /* the order of `sorted`: by default CCCL_LESS */
+    cccl_op_t op; /* the order of `sorted`: by default CCCL_LESS, with floats as in <jitprim/sort.h> */
     bool upper;   /* part of a plan */
     void* reserved[8];
 } jitprim_binary_search_args;
 
 /* For each value, gives the first index of `sorted` whose item does not go before the value; or with `upper`, whose
- * item goes after it. That is `count` if there is none. */
+ * item goes after it. That is `count` if there is none. An `op` of your own takes two items of the type of `sorted`,
+ * to which the values are converted. */
 CCCL_C_API CUresult jitprim_binary_search(const jitprim_plan* plan, const jitprim_binary_search_args* args,
                                           const jitprim_env* env);
 CCCL_C_API CUresult jitprim_binary_search_compile(jitprim_plan** plan, const jitprim_binary_search_args* args,

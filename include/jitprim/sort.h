@@ -2,7 +2,10 @@
  * leaves.
  *
  * All are stable, also when `descending`, and keep every level of determinism. `values` and `values_out` are optional
- * and of any type: each value goes where its key does. `descending` is part of a plan. */
+ * and of any type: each value goes where its key does. `descending` is part of a plan.
+ *
+ * Floats have one order in every sort and search: a NaN of either sign is above infinity, all NaNs tie, and -0 ties
+ * with +0. */
 #ifndef JITPRIM_SORT_H
 #define JITPRIM_SORT_H
 
@@ -22,7 +25,8 @@ typedef struct jitprim_radix_sort_args {
     cccl_iterator_t values;
     cccl_iterator_t values_out;
     bool descending;
-    /* Only the bits from `begin_bit` up to, but without, `end_bit` count. An `end_bit` of 0 is the key's width. */
+    /* If either is not 0, the keys are sorted by their bits from `begin_bit` up to, but without, `end_bit`. An
+     * `end_bit` of 0 is the key's width. */
     int begin_bit;
     int end_bit;
     /* If set, the inputs may be overwritten, which saves most of the scratch. The call then stores here, on the host,
@@ -33,8 +37,8 @@ typedef struct jitprim_radix_sort_args {
 
 /* All four iterators are arrays that do not overlap, and each output has the type of its input.
  *
- * The bits that count are those of an unsigned integer that rises with the key: the top bit of a signed key is
- * inverted, and all bits of a negative float. So -0 ties with +0, and a NaN goes to the end that its sign names. */
+ * A range of bits is taken from an unsigned integer that rises with the key: the top bit of a signed key is inverted,
+ * and all bits of a negative float. Then -0 still ties with +0, but a NaN goes to the end that its sign names. */
 CCCL_C_API CUresult jitprim_radix_sort(const jitprim_plan* plan, const jitprim_radix_sort_args* args,
                                        const jitprim_env* env);
 CCCL_C_API CUresult jitprim_radix_sort_compile(jitprim_plan** plan, const jitprim_radix_sort_args* args,
@@ -55,8 +59,8 @@ typedef struct jitprim_merge_sort_args {
 
 /* Takes any iterators, and the outputs may overlap the inputs.
  *
- * `op` must be a strict weak order, or else items may be lost. CCCL_LESS and CCCL_GREATER are made into one: under
- * both, NaNs go after all numbers. */
+ * An `op` of your own must be a strict weak order, or else items may be lost. CCCL_LESS and CCCL_GREATER follow the
+ * order of floats above. */
 CCCL_C_API CUresult jitprim_merge_sort(const jitprim_plan* plan, const jitprim_merge_sort_args* args,
                                        const jitprim_env* env);
 CCCL_C_API CUresult jitprim_merge_sort_compile(jitprim_plan** plan, const jitprim_merge_sort_args* args,
@@ -73,12 +77,14 @@ typedef struct jitprim_segmented_sort_args {
     cccl_iterator_t values_out;
     bool descending;
     bool may_overwrite_input; /* which saves most of the scratch. The result is in the outputs all the same. */
-    void* reserved[8];
+    void* reserved[7];
+    bool ends_in_input; /* The result replaces the inputs, and the outputs only serve as scratch. */
 } jitprim_segmented_sort_args;
 
 /* Sorts each segment by itself, with the arrays and the order of jitprim_radix_sort().
  *
- * Segments must not overlap, and are cut off at 0 and `count`. Items in no segment are not written. */
+ * Segments must not overlap. They are cut off at 0 and `count`, which is reported if `keys` is bounded. Items in no
+ * segment are not written. */
 CCCL_C_API CUresult jitprim_segmented_sort(const jitprim_plan* plan, const jitprim_segmented_sort_args* args,
                                            const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_sort_compile(jitprim_plan** plan, const jitprim_segmented_sort_args* args,

@@ -52,7 +52,7 @@ private:
     Index high_;
 };
 
-template <class Key, u32 items>
+template <class Key, u32 items_per_lane>
 struct MergeTile {
     Key* keys;
     u16* origins;
@@ -63,17 +63,17 @@ struct MergeTile {
     template <class Less>
     JITPRIM_DEVICE void sort(u32 first, u32 length, Less& less) const {
         const u32 end = first + length;
-        const u32 count = smaller(end - smaller(own, end), items);
+        const u32 count = smaller(end - smaller(own, end), items_per_lane);
         if (count != 0)
             sort_own(count, less);
-        const u32 thread = (own - first) / items;
+        const u32 thread = (own - first) / items_per_lane;
 #pragma unroll 1
-        for (u32 threads = 1; ballot(threads * items < length) != 0; threads *= 2) {
-            const u32 begin = first + (thread & ~(2 * threads - 1)) * items;
+        for (u32 threads = 1; ballot(threads * items_per_lane < length) != 0; threads *= 2) {
+            const u32 begin = first + (thread & ~(2 * threads - 1)) * items_per_lane;
             const bool spans_warps = threads >= warp_lanes;
             sync(spans_warps);
-            merge<true>(begin, smaller(begin + threads * items, end), smaller(begin + 2 * threads * items, end),
-                        spans_warps, less);
+            merge<true>(begin, smaller(begin + threads * items_per_lane, end),
+                        smaller(begin + 2 * threads * items_per_lane, end), spans_warps, less);
         }
     }
 
@@ -81,7 +81,7 @@ struct MergeTile {
     template <bool has_origins, class Less>
     JITPRIM_DEVICE void merge(u32 begin, u32 middle, u32 end, bool spans_warps, Less& less) const {
         const bool has_slots = own < end;
-        Key merged[items];
+        Key merged[items_per_lane];
         u32 left = 0;
         u32 from_right = 0;
         if (has_slots) {
@@ -92,17 +92,17 @@ struct MergeTile {
         sync(spans_warps);
         if (has_slots) {
 #pragma unroll
-            for (u32 item = 0; item < items; ++item)
+            for (u32 item = 0; item < items_per_lane; ++item)
                 keys[own + item] = merged[item];
         }
         if (origins == nullptr)
             return;
 
-        u16 moved[items];
+        u16 moved[items_per_lane];
         if (has_slots) {
             u32 right = middle + own - left;
 #pragma unroll
-            for (u32 item = 0; item < items; ++item) {
+            for (u32 item = 0; item < items_per_lane; ++item) {
                 const u32 slot = (from_right >> item & 1) != 0 ? right++ : left++;
                 moved[item] = has_origins ? origins[smaller(slot, end - 1)] : static_cast<u16>(slot);
             }
@@ -111,7 +111,7 @@ struct MergeTile {
             sync(spans_warps);
         if (has_slots) {
 #pragma unroll
-            for (u32 item = 0; item < items; ++item)
+            for (u32 item = 0; item < items_per_lane; ++item)
                 origins[own + item] = moved[item];
         }
     }
@@ -127,7 +127,8 @@ private:
     // Returns a bit for each key that came from the right run. This loop bounds the speed of the sort, so it counts in
     // bytes, and derives its place in the right run from that in the left one.
     template <class Less>
-    JITPRIM_DEVICE u32 merge_own(u32 left_slot, u32 middle_slot, u32 end_slot, Key (&merged)[items], Less& less) const {
+    JITPRIM_DEVICE u32 merge_own(u32 left_slot, u32 middle_slot, u32 end_slot, Key (&merged)[items_per_lane],
+                                 Less& less) const {
         constexpr u32 size = sizeof(Key);
         const u32 middle = middle_slot * size;
         const u32 end = end_slot * size;
@@ -142,7 +143,7 @@ private:
         Key right_key = key_at(right);
         u32 from_right = 0;
 #pragma unroll
-        for (u32 item = 0; item < items; ++item) {
+        for (u32 item = 0; item < items_per_lane; ++item) {
             const bool takes_right = right < end && (left >= middle || convert<bool>(less(right_key, left_key)));
             merged[item] = pick(takes_right, right_key, left_key);
             from_right |= takes_right ? 1U << item : 0;
@@ -163,10 +164,10 @@ private:
                 return sort_own_by_network(count, less);
         }
         // Counting what goes before each key is stable, and costs the same with origins as without.
-        Key held[items];
-        u32 ranks[items];
+        Key held[items_per_lane];
+        u32 ranks[items_per_lane];
 #pragma unroll
-        for (u32 item = 0; item < items; ++item) {
+        for (u32 item = 0; item < items_per_lane; ++item) {
             held[item] = keys[own + smaller(item, count - 1)];
             ranks[item] = item;
 #pragma unroll
@@ -177,36 +178,37 @@ private:
             }
         }
 #pragma unroll
-        for (u32 item = 0; item < items; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item)
             keys[own + ranks[item]] = held[item];
         if (origins == nullptr)
             return;
 #pragma unroll
-        for (u32 item = 0; item < items; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item)
             origins[own + item] = static_cast<u16>(own);
 #pragma unroll
-        for (u32 item = 0; item < items; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item)
             origins[own + ranks[item]] = static_cast<u16>(own + item);
     }
 
     // Batcher's odd-even merge sort.
     template <class Less>
     JITPRIM_DEVICE void sort_own_by_network(u32 count, Less& less) const {
-        Key held[items];
+        Key held[items_per_lane];
 #pragma unroll
-        for (u32 item = 0; item < items; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item)
             held[item] = item < count ? keys[own + item] : static_cast<Key>(Less::last);
         exchange_from<1, 1>(held, less);
 #pragma unroll
-        for (u32 item = 0; item < items; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item)
             keys[own + item] = held[item];
     }
 
-    // The step of the network that compares keys `distance` apart, while it merges runs of `run`, and all later steps.
+    // The step of the network that compares keys `distance` apart, while it merges runs of `items_per_lane`, and all
+    // later steps.
     template <u32 run, u32 distance, class Less>
-    static JITPRIM_DEVICE void exchange_from(Key (&held)[items], Less& less) {
+    static JITPRIM_DEVICE void exchange_from(Key (&held)[items_per_lane], Less& less) {
 #pragma unroll
-        for (u32 high = distance; high < items; ++high) {
+        for (u32 high = distance; high < items_per_lane; ++high) {
             const u32 low = high - distance;
             if (((low & distance) == 0) == (distance == run) && low / (2 * run) == high / (2 * run)) {
                 const Key first = held[low];
@@ -217,7 +219,7 @@ private:
         }
         if constexpr (distance > 1)
             exchange_from<run, distance / 2>(held, less);
-        else if constexpr (2 * run < items)
+        else if constexpr (2 * run < items_per_lane)
             exchange_from<2 * run, 2 * run>(held, less);
     }
 };

@@ -3,14 +3,13 @@
 #define JITPRIM_BLOCK_TILE_READER_CUH
 
 #include "../core/source.cuh"
+#include "../core/vectors.cuh"
 
 namespace jitprim {
 
-template <class T, u32 count>
-using Packed = Storage<sizeof(T) * count, sizeof(T) * count>;
-
-// In each of Policy::rows rows, a thread gets Policy::vector_items consecutive items. With more than one, the input is
-// an array, which must go on for a vector at both ends of the tile. All threads call `start`, and then `finish`.
+// In each of Policy::vectors_per_lane rows, a thread gets Policy::vector_items consecutive items. With more than one,
+// the input is an array, which must go on for a vector at both ends of the tile. All threads call `start`, and then
+// `finish`.
 template <class Input, class Policy>
 struct TileReader {
     using Item = typename Input::Item;
@@ -20,20 +19,21 @@ struct TileReader {
 
     // In shared memory. A misaligned tile is copied here from the vector boundary before it.
     struct Stage {
-        alignas(cache_line_bytes) u8 bytes[can_stage ? Policy::rows * row_items * sizeof(Item) + vector_bytes : 1];
+        alignas(cache_line_bytes)
+            u8 bytes[can_stage ? Policy::vectors_per_lane * row_items * sizeof(Item) + vector_bytes : 1];
         u64 barrier;
     };
 
-    Vector<Item, width> rows[Policy::rows];
+    Vector<Item, width> rows[Policy::vectors_per_lane];
 
     JITPRIM_DEVICE void start(Stage& stage, const Input& source, u64 first) {
         const u64 own = first + thread_index() * width;
         if constexpr (width > 1) {
             if (is_aligned(source, first)) {
-                const auto* vectors = reinterpret_cast<const Packed<Item, width>*>(source.items().data + own);
+                const Item* const items = source.items().data + own;
 #pragma unroll
-                for (u32 row = 0; row < Policy::rows; ++row)
-                    rows[row] = from_bytes<Vector<Item, width>>(load_packed(vectors + row * row_items / width));
+                for (u32 row = 0; row < Policy::vectors_per_lane; ++row)
+                    rows[row] = load_items<width>(items + row * row_items);
                 return;
             }
         }
@@ -60,21 +60,13 @@ struct TileReader {
 
 private:
     static JITPRIM_DEVICE bool is_aligned(const Input& source, u64 first) {
-        return source.items().address_of(first) % sizeof(Packed<Item, width>) == 0;
-    }
-
-    template <class Words>
-    static JITPRIM_DEVICE Words load_packed(const Words* address) {
-        if constexpr (sizeof(Words) == vector_bytes)
-            return load_vector(address);
-        else
-            return *address;
+        return is_aligned_for<width>(source.items().data + first);
     }
 
     template <class Read>
     JITPRIM_DEVICE void fill(Read read) {
 #pragma unroll
-        for (u32 item = 0; item < Policy::rows * width; ++item)
+        for (u32 item = 0; item < Policy::vectors_per_lane * width; ++item)
             rows[item / width].items[item % width] = read(item / width * row_items + item % width);
     }
 };

@@ -3,6 +3,7 @@
 #define JITPRIM_CORE_ADAPTERS_CUH
 
 #include "../core/types.cuh"
+#include "../core/view_axis.cuh"
 
 namespace jitprim {
 
@@ -44,6 +45,23 @@ struct Gather {
     JITPRIM_DEVICE Value load(u64 index) const { return base.load(place(index)); }
     JITPRIM_DEVICE void store(u64 index, const Value& value) const { base.store(place(index), value); }
     JITPRIM_DEVICE u64 place(u64 index) const { return static_cast<u64>(indices.load(index)); }
+};
+
+// The indices with which a Gather walks an array of several dimensions in row-major order.
+template <u32 count>
+struct ViewPlaces {
+    ViewAxis axes[count];
+
+    JITPRIM_DEVICE u64 load(u64 index) const {
+        u64 place = 0;
+#pragma unroll
+        for (u32 axis = count - 1; axis != 0; --axis) {
+            const u64 outer = multiply_high(2 * index, axes[axis].reciprocal) >> axes[axis].shift;
+            place += (index - outer * axes[axis].length) * axes[axis].stride;
+            index = outer;
+        }
+        return place + index * axes[0].stride;
+    }
 };
 
 // `Operand` is the type of `Base`, with the alignment that the operator's code may assume.

@@ -19,13 +19,30 @@ struct alignas(8) IntegerScale {
     Word fraction_low;
 };
 
-// Even bins of floating-point samples. `factor` is 1, or 1/2 where upper - lower would overflow.
+// Even bins that a multiplication finds. `factor` is 1, or 1/2 where upper - lower would overflow.
 template <class Float>
 struct alignas(8) FloatScale {
     Float lower;
     Float upper;
     Float factor;
     Float scale;
+};
+
+enum class EdgeRounding : u32 { none, to_float, to_half };
+
+// Even bins whose edges decide. Edge b is (b * step + lower) * unit, and the last is `upper`; each is then rounded. The
+// unit is 1, or 2 where the distance between the bounds would overflow.
+template <class Estimate>
+struct EdgeScale {
+    double lower;
+    double step;
+    double unit;
+    double upper;
+    // A sample lies (sample / 2 - half_lower) * scale bins from the first edge, give or take `margin`.
+    Estimate half_lower;
+    Estimate scale;
+    Estimate margin;
+    EdgeRounding rounding;
 };
 
 } // namespace jitprim

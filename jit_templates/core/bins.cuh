@@ -1,4 +1,5 @@
 // The ways of finding a sample's bin. Each gives `bins` or more for a sample that lies in none.
+// With `includes_upper`, the last bin holds its upper edge too.
 #ifndef JITPRIM_CORE_BINS_CUH
 #define JITPRIM_CORE_BINS_CUH
 
@@ -7,7 +8,7 @@
 
 namespace jitprim {
 
-template <class Word>
+template <class Word, bool includes_upper>
 struct EvenIntegerBins {
     IntegerScale<Word> scale;
 
@@ -18,12 +19,62 @@ struct EvenIntegerBins {
         const bool carries = static_cast<Word>(middle + multiply_high(distance, scale.fraction_low)) < middle;
         const Word bin = distance * scale.whole + multiply_high(distance, scale.fraction_high) + carries;
         const bool counts = sample >= static_cast<Sample>(scale.lowest) && sample <= static_cast<Sample>(scale.highest);
-        return counts ? static_cast<u32>(bin) : bins;
+        return counts ? (includes_upper ? smaller(static_cast<u32>(bin), bins - 1) : static_cast<u32>(bin)) : bins;
     }
 };
 
-template <class Float>
+// Most samples lie well inside a bin, and a multiplication finds it. The others are compared with the edges themselves.
+template <class Estimate, bool includes_upper>
 struct EvenFloatBins {
+    EdgeScale<Estimate> scale;
+
+    template <class Sample>
+    JITPRIM_DEVICE u32 of(Sample sample, u32 bins) const {
+        const auto number = convert<Estimate>(sample);
+        const Estimate place = (number * Estimate{0.5} - scale.half_lower) * scale.scale;
+        const Estimate low = place - scale.margin;
+        const Estimate high = place + scale.margin;
+        const auto end = static_cast<Estimate>(bins);
+        if (number != number || high < 0 || low > end)
+            return bins;
+        const auto bin = static_cast<u32>(smaller_number(larger_number(low, Estimate{0}), end));
+        if (low >= 0 && high < static_cast<Estimate>(bin + 1))
+            return bin;
+        const auto last = static_cast<u32>(larger_number(smaller_number(high, end), Estimate{0}));
+        return compare_with_edges(scale, number, smaller(bin, bins - 1),
+                                  high < end ? smaller(last, bins - 1) : bins - 1, bins);
+    }
+
+private:
+    static JITPRIM_DEVICE double edge(const EdgeScale<Estimate>& scale, u32 number, u32 bins) {
+        const double exact =
+            number == bins ? scale.upper : multiply_then_add(number, scale.step, scale.lower) * scale.unit;
+        if (scale.rounding == EdgeRounding::to_half)
+            return convert<double>(convert<Half>(exact));
+        return scale.rounding == EdgeRounding::to_float ? static_cast<float>(exact) : exact;
+    }
+
+    // If the sample lies in a bin, that is one of `first` to `last`.
+    static JITPRIM_NOT_INLINED u32 compare_with_edges(const EdgeScale<Estimate>& scale, double sample, u32 first,
+                                                      u32 last, u32 bins) {
+        const double top = edge(scale, bins, bins);
+        if (sample < edge(scale, 0, bins) || (includes_upper ? sample > top : sample >= top))
+            return bins;
+#pragma unroll 1
+        while (first < last) {
+            const u32 middle = last - (last - first) / 2;
+            if (sample >= edge(scale, middle, bins))
+                first = middle;
+            else
+                last = middle - 1;
+        }
+        return first;
+    }
+};
+
+// For the convention bins_by_scale.
+template <class Float>
+struct ScaledBins {
     FloatScale<Float> scale;
 
     template <class Sample>
@@ -36,10 +87,10 @@ struct EvenFloatBins {
     }
 };
 
-// The compatible ABI rounds each step to half if samples and levels both are. Where a step would overflow, that would
+// That convention rounds each step to half if samples and levels both are. Where a step would overflow, that would
 // put all samples in one bin, so floats take over.
-struct EvenHalfBins {
-    EvenFloatBins<float> floats;
+struct ScaledHalfBins {
+    ScaledBins<float> floats;
 
     JITPRIM_DEVICE u32 of(Half sample, u32 bins) const {
         constexpr float largest_half = 65504;
@@ -55,7 +106,7 @@ struct EvenHalfBins {
 };
 
 // Samples and edges are compared as `Common`.
-template <class Edges, class Common>
+template <class Edges, class Common, bool includes_upper>
 struct BinsWithEdges {
     Edges edges;
 
@@ -68,6 +119,8 @@ struct BinsWithEdges {
             half = larger(length / 2, 1U);
             reached += convert<Common>(edges.load(reached + half - 1)) <= number ? half : 0;
         }
+        if (includes_upper && reached > bins && number <= convert<Common>(edges.load(bins)))
+            return bins - 1;
         return reached - 1;
     }
 };

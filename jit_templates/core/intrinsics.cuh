@@ -123,6 +123,11 @@ JITPRIM_DEVICE float divide_roughly(float dividend, float divisor) {
     return __fdividef(dividend, divisor);
 }
 
+// Rounds twice, where the compiler would be free to fuse the two steps.
+JITPRIM_DEVICE double multiply_then_add(double left, double right, double addend) {
+    return __dadd_rn(__dmul_rn(left, right), addend);
+}
+
 template <class T>
 JITPRIM_DEVICE T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
@@ -144,6 +149,19 @@ JITPRIM_DEVICE u64 load_relaxed(const u64* address) {
 
 JITPRIM_DEVICE void store_relaxed(u64* address, u64 word) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
+}
+
+// A store with no branch around it, which would keep the assembler from grouping the loads on both sides of it.
+JITPRIM_DEVICE void store_if(bool condition, u64* address, u64 word) {
+    asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %0, 0; @wanted st.global.u64 [%1], %2; }"
+                 :
+                 : "r"(u32{condition}), "l"(address), "l"(word));
+}
+
+// For global memory that the kernel has not written.
+template <class T>
+JITPRIM_DEVICE T load_unchanging(const T* address) {
+    return __ldg(address);
 }
 
 // Between two polls of what another block will write.
@@ -292,6 +310,29 @@ JITPRIM_DEVICE float larger_number(float left, float right) {
 JITPRIM_DEVICE double larger_number(double left, double right) {
     return fmax(left, right);
 }
+
+// These give NaN where either operand is NaN.
+template <class Float>
+JITPRIM_DEVICE Float smaller_or_nan(Float left, Float right) {
+    return left != left || left <= right ? left : right;
+}
+
+template <class Float>
+JITPRIM_DEVICE Float larger_or_nan(Float left, Float right) {
+    return left != left || left >= right ? left : right;
+}
+
+#if __CUDA_ARCH__ >= 800
+JITPRIM_DEVICE float smaller_or_nan(float left, float right) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
+    return left;
+}
+
+JITPRIM_DEVICE float larger_or_nan(float left, float right) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
+    return left;
+}
+#endif
 
 } // namespace jitprim
 

@@ -6,7 +6,8 @@
 
 namespace jitprim {
 
-// A kernel derives from this, and adds `run`. The members of `Arguments` are in the order in which the host adds them.
+// A kernel derives from this, and adds `run`. The host writes the structs Arguments and Policy for each request, and a
+// kernel uses their members by name.
 template <class Policy, class Arguments>
 struct Kernel {
     using Parameters = Arguments;

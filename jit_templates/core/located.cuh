@@ -5,19 +5,13 @@
 #ifndef JITPRIM_CORE_LOCATED_CUH
 #define JITPRIM_CORE_LOCATED_CUH
 
+#include "../core/located_value.cuh"
 #include "../core/operators.cuh"
 #include "../core/source.cuh"
 
 namespace jitprim {
 
-template <class T>
-struct Located {
-    T value;
-    u64 index;
-    u64 count;
-};
-
-// The same for fewer than 2^16 items, with three words fewer to shuffle.
+// A Located for fewer than 2^16 items, with three words fewer to shuffle.
 template <class T>
 struct LocatedInTile {
     static constexpr u32 count_unit = 1U << 16;
@@ -43,11 +37,12 @@ template <Builtin kind, class T>
 struct alignas(8) LocatingOperator {
     JITPRIM_DEVICE LocatingOperator instance() const { return {}; }
 
-    // The earlier item wins a tie, and any number beats NaN.
+    // The earlier item wins a tie, so of several NaNs the first stays. The kind says whether NaN wins or loses.
     static JITPRIM_DEVICE bool beats(T later, T earlier) {
         const auto right = convert<Arithmetic<T>>(later);
         const auto left = convert<Arithmetic<T>>(earlier);
-        return !(kind == Builtin::minimum ? left <= right : left >= right) & (right == right);
+        constexpr bool nan_wins = kind == Builtin::minimum_or_nan || kind == Builtin::maximum_or_nan;
+        return !(is_minimum<kind> ? left <= right : left >= right) & (nan_wins ? left == left : right == right);
     }
 
     JITPRIM_DEVICE Located<T> operator()(Located<T> left, Located<T> right) const {

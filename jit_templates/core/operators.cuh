@@ -25,19 +25,22 @@ enum class Builtin {
     bit_xor,
     minimum,
     maximum,
+    minimum_or_nan,
+    maximum_or_nan,
     logical_not,
     bit_not,
     identity,
     negate,
 };
 
+template <Builtin kind>
+constexpr bool is_minimum = kind == Builtin::minimum || kind == Builtin::minimum_or_nan;
+template <Builtin kind>
+constexpr bool is_maximum = kind == Builtin::maximum || kind == Builtin::maximum_or_nan;
+
 // Integers wrap, which signed arithmetic does not promise.
 template <class T>
 using Wrapping = Choose<is_float<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
-
-// A float has more than twice their precision, so rounding twice gives the correctly rounded short float.
-template <class T>
-using Arithmetic = Choose<is_short_float<T>, float, T>;
 
 template <Builtin kind, class T>
 JITPRIM_DEVICE auto apply_builtin(T operand) {
@@ -70,7 +73,9 @@ JITPRIM_DEVICE auto apply_builtin(T left, T right) {
     else if constexpr (kind == Builtin::bit_xor) return left ^ right;
     else if constexpr (kind == Builtin::minimum && is_float<T>) return smaller_number(left, right);
     else if constexpr (kind == Builtin::maximum && is_float<T>) return larger_number(left, right);
-    else if constexpr (kind == Builtin::minimum) return smaller(left, right);
+    else if constexpr (kind == Builtin::minimum_or_nan && is_float<T>) return smaller_or_nan(left, right);
+    else if constexpr (kind == Builtin::maximum_or_nan && is_float<T>) return larger_or_nan(left, right);
+    else if constexpr (is_minimum<kind>) return smaller(left, right);
     else return larger(left, right);
     // clang-format on
 }
@@ -88,14 +93,14 @@ struct alignas(8) BuiltinOperator {
 // The value that leaves the other operand as it is.
 template <Builtin kind, class T>
 JITPRIM_DEVICE T identity_of() {
-    if constexpr (kind != Builtin::minimum && kind != Builtin::maximum) {
+    if constexpr (!is_minimum<kind> && !is_maximum<kind>) {
         return convert<T>(kind == Builtin::bit_and ? -1 : kind == Builtin::multiplies || kind == Builtin::logical_and);
     } else if constexpr (is_float<T>) {
-        return convert<T>(from_bytes<float>(kind == Builtin::minimum ? 0x7f800000U : 0xff800000U));
+        return convert<T>(from_bytes<float>(is_minimum<kind> ? 0x7f800000U : 0xff800000U));
     } else {
         constexpr bool is_signed = static_cast<i64>(static_cast<T>(-1)) < 0 && !is_same<T, u64>;
         constexpr u64 highest = ~u64{0} >> (64 - 8 * sizeof(T) + is_signed);
-        return static_cast<T>(kind == Builtin::minimum ? highest : is_signed ? ~highest : 0);
+        return static_cast<T>(is_minimum<kind> ? highest : is_signed ? ~highest : 0);
     }
 }
 

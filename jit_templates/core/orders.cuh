@@ -1,10 +1,27 @@
-// The orders in which the sorts put primitive keys.
+// The orders in which the sorts and searches put primitive keys.
 #ifndef JITPRIM_CORE_ORDERS_CUH
 #define JITPRIM_CORE_ORDERS_CUH
 
+#include "../core/nan_placement.cuh"
 #include "../core/types.cuh"
 
 namespace jitprim {
+
+// Orders numbers by value. -0 ties with +0, and all NaNs tie above infinity.
+template <bool is_descending>
+struct alignas(8) ValueOrder {
+    JITPRIM_DEVICE ValueOrder instance() const { return {}; }
+
+    template <class Key>
+    JITPRIM_DEVICE bool operator()(const Key& left, const Key& right) const {
+        const auto low = convert<Arithmetic<Key>>(is_descending ? right : left);
+        const auto high = convert<Arithmetic<Key>>(is_descending ? left : right);
+        if constexpr (is_float<Key>)
+            return !(low >= high) & (low == low);
+        else
+            return low < high;
+    }
+};
 
 // Maps keys to unsigned integers that rise in the keys' order. -0 counts as +0, and NaNs go where their bits put them.
 template <class Key, bool is_descending>
@@ -34,29 +51,37 @@ struct alignas(8) BitOrder {
     }
 };
 
+// The integers whose digits a radix sort looks at. They follow the BitOrder or the ValueOrder, as the run chooses.
+template <class Key, bool is_descending>
+struct DigitOrder {
+    using Plain = BitOrder<Key, is_descending>;
+    using Bits = typename Plain::Bits;
+
+    NanPlacement nans;
+
+    JITPRIM_DEVICE Bits place(Bits key) const {
+        if constexpr (is_float<Key>) {
+            // The subtraction wraps the negative NaNs around, to lie above the positive ones.
+            const auto moved = static_cast<Bits>(nans.moved_to_top);
+            const auto rotated = static_cast<Bits>(BitOrder<Key, false>::place(key) - moved);
+            const Bits rising = rotated > static_cast<Bits>(Plain::all_bits - 2 * moved) ? Plain::all_bits : rotated;
+            return is_descending ? ~rising : rising;
+        } else {
+            return Plain::place(key);
+        }
+    }
+
+    // A key whose place is all ones, so that it comes last by every digit.
+    JITPRIM_DEVICE Bits last() const {
+        return is_float<Key> && is_descending ? static_cast<Bits>(Plain::last - nans.moved_to_top) : Plain::last;
+    }
+};
+
 // Whether keys that tie have the same bits, so that nobody can see their order.
 template <class Less>
 constexpr bool has_only_identical_ties = false;
 template <class Key, bool is_descending>
 inline constexpr bool has_only_identical_ties<BitOrder<Key, is_descending>> = !is_float<Key>;
-
-// `<` and `>` are no orders among NaNs, and would make a merge lose items.
-template <class Less>
-struct alignas(8) NansLast {
-    JITPRIM_DEVICE NansLast instance() const { return {}; }
-
-    template <class Key>
-    JITPRIM_DEVICE bool operator()(const Key& left, const Key& right) const {
-        return convert<bool>(Less{}(left, right)) || (is_nan(right) && !is_nan(left));
-    }
-
-private:
-    template <class Key>
-    static JITPRIM_DEVICE bool is_nan(const Key& key) {
-        const auto number = convert<Choose<is_short_float<Key>, float, Key>>(key);
-        return number != number;
-    }
-};
 
 // Sorts in descending order, and keeps ties in their order.
 template <class Less>

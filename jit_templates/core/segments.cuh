@@ -1,4 +1,7 @@
-// The three ways of saying where segments lie, behind one interface.
+// The ways of saying where segments lie, behind one interface.
+//
+// `begin` and `end` give a segment's offsets as they are. A kernel may touch items by those only up to where
+// `has_items_up_to` allows. `range` gives items that it may always touch.
 #ifndef JITPRIM_CORE_SEGMENTS_CUH
 #define JITPRIM_CORE_SEGMENTS_CUH
 
@@ -6,8 +9,25 @@
 
 namespace jitprim {
 
+struct ItemRange {
+    u64 first;
+    u64 count;
+};
+
+// For segments whose items have no known end.
+template <class Segments>
+struct Unbounded {
+    static JITPRIM_DEVICE bool has_items_up_to(u64 /*end_item*/) { return true; }
+
+    JITPRIM_DEVICE ItemRange range(u64 segment) const {
+        const auto first = static_cast<const Segments*>(this)->begin(segment);
+        const auto last = static_cast<const Segments*>(this)->end(segment);
+        return {static_cast<u64>(first), first < last ? static_cast<u64>(last) - first : 0};
+    }
+};
+
 template <class Begins, class Ends>
-struct SegmentPairs {
+struct SegmentPairs : Unbounded<SegmentPairs<Begins, Ends>> {
     // Signed offsets may be negative, and no range of items reaches 2^63.
     using Offset = Choose<is_same<typename Begins::Value, u64> && is_same<typename Ends::Value, u64>, u64, i64>;
 
@@ -19,7 +39,7 @@ struct SegmentPairs {
 };
 
 template <class Offsets>
-struct SegmentOffsets {
+struct SegmentOffsets : Unbounded<SegmentOffsets<Offsets>> {
     using Offset = typename SegmentPairs<Offsets, Offsets>::Offset;
 
     Offsets offsets;
@@ -28,7 +48,9 @@ struct SegmentOffsets {
     JITPRIM_DEVICE Offset end(u64 segment) const { return begin(segment + 1); }
 };
 
-struct FixedSegments {
+struct FixedSegments : Unbounded<FixedSegments> {
+    using Offset = u64;
+
     u64 size;
 
     JITPRIM_DEVICE u64 begin(u64 segment) const { return segment * size; }

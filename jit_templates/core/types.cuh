@@ -58,6 +58,26 @@ constexpr bool is_short_float = is_same<T, Half> || is_same<T, BFloat16>;
 template <class T>
 constexpr bool is_float = is_short_float<T> || is_same<T, float> || is_same<T, double>;
 
+// A float has more than twice their precision, so rounding twice gives the correctly rounded short float.
+template <class T>
+using Arithmetic = Choose<is_short_float<T>, float, T>;
+
+// Holds every signed and every unsigned integer, so that the two can be compared by value.
+struct AnyInteger {
+    i64 sign; // -1 or 0
+    u64 bits;
+
+    AnyInteger() = default;
+
+    template <class Integer>
+    explicit JITPRIM_DEVICE AnyInteger(Integer value) : sign(value < 0 ? -1 : 0), bits(static_cast<u64>(value)) {}
+
+    JITPRIM_DEVICE bool operator<(const AnyInteger& other) const {
+        return sign != other.sign ? sign < other.sign : bits < other.bits;
+    }
+    JITPRIM_DEVICE bool operator<=(const AnyInteger& other) const { return !(other < *this); }
+};
+
 // Rounds to float such that a second rounding, to fewer bits, gives what rounding once would: an inexact result is
 // moved to the neighbour whose last bit is set.
 template <class From>

@@ -47,6 +47,7 @@ JITPRIM_DEVICE Shared& grid_scan_shared() {
 template <class T, class Policy>
 struct GridScan {
     static constexpr u32 warps = Policy::warps_per_block;
+    static_assert(sizeof(T) == Policy::total_bytes, "the host sizes the look-back by this");
     static constexpr u32 warp_items = Policy::items_per_lane * warp_lanes;
 
     JITPRIM_DEVICE WarpItems take_items(const GridScanLaunch& launch) {

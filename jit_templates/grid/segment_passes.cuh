@@ -96,7 +96,8 @@ struct WarpWork {
 
     // Sets the bounds of this warp's share, and returns the number of deferred items.
     JITPRIM_DEVICE u64 cut_share(u64 column) {
-        constexpr u32 granule = larger(Policy::items_per_lane, Policy::rows * Policy::vector_items) * warp_lanes;
+        constexpr u32 granule =
+            larger(Policy::items_per_lane, Policy::vectors_per_lane * Policy::vector_items) * warp_lanes;
         const u64 deferred_items = shuffle(warp_running_sum(column), warp_lanes - 1);
         // The product falls short of the quotient by less than two, so this rounds the quotient up.
         share_items = round_up(multiply_high(deferred_items, launch.share_fraction) + 2, granule);

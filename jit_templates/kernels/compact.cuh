@@ -9,28 +9,17 @@
 
 namespace jitprim {
 
-template <class Keys, class Values, class KeysOut, class ValuesOut, class CountOut, class Test>
-struct CompactArguments {
-    Keys keys;
-    Values values;
-    KeysOut keys_out;
-    ValuesOut values_out;
-    CountOut count_out;
-    Test test;
-    GridScanLaunch launch;
-};
-
 // If Policy::tests_neighbours, a key is kept unless `test` finds it equal to the one before it.
 template <class Arguments, class Policy>
 struct Compact : Kernel<Policy, Arguments> {
     using Key = typename decltype(Arguments::keys)::Value;
     using Value = typename decltype(Arguments::values)::Value;
-    static constexpr u32 rows = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
     static constexpr u32 warps = Policy::warps_per_block;
 
     struct Shared {
-        WarpTile<Key, rows> keys[warps];
-        Choose<Policy::has_values != 0, WarpTile<Value, rows>, u8> values[warps];
+        WarpTile<Key, items_per_lane> keys[warps];
+        Choose<Policy::has_values != 0, WarpTile<Value, items_per_lane>, u8> values[warps];
         GridScan<u64, Policy> grid;
     };
 
@@ -42,9 +31,9 @@ struct Compact : Kernel<Policy, Arguments> {
         const WarpItems items = shared.grid.take_items(arguments.launch);
         auto& keys = shared.keys[warp_index()];
         auto& values = shared.values[warp_index()];
-        TileTransfer<Key, rows>::start_load(keys, arguments.keys, items.first, items.count);
+        TileTransfer<Key, items_per_lane>::start_load(keys, arguments.keys, items.first, items.count);
         if constexpr (Policy::has_values)
-            TileTransfer<Value, rows>::start_load(values, arguments.values, items.first, items.count);
+            TileTransfer<Value, items_per_lane>::start_load(values, arguments.values, items.first, items.count);
         finish_tile_loads();
 
         const Selection kept = choose(keys, arguments.keys, items, test);
@@ -56,21 +45,21 @@ struct Compact : Kernel<Policy, Arguments> {
                 pack_chosen(values, kept);
         });
         if constexpr (Policy::writes_keys)
-            store_packed(keys, 0, kept.count, arguments.keys_out, before);
+            store_chosen(keys, 0, kept.count, arguments.keys_out, before);
         if constexpr (Policy::has_values)
-            store_packed(values, 0, kept.count, arguments.values_out, before);
+            store_chosen(values, 0, kept.count, arguments.values_out, before);
         if (items.ends_grid && lane_index() == 0)
             store_converted(arguments.count_out, 0, before + kept.count);
     }
 
 private:
     template <class Input, class Test>
-    static JITPRIM_DEVICE Selection choose(WarpTile<Key, rows>& keys, const Input& source, const WarpItems& items,
-                                           Test& test) {
+    static JITPRIM_DEVICE Selection choose(WarpTile<Key, items_per_lane>& keys, const Input& source,
+                                           const WarpItems& items, Test& test) {
         if constexpr (Policy::tests_neighbours)
             return select_heads(keys, source, items.first, items.count, test);
         else
-            return select(keys, run_positions_from<rows>(items.count), test);
+            return select(keys, run_positions_from<items_per_lane>(items.count), test);
     }
 };
 

@@ -5,23 +5,16 @@
 #include "../core/bins.cuh"
 #include "../core/kernel.cuh"
 #include "../core/source.cuh"
+#include "../core/vectors.cuh"
 #include "../kernels/histogram_launch.cuh"
 
 namespace jitprim {
 
-template <class Input, class Weights, class Counter, class Bins>
-struct HistogramArguments {
-    Input samples;
-    Weights weights;
-    Pointer<Counter> counters;
-    Bins bins;
-    HistogramLaunch launch;
-};
-
-template <class Input, class Weights, class Counter, class Bins, class Policy>
-struct Histogram : Kernel<Policy, HistogramArguments<Input, Weights, Counter, Bins>> {
-    using Arguments = HistogramArguments<Input, Weights, Counter, Bins>;
-    using Item = typename Input::Item;
+template <class Arguments, class Policy>
+struct Histogram : Kernel<Policy, Arguments> {
+    using Item = typename decltype(Arguments::samples)::Item;
+    using Result = typename decltype(Arguments::results)::Value;
+    using Counter = Choose<is_float<Result>, double, Result>;
     using Total = Wrapping<Counter>;
     // No block gets 2^32 samples.
     using Part = Choose<Policy::has_weights != 0, Total, u32>;
@@ -29,7 +22,7 @@ struct Histogram : Kernel<Policy, HistogramArguments<Input, Weights, Counter, Bi
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const u32 bins = arguments.launch.bins;
-        auto* const totals = reinterpret_cast<Total*>(arguments.counters.data);
+        auto* const totals = static_cast<Total*>(arguments.launch.counters);
         if (arguments.launch.counts_in_shared == 0) {
             count_in_result(arguments, totals);
             return;
@@ -87,23 +80,23 @@ private:
 
     template <class Count>
     static JITPRIM_DEVICE void for_each_in_vectors(const Arguments& arguments, u64 thread, u64 step, Count count) {
-        using Words = Storage<vector_bytes, vector_bytes>;
+        constexpr u32 vector_items = Policy::vector_items;
         const HistogramLaunch& launch = arguments.launch;
-        const auto* const vectors = reinterpret_cast<const Words*>(arguments.samples.items().data + launch.head_items);
-        const u64 end = (launch.first_single - launch.head_items) / Policy::vector_items;
+        const Item* const first = arguments.samples.items().data + launch.head_items;
+        const u64 end = (launch.first_single - launch.head_items) / vector_items;
 #pragma unroll 1
-        for (u64 vector = thread; vector < end; vector += Policy::rows * step) {
-            Words loaded[Policy::rows];
+        for (u64 vector = thread; vector < end; vector += Policy::vectors_per_lane * step) {
+            Packed<Item, vector_items> loaded[Policy::vectors_per_lane];
 #pragma unroll
-            for (u32 row = 0; row < Policy::rows; ++row)
-                loaded[row] = load_vector(vectors + smaller(vector + row * step, end - 1));
+            for (u32 row = 0; row < Policy::vectors_per_lane; ++row)
+                loaded[row] = load_packed<vector_items>(first + smaller(vector + row * step, end - 1) * vector_items);
 #pragma unroll
-            for (u32 row = 0; row < Policy::rows; ++row) {
+            for (u32 row = 0; row < Policy::vectors_per_lane; ++row) {
                 if (vector + row * step >= end)
                     break;
-                const auto items = from_bytes<Vector<Item, Policy::vector_items>>(loaded[row]);
+                const auto items = from_bytes<Vector<Item, vector_items>>(loaded[row]);
 #pragma unroll
-                for (u32 item = 0; item < Policy::vector_items; ++item)
+                for (u32 item = 0; item < vector_items; ++item)
                     count(items.items[item], 1);
             }
         }
@@ -143,6 +136,15 @@ private:
                     count(items[one], weights[one]);
             }
         }
+    }
+};
+
+template <class Arguments, class Policy>
+struct RoundCounters : Kernel<Policy, Arguments> {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const u32 bin = block_index() * Policy::warps_per_block * warp_lanes + thread_index();
+        if (bin < arguments.launch.bins)
+            store_converted(arguments.results, bin, static_cast<const double*>(arguments.launch.counters)[bin]);
     }
 };
 

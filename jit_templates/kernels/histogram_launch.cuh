@@ -12,6 +12,7 @@ struct HistogramLaunch {
     u64 rows;
     u64 row_stride;
     u64 first_single;
+    void* counters; // The result itself, or doubles in scratch for a result of narrower floats.
     u32 head_items; // before that boundary
     u32 bins;
     u32 counts_in_shared;

@@ -9,23 +9,6 @@
 
 namespace jitprim {
 
-// The stored types are those of the sides, which may be less aligned than what an operator expects.
-template <class Keys, class Values, class KeysOut, class ValuesOut, class Less, class Segments, class SideKey,
-          class SideValue>
-struct MergeSortArguments {
-    using Key = typename Keys::Value;
-    using StoredKey = SideKey;
-    using StoredValue = SideValue;
-
-    Keys keys;
-    Values values;
-    KeysOut keys_out;
-    ValuesOut values_out;
-    Less less;
-    Segments segments;
-    MergeSortLaunch launch;
-};
-
 template <class Arguments, class Policy, class Block = Policy>
 struct MergeSortKernel : Kernel<Block, Arguments> {
     using Key = typename Arguments::StoredKey;

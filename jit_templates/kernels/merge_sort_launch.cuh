@@ -3,6 +3,7 @@
 #define JITPRIM_KERNELS_MERGE_SORT_LAUNCH_CUH
 
 #include "../core/integers.cuh"
+#include "../kernels/sort_side.cuh"
 
 namespace jitprim {
 
@@ -19,16 +20,10 @@ struct SortCensus {
     u64 needs_pass[64];
 };
 
-// Keys and values go back and forth between two sides, and end on side 0.
-struct SortSide {
-    void* keys;
-    void* values; // null for keys alone
-};
-
 constexpr u32 either_side = 2;
 
 struct MergeSortLaunch {
-    SortSide sides[2];
+    SortSide sides[2]; // Keys and values go back and forth between these, and end on side 0.
     u64 items;
     u64* splits;    // one a tile
     u32 first_side; // where the sorted runs must go before the first pass
@@ -60,8 +55,8 @@ JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side) {
 }
 
 // The shared memory of a MergeTile is this much for the keys, and then a u16 a slot if there are values.
-JITPRIM_PORTABLE u64 merge_key_bytes(u32 threads, u32 items, u64 key_size) {
-    return round_up(threads * items * key_size, vector_bytes);
+JITPRIM_PORTABLE u64 merge_key_bytes(u32 threads, u32 items_per_lane, u64 key_size) {
+    return round_up(threads * items_per_lane * key_size, vector_bytes);
 }
 
 } // namespace jitprim

@@ -9,23 +9,10 @@
 
 namespace jitprim {
 
-template <class Input, class FirstOut, class SecondOut, class RestOut, class CountsOut, class FirstTest,
-          class SecondTest>
-struct PartitionArguments {
-    Input source;
-    FirstOut first_out;
-    SecondOut second_out;
-    RestOut rest_out;
-    CountsOut counts_out;
-    FirstTest first_test;
-    SecondTest second_test;
-    GridScanLaunch launch;
-};
-
 template <class Arguments, class Policy>
 struct Partition : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;
-    static constexpr u32 rows = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     struct Counts {
         u64 first;
@@ -33,7 +20,7 @@ struct Partition : Kernel<Policy, Arguments> {
     };
 
     struct Shared {
-        WarpTile<Value, rows> tiles[Policy::warps_per_block];
+        WarpTile<Value, items_per_lane> tiles[Policy::warps_per_block];
         GridScan<Counts, Policy> grid;
     };
 
@@ -44,10 +31,10 @@ struct Partition : Kernel<Policy, Arguments> {
         prefetch_later_tile<Policy>(arguments.source, arguments.launch);
         const WarpItems items = shared.grid.take_items(arguments.launch);
         auto& tile = shared.tiles[warp_index()];
-        TileTransfer<Value, rows>::start_load(tile, arguments.source, items.first, items.count);
+        TileTransfer<Value, items_per_lane>::start_load(tile, arguments.source, items.first, items.count);
         finish_tile_loads();
 
-        const u32 past_end = run_positions_from<rows>(items.count);
+        const u32 past_end = run_positions_from<items_per_lane>(items.count);
         const Selection firsts = select(tile, past_end, first_test);
         const Selection seconds = select(tile, past_end | firsts.bits, second_test);
         auto add = [](Counts left, Counts right) {
@@ -57,9 +44,9 @@ struct Partition : Kernel<Policy, Arguments> {
                                                        [&] { pack(tile, firsts, seconds); });
 
         const u32 chosen = firsts.count + seconds.count;
-        store_packed(tile, 0, firsts.count, arguments.first_out, before.first);
-        store_packed(tile, firsts.count, seconds.count, arguments.second_out, before.second);
-        store_packed(tile, chosen, items.count - chosen, arguments.rest_out,
+        store_chosen(tile, 0, firsts.count, arguments.first_out, before.first);
+        store_chosen(tile, firsts.count, seconds.count, arguments.second_out, before.second);
+        store_chosen(tile, chosen, items.count - chosen, arguments.rest_out,
                      items.first - before.first - before.second);
         if (items.ends_grid && lane_index() == 0) {
             store_converted(arguments.counts_out, 0, before.first + firsts.count);
@@ -69,13 +56,14 @@ struct Partition : Kernel<Policy, Arguments> {
 
 private:
     // What lies past the items lands behind the rest.
-    static JITPRIM_DEVICE void pack(WarpTile<Value, rows>& tile, const Selection& firsts, const Selection& seconds) {
+    static JITPRIM_DEVICE void pack(WarpTile<Value, items_per_lane>& tile, const Selection& firsts,
+                                    const Selection& seconds) {
         u32 first = firsts.before;
         u32 second = firsts.count + seconds.before;
-        const u32 rest = 2 * firsts.count + seconds.count + lane_index() * rows;
-        const Vector<Value, rows> own = lift_run(tile);
+        const u32 rest = 2 * firsts.count + seconds.count + lane_index() * items_per_lane;
+        const Vector<Value, items_per_lane> own = lift_run(tile);
 #pragma unroll
-        for (u32 item = 0; item < rows; ++item) {
+        for (u32 item = 0; item < items_per_lane; ++item) {
             const bool is_first = firsts.has(item);
             const bool is_second = seconds.has(item);
             tile.packed(is_first ? first : is_second ? second : rest + item - (first + second)) = own.items[item];

@@ -8,14 +8,15 @@
 
 namespace jitprim {
 
-template <class Order, class Policy>
-struct RadixCount : Kernel<Policy, RadixSortLaunch> {
-    using Bits = typename Order::Bits;
+template <class Arguments, class Policy>
+struct RadixCount : Kernel<Policy, Arguments> {
+    using Bits = typename decltype(Arguments::order)::Bits;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
     static constexpr u32 most_passes = sizeof(Bits);
 
     // No block gets 2^32 keys.
-    static JITPRIM_DEVICE void run(const RadixSortLaunch& launch) {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const RadixSortLaunch& launch = arguments.launch;
         admit_next_kernel();
         auto& counts = block_shared<u32[most_passes * radix]>();
 #pragma unroll 1
@@ -27,7 +28,7 @@ struct RadixCount : Kernel<Policy, RadixSortLaunch> {
         for (u64 word = thread; word < u64{launch.tiles} * radix; word += step)
             launch.progress[word] = 0;
         sync_block();
-        count_digits(launch, counts, thread, step);
+        count_digits(arguments, counts, thread, step);
         sync_block();
         if (const u32 pass = warp_index(); pass < launch.pass_count)
             add_starts(launch.passes[pass].digit_starts, counts + pass * radix);
@@ -35,13 +36,14 @@ struct RadixCount : Kernel<Policy, RadixSortLaunch> {
 
 private:
     // From the last key to the first, which leaves those that the first pass begins with in the cache.
-    static JITPRIM_DEVICE void count_digits(const RadixSortLaunch& launch, u32* counts, u64 thread, u64 step) {
+    static JITPRIM_DEVICE void count_digits(const Arguments& arguments, u32* counts, u64 thread, u64 step) {
+        const RadixSortLaunch& launch = arguments.launch;
         constexpr u32 in_flight = sizeof(Bits) <= 4 ? 8 : 4;
-        const auto* const keys = static_cast<const Bits*>(launch.keys);
+        const auto* const keys = static_cast<const Bits*>(launch.from.keys);
         const u32 width = launch.end_bit - launch.begin_bit;
         const auto mask = static_cast<Bits>(width == 0 ? 0 : ~u64{0} >> (64 - width));
         const auto count = [&](Bits key) {
-            const Bits bits = Order::place(key) >> launch.begin_bit & mask;
+            const Bits bits = arguments.order.place(key) >> launch.begin_bit & mask;
 #pragma unroll
             for (u32 pass = 0; pass < most_passes; ++pass)
                 atomic_add(counts + pass * radix + static_cast<u32>(bits >> pass * digit_bits) % radix, 1U);

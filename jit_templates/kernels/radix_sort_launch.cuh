@@ -3,6 +3,7 @@
 #define JITPRIM_KERNELS_RADIX_SORT_LAUNCH_CUH
 
 #include "../core/integers.cuh"
+#include "../kernels/sort_side.cuh"
 
 namespace jitprim {
 
@@ -16,10 +17,8 @@ struct RadixPass {
 };
 
 struct RadixSortLaunch {
-    const void* keys;
-    const void* values; // null for keys alone
-    void* keys_out;
-    void* values_out;
+    SortSide from;
+    SortSide to;
     u64 items;
     RadixPass* passes;
     u64* progress; // `radix` words for each tile of a launch

@@ -11,10 +11,11 @@
 
 namespace jitprim {
 
-template <class Order, class Value, class Policy>
-class RadixSweep : public Kernel<Policy, RadixSortLaunch> {
+template <class Arguments, class Policy>
+class RadixSweep : public Kernel<Policy, Arguments> {
 public:
-    static JITPRIM_DEVICE void run(const RadixSortLaunch& launch) {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const RadixSortLaunch& launch = arguments.launch;
         auto& shared = *dynamic_shared<Shared>();
         const u32 warp = warp_index();
 #pragma unroll
@@ -26,15 +27,17 @@ public:
             shared.tile = static_cast<u32>(atomic_add(&launch.passes[launch.pass].tiles_taken, u64{1}));
         prefetch(launch);
         sync_block();
-        RadixSweep(launch, shared, warp).sort_tile();
+        RadixSweep(launch, arguments.order, shared, warp).sort_tile();
     }
 
 private:
+    using Order = decltype(Arguments::order);
+    using Value = typename Arguments::StoredValue;
     using Bits = typename Order::Bits;
     static constexpr u32 warps = Policy::warps_per_block;
     static constexpr u32 threads = warps * warp_lanes;
-    static constexpr u32 rows = Policy::items_per_lane;
-    static constexpr u32 tile_items = rows * threads;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
+    static constexpr u32 tile_items = items_per_lane * threads;
     static constexpr bool stages_values = sizeof(Value) <= largest_staged_value;
     using Staged = Choose<stages_values, Value, u16>;
 
@@ -54,21 +57,21 @@ private:
 #pragma unroll 1
         for (u32 item = thread_index() * line_items; item < tile_items; item += threads * line_items) {
             if (first + item < launch.items)
-                prefetch_line(reinterpret_cast<u64>(launch.keys) + (first + item) * sizeof(Bits));
+                prefetch_line(reinterpret_cast<u64>(launch.from.keys) + (first + item) * sizeof(Bits));
         }
     }
 
-    JITPRIM_DEVICE RadixSweep(const RadixSortLaunch& launch, Shared& shared, u32 warp)
-        : launch_(launch), shared_(shared), warp_(warp), first_(u64{shared.tile} * tile_items),
+    JITPRIM_DEVICE RadixSweep(const RadixSortLaunch& launch, const Order& order, Shared& shared, u32 warp)
+        : launch_(launch), order_(order), shared_(shared), warp_(warp), first_(u64{shared.tile} * tile_items),
           count_(static_cast<u32>(smaller<u64>(launch.items - first_, tile_items))),
-          own_(warp * rows * warp_lanes + lane_index()), shift_(launch.begin_bit + launch.pass * digit_bits),
+          own_(warp * items_per_lane * warp_lanes + lane_index()), shift_(launch.begin_bit + launch.pass * digit_bits),
           mask_((1U << smaller(launch.end_bit - shift_, digit_bits)) - 1) {}
 
     JITPRIM_DEVICE u32 digit_of(Bits key) const {
-        return static_cast<u32>(Order::place(key) >> shift_) & mask_;
+        return static_cast<u32>(order_.place(key) >> shift_) & mask_;
     }
     JITPRIM_DEVICE bool has_values() const {
-        return Policy::may_have_values && launch_.values != nullptr;
+        return Policy::staged_bytes != 0 && launch_.from.values != nullptr;
     }
 
     // The difference is the same for all rows, which leaves one comparison with a constant.
@@ -78,12 +81,12 @@ private:
 
     JITPRIM_DEVICE void sort_tile() const {
         // The last tile is filled up with keys that sort to its end, and are not written.
-        const Bits* const source = static_cast<const Bits*>(launch_.keys) + first_ + own_;
-        Bits keys[rows];
+        const Bits* const source = static_cast<const Bits*>(launch_.from.keys) + first_ + own_;
+        Bits keys[items_per_lane];
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
-            keys[row] = is_before(own_, row * warp_lanes, count_) ? source[row * warp_lanes] : Order::last;
-        u32 places[rows];
+        for (u32 row = 0; row < items_per_lane; ++row)
+            keys[row] = is_before(own_, row * warp_lanes, count_) ? source[row * warp_lanes] : order_.last();
+        u32 places[items_per_lane];
         rank_in_warp(keys, places);
         sync_block();
 
@@ -105,7 +108,7 @@ private:
         sync_block();
 
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             places[row] += shared_.tallies[warp_][digit_of(keys[row])];
             shared_.keys[places[row]] = keys[row];
         }
@@ -119,23 +122,23 @@ private:
             write_values();
     }
 
-    JITPRIM_DEVICE void rank_in_warp(const Bits (&keys)[rows], u32 (&ranks)[rows]) const {
+    JITPRIM_DEVICE void rank_in_warp(const Bits (&keys)[items_per_lane], u32 (&ranks)[items_per_lane]) const {
         // Atomics on one address take turns, and sorted or small keys often give a warp only one digit.
-        const Bits first = Order::place(shuffle(keys[0], 0));
+        const Bits first = order_.place(shuffle(keys[0], 0));
         Bits differences = 0;
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
-            differences |= Order::place(keys[row]) ^ first;
+        for (u32 row = 0; row < items_per_lane; ++row)
+            differences |= order_.place(keys[row]) ^ first;
         if (ballot((differences >> shift_ & mask_) != 0) == 0) {
 #pragma unroll
-            for (u32 row = 0; row < rows; ++row)
+            for (u32 row = 0; row < items_per_lane; ++row)
                 ranks[row] = row * warp_lanes + lane_index();
             if (lane_index() == 0)
-                shared_.tallies[warp_][digit_of(keys[0])] = rows * warp_lanes;
+                shared_.tallies[warp_][digit_of(keys[0])] = items_per_lane * warp_lanes;
             return;
         }
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
+        for (u32 row = 0; row < items_per_lane; ++row)
             ranks[row] = rank_digit(shared_.tallies[warp_], digit_of(keys[row]));
     }
 
@@ -162,25 +165,25 @@ private:
         return start;
     }
 
-    JITPRIM_DEVICE void stage_values(const u32 (&places)[rows]) const {
-        const Value* const source = static_cast<const Value*>(launch_.values) + first_ + own_;
-        Staged staged[rows];
+    JITPRIM_DEVICE void stage_values(const u32 (&places)[items_per_lane]) const {
+        const Value* const source = static_cast<const Value*>(launch_.from.values) + first_ + own_;
+        Staged staged[items_per_lane];
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             if constexpr (stages_values)
                 staged[row] = is_before(own_, row * warp_lanes, count_) ? source[row * warp_lanes] : Value{};
             else
                 staged[row] = static_cast<u16>(own_ + row * warp_lanes);
         }
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
+        for (u32 row = 0; row < items_per_lane; ++row)
             shared_.values[places[row]] = staged[row];
     }
 
     JITPRIM_DEVICE void write_keys() const {
-        Bits* const out = static_cast<Bits*>(launch_.keys_out) + thread_index();
+        Bits* const out = static_cast<Bits*>(launch_.to.keys) + thread_index();
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             const Bits key = shared_.keys[row * threads + thread_index()];
             const u64 shift = shared_.shifts[digit_of(key)];
             if (is_before(thread_index(), row * threads, count_))
@@ -191,15 +194,16 @@ private:
     JITPRIM_DEVICE void write_values() const {
 #pragma unroll(unroll_for <Value, 4>)
         for (u32 place = thread_index(); place < count_; place += threads) {
-            Value& out = static_cast<Value*>(launch_.values_out)[shared_.shifts[digit_of(shared_.keys[place])] + place];
+            Value& out = static_cast<Value*>(launch_.to.values)[shared_.shifts[digit_of(shared_.keys[place])] + place];
             if constexpr (stages_values)
                 out = shared_.values[place];
             else
-                out = static_cast<const Value*>(launch_.values)[first_ + shared_.values[place]];
+                out = static_cast<const Value*>(launch_.from.values)[first_ + shared_.values[place]];
         }
     }
 
     const RadixSortLaunch& launch_;
+    const Order& order_;
     Shared& shared_;
     u32 warp_;
     u64 first_;

@@ -10,71 +10,64 @@
 
 namespace jitprim {
 
-template <class Input, class Output, class Op, class Policy>
-struct Reduce {
-    using Value = typename Input::Value;
-    using Tiles = WarpTileReduce<Policy::rows, Policy::vector_items, Policy::always_aligned != 0>;
+// Leaves one total a block, or the result itself if there is only one block.
+template <class Arguments, class Policy>
+struct ReduceItems : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
+    using Tiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items, Policy::always_aligned != 0>;
+    static constexpr u32 warps = Policy::warps_per_block;
+    static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const ReduceLaunch& launch = arguments.launch;
+        auto op = arguments.op.instance();
+        admit_next_kernel();
+
+        const u32 first_warp = block_index() * warps;
+        const u32 warp = first_warp + warp_index();
+        const bool has_head = launch.head_items != 0;
+        const bool takes_head = has_head && warp == 0;
+        Value total{};
+        if (takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps)) {
+            const u64 first = takes_head ? 0 : launch.head_items + launch.tiles * Tiles::tile_items;
+            total = warp_reduce_range(arguments.source, first, takes_head ? launch.head_items : launch.tail_items, op);
+        } else if (warp < launch.warps) {
+            const u64 tile = (warp - has_head) * launch.tiles_per_warp;
+            Tiles::append(total, false, arguments.source, launch.head_items + tile * Tiles::tile_items,
+                          smaller(launch.tiles_per_warp, launch.tiles - tile), op);
+        }
+
+        total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, smaller(warps, launch.warps - first_warp));
+        if (thread_index() != 0)
+            return;
+        if (launch.blocks == 1)
+            arguments.sink.write(0, total, launch.warps != 0, op);
+        else
+            static_cast<Value*>(launch.block_totals)[block_index()] = total;
+    }
+};
+
+// One block combines the blocks' totals.
+template <class Arguments, class Policy>
+struct ReduceTotals : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
     static constexpr u32 warps = Policy::warps_per_block;
 
-    struct Arguments {
-        Input source;
-        Output sink;
-        Op op;
-        ReduceLaunch launch;
-    };
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const ReduceLaunch& launch = arguments.launch;
+        auto op = arguments.op.instance();
+        const u32 per_warp = (launch.blocks + warps - 1) / warps;
+        const u32 first = warp_index() * per_warp;
+        const u32 valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
+        wait_for_previous_kernel();
 
-    // Leaves one total a block, or the result itself if there is only one block.
-    struct Items : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            const ReduceLaunch& launch = arguments.launch;
-            auto op = arguments.op.instance();
-            admit_next_kernel();
-
-            const u32 first_warp = block_index() * warps;
-            const u32 warp = first_warp + warp_index();
-            const bool has_head = launch.head_items != 0;
-            const bool takes_head = has_head && warp == 0;
-            Value total{};
-            if (takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps)) {
-                const u64 first = takes_head ? 0 : launch.head_items + launch.tiles * Tiles::tile_items;
-                total =
-                    warp_reduce_range(arguments.source, first, takes_head ? launch.head_items : launch.tail_items, op);
-            } else if (warp < launch.warps) {
-                const u64 tile = (warp - has_head) * launch.tiles_per_warp;
-                Tiles::append(total, false, arguments.source, launch.head_items + tile * Tiles::tile_items,
-                              smaller(launch.tiles_per_warp, launch.tiles - tile), op);
-            }
-
-            total =
-                block_shared<BlockReduce<Value, warps>>().reduce(total, op, smaller(warps, launch.warps - first_warp));
-            if (thread_index() != 0)
-                return;
-            if (launch.blocks == 1)
-                arguments.sink.write(0, total, launch.warps != 0, op);
-            else
-                static_cast<Value*>(launch.block_totals)[block_index()] = total;
-        }
-    };
-
-    // One block combines the blocks' totals.
-    struct Totals : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            const ReduceLaunch& launch = arguments.launch;
-            auto op = arguments.op.instance();
-            const u32 per_warp = (launch.blocks + warps - 1) / warps;
-            const u32 first = warp_index() * per_warp;
-            const u32 valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
-            wait_for_previous_kernel();
-
-            Value total{};
-            if (first < launch.blocks)
-                total =
-                    warp_reduce_parts<Value>(launch.block_totals, first, smaller(per_warp, launch.blocks - first), op);
-            total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
-            if (thread_index() == 0)
-                arguments.sink.write(0, total, true, op);
-        }
-    };
+        Value total{};
+        if (first < launch.blocks)
+            total = warp_reduce_parts<Value>(launch.block_totals, first, smaller(per_warp, launch.blocks - first), op);
+        total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
+        if (thread_index() == 0)
+            arguments.sink.write(0, total, true, op);
+    }
 };
 
 } // namespace jitprim

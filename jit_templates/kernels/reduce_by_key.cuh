@@ -11,23 +11,11 @@
 
 namespace jitprim {
 
-template <class Keys, class Input, class KeysOut, class Output, class CountOut, class Equal, class Op>
-struct ReduceByKeyArguments {
-    Keys keys;
-    Input source;
-    KeysOut keys_out;
-    Output results;
-    CountOut count_out;
-    Equal equal;
-    Op op;
-    GridScanLaunch launch;
-};
-
 template <class Arguments, class Policy>
 struct ReduceByKey : Kernel<Policy, Arguments> {
     using Key = typename decltype(Arguments::keys)::Value;
     using Value = typename decltype(Arguments::source)::Value;
-    static constexpr u32 rows = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     // Of some consecutive items: how many runs begin among them, and the total since the last of those did.
     struct Runs {
@@ -36,8 +24,8 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
     };
 
     struct Shared {
-        WarpTile<Key, rows> keys[Policy::warps_per_block];
-        RunScan<Value, rows> values[Policy::warps_per_block];
+        WarpTile<Key, items_per_lane> keys[Policy::warps_per_block];
+        RunScan<Value, items_per_lane> values[Policy::warps_per_block];
         GridScan<Runs, Policy> grid;
     };
 
@@ -50,13 +38,13 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
         const WarpItems items = shared.grid.take_items(arguments.launch);
         auto& keys = shared.keys[warp_index()];
         auto& values = shared.values[warp_index()];
-        TileTransfer<Key, rows>::start_load(keys, arguments.keys, items.first, items.count);
-        TileTransfer<Value, rows>::start_load(values, arguments.source, items.first, items.count);
+        TileTransfer<Key, items_per_lane>::start_load(keys, arguments.keys, items.first, items.count);
+        TileTransfer<Value, items_per_lane>::start_load(values, arguments.source, items.first, items.count);
         finish_tile_loads();
 
         const Selection heads = select_heads(keys, arguments.keys, items.first, items.count, equal);
         const u32 count = heads.count;
-        const u32 breaks = heads.bits | run_positions_from<rows>(items.count);
+        const u32 breaks = heads.bits | run_positions_from<items_per_lane>(items.count);
         const Value folded = values.fold(breaks, op);
         auto join = [&](const Runs& left, const Runs& right) {
             return Runs{left.count + right.count,
@@ -74,21 +62,21 @@ struct ReduceByKey : Kernel<Policy, Arguments> {
         const u32 lane = lane_index();
         const bool continues_run = heads.before == 0 && items.first != 0;
         Value start = shuffle_up(folded, 1);
-        if (continues_run && lane * rows <= items.count)
+        if (continues_run && lane * items_per_lane <= items.count)
             start = lane == 0 ? before.open_total : op(before.open_total, start);
         const Value through_run = values.template finish<true>(start, breaks, op);
-        if (items.ends_grid && lane == smaller(items.count / rows, warp_lanes - 1)) {
-            const Value last = items.count == rows * warp_lanes ? through_run : values[items.count];
+        if (items.ends_grid && lane == smaller(items.count / items_per_lane, warp_lanes - 1)) {
+            const Value last = items.count == items_per_lane * warp_lanes ? through_run : values[items.count];
             store_converted(arguments.results, before.count + count - 1, last);
             store_converted(arguments.count_out, 0, before.count + count);
         }
         sync_warp();
 
-        store_packed(keys, 0, count, arguments.keys_out, before.count);
+        store_chosen(keys, 0, count, arguments.keys_out, before.count);
         // No run ends before the very first item.
         const u32 skipped = items.first == 0;
         pack_chosen(values, heads);
-        store_packed(values, skipped, count - skipped, arguments.results, before.count + skipped - 1);
+        store_chosen(values, skipped, count - skipped, arguments.results, before.count + skipped - 1);
     }
 };
 

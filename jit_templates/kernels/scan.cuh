@@ -10,28 +10,20 @@
 
 namespace jitprim {
 
-template <class Input, class Output, class Start, class Op>
-struct ScanArguments {
-    Input source;
-    Output results;
-    Start start;
-    Op op;
-    GridScanLaunch launch;
-};
-
-template <class Input, class Output, class Start, class Op, class Policy>
-struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
-    using Value = typename Input::Value;
-    static constexpr u32 run_items = Policy::items_per_lane;
-    using Transfer = TileTransfer<Value, run_items>;
+template <class Arguments, class Policy>
+struct Scan : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
+    using Start = decltype(Arguments::start);
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
+    using Transfer = TileTransfer<Value, items_per_lane>;
 
     struct Shared {
-        RunScan<Value, run_items> parts[Policy::warps_per_block];
+        RunScan<Value, items_per_lane> parts[Policy::warps_per_block];
         GridScan<Value, Policy> grid;
         Value start;
     };
 
-    static JITPRIM_DEVICE void run(const ScanArguments<Input, Output, Start, Op>& arguments) {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
         auto& shared = grid_scan_shared<Shared, Policy>();
         auto op = arguments.op.instance();
         prefetch_later_tile<Policy>(arguments.source, arguments.launch);
@@ -48,12 +40,12 @@ struct Scan : Kernel<Policy, ScanArguments<Input, Output, Start, Op>> {
             if constexpr (Start::is_operand)
                 part[0] = op(shared.start, part[0]);
         }
-        const u32 heads = run_positions_from<run_items>(items.count) | has_first_item;
+        const u32 heads = run_positions_from<items_per_lane>(items.count) | has_first_item;
         const Value folded = part.fold(heads, op);
         const Value prefix = shared.grid.total_before(arguments.launch, items, folded, op);
 
         Value before = shuffle_up(folded, 1);
-        if (items.first != 0 && lane * run_items < items.count)
+        if (items.first != 0 && lane * items_per_lane < items.count)
             before = lane == 0 ? prefix : op(prefix, before);
         if (Policy::is_exclusive && has_first_item)
             before = shared.start;

@@ -9,33 +9,29 @@
 
 namespace jitprim {
 
-template <class Items, class Values, class Output, class Less>
-struct SearchArguments {
-    using Key = typename Items::Value;
+template <class Arguments>
+using SearchKey = typename decltype(Arguments::items)::Value;
 
-    Items items;
-    Values values;
-    Output results;
-    Less less;
-    SearchLaunch launch;
+// The block's tree, at the start of its shared memory.
+template <class Policy, class Arguments, class Less>
+JITPRIM_DEVICE SearchTree<decltype(Arguments::items), Less, Policy::is_upper != 0> tree_of(const Arguments& arguments,
+                                                                                           Less& less) {
+    static_assert(sizeof(SearchKey<Arguments>) == Policy::key_bytes, "the host sizes the shared memory by this");
+    return {arguments.items, less, arguments.launch.items, arguments.launch.shared_steps,
+            dynamic_shared<SearchKey<Arguments>>()};
+}
 
-    template <bool is_upper, class Instance>
-    JITPRIM_DEVICE SearchTree<Items, Instance, is_upper> tree(Instance& instance, Key* nodes) const {
-        return {items, instance, launch.items, launch.shared_steps, nodes};
-    }
-};
-
-// A thread's `searches` values from `first` on, `threads` apart, as far as they lie before `end`.
-template <class Index, u32 searches, u32 threads, class Arguments, class Tree>
+// A thread's `items_per_lane` values from `first` on, `threads` apart, as far as they lie before `end`.
+template <class Index, u32 items_per_lane, u32 threads, class Arguments, class Tree>
 JITPRIM_DEVICE void search_side_by_side(const Arguments& arguments, const Tree& tree, u64 first, u64 end) {
-    typename Arguments::Key values[searches];
+    SearchKey<Arguments> values[items_per_lane];
 #pragma unroll
-    for (u32 one = 0; one < searches; ++one)
+    for (u32 one = 0; one < items_per_lane; ++one)
         values[one] = arguments.values.at(smaller(first + one * threads, end - 1));
-    Index bounds[searches];
+    Index bounds[items_per_lane];
     tree.find(values, bounds);
 #pragma unroll
-    for (u32 one = 0; one < searches; ++one) {
+    for (u32 one = 0; one < items_per_lane; ++one) {
         if (first + one * threads < end)
             store_converted(arguments.results, first + one * threads, bounds[one]);
     }
@@ -44,23 +40,22 @@ JITPRIM_DEVICE void search_side_by_side(const Arguments& arguments, const Tree& 
 // Takes the values as they come.
 template <class Arguments, class Policy>
 struct Search : Kernel<Policy, Arguments> {
-    using Key = typename Arguments::Key;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
-    static constexpr u32 searches = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const SearchLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        const auto tree = arguments.template tree<Policy::is_upper != 0>(less, dynamic_shared<Key>());
+        const auto tree = tree_of<Policy>(arguments, less);
         tree.fill(threads);
         sync_block();
 #pragma unroll 1
-        for (u64 first = u64{block_index()} * searches * threads + thread_index(); first < launch.values;
-             first += u64{block_count()} * searches * threads) {
+        for (u64 first = u64{block_index()} * items_per_lane * threads + thread_index(); first < launch.values;
+             first += u64{block_count()} * items_per_lane * threads) {
             if (launch.items >> 32 == 0)
-                search_side_by_side<u32, searches, threads>(arguments, tree, first, launch.values);
+                search_side_by_side<u32, items_per_lane, threads>(arguments, tree, first, launch.values);
             else
-                search_side_by_side<u64, searches, threads>(arguments, tree, first, launch.values);
+                search_side_by_side<u64, items_per_lane, threads>(arguments, tree, first, launch.values);
         }
     }
 };
@@ -69,9 +64,9 @@ struct Search : Kernel<Policy, Arguments> {
 // order. All blocks then pass over the items together, and share what they bring into the cache.
 template <class Arguments, class Policy>
 struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
-    using Key = typename Arguments::Key;
+    using Key = SearchKey<Arguments>;
     static constexpr u32 threads = OrderedSearchBlock::warps_per_block * warp_lanes;
-    static constexpr u32 searches = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     union Slot {
         Key value;
@@ -81,7 +76,7 @@ struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const SearchLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        const auto tree = arguments.template tree<Policy::is_upper != 0>(less, dynamic_shared<Key>());
+        const auto tree = tree_of<Policy>(arguments, less);
         u32* const places = reinterpret_cast<u32*>(tree.nodes + (1U << launch.shared_steps));
         Slot* const slots = reinterpret_cast<Slot*>(places + search_parts);
         u16* const order = reinterpret_cast<u16*>(slots + launch.batch);
@@ -95,8 +90,8 @@ struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
             sync_block();
             if (!reorders) {
 #pragma unroll 1
-                for (u32 slot = thread_index(); slot < count; slot += searches * threads)
-                    search_side_by_side<u32, searches, threads>(arguments, tree, first + slot, first + count);
+                for (u32 slot = thread_index(); slot < count; slot += items_per_lane * threads)
+                    search_side_by_side<u32, items_per_lane, threads>(arguments, tree, first + slot, first + count);
                 continue;
             }
 #pragma unroll 4

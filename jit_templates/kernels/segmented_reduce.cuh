@@ -15,23 +15,14 @@
 
 namespace jitprim {
 
-template <class Input, class Output, class Op, class Segments>
-struct SegmentedReduceArguments {
-    Input source;
-    Output sink;
-    Op op;
-    Segments segments;
-    SegmentPassesLaunch launch;
-};
-
-template <class Input, class Output, class Segments, class Op, class Policy>
-struct SegmentedReduce : Kernel<Policy, SegmentedReduceArguments<Input, Output, Op, Segments>> {
-    using Arguments = SegmentedReduceArguments<Input, Output, Op, Segments>;
-    using Value = typename Input::Value;
+template <class Arguments, class Policy>
+struct SegmentedReduce : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
+    static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
     static constexpr u32 blocks_per_sm = Policy::batch_blocks_per_sm; // no fewer than take shares
 
     struct WarpMemory {
-        WindowReduce<Input, Segments, Policy> reducer;
+        WindowReduce<decltype(Arguments::source), decltype(Arguments::segments), Policy> reducer;
         u64 share_items;
         u64 earlier_items; // of the share's first segment, in the shares before it
     };

@@ -17,69 +17,64 @@
 
 namespace jitprim {
 
-template <class Input, class Output, class Start, class Op, class Segments, class OutBegins, class Policy>
-struct SegmentedScan {
-    using Value = typename Input::Value;
-    using Scanner = WindowScan<Input, Segments, Policy>;
+template <class Arguments, class Policy>
+struct SegmentedScanItems : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
+    using Start = decltype(Arguments::start);
+    using Scanner = WindowScan<decltype(Arguments::source), decltype(Arguments::segments), Policy>;
+    static constexpr u32 warps = Policy::warps_per_block;
+    static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
+        auto op = arguments.op.instance();
+        WarpWork<Policy> work{arguments.launch};
+        if (!work.start())
+            return;
+
+        const auto start = [&](u32 segment) { return arguments.start.at(work.first_segment + segment); };
+        OpenSegment<Value> open{};
+#pragma unroll 1
+        do {
+            if (!work.open_window(scanner.tiles.table, arguments.segments))
+                return;
+            if (work.is_first_window && work.window.starts_inside) {
+                const u32 parts = shares_holding(scanner.tiles.table.underhang, work.share_items);
+                open.total = warp_reduce_parts<Value>(arguments.launch.last_parts, work.warp - parts, parts, op);
+                if (Start::is_operand && lane_index() == 0)
+                    open.total = op(start(work.window.first_segment), open.total);
+                open.total = shuffle(open.total, 0);
+                open.has_total = true;
+            }
+            if constexpr (Policy::has_out_begins) {
+                scanner.place_results(work.window, work.segments, [&](u32 segment) {
+                    return static_cast<u64>(arguments.out_begins.load(work.first_segment + segment));
+                });
+            }
+            scanner.template scan<Start::is_operand>(arguments.source, arguments.results, work.window, work.segments,
+                                                     open, start, op);
+        } while (work.close_window());
+    }
+};
+
+template <class Arguments, class Policy>
+struct SegmentedScanLastParts : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
+    using Scanner = WindowScan<decltype(Arguments::source), decltype(Arguments::segments), Policy>;
     static constexpr u32 warps = Policy::warps_per_block;
 
-    struct Arguments {
-        Input source;
-        Output results;
-        Start start;
-        Op op;
-        Segments segments;
-        OutBegins out_begins;
-        SegmentPassesLaunch launch;
-    };
-
-    struct Items : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
-            auto op = arguments.op.instance();
-            WarpWork<Policy> work{arguments.launch};
-            if (!work.start())
-                return;
-
-            const auto start = [&](u32 segment) { return arguments.start.at(work.first_segment + segment); };
-            OpenSegment<Value> open{};
-#pragma unroll 1
-            do {
-                if (!work.open_window(scanner.tiles.table, arguments.segments))
-                    return;
-                if (work.is_first_window && work.window.starts_inside) {
-                    const u32 parts = shares_holding(scanner.tiles.table.underhang, work.share_items);
-                    open.total = warp_reduce_parts<Value>(arguments.launch.last_parts, work.warp - parts, parts, op);
-                    if (Start::is_operand && lane_index() == 0)
-                        open.total = op(start(work.window.first_segment), open.total);
-                    open.total = shuffle(open.total, 0);
-                    open.has_total = true;
-                }
-                if constexpr (Policy::has_out_begins) {
-                    scanner.place_results(work.window, work.segments, [&](u32 segment) {
-                        return static_cast<u64>(arguments.out_begins.load(work.first_segment + segment));
-                    });
-                }
-                scanner.template scan<Start::is_operand>(arguments.source, arguments.results, work.window,
-                                                         work.segments, open, start, op);
-            } while (work.close_window());
-        }
-    };
-
-    struct LastParts : Kernel<Policy, Arguments> {
-        static JITPRIM_DEVICE void run(const Arguments& arguments) {
-            auto& table = block_shared<typename Scanner::Tiles::Table[warps]>()[warp_index()];
-            auto op = arguments.op.instance();
-            WarpWork<Policy> work{arguments.launch};
-            if (!work.start() || !work.look_past_share(table, arguments.segments) || !work.window.starts_inside)
-                return;
-            const u64 count = smaller(table.underhang, work.share_items);
-            const Value part = warp_reduce_long_range<Policy::rows, Policy::vector_items>(
-                arguments.source, table.origins[0] - count, count, op);
-            if (lane_index() == 0)
-                static_cast<Value*>(arguments.launch.last_parts)[work.warp] = part;
-        }
-    };
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        auto& table = block_shared<typename Scanner::Tiles::Table[warps]>()[warp_index()];
+        auto op = arguments.op.instance();
+        WarpWork<Policy> work{arguments.launch};
+        if (!work.start() || !work.look_past_share(table, arguments.segments) || !work.window.starts_inside)
+            return;
+        const u64 count = smaller(table.underhang, work.share_items);
+        const Value part = warp_reduce_long_range<Policy::vectors_per_lane, Policy::vector_items>(
+            arguments.source, table.origins[0] - count, count, op);
+        if (lane_index() == 0)
+            static_cast<Value*>(arguments.launch.last_parts)[work.warp] = part;
+    }
 };
 
 } // namespace jitprim

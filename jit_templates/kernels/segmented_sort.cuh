@@ -12,7 +12,7 @@ namespace jitprim {
 template <class Arguments, class Policy>
 struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
     using Base = MergeSortKernel<Arguments, Policy>;
-    static constexpr u32 items = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const MergeSortLaunch& launch = arguments.launch;
@@ -21,11 +21,12 @@ struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
         const u64 segment = warp * launch.segments_per_warp + lane_index();
         SortTile own{};
         if (lane_index() < launch.segments_per_warp && segment < launch.segments) {
-            own.segment_begin = within(arguments.segments.begin(segment), launch.items);
-            const u64 end = within(arguments.segments.end(segment), launch.items);
-            own.segment_length = larger(end, own.segment_begin) - own.segment_begin;
+            const ItemRange range = arguments.segments.range(segment);
+            own.segment_begin = within(range.first, launch.items);
+            own.segment_length =
+                larger(within(range.first + range.count, launch.items), own.segment_begin) - own.segment_begin;
         }
-        const bool is_long = own.segment_length > warp_lanes * items;
+        const bool is_long = own.segment_length > warp_lanes * items_per_lane;
         if (ballot(is_long) != 0)
             list_tiles(launch, own, is_long);
         sort_short(arguments, own.segment_begin, is_long ? 0 : static_cast<u32>(own.segment_length));
@@ -40,12 +41,12 @@ private:
 
         // Exact for the slots of a warp, and quicker than a division of any number.
         JITPRIM_DEVICE SlotOwner owner(u32 step) const {
-            return owners[(lane_index() + step) * ((1U << 16) / items + 1) >> 16];
+            return owners[(lane_index() + step) * ((1U << 16) / items_per_lane + 1) >> 16];
         }
     };
 
-    template <class Offset>
-    static JITPRIM_DEVICE u64 within(Offset offset, u64 count) {
+    static JITPRIM_DEVICE u64 within(u64 offset, u64 count) {
+        using Offset = typename decltype(Arguments::segments)::Offset;
         return smaller(static_cast<u64>(larger<Offset>(offset, 0)), count);
     }
 
@@ -86,14 +87,14 @@ private:
             const u32 end_lane = shuffle(lanes_end, owner) - done;
             const u32 owner_length = shuffle(length, owner);
             const bool fits = lane_index() < end_lane && end_lane <= warp_lanes;
-            const u32 first = (fits ? end_lane - lanes_for(owner_length) : lane_index()) * items;
+            const u32 first = (fits ? end_lane - lanes_for(owner_length) : lane_index()) * items_per_lane;
             sort_round(arguments, shuffle(begin, owner) - first, first, fits ? owner_length : 0, less);
             done += count_ones(ballot(fits));
         }
     }
 
     static JITPRIM_DEVICE u32 lanes_for(u32 length) {
-        return (length + items - 1) / items;
+        return (length + items_per_lane - 1) / items_per_lane;
     }
 
     template <class Less>
@@ -110,7 +111,7 @@ private:
         transfer.tile.sort(first, length, less);
         sync_warp();
         transfer.store(arguments.launch.sides[0], slots,
-                       [&](u32 slot) { return arguments.values.at(owners[slot / items].shift + slot); });
+                       [&](u32 slot) { return arguments.values.at(owners[slot / items_per_lane].shift + slot); });
         sync_warp();
     }
 };

@@ -30,24 +30,24 @@ class SortTransfer {
     using Key = typename Arguments::Key;
     using StoredKey = typename Arguments::StoredKey;
     using Value = typename Arguments::StoredValue;
-    static constexpr u32 items = Policy::items_per_lane;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
 public:
-    const MergeTile<Key, items> tile;
+    const MergeTile<Key, items_per_lane> tile;
 
     explicit JITPRIM_DEVICE SortTransfer(const MergeSortLaunch& launch) : tile(tile_of_team(launch)) {}
 
     template <class Slots, class KeyAt>
     JITPRIM_DEVICE void load(const Slots& slots, KeyAt key_at) const {
-        Key loaded[items]{};
+        Key loaded[items_per_lane]{};
 #pragma unroll
-        for (u32 row = 0; row < items; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             if (slots.is_used(row * threads))
                 loaded[row] = convert<Key>(key_at(row * threads));
         }
         Key* const own = tile.keys + thread_index() % threads;
 #pragma unroll
-        for (u32 row = 0; row < items; ++row)
+        for (u32 row = 0; row < items_per_lane; ++row)
             own[row * threads] = loaded[row];
     }
 
@@ -62,16 +62,16 @@ public:
         auto* const values = static_cast<Value*>(side.values);
         const u16* const origins = tile.origins + thread_index() % threads;
 #pragma unroll 1
-        for (u32 first = 0; first < items; first += batch) {
+        for (u32 first = 0; first < items_per_lane; first += batch) {
             Value loaded[batch];
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
-                if (first + one < items && slots.is_used((first + one) * threads))
+                if (first + one < items_per_lane && slots.is_used((first + one) * threads))
                     loaded[one] = convert<Value>(value_at(origins[(first + one) * threads]));
             }
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
-                if (first + one < items && slots.is_used((first + one) * threads))
+                if (first + one < items_per_lane && slots.is_used((first + one) * threads))
                     values[slots.index((first + one) * threads)] = loaded[one];
             }
         }
@@ -82,7 +82,7 @@ private:
     JITPRIM_DEVICE void store_keys(StoredKey* keys, const Slots& slots) const {
         const Key* const own = tile.keys + thread_index() % threads;
 #pragma unroll
-        for (u32 row = 0; row < items; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             if (slots.is_used(row * threads))
                 keys[slots.index(row * threads)] = convert<StoredKey>(own[row * threads]);
         }
@@ -92,9 +92,9 @@ private:
     JITPRIM_DEVICE void store_keys(StoredKey* keys, const ConsecutiveSlots& slots) const {
         const Key* const own = tile.keys + thread_index() % threads;
         StoredKey* const out = keys + slots.own_index;
-        if (slots.is_used((items - 1) * threads)) {
+        if (slots.is_used((items_per_lane - 1) * threads)) {
 #pragma unroll
-            for (u32 row = 0; row < items; ++row)
+            for (u32 row = 0; row < items_per_lane; ++row)
                 out[row * threads] = convert<StoredKey>(own[row * threads]);
             return;
         }
@@ -103,15 +103,15 @@ private:
             out[step] = convert<StoredKey>(own[step]);
     }
 
-    static JITPRIM_DEVICE MergeTile<Key, items> tile_of_team(const MergeSortLaunch& launch) {
-        constexpr u64 key_bytes = merge_key_bytes(threads, items, sizeof(Key));
+    static JITPRIM_DEVICE MergeTile<Key, items_per_lane> tile_of_team(const MergeSortLaunch& launch) {
+        constexpr u64 key_bytes = merge_key_bytes(threads, items_per_lane, sizeof(Key));
         constexpr u32 teams = block_threads / threads;
         const u32 team = teams == 1 ? 0 : thread_index() / threads;
         u8* const shared = dynamic_shared<u8>();
-        u16* const origins = reinterpret_cast<u16*>(shared + teams * key_bytes) + team * threads * items;
+        u16* const origins = reinterpret_cast<u16*>(shared + teams * key_bytes) + team * threads * items_per_lane;
         const bool has_values = Policy::may_have_values && launch.sides[0].values != nullptr;
         return {reinterpret_cast<Key*>(shared + team * key_bytes), has_values ? origins : nullptr,
-                thread_index() % threads * items};
+                thread_index() % threads * items_per_lane};
     }
 };
 

@@ -1,4 +1,4 @@
-// Unary and binary transform.
+// Unary and binary transform. A unary one is a copy, since its operator is the last transform of its input.
 #ifndef JITPRIM_KERNELS_TRANSFORM_CUH
 #define JITPRIM_KERNELS_TRANSFORM_CUH
 
@@ -8,53 +8,43 @@
 
 namespace jitprim {
 
-template <class Left, class Right, class Output, class Op>
-struct TransformArguments {
-    Left left;
-    Right right;
-    Output results;
-    Op op;
-    TransformLaunch launch;
-};
-
-template <class Left, class Right, class Output, class Op, class Policy>
-struct Transform : Kernel<Policy, TransformArguments<Left, Right, Output, Op>> {
-    using Arguments = TransformArguments<Left, Right, Output, Op>;
+template <class Arguments, class Policy>
+struct Transform : Kernel<Policy, Arguments> {
+    using Left = decltype(Arguments::left);
+    using Right = decltype(Arguments::right);
+    using Output = decltype(Arguments::results);
     using Result = typename Output::Value;
     static constexpr u32 width = Policy::vector_items;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
-    static constexpr u32 tile_items = Policy::rows * width * threads;
+    static constexpr u32 tile_items = Policy::vectors_per_lane * width * threads;
     static constexpr bool is_binary = Policy::is_binary != 0;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const TransformLaunch& launch = arguments.launch;
-        auto op = arguments.op.instance();
         const u64 begin = larger<u64>(u64{block_index()} * tile_items, launch.shift) - launch.shift;
         const u64 end = u64{block_index() + 1} * tile_items - launch.shift;
         constexpr u32 margin = width > 1 ? vector_bytes : 0;
         if (begin >= margin && end + margin <= launch.items) {
-            transform_inner_tile(arguments, begin, op);
+            transform_inner_tile(arguments, begin);
             return;
         }
 #pragma unroll 1
         for (u64 item = begin + thread_index(); item < smaller(end, launch.items); item += threads) {
             arguments.results.store(
-                item, apply(arguments, arguments.left.items().load(item), arguments.right.items().load(item), op));
+                item, apply(arguments, arguments.left.items().load(item), arguments.right.items().load(item)));
         }
     }
 
 private:
-    template <class Instance>
     static JITPRIM_DEVICE Result apply(const Arguments& arguments, const typename Left::Item& left,
-                                       const typename Right::Item& right, Instance& op) {
+                                       const typename Right::Item& right) {
         if constexpr (is_binary)
-            return convert<Result>(op(arguments.left.map(left), arguments.right.map(right)));
+            return convert<Result>(arguments.op.instance()(arguments.left.map(left), arguments.right.map(right)));
         else
-            return convert<Result>(op(arguments.left.map(left)));
+            return convert<Result>(arguments.left.map(left));
     }
 
-    template <class Instance>
-    static JITPRIM_DEVICE void transform_inner_tile(const Arguments& arguments, u64 first, Instance& op) {
+    static JITPRIM_DEVICE void transform_inner_tile(const Arguments& arguments, u64 first) {
         using LeftReader = TileReader<Left, Policy>;
         using RightReader = TileReader<Right, Policy>;
         struct Stages {
@@ -72,26 +62,20 @@ private:
         left.finish(stages.left, arguments.left, first);
 
 #pragma unroll
-        for (u32 row = 0; row < Policy::rows; ++row) {
+        for (u32 row = 0; row < Policy::vectors_per_lane; ++row) {
             Vector<Result, width> results;
 #pragma unroll
             for (u32 item = 0; item < width; ++item)
-                results.items[item] = apply(arguments, left.rows[row].items[item], right.rows[row].items[item], op);
+                results.items[item] = apply(arguments, left.rows[row].items[item], right.rows[row].items[item]);
             store(arguments.results, first + (row * threads + thread_index()) * width, results);
         }
     }
 
     static JITPRIM_DEVICE void store(const Output& output, u64 first, const Vector<Result, width>& results) {
-        if constexpr (width == 1) {
+        if constexpr (width == 1)
             output.store(first, results.items[0]);
-        } else {
-            using Words = Packed<Result, width>;
-            auto* const address = reinterpret_cast<Words*>(output.data + first);
-            if constexpr (sizeof(Words) == vector_bytes)
-                store_vector(address, from_bytes<Words>(results));
-            else
-                *address = from_bytes<Words>(results);
-        }
+        else
+            store_items(output.data + first, results);
     }
 };
 

@@ -10,19 +10,9 @@
 
 namespace jitprim {
 
-template <class Input, class Output, class Flags, class Op>
-struct WarpReduceArguments {
-    Input source;
-    Output results;
-    Op op;
-    Flags flags;
-    WarpReduceLaunch launch;
-};
-
-template <class Input, class Output, class Flags, class Op, class Policy>
-struct WarpReduceKernel : Kernel<Policy, WarpReduceArguments<Input, Output, Flags, Op>> {
-    using Value = typename Input::Value;
-    using Arguments = WarpReduceArguments<Input, Output, Flags, Op>;
+template <class Arguments, class Policy>
+struct WarpReduceKernel : Kernel<Policy, Arguments> {
+    using Value = typename decltype(Arguments::source)::Value;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const WarpReduceLaunch& launch = arguments.launch;
@@ -36,7 +26,7 @@ struct WarpReduceKernel : Kernel<Policy, WarpReduceArguments<Input, Output, Flag
 
 private:
     // Whether a segment begins at `item`, which is not its group's first.
-    static JITPRIM_DEVICE bool is_head(const Flags& flags, u64 item) {
+    static JITPRIM_DEVICE bool is_head(const decltype(Arguments::flags)& flags, u64 item) {
         return flags.load(item - Policy::flags_tails) != 0;
     }
 
@@ -68,7 +58,7 @@ private:
             later = shuffle(total, 0);
 
             if (place < valid && (place == 0 || is_head(arguments.flags, item)))
-                arguments.results.store(Policy::has_flags ? item : group, convert<typename Output::Value>(total));
+                store_converted(arguments.results, Policy::has_flags ? item : group, total);
         }
     }
 };

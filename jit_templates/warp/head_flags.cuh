@@ -8,12 +8,12 @@
 namespace jitprim {
 
 // They are bytes, so that lanes set them without atomics.
-template <u32 run>
+template <u32 items_per_lane>
 struct HeadFlags {
-    static_assert(run <= 16, "a lane reads its flags with one load");
-    using Run = Storage<run, run>;
+    static_assert(items_per_lane <= 16, "a lane reads its flags with one load");
+    using Run = Storage<items_per_lane, items_per_lane>;
 
-    alignas(Run) u8 flags[warp_lanes * run];
+    alignas(Run) u8 flags[warp_lanes * items_per_lane];
 
     JITPRIM_DEVICE Run& own() { return reinterpret_cast<Run*>(flags)[lane_index()]; }
     JITPRIM_DEVICE void clear() { own() = {}; }

@@ -3,6 +3,7 @@
 #define JITPRIM_WARP_RANGE_REDUCE_CUH
 
 #include "../core/source.cuh"
+#include "../core/vectors.cuh"
 #include "../warp/reduce.cuh"
 
 namespace jitprim {
@@ -12,9 +13,9 @@ namespace jitprim {
 template <class Source, class Op>
 JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u64 first, u32 count, Op& op) {
     using Value = typename Source::Value;
-    const u32 run = (count + warp_lanes - 1) / warp_lanes;
-    const u32 begin = lane_index() * run;
-    const u32 end = smaller(begin + run, count);
+    const u32 items_per_lane = (count + warp_lanes - 1) / warp_lanes;
+    const u32 begin = lane_index() * items_per_lane;
+    const u32 end = smaller(begin + items_per_lane, count);
     Value total{};
     if (begin < end) {
         total = source.map(source.items().load(first + begin));
@@ -31,12 +32,12 @@ JITPRIM_DEVICE Value warp_reduce_parts(void* parts, u32 first, u32 count, Op& op
     return warp_reduce_range(Source<Pointer<Value>, Value>{{static_cast<Value*>(parts)}}, first, count, op);
 }
 
-// Reduces whole tiles at memory speed. A tile is `rows` coalesced loads of `vector_items` a lane, combined as a
-// balanced tree by index. With `assume_aligned`, a tile of vectors must start on a vector boundary.
-template <u32 rows, u32 vector_items, bool assume_aligned = true>
+// Reduces whole tiles at memory speed. A tile has a row for each vector of a lane, and is combined as a balanced
+// tree by index. With `assume_aligned`, a tile of vectors must start on a vector boundary.
+template <u32 vectors_per_lane, u32 vector_items, bool assume_aligned = true>
 struct WarpTileReduce {
     static constexpr u32 row_items = warp_lanes * vector_items;
-    static constexpr u32 tile_items = rows * row_items;
+    static constexpr u32 tile_items = vectors_per_lane * row_items;
 
     template <class Source>
     static JITPRIM_DEVICE bool can_start_at(const Source& source, u64 index) {
@@ -65,20 +66,20 @@ private:
         const u32 lane = lane_index();
         first += lane * vector_items;
 
-        Vector<typename Source::Item, vector_items> vectors[rows];
+        Vector<typename Source::Item, vector_items> vectors[vectors_per_lane];
         fetch(vectors, source.items(), first);
-        Value totals[rows];
+        Value totals[vectors_per_lane];
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
+        for (u32 row = 0; row < vectors_per_lane; ++row)
             totals[row] = fold<0, vector_items>(source, vectors[row].items, op);
 
             // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
 #pragma unroll
-        for (u32 distance = 1; distance < rows; distance *= 2) {
+        for (u32 distance = 1; distance < vectors_per_lane; distance *= 2) {
             const bool is_right = (lane & distance) != 0;
 #pragma unroll
-            for (u32 pair = 0; pair < rows / 2; ++pair) {
-                if (pair * 2 * distance >= rows)
+            for (u32 pair = 0; pair < vectors_per_lane / 2; ++pair) {
+                if (pair * 2 * distance >= vectors_per_lane)
                     continue;
                 const Value even = totals[2 * pair];
                 const Value odd = totals[2 * pair + 1];
@@ -90,7 +91,7 @@ private:
         // The lane's high bits now number the parts of a row, and its low bits the rows: combine them in that order.
         Value total = totals[0];
 #pragma unroll 1
-        for (u32 step = rows; step < rows * warp_lanes; step *= 2) {
+        for (u32 step = vectors_per_lane; step < vectors_per_lane * warp_lanes; step *= 2) {
             const u32 distance = step < warp_lanes ? step : step / warp_lanes;
             const bool is_right = (lane & distance) != 0;
             const Value other = shuffle_xor(total, distance);
@@ -100,21 +101,19 @@ private:
     }
 
     template <class Items, class Iterator>
-    static JITPRIM_DEVICE void fetch(Items (&vectors)[rows], const Iterator& iterator, u64 first) {
+    static JITPRIM_DEVICE void fetch(Items (&vectors)[vectors_per_lane], const Iterator& iterator, u64 first) {
         if constexpr (vector_items > 1) {
-            const u64 address = iterator.address_of(first);
-            if (assume_aligned || address % vector_bytes == 0) {
-                using Words = Storage<vector_bytes, vector_bytes>;
-                const auto* words = reinterpret_cast<const Words*>(iterator.data + static_cast<i64>(first));
+            const auto* const items = iterator.data + static_cast<i64>(first);
+            if (assume_aligned || is_aligned_for<vector_items>(items)) {
 #pragma unroll
-                for (u32 row = 0; row < rows; ++row)
-                    vectors[row] = from_bytes<Items>(load_vector(words + row * warp_lanes));
+                for (u32 row = 0; row < vectors_per_lane; ++row)
+                    vectors[row] = load_items<vector_items>(items + row * row_items);
                 return;
             }
         }
         if constexpr (vector_items == 1 || !assume_aligned) {
 #pragma unroll
-            for (u32 item = 0; item < rows * vector_items; ++item) {
+            for (u32 item = 0; item < vectors_per_lane * vector_items; ++item) {
                 const u32 row = item / vector_items;
                 const u32 column = item % vector_items;
                 vectors[row].items[column] = iterator.load(first + (row * row_items + column));
@@ -133,9 +132,9 @@ private:
 };
 
 // Reduces any positive number of items at memory speed, from any address. Lane 0 gets the result.
-template <u32 rows, u32 vector_items, class Source, class Op>
+template <u32 vectors_per_lane, u32 vector_items, class Source, class Op>
 JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& source, u64 first, u64 count, Op& op) {
-    using Tiles = WarpTileReduce<rows, vector_items, false>;
+    using Tiles = WarpTileReduce<vectors_per_lane, vector_items, false>;
     const u64 end = first + count;
     u32 edge = 0;
     if constexpr (vector_items > 1)

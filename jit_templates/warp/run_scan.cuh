@@ -9,18 +9,18 @@
 namespace jitprim {
 
 // In both steps, `heads` has a bit for each item of the lane's run that combines with nothing before it.
-template <class T, u32 run>
-struct RunScan : WarpTile<T, run> {
-    using typename WarpTile<T, run>::Step;
-    using WarpTile<T, run>::step;
-    using WarpTile<T, run>::own_step;
+template <class T, u32 items_per_lane>
+struct RunScan : WarpTile<T, items_per_lane> {
+    using typename WarpTile<T, items_per_lane>::Step;
+    using WarpTile<T, items_per_lane>::step;
+    using WarpTile<T, items_per_lane>::own_step;
 
     // Returns the inclusive result at the end of the lane's run, as if the tile began a segment.
     template <class Op>
     JITPRIM_DEVICE T fold(u32 heads, Op& op) {
         T total{};
 #pragma unroll
-        for (u32 done = 0; done < run; done += step) {
+        for (u32 done = 0; done < items_per_lane; done += step) {
             const Step items = own_step(done);
 #pragma unroll
             for (u32 item = 0; item < step; ++item)
@@ -34,7 +34,7 @@ struct RunScan : WarpTile<T, run> {
     template <bool is_exclusive, class Op>
     JITPRIM_DEVICE T finish(T total, u32 heads, Op& op) {
 #pragma unroll
-        for (u32 done = 0; done < run; done += step) {
+        for (u32 done = 0; done < items_per_lane; done += step) {
             Step items = own_step(done);
 #pragma unroll
             for (u32 item = 0; item < step; ++item) {

@@ -23,9 +23,9 @@ struct SegmentWindow {
 };
 
 // In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp.
-template <class Segments, u32 rows, u32 tiny_items>
+template <class Segments, u32 segments_per_lane, u32 tiny_items>
 struct SegmentTable {
-    static constexpr u32 capacity = rows * warp_lanes;
+    static constexpr u32 capacity = segments_per_lane * warp_lanes;
     // Shared memory is taken from the L1 cache, which holds the loads in flight.
     static constexpr u32 origin_count = is_same<Segments, FixedSegments> ? 1 : capacity;
 
@@ -43,10 +43,10 @@ struct SegmentTable {
     JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Offsets& segments, u64 first, u32 count) {
         const u32 lane = lane_index();
         const auto origin = static_cast<u64>(segments.begin(first));
-        u64 begins[rows];
-        u64 ends[rows];
+        u64 begins[segments_per_lane];
+        u64 ends[segments_per_lane];
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < segments_per_lane; ++row) {
             begins[row] = ends[row] = 0;
             if (row * warp_lanes + lane < count) {
                 begins[row] = segments.begin(first + lane + row * warp_lanes);
@@ -57,7 +57,7 @@ struct SegmentTable {
         u32* const own_bounds = bounds + lane;
         u32 misfits = static_cast<u32>(origin >> 62); // Near the ends of its range, an offset could wrap.
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < segments_per_lane; ++row) {
             begins[row] -= origin;
             ends[row] -= origin;
             own_bounds[row * warp_lanes + 1] = static_cast<u32>(ends[row]);
@@ -70,7 +70,7 @@ struct SegmentTable {
 
         u32 longest = 0; // A reversed segment counts as too long.
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < segments_per_lane; ++row) {
             const auto begin = static_cast<u32>(begins[row]);
             const u32 mismatch =
                 static_cast<u32>((begins[row] | ends[row]) >> 32) | (begin ^ own_bounds[row * warp_lanes]);
@@ -79,13 +79,14 @@ struct SegmentTable {
             longest = larger(longest, static_cast<u32>(ends[row]) - begin);
         }
         window = {bounds[count], bounds[count], 0, false, true, ballot(longest > tiny_items) == 0};
-        return ballot(misfits != 0 || longest >= max_window_items) == 0;
+        return ballot(misfits != 0 || longest >= max_window_items) == 0 &&
+               segments.has_items_up_to(origin + window.items);
     }
 
     JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const FixedSegments& segments, u64 first, u32 count) {
         const auto size = static_cast<u32>(segments.size);
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row)
+        for (u32 row = 0; row < segments_per_lane; ++row)
             bounds[row * warp_lanes + lane_index() + 1] = (row * warp_lanes + lane_index() + 1) * size;
         if (lane_index() == 0) {
             bounds[0] = 0;
@@ -112,9 +113,8 @@ struct SegmentTable {
 #pragma unroll 1
         for (u32 done = 0; done < count; done += warp_lanes) {
             const u32 segment = done + lane;
-            const auto first_item = segments.begin(first + smaller(segment, count - 1));
-            const auto end_item = segments.end(first + smaller(segment, count - 1));
-            const u64 length = segment < count && first_item < end_item ? static_cast<u64>(end_item) - first_item : 0;
+            const ItemRange range = segments.range(first + smaller(segment, count - 1));
+            const u64 length = segment < count ? range.count : 0;
             const auto end = static_cast<i64>(reached + warp_running_sum(length));
             const auto begin = static_cast<i64>(end - length);
             reached = shuffle(end, warp_lanes - 1);
@@ -130,7 +130,7 @@ struct SegmentTable {
                 overhang = end - limit;
 
             const u32 seen = ballot(is_seen);
-            const u64 origin = static_cast<u64>(first_item) - begin;
+            const u64 origin = range.first - begin;
             const u32 number = non_empty + count_ones(seen & lanes_through(lane)) - 1;
             if (is_seen && (origin_count > 1 || number == 0))
                 origins[number] = origin;

@@ -28,12 +28,12 @@ struct Selection {
 };
 
 // Calls `test(item, counts)` on the lane's run, in order. Gives a bit for each item that passes and is not `skipped`.
-template <class T, u32 run, class Test>
-JITPRIM_DEVICE u32 test_run(WarpTile<T, run>& tile, u32 skipped, Test test) {
-    using Tile = WarpTile<T, run>;
+template <class T, u32 items_per_lane, class Test>
+JITPRIM_DEVICE u32 test_run(WarpTile<T, items_per_lane>& tile, u32 skipped, Test test) {
+    using Tile = WarpTile<T, items_per_lane>;
     u32 bits = 0;
 #pragma unroll
-    for (u32 done = 0; done < run; done += Tile::step) {
+    for (u32 done = 0; done < items_per_lane; done += Tile::step) {
         const typename Tile::Step items = tile.own_step(done);
 #pragma unroll
         for (u32 item = 0; item < Tile::step; ++item) {
@@ -44,42 +44,43 @@ JITPRIM_DEVICE u32 test_run(WarpTile<T, run>& tile, u32 skipped, Test test) {
     return bits & ~skipped;
 }
 
-template <class T, u32 run, class Predicate>
-JITPRIM_DEVICE Selection select(WarpTile<T, run>& tile, u32 skipped, Predicate& predicate) {
+template <class T, u32 items_per_lane, class Predicate>
+JITPRIM_DEVICE Selection select(WarpTile<T, items_per_lane>& tile, u32 skipped, Predicate& predicate) {
     return Selection(
         test_run(tile, skipped, [&](const T& item, bool counts) { return !counts || convert<bool>(predicate(item)); }));
 }
 
 // The keys that differ from the one before them. The tile begins at item `first` of `source`.
-template <class T, u32 run, class Input, class Equal>
-JITPRIM_DEVICE Selection select_heads(WarpTile<T, run>& keys, const Input& source, u64 first, u32 count, Equal& equal) {
+template <class T, u32 items_per_lane, class Input, class Equal>
+JITPRIM_DEVICE Selection select_heads(WarpTile<T, items_per_lane>& keys, const Input& source, u64 first, u32 count,
+                                      Equal& equal) {
     const u32 lane = lane_index();
-    T previous = keys[larger(lane * run, 1U) - 1];
+    T previous = keys[larger(lane * items_per_lane, 1U) - 1];
     if (lane == 0 && first != 0 && count != 0)
         previous = source.at(first - 1);
     const u32 very_first = lane == 0 && first == 0 && count != 0;
-    return Selection(very_first |
-                     test_run(keys, run_positions_from<run>(count) | very_first, [&](const T& key, bool counts) {
-                         const bool differs = !counts || !convert<bool>(equal(previous, key));
-                         previous = key;
-                         return differs;
-                     }));
+    return Selection(very_first | test_run(keys, run_positions_from<items_per_lane>(count) | very_first,
+                                           [&](const T& key, bool counts) {
+                                               const bool differs = !counts || !convert<bool>(equal(previous, key));
+                                               previous = key;
+                                               return differs;
+                                           }));
 }
 
 // Takes the lane's run out of the tile, which must be visible to the whole warp, so that it can be packed.
-template <class T, u32 run>
-JITPRIM_DEVICE Vector<T, run> lift_run(WarpTile<T, run>& tile) {
-    const Vector<T, run> own = tile.own_run();
+template <class T, u32 items_per_lane>
+JITPRIM_DEVICE Vector<T, items_per_lane> lift_run(WarpTile<T, items_per_lane>& tile) {
+    const Vector<T, items_per_lane> own = tile.own_run();
     sync_warp();
     return own;
 }
 
-template <class T, u32 run>
-JITPRIM_DEVICE void pack_chosen(WarpTile<T, run>& tile, const Selection& chosen) {
-    const Vector<T, run> own = lift_run(tile);
+template <class T, u32 items_per_lane>
+JITPRIM_DEVICE void pack_chosen(WarpTile<T, items_per_lane>& tile, const Selection& chosen) {
+    const Vector<T, items_per_lane> own = lift_run(tile);
     u32 next = chosen.before;
 #pragma unroll
-    for (u32 item = 0; item < run; ++item) {
+    for (u32 item = 0; item < items_per_lane; ++item) {
         T& slot = tile.packed(next);
         if (chosen.has(item)) {
             slot = own.items[item];
@@ -90,10 +91,11 @@ JITPRIM_DEVICE void pack_chosen(WarpTile<T, run>& tile, const Selection& chosen)
 }
 
 // Writes the `count` packed items from `begin` on, as the results from `first` on.
-template <class T, u32 run, class Output>
-JITPRIM_DEVICE void store_packed(WarpTile<T, run>& tile, u32 begin, u32 count, const Output& results, u64 first) {
-    constexpr u32 rows_at_once = smaller(run, sizeof(T) <= 8 ? 4U : 1U);
-    constexpr u32 row_slots = WarpTile<T, run>::packed_row_slots;
+template <class T, u32 items_per_lane, class Output>
+JITPRIM_DEVICE void store_chosen(WarpTile<T, items_per_lane>& tile, u32 begin, u32 count, const Output& results,
+                                 u64 first) {
+    constexpr u32 rows_at_once = smaller(items_per_lane, sizeof(T) <= 8 ? 4U : 1U);
+    constexpr u32 row_slots = WarpTile<T, items_per_lane>::packed_row_slots;
     // After these, each row of an aligned array is whole cache lines.
     const u32 lead = smaller(static_cast<u32>(0 - first) % warp_lanes, count);
     if (lane_index() < lead)

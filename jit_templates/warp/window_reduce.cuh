@@ -14,10 +14,10 @@ struct WindowReduce {
     using Value = typename Input::Value;
     using TileValue = typename Input::TileValue;
     using Item = typename Input::Item;
-    using LongTiles = WarpTileReduce<Policy::rows, Policy::vector_items>;
-    static constexpr u32 run = Policy::items_per_lane;
+    using LongTiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items>;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
 
-    TileScan<Value, run> tile;
+    TileScan<Value, items_per_lane> tile;
     WindowTiles<Input, Segments, Policy> tiles;
 
     // Calls emit(segment, total, has_items), in one lane, for each of the batch's `segments` that ends in the window.
@@ -41,7 +41,7 @@ struct WindowReduce {
 
             const u32 ended = tiles.load(tile, source, window, segments, open.segment, cursor);
             if (cursor.count != 0) {
-                const u32 heads = tiles.heads.bits() | run_positions_from<run>(cursor.count);
+                const u32 heads = tiles.heads.bits() | run_positions_from<items_per_lane>(cursor.count);
                 tiles.heads.clear();
                 tile.scan(heads, open.total, open.has_total, op);
                 sync_warp();
@@ -70,29 +70,29 @@ struct WindowReduce {
     // sector that the others need.
     template <class Op, class Emit>
     JITPRIM_DEVICE void reduce_tiny(const Input& source, const SegmentWindow& window, u32 segments, Op& op, Emit emit) {
-        constexpr u32 rows = Policy::segments_per_lane;
+        constexpr u32 segments_per_lane = Policy::segments_per_lane;
         const u32* const own_bounds = tiles.table.bounds + lane_index();
         const u64 origin = tiles.table.origins[0];
-        u32 begins[rows];
-        u32 lengths[rows];
+        u32 begins[segments_per_lane];
+        u32 lengths[segments_per_lane];
         u32 longest = 0;
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < segments_per_lane; ++row) {
             begins[row] = own_bounds[row * warp_lanes];
             lengths[row] =
                 row * warp_lanes + lane_index() < segments ? own_bounds[row * warp_lanes + 1] - begins[row] : 0;
             longest = larger(longest, lengths[row]);
         }
 
-        TileValue totals[rows]{};
+        TileValue totals[segments_per_lane]{};
 #pragma unroll 1
         for (u32 step = 0; ballot(step < longest) != 0; ++step) {
-            Item items[rows];
+            Item items[segments_per_lane];
 #pragma unroll
-            for (u32 row = 0; row < rows; ++row)
+            for (u32 row = 0; row < segments_per_lane; ++row)
                 items[row] = source.items().load(origin + smaller(begins[row] + step, window.items - 1));
 #pragma unroll
-            for (u32 row = 0; row < rows; ++row) {
+            for (u32 row = 0; row < segments_per_lane; ++row) {
                 if (step < lengths[row]) {
                     const TileValue value = source.map(items[row]);
                     totals[row] = step == 0 ? value : op(totals[row], value);
@@ -100,7 +100,7 @@ struct WindowReduce {
             }
         }
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
+        for (u32 row = 0; row < segments_per_lane; ++row) {
             if (row * warp_lanes + lane_index() < segments)
                 emit(row * warp_lanes + lane_index(), totals[row], lengths[row] != 0);
         }

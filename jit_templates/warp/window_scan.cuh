@@ -14,7 +14,7 @@ struct WindowScan {
     using Value = typename Input::Value;
     using Tiles = WindowTiles<Input, Segments, Policy>;
 
-    RunScan<Value, Tiles::run> values;
+    RunScan<Value, Tiles::items_per_lane> values;
     Tiles tiles;
     // As the table's origins, for results that lie elsewhere than their items.
     u64 out_origins[Policy::has_out_begins ? Policy::segments_per_lane * warp_lanes : 1];
@@ -50,7 +50,8 @@ struct WindowScan {
             const u32 begun = smaller(ended + 1, segments);
             for_each_start<has_init>(open, begun, cursor, start,
                                      [&](Value& slot, const Value& first) { slot = op(first, slot); });
-            const u32 heads = tiles.heads.bits() | run_positions_from<Tiles::run>(cursor.count) | (lane_index() == 0);
+            const u32 heads =
+                tiles.heads.bits() | run_positions_from<Tiles::items_per_lane>(cursor.count) | (lane_index() == 0);
             const Value folded = values.fold(heads, op);
             values.template finish<is_exclusive>(shuffle_up(folded, 1), heads, op);
             sync_warp();
@@ -63,7 +64,7 @@ struct WindowScan {
             }
 
             if (!Policy::has_out_begins && window.is_contiguous)
-                TileTransfer<Value, Tiles::run>::store(values, results, cursor.first, cursor.count);
+                TileTransfer<Value, Tiles::items_per_lane>::store(values, results, cursor.first, cursor.count);
             else
                 store_scattered(results, out_origin, cursor);
             sync_warp();

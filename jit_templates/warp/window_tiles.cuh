@@ -29,10 +29,10 @@ template <class Input, class Segments, class Policy>
 struct WindowTiles {
     using Item = typename Input::Item;
     using Table = SegmentTable<Segments, Policy::segments_per_lane, Policy::tiny_items>;
-    static constexpr u32 run = Policy::items_per_lane;
-    static constexpr u32 tile_items = run * warp_lanes;
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
+    static constexpr u32 tile_items = items_per_lane * warp_lanes;
 
-    HeadFlags<run> heads;
+    HeadFlags<items_per_lane> heads;
     Table table;
 
     template <class T>
@@ -58,7 +58,7 @@ struct WindowTiles {
         cursor.count = left <= tile_items ? left : tile_items - items_into_line(source, cursor.first);
 
         // Issue the loads, and find the segments that end in this tile while they are in flight.
-        Item items[run]{};
+        Item items[items_per_lane]{};
         if (window.is_contiguous && cursor.count != 0)
             fetch_consecutive(items, source, cursor.first, cursor.count);
         if (window.is_contiguous)
@@ -92,7 +92,7 @@ private:
             return source.items().address_of(index) / sizeof(Item) %
                    smaller<u32>(cache_line_bytes / sizeof(Item), tile_items);
         else
-            return run > 1 ? index % warp_lanes : 0;
+            return items_per_lane > 1 ? index % warp_lanes : 0;
     }
 
     // Ragged tiles take long enough to work on that the next one can arrive meanwhile. Fixed sizes lose by it.
@@ -126,10 +126,11 @@ private:
         return static_cast<i32>(row * warp_lanes) < static_cast<i32>(count - lane_index());
     }
 
-    static JITPRIM_DEVICE void fetch_consecutive(Item (&items)[run], const Input& source, u64 first, u32 count) {
+    static JITPRIM_DEVICE void fetch_consecutive(Item (&items)[items_per_lane], const Input& source, u64 first,
+                                                 u32 count) {
         const u32 lane = lane_index();
 #pragma unroll
-        for (u32 row = 0; row < run; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             // Past the end, an iterator reads the last item again: a branch around its code would serialise the loads.
             if constexpr (!Input::is_pointer)
                 items[row] = source.items().load(first + smaller(row * warp_lanes + lane, count - 1));
@@ -140,9 +141,9 @@ private:
 
     // Past the end, a pointer's items are zeros, which a user's transform must not see.
     template <class Tile>
-    static JITPRIM_DEVICE void stage(Tile& tile, const Item (&items)[run], const Input& source, u32 count) {
+    static JITPRIM_DEVICE void stage(Tile& tile, const Item (&items)[items_per_lane], const Input& source, u32 count) {
 #pragma unroll
-        for (u32 row = 0; row < run; ++row) {
+        for (u32 row = 0; row < items_per_lane; ++row) {
             if (!(Input::is_pointer && Input::has_transform) || is_in_tile(row, count))
                 tile.set_in_row(row, source.map(items[row]));
         }
@@ -151,7 +152,7 @@ private:
     // Where segments do not adjoin, the heads before a position tell which origin it has.
     template <class Tile>
     JITPRIM_DEVICE void stage_scattered(Tile& tile, const Input& source, TileCursor& cursor) {
-        constexpr u32 rows_in_flight = smaller(run, 4U);
+        constexpr u32 rows_in_flight = smaller(items_per_lane, 4U);
         const u32 lane = lane_index();
 #pragma unroll 1
         for (u32 done = 0; done < cursor.count; done += rows_in_flight * warp_lanes) {

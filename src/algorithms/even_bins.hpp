@@ -1,14 +1,20 @@
-// Turns the bounds of even bins into the kernel parameters of core/bins.cuh.
+// Turns the bounds of a histogram's even bins into the kernel parameters of core/bins.cuh.
 #pragma once
 
-#include "jit/arguments.hpp"
+#include "algorithms/roles.hpp"
 
 namespace jitprim {
+namespace role {
 
-std::string spell_even_bins(const Type& sample, const Type& level, bool is_compatible);
+constexpr TypeRole lower{"lower"};
+constexpr TypeRole upper{"upper"};
+constexpr Mode includes_upper{"includes_upper"};
 
-// Returns false if no sample of that type can lie in a bin. `lower` and `upper` must have the type `level`.
-bool add_even_bins(Arguments& arguments, const Type& sample, const Type& level, const void* lower, const void* upper,
-                   u32 bins);
+} // namespace role
+
+Parameter spell_even_bins(const Request& request);
+
+// Fills that parameter in. Returns false if no sample of the plan's type can lie in a bin.
+bool set_even_bins(Run& run, u32 bins);
 
 } // namespace jitprim

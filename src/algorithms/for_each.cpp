@@ -1,50 +1,47 @@
-#include "algorithms/for_each.hpp"
-
+#include "algorithms/list.hpp"
+#include "algorithms/roles.hpp"
 #include "algorithms/tuning.hpp"
-#include "jit/arguments.hpp"
 #include "jit/spell_iterators.hpp"
 #include "jit/spell_operators.hpp"
 
-#include <cccl/c/serialization.h>
-#include <fmt/format.h>
-
 namespace jitprim {
+namespace role {
+
+constexpr IteratorRole items{"items"};
+
+} // namespace role
 namespace {
 
-Recipe design_for(const Request& request) {
-    SourceWriter source;
-    const Spelled items = spell_input(source, "items", request.iterators["items"]);
+// Only an array is changed. The parts of any other iterator are read, and may overlap one another.
+using Args = jitprim_for_each_args;
+constexpr auto members = table_of<Args>(JITPRIM_MEMBER(items).required().writes(each_item, InPlace::any_overlap),
+                                        JITPRIM_MEMBER(count), JITPRIM_MEMBER(op).required());
+
+constexpr Computed<u64> count_parameter{Role<u64>{"count of items"}};
+
+void design(SourceWriter& source, const Request& request) {
+    const SpelledIterator items = spell_input(source, role::items);
     source.include("kernels/for_each.cuh");
-    source.alias("Procedure", spell_procedure(source, "op", request.operators["op"]));
-    source.alias("Tiles",
-                 fmt::format("ForEach<{}, {}, Procedure, Policy>", items.iterator, spell(as_variable(items.value))));
-    source.kernel("jitprim_for_tiles", "Tiles");
-    Settings policy;
-    choose_block(policy, request, 8, 1);
-    policy.add("items_per_lane", choose_items_per_thread(request, items.value.size <= 16 ? 4 : 1, 32));
-    return std::move(source).finish(std::move(policy));
+    source.parameter("source", spell_source(items.parameter, items.value));
+    source.parameter("procedure",
+                     spell_procedure(source, role::op.name, request[role::op], items.value).filled_by(role::op));
+    source.parameter("count", count_parameter.as("u64"));
+    source.kernel("jitprim_for_tiles", "ForEach");
+    choose_block(source, {.warps_per_block = 8, .blocks_per_sm = 1});
+    source.add_policy(TilePolicy{choose_items_per_lane(request, items.value.size <= 16 ? 4 : 1, 32)});
+}
+
+void enqueue(Run& run) {
+    const u64 count = run.call[role::count];
+    if (!run.prepare() || count == 0)
+        return;
+    run.set(count_parameter, count);
+    run.launch(0, {.blocks = blocks_for(count, items_per_block(run)),
+                   .threads_per_block = threads_in(run.policy<BlockPolicy>())});
 }
 
 } // namespace
 
-const Algorithm for_algorithm{"for", CCCL_SERIALIZATION_ALGO_FOR, design_for};
-
-void describe(RequestBuilder& builder, const ForCall& call) {
-    builder.add("items", call.items);
-    builder.add("op", call.op);
-}
-
-void run(const Plan& plan, const ForCall& call, Scratch& scratch, CUstream stream) {
-    if (scratch.answer_query({}))
-        return;
-    Arguments arguments(plan.request());
-    arguments.add("items", call.items, call.count != 0);
-    arguments.add("op", call.op);
-    arguments.append(call.count);
-    const u32 threads = threads_per_block(plan.policy());
-    if (const u32 blocks = blocks_for(call.count, threads * plan.policy()["items_per_lane"]); blocks != 0)
-        enqueue({.kernel = plan.load().kernel(0), .blocks = blocks, .threads_per_block = threads, .stream = stream},
-                arguments);
-}
+JITPRIM_DEFINE_ALGORITHM(for_each);
 
 } // namespace jitprim

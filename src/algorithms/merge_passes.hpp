@@ -2,23 +2,23 @@
 #pragma once
 
 #include "algorithms/sorting.hpp"
-#include "jit/plan.hpp"
+#include "algorithms/tuning.hpp"
 #include "kernels/merge_sort_launch.cuh"
 
 namespace jitprim {
 
+constexpr Computed<MergeSortLaunch> merge_launch{Role<MergeSortLaunch>{"launch"}};
+
 // An algorithm's own kernel comes after these.
 enum MergeKernel : u32 { first_runs_kernel, split_kernel, merge_kernel, further_kernel };
 
-// Names the alias `Arguments` and the three kernels, and returns their policy. `segments` is empty for one segment.
-Settings write_merge_kernels(SourceWriter& source, const Request& request, const std::string& less,
-                             const std::string& segments);
+// Adds the three kernels, their policies, and all their parameters but `segments`.
+void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_segmented);
 
-u32 merge_tile_items(const Settings& policy);
-u32 first_run_items(const Settings& policy);
+u32 first_run_items(const Run& run);
 
 // For a MergeTile of each of `teams`.
-u32 merge_shared_bytes(const Plan& plan, const MergeSortLaunch& launch, u32 threads, u32 teams = 1);
+u32 merge_shared_bytes(const Run& run, u32 threads, u32 teams = 1);
 
 struct MergeGrids {
     u32 first_run_blocks;
@@ -26,8 +26,7 @@ struct MergeGrids {
     u64 tiles;
 };
 
-// `launch` lies in `arguments`.
-void enqueue_merge_passes(const Plan& plan, Arguments& arguments, MergeSortLaunch& launch, const MergeGrids& grids,
-                          CUstream stream);
+// `launch` lies in the run's arguments.
+void enqueue_merge_passes(Run& run, MergeSortLaunch& launch, const MergeGrids& grids);
 
 } // namespace jitprim

@@ -1,77 +1,80 @@
 #include "algorithms/parts.hpp"
 
-#include "jit/adapters.hpp"
-#include "jit/spell_iterators.hpp"
 #include "jit/spell_operators.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
 namespace {
 
-// Clients write a truth as any byte but 0.
-constexpr Type truth{CCCL_UINT8, 1, 1};
+constexpr Pointee truth{"result", truth_type, Pointee::truth};
 
 } // namespace
 
-const Type& PartWriter::key_type(std::string_view role) const {
+const Type& Parts::key_type(IteratorRole role) const {
     if (type(role).size > limits::key_bytes)
-        throw_unbuildable("{}: type size {} passes the limit of {} bytes for keys", role, type(role).size,
+        throw_unbuildable("{}: type size {} passes the limit of {} bytes for keys", role.name, type(role).size,
                           limits::key_bytes);
     return type(role);
 }
 
-u64 PartWriter::fetched_bytes(std::string_view role) const {
-    return has(role) ? fetcher_of(request_.iterators[role]).value.size : 0;
+u64 Parts::fetched_bytes(IteratorRole role) const {
+    return request_.has(role) ? request_[role].fetcher().value.size : 0;
 }
 
-std::string PartWriter::input(std::string_view role, std::string_view as_role) {
-    if (!has(role))
-        return "Source<Discard<u8>, u8>";
-    require_convertible(role, as_role);
-    return fmt::format("Source<{}, {}>", spell_input(source_, role, request_.iterators[role]).iterator,
-                       spell(as_variable(type(as_role))));
+Parameter Parts::input(IteratorRole role) {
+    if (!request_.has(role))
+        return spell_source(spell_discard(uint8_type), uint8_type);
+    return spell_source(spell_input(source_, role).parameter, type(role));
 }
 
-std::string PartWriter::output(std::string_view role, std::string_view from_role) {
-    if (!has(role))
-        return "Discard<u8>";
-    require_convertible(from_role, role);
-    return spell_output(source_, role, request_.iterators[role]).iterator;
+Parameter Parts::output(IteratorRole role, IteratorRole from) {
+    if (!request_.has(role))
+        return spell_discard(uint8_type);
+    require_convertible(from, role);
+    return spell_output(source_, role).parameter;
 }
 
-std::string PartWriter::numbers(std::string_view role) {
-    if (!request_.is_compatible || type(role).is_storage())
-        require_integers(role, type(role));
-    return spell_output(source_, role, request_.iterators[role]).iterator;
+Parameter Parts::numbers(IteratorRole role) {
+    if (!request_.conventions.converts_any_result || type(role).is_storage())
+        require_integers(role.name, type(role));
+    return spell_output(source_, role).parameter;
 }
 
-std::string PartWriter::predicate(std::string_view role, const Type& operand) {
-    return spell_unary(source_, role, request_.operators[role], operand, truth);
+Parameter Parts::predicate(OperatorRole role, const Type& operand) {
+    return spell_unary(source_, role.name, request_[role], operand, truth).filled_by(role);
 }
 
-std::string PartWriter::comparison(std::string_view role, const Type& operand) {
-    return spell_binary(source_, role, request_.operators[role], operand, operand, truth);
+Parameter Parts::comparison(OperatorRole role, const Type& operand) {
+    return spell_binary(source_, role.name, request_[role], operand, operand, truth).filled_by(role);
 }
 
-void PartWriter::require_convertible(std::string_view from_role, std::string_view to_role) const {
-    const Type& from = type(from_role);
-    const Type& to = type(to_role);
-    if ((from.is_storage() || to.is_storage()) && !from.is_same_as(to))
-        throw_unbuildable("{} has {}, which does not convert to the type of {}, {}", from_role, describe(from), to_role,
-                          describe(to));
+bool Parts::is_built_in_order(OperatorRole role, const Type& key) const {
+    const Operator& op = request_[role];
+    return is_built_in(op, key) && (op.kind == CCCL_LESS || op.kind == CCCL_GREATER);
+}
+
+Parameter Parts::order(OperatorRole role, const Type& key) {
+    if (!is_built_in_order(role, key))
+        return comparison(role, key);
+    source_.include("core/orders.cuh");
+    return nest("ValueOrder<{}>", request_[role].kind == CCCL_GREATER).filled_by(role);
+}
+
+void Parts::require_convertible(IteratorRole from, IteratorRole to) const {
+    if ((type(from).is_storage() || type(to).is_storage()) && !type(from).is_same_as(type(to)))
+        throw_unbuildable("{} has {}, which does not convert to the type of {}, {}", from.name, name_of(type(from)),
+                          to.name, name_of(type(to)));
 }
 
 void require_values_paired(const Request& request) {
-    if ((request.iterators.find("values") == nullptr) != (request.iterators.find("values_out") == nullptr))
+    if (request.has(role::values) != request.has(role::values_out))
         throw_invalid("values and values_out must be given together");
 }
 
-void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,
-                 u64 largest, bool is_touched) {
-    arguments.add(role, iterator, is_touched);
-    const Type& type = request.iterators[role].value;
-    if (!request.is_compatible && largest > type.largest_integer())
-        throw_invalid("{} has {}, which cannot hold {}", role, describe(type), largest);
+void require_room_for(const Run& run, IteratorRole role, u64 largest) {
+    const Type& type = run.call[role].value;
+    if (!run.request.conventions.converts_any_result && largest > type.largest_integer())
+        throw_invalid("{} has {}, which cannot hold {}", role.name, name_of(type), largest);
 }
 
 } // namespace jitprim

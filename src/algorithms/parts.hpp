@@ -1,49 +1,50 @@
-// The parts of a request as the types of kernel parameters, for algorithms that move or compare items.
+// The parts of a request as kernel parameters, for algorithms that move or compare items.
 #pragma once
 
-#include "jit/arguments.hpp"
-#include "jit/source.hpp"
+#include "algorithms/roles.hpp"
+#include "jit/spell_iterators.hpp"
 
 namespace jitprim {
 
-class PartWriter {
+class Parts {
 public:
-    PartWriter(SourceWriter& source, const Request& request) : source_(source), request_(request) {}
+    explicit Parts(SourceWriter& source) : source_(source), request_(source.request()) {}
 
-    [[nodiscard]] bool has(std::string_view role) const { return request_.iterators.find(role) != nullptr; }
-    [[nodiscard]] const Type& type(std::string_view role) const { return request_.iterators[role].value; }
+    [[nodiscard]] const Type& type(IteratorRole role) const { return request_[role].value; }
 
     // The same, for items that an operator compares, whose size has a lower limit.
-    [[nodiscard]] const Type& key_type(std::string_view role) const;
+    [[nodiscard]] const Type& key_type(IteratorRole role) const;
 
     // The size of what a kernel fetches for an item, or 0 if the input is left out.
-    [[nodiscard]] u64 fetched_bytes(std::string_view role) const;
+    [[nodiscard]] u64 fetched_bytes(IteratorRole role) const;
 
-    // A Source, of the input's own type or of that of `as_role`. One that is left out gives nothing of use.
-    std::string input(std::string_view role) { return input(role, role); }
-    std::string input(std::string_view role, std::string_view as_role);
+    // A Source of the input's items. One that is left out gives nothing of use.
+    Parameter input(IteratorRole role);
 
-    // An output for the items of `from_role`. One that is left out drops them.
-    std::string output(std::string_view role, std::string_view from_role);
+    // An output for the items of `from`. One that is left out drops them.
+    Parameter output(IteratorRole role, IteratorRole from);
 
     // An output for counts or indices.
-    std::string numbers(std::string_view role);
+    Parameter numbers(IteratorRole role);
 
     // Operators whose result converts to bool.
-    std::string predicate(std::string_view role, const Type& operand);
-    std::string comparison(std::string_view role, const Type& operand);
+    Parameter predicate(OperatorRole role, const Type& operand);
+    Parameter comparison(OperatorRole role, const Type& operand);
+
+    // The same for a comparison that orders keys. The built-in `<` and `>` become the one order of all sorts.
+    Parameter order(OperatorRole role, const Type& key);
+    [[nodiscard]] bool is_built_in_order(OperatorRole role, const Type& key) const;
+
+    void require_convertible(IteratorRole from, IteratorRole to) const;
 
 private:
-    void require_convertible(std::string_view from_role, std::string_view to_role) const;
-
     SourceWriter& source_;
     const Request& request_;
 };
 
 void require_values_paired(const Request& request);
 
-// Adds an output for numbers of up to `largest`. The compatible ABI lets them wrap, and our own API refuses that.
-void add_numbers(Arguments& arguments, const Request& request, std::string_view role, const cccl_iterator_t* iterator,
-                 u64 largest, bool is_touched = true);
+// Throws unless an output from Parts::numbers() can hold `largest`.
+void require_room_for(const Run& run, IteratorRole role, u64 largest);
 
 } // namespace jitprim

@@ -1,32 +1,37 @@
-#include "algorithms/reduce.hpp"
-
+#include "algorithms/list.hpp"
+#include "algorithms/reduction.hpp"
 #include "algorithms/tuning.hpp"
-#include "jit/adapters.hpp"
 #include "kernels/reduce_launch.cuh"
 #include "runtime/context.hpp"
-
-#include <cccl/c/serialization.h>
-
-#include <array>
 
 namespace jitprim {
 namespace {
 
-enum Kernel { items_kernel, totals_kernel };
+// The result is written after all items are read, so it may lie among them.
+using Args = jitprim_reduce_args;
+constexpr auto members =
+    table_of<Args>(JITPRIM_MEMBER(in).required().reads(each_item, InPlace::any_overlap), JITPRIM_MEMBER(count),
+                   reduction_members<Args>(always<1>), folding_members<Args>);
+
+constexpr Computed<ReduceLaunch> launch_parameter{Role<ReduceLaunch>{"launch"}};
+
+enum Kernel : u32 { items_kernel, totals_kernel };
+
+// Several waves of blocks even out multiprocessors that get less bandwidth. Each block costs a total in scratch. If
+// `always_aligned`, a head of single items brings every tile to a vector boundary.
+JITPRIM_POLICY(ReducePolicy, waves, always_aligned);
 
 struct Tuning {
     u64 up_to_bytes;
-    u32 warps_per_block;
-    u32 blocks_per_sm; // that must fit, which caps the registers
-    // Several waves of blocks even out multiprocessors that get less bandwidth. Each block costs a total in scratch.
+    BlockPolicy block;
     u32 waves;
 };
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr std::array tunings{
-    Tuning{.up_to_bytes = 8, .warps_per_block = 16, .blocks_per_sm = 2, .waves = 32},
-    Tuning{.up_to_bytes = 64, .warps_per_block = 8, .blocks_per_sm = 2, .waves = 8},
-    Tuning{.up_to_bytes = limits::value_bytes, .warps_per_block = 4, .blocks_per_sm = 1, .waves = 8},
+    Tuning{.up_to_bytes = 8, .block = {.warps_per_block = 16, .blocks_per_sm = 2}, .waves = 32},
+    Tuning{.up_to_bytes = 64, .block = {.warps_per_block = 8, .blocks_per_sm = 2}, .waves = 8},
+    Tuning{.up_to_bytes = limits::value_bytes, .block = {.warps_per_block = 4, .blocks_per_sm = 1}, .waves = 8},
 };
 
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
@@ -40,59 +45,47 @@ bool is_portable(const Request& request) {
     return request.determinism() == CCCL_GPU_TO_GPU;
 }
 
-Recipe design_reduce(const Request& request) {
-    SourceWriter source;
-    OperandWriter operands(source, request);
-    Settings policy;
+void design(SourceWriter& source, const Request& request) {
+    Folding folding(source);
     source.include("kernels/reduce.cuh");
-    spell_reduction(source, operands, request, policy);
-    source.alias("Kernels", "Reduce<Input, Output, Op, Policy>");
-    source.kernel("jitprim_reduce_items", "Kernels::Items");
-    source.kernel("jitprim_reduce_totals", "Kernels::Totals");
+    write_reduction(source, folding);
+    source.parameter("launch", launch_parameter.as("ReduceLaunch"));
+    source.kernel("jitprim_reduce_items", "ReduceItems");
+    source.kernel("jitprim_reduce_totals", "ReduceTotals");
 
     require_tile_kept_for_determinism(request);
-    const Tuning& tuning = row_for(tunings, operands.widest_value());
-    choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm,
-                 is_portable(request) ? portable_warps_per_block : 0);
-    policy.add("waves", tuning.waves);
-    choose_streaming_tile(policy, operands, request, request.modes.value_or(overrides::items, 0));
+    const Tuning& tuning = row_for(tunings, folding.widest_value());
+    choose_block(source, tuning.block, is_portable(request) ? portable_warps_per_block : 0);
+    choose_streaming_tile(source, folding, true);
     // A head cannot bring a struct to a vector boundary that its address never meets.
-    const Type& item = fetcher_of(request.iterators["in"]).value;
-    policy.add("always_aligned", !is_portable(request) && item.element_alignment() == item.size);
-    return std::move(source).finish(std::move(policy));
+    const Type& item = request[role::in].fetcher().value;
+    source.add_policy(ReducePolicy{.waves = tuning.waves,
+                                   .always_aligned = !is_portable(request) && item.element_alignment() == item.size});
 }
 
 // The most blocks that a call of this size can use, at any address.
-u64 most_blocks(const Plan& plan, u64 count) {
-    const Settings& policy = plan.policy();
-    const u64 warps = count / streaming_tile_items(policy) + 2;
-    if (warps <= policy["warps_per_block"])
+u64 most_blocks(const Run& run, const BlockPolicy& block, u64 tiles) {
+    const u64 warps = tiles + 2;
+    if (warps <= block.warps_per_block)
         return 1;
-    const u64 grid = is_portable(plan.request())
-                         ? portable_blocks
-                         : u64{policy["waves"]} * policy["blocks_per_sm"] * multiprocessor_count(current_device());
-    return smaller(grid, divide_up(warps, policy["warps_per_block"]));
+    const u64 grid = is_portable(run.request) ? portable_blocks
+                                              : u64{run.policy<ReducePolicy>().waves} * block.blocks_per_sm *
+                                                    multiprocessor_count(current_device());
+    return smaller(grid, divide_up(warps, block.warps_per_block));
 }
 
-u32 items_before_vector_boundary(const Plan& plan, const cccl_iterator_t& in) {
-    if (plan.policy()["vector_items"] == 1 || is_portable(plan.request()))
+u32 items_before_vector_boundary(const Run& run, const StreamingPolicy& tile) {
+    if (tile.vector_items == 1 || is_portable(run.request))
         return 0;
     // Whole sectors, so that neighbouring warps fetch none twice.
     constexpr u64 sector_bytes = 32;
-    const auto address = fetch_address(in);
-    return static_cast<u32>((round_up(address, sector_bytes) - address) /
-                            (vector_bytes / plan.policy()["vector_items"]));
+    const u64 address = run.call[role::in].fetcher().address();
+    return static_cast<u32>((round_up(address, sector_bytes) - address) / (vector_bytes / tile.vector_items));
 }
 
-ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
-    const u64 tile_items = streaming_tile_items(plan.policy());
-    const u32 warps_per_block = plan.policy()["warps_per_block"];
-    ReduceLaunch launch{};
-    if (call.count >= tile_items)
-        launch.head_items = items_before_vector_boundary(plan, *call.reduction.operands.in);
-    launch.tiles = (call.count - launch.head_items) / tile_items;
-    launch.tail_items = static_cast<u32>(call.count - launch.head_items - launch.tiles * tile_items);
-
+ReduceLaunch divide(u64 count, u32 head_items, u64 tile_items, u32 warps_per_block, u64 blocks) {
+    ReduceLaunch launch{.tiles = (count - head_items) / tile_items, .head_items = head_items};
+    launch.tail_items = static_cast<u32>(count - head_items - launch.tiles * tile_items);
     const u32 edge_warps = u32{launch.head_items != 0} + u32{launch.tail_items != 0};
     if (launch.tiles + single_block_tiles_per_warp * edge_warps <= single_block_tiles_per_warp * warps_per_block)
         blocks = 1;
@@ -102,41 +95,28 @@ ReduceLaunch divide(const Plan& plan, const ReduceCall& call, u64 blocks) {
     return launch;
 }
 
+void enqueue(Run& run) {
+    const auto& block = run.policy<BlockPolicy>();
+    const auto& tile = run.policy<StreamingPolicy>();
+    const u64 count = run.call[role::count];
+    const u64 blocks = most_blocks(run, block, count / items_in(tile));
+    ScratchLayout layout;
+    layout.add(blocks == 1 ? 0 : blocks * run.policy<AccumulatorPolicy>().accumulator_bytes);
+    if (!run.prepare(layout))
+        return;
+    require_index_fits(run, count);
+
+    const u32 head_items = count >= items_in(tile) ? items_before_vector_boundary(run, tile) : 0;
+    ReduceLaunch& launch =
+        run.set(launch_parameter, divide(count, head_items, items_in(tile), block.warps_per_block, blocks));
+    launch.block_totals = run.acquire_scratch();
+    run.launch(items_kernel, {.blocks = launch.blocks, .threads_per_block = threads_in(block)});
+    if (launch.blocks > 1)
+        run.launch(totals_kernel, {.blocks = 1, .threads_per_block = threads_in(block), .overlaps_previous = true});
+}
+
 } // namespace
 
-const Algorithm reduce_algorithm{"reduce", CCCL_SERIALIZATION_ALGO_REDUCE, design_reduce};
-
-void describe(RequestBuilder& builder, const ReduceCall& call) {
-    describe(builder, call.reduction);
-}
-
-void run(const Plan& plan, const ReduceCall& call, Scratch& scratch, CUstream stream) {
-    const u64 blocks = most_blocks(plan, call.count);
-    ScratchLayout layout;
-    const std::size_t block_totals = layout.add(blocks == 1 ? 0 : blocks * plan.policy()["accumulator_bytes"]);
-    if (scratch.answer_query(layout))
-        return;
-
-    Arguments arguments(plan.request());
-    add_arguments(arguments, call.reduction, call.count, true);
-    ReduceLaunch& launch = arguments.append(divide(plan, call, blocks));
-    const Library& library = plan.load();
-    launch.block_totals = scratch.acquire(layout) + block_totals;
-
-    const u32 threads = threads_per_block(plan.policy());
-    enqueue({.kernel = library.kernel(items_kernel),
-             .blocks = launch.blocks,
-             .threads_per_block = threads,
-             .stream = stream},
-            arguments);
-    if (launch.blocks > 1) {
-        enqueue({.kernel = library.kernel(totals_kernel),
-                 .blocks = 1,
-                 .threads_per_block = threads,
-                 .stream = stream,
-                 .overlaps_previous = can_overlap_launches(plan.request())},
-                arguments);
-    }
-}
+JITPRIM_DEFINE_ALGORITHM(reduce);
 
 } // namespace jitprim

@@ -1,66 +1,48 @@
-#include "algorithms/reduce_by_key.hpp"
-
+#include "algorithms/folding.hpp"
 #include "algorithms/grid_scan.hpp"
+#include "algorithms/list.hpp"
 #include "algorithms/parts.hpp"
-#include "algorithms/tags.hpp"
-
-#include <fmt/format.h>
 
 namespace jitprim {
 namespace {
 
-Recipe design_reduce_by_key(const Request& request) {
-    SourceWriter source;
-    PartWriter parts(source, request);
-    OperandWriter operands(source, request);
-    const Type value = as_variable(operands.accumulator());
-    source.include("kernels/reduce_by_key.cuh");
-    source.alias("Keys", parts.input("keys"));
-    source.alias("Input", fmt::format("Source<{}, {}>", operands.items(), spell(value)));
-    source.alias("KeysOut", parts.output("keys_out", "keys"));
-    source.alias("Output", operands.results());
-    source.alias("CountOut", parts.numbers("count_out"));
-    source.alias("Equal", parts.comparison("equal", parts.key_type("keys")));
-    source.alias("Op", operands.op());
-    source.alias("Tiles",
-                 "ReduceByKey<ReduceByKeyArguments<Keys, Input, KeysOut, Output, CountOut, Equal, Op>, Policy>");
-    source.kernel("jitprim_reduce_by_key_tiles", "Tiles");
+using Args = jitprim_reduce_by_key_args;
+constexpr auto members = table_of<Args>(JITPRIM_MEMBER(keys).required().reads(each_item, InPlace::keys),
+                                        JITPRIM_MEMBER(in).required().reads(each_item, InPlace::items),
+                                        JITPRIM_MEMBER(keys_out).required().writes(each_run, InPlace::keys),
+                                        JITPRIM_MEMBER(out).required().writes(each_run, InPlace::items),
+                                        JITPRIM_MEMBER(count_out).required().writes(always<1>), JITPRIM_MEMBER(count),
+                                        JITPRIM_MEMBER(equal).defaults_to<CCCL_EQUAL_TO>(), folding_members<Args>);
 
-    Settings policy;
-    const u64 count_bytes = larger<u64>(value.element_alignment(), sizeof(u64));
-    choose_grid_scan(policy, request,
-                     {{parts.type("keys"), value},
-                      count_bytes + round_up(value.size, count_bytes),
-                      parts.fetched_bytes("keys") + parts.fetched_bytes("in")});
-    return std::move(source).finish(std::move(policy));
+void design(SourceWriter& source, const Request& /*request*/) {
+    Parts parts(source);
+    Folding folding(source);
+    const Type value = as_variable(folding.accumulator());
+    source.include("kernels/reduce_by_key.cuh");
+    source.parameter("keys", parts.input(role::keys));
+    source.parameter("source", spell_source(folding.items(), value));
+    source.parameter("keys_out", parts.output(role::keys_out, role::keys));
+    source.parameter("results", folding.results());
+    source.parameter("count_out", parts.numbers(role::count_out));
+    source.parameter("equal", parts.comparison(role::equal, parts.key_type(role::keys)));
+    source.parameter("op", folding.op());
+    source.kernel("jitprim_reduce_by_key_tiles", "ReduceByKey");
+
+    // The look-back carries a number of runs, and the total of the last of them.
+    StructLayout runs;
+    runs.add(uint64_type);
+    runs.add(value);
+    write_grid_scan(source, {.in_tiles = {parts.type(role::keys), value},
+                             .total_bytes = runs.type().size,
+                             .fetched_bytes = parts.fetched_bytes(role::keys) + parts.fetched_bytes(role::in)});
+}
+
+void enqueue(Run& run) {
+    enqueue_compaction(run, role::count_out);
 }
 
 } // namespace
 
-const Algorithm reduce_by_key_algorithm{"reduce_by_key", reduce_by_key_tag, design_reduce_by_key};
-
-void describe(RequestBuilder& builder, const ReduceByKeyCall& call) {
-    describe(builder, call.operands);
-    builder.add("keys", call.keys);
-    builder.add("keys_out", call.keys_out);
-    builder.add("count_out", call.count_out);
-    builder.add("equal", call.equal);
-}
-
-void run(const Plan& plan, const ReduceByKeyCall& call, Scratch& scratch, CUstream stream) {
-    const GridScanPass pass(plan, call.count);
-    if (scratch.answer_query(pass.layout()))
-        return;
-    const bool has_items = call.count != 0;
-    Arguments arguments(plan.request());
-    arguments.add("keys", call.keys, has_items);
-    add_items(arguments, call.operands, has_items);
-    arguments.add("keys_out", call.keys_out, has_items);
-    add_results(arguments, call.operands, has_items);
-    add_numbers(arguments, plan.request(), "count_out", call.count_out, call.count);
-    arguments.add("equal", call.equal);
-    arguments.add("op", call.operands.op);
-    pass.enqueue(arguments, scratch, stream);
-}
+JITPRIM_DEFINE_ALGORITHM(reduce_by_key);
 
 } // namespace jitprim

@@ -1,29 +1,36 @@
 // What reduce and segmented reduce share: their two ends, and how they stream long ranges.
 #pragma once
 
-#include "algorithms/operands.hpp"
-#include "jit/plan.hpp"
+#include "algorithms/folding.hpp"
 
 namespace jitprim {
+namespace role {
 
-struct Reduction {
-    Operands operands;
-    const cccl_iterator_t* index_out = nullptr; // It makes a minimum an argmin.
-};
+constexpr IteratorRole index_out{"index_out"}; // It makes a minimum an argmin.
 
-void describe(RequestBuilder& builder, const Reduction& reduction);
+} // namespace role
 
-// Defines the aliases Input, Output and Op, and adds `accumulator_bytes`, the size of a partial result.
-void spell_reduction(SourceWriter& source, OperandWriter& operands, const Request& request, Settings& policy);
+// The rows after `in`. `results` is the reach of the two outputs.
+template <class Args>
+constexpr auto reduction_members(Reach (*results)(const Run&)) {
+    return std::array{JITPRIM_MEMBER(out).writes(results), JITPRIM_MEMBER(index_out).writes(results),
+                      JITPRIM_MEMBER(init)};
+}
 
-// Adds `rows` and `vector_items`, the shape of a WarpTileReduce. `items_per_thread` is an override, or 0.
-void choose_streaming_tile(Settings& policy, const OperandWriter& operands, const Request& request,
-                           u32 items_per_thread);
+// Adds the parameters `source`, `sink` and `op`, and the AccumulatorPolicy.
+void write_reduction(SourceWriter& source, Folding& folding);
 
-u64 streaming_tile_items(const Settings& policy);
+// The shape of a WarpTileReduce. A lane loads `vectors_per_lane` times `vector_items` items.
+JITPRIM_POLICY(StreamingPolicy, vectors_per_lane, vector_items);
 
-// Adds the kernel parameters `source`, `sink` and `op`. `longest` is the most items that go into one result, or 0 if
-// only the device knows.
-void add_arguments(Arguments& arguments, const Reduction& reduction, u64 longest, bool writes);
+// If `takes_override`, the caller's items_per_thread shapes this tile.
+StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override);
+
+inline u64 items_in(const StreamingPolicy& tile) {
+    return u64{tile.vectors_per_lane} * tile.vector_items * warp_lanes;
+}
+
+// `longest` is the most items that go into one result, or 0 if only the device knows.
+void require_index_fits(const Run& run, u64 longest);
 
 } // namespace jitprim

@@ -1,43 +1,42 @@
-#include "algorithms/scan.hpp"
-
 #include "algorithms/grid_scan.hpp"
-#include "jit/adapters.hpp"
-
-#include <cccl/c/serialization.h>
+#include "algorithms/list.hpp"
+#include "algorithms/scanning.hpp"
 
 namespace jitprim {
 namespace {
 
-Recipe design_scan(const Request& request) {
-    SourceWriter source;
-    OperandWriter operands(source, request);
-    Settings policy;
+Reach first_item_if_any(const Run& run) {
+    return exactly(smaller<u64>(run.call[role::count], 1));
+}
+
+// The init is read before any tile writes, so it may lie among the results.
+using Args = jitprim_scan_args;
+constexpr auto members =
+    table_of<Args>(JITPRIM_MEMBER(in).required().reads(each_item, InPlace::items),
+                   JITPRIM_MEMBER(out).required().writes(each_item, InPlace::items), JITPRIM_MEMBER(count),
+                   JITPRIM_MEMBER(exclusive), JITPRIM_MEMBER(init),
+                   JITPRIM_MEMBER(device_init).reads(first_item_if_any, InPlace::any_overlap), folding_members<Args>);
+
+void design(SourceWriter& source, const Request& request) {
+    Folding folding(source);
     source.include("kernels/scan.cuh");
-    spell_scanning(source, operands, request, policy);
-    source.alias("Tiles", "Scan<Input, Output, Start, Op, Policy>");
-    source.kernel("jitprim_scan_tiles", "Tiles");
-    const Type& accumulator = operands.accumulator();
-    choose_grid_scan(policy, request,
-                     {{accumulator}, accumulator.size, fetcher_of(request.iterators["in"]).value.size});
-    return std::move(source).finish(std::move(policy));
+    write_scanning(source, folding);
+    source.parameter("results", folding.results());
+    write_grid_scan(source, {.in_tiles = {folding.accumulator()},
+                             .total_bytes = folding.accumulator().size,
+                             .fetched_bytes = request[role::in].fetcher().value.size});
+    source.kernel("jitprim_scan_tiles", "Scan");
+}
+
+void enqueue(Run& run) {
+    require_start(run.policy<ScanPolicy>());
+    const GridScanPass pass(run);
+    if (run.prepare(pass.layout()) && run.call[role::count] != 0)
+        pass.enqueue();
 }
 
 } // namespace
 
-const Algorithm scan_algorithm{"scan", CCCL_SERIALIZATION_ALGO_SCAN, design_scan};
-
-void describe(RequestBuilder& builder, const ScanCall& call) {
-    describe(builder, call.scanning);
-}
-
-void run(const Plan& plan, const ScanCall& call, Scratch& scratch, CUstream stream) {
-    const GridScanPass pass(plan, call.count);
-    if (scratch.answer_query(pass.layout()))
-        return;
-    Arguments arguments(plan.request());
-    add_arguments(arguments, plan, call.scanning, call.count != 0);
-    if (call.count != 0)
-        pass.enqueue(arguments, scratch, stream);
-}
+JITPRIM_DEFINE_ALGORITHM(scan);
 
 } // namespace jitprim

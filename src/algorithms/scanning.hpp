@@ -1,22 +1,22 @@
 // What scan and segmented scan share.
 #pragma once
 
-#include "algorithms/operands.hpp"
-#include "jit/plan.hpp"
+#include "algorithms/folding.hpp"
 
 namespace jitprim {
+namespace role {
 
-struct Scanning {
-    Operands operands;
-    bool is_exclusive;
-};
+constexpr Mode exclusive{"exclusive"};
 
-void describe(RequestBuilder& builder, const Scanning& scanning);
+} // namespace role
 
-// Defines Input, Output, Start and Op.
-void spell_scanning(SourceWriter& source, OperandWriter& operands, const Request& request, Settings& policy);
+// `has_start` says whether there is an init or an identity.
+JITPRIM_POLICY(ScanPolicy, is_exclusive, has_start);
 
-// The kernel parameters of those four types. Where the host does not know whether there are items, null arrays pass.
-void add_arguments(Arguments& arguments, const Plan& plan, const Scanning& scanning, bool has_items);
+// Adds the parameters `source`, `start` and `op`, the ScanPolicy and the AccumulatorPolicy.
+void write_scanning(SourceWriter& source, Folding& folding);
+
+// Throws for an exclusive scan that has nothing to begin with.
+void require_start(const ScanPolicy& policy);
 
 } // namespace jitprim

@@ -1,7 +1,6 @@
 #include "algorithms/segment_passes.hpp"
 
 #include "algorithms/reduction.hpp"
-#include "algorithms/tuning.hpp"
 #include "grid/segment_passes_launch.cuh"
 #include "jit/spell_operators.hpp"
 #include "runtime/context.hpp"
@@ -10,13 +9,18 @@
 namespace jitprim {
 namespace {
 
+constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
+
+// The fields are those of SegmentTuning, but that the limit on a light batch counts items.
+JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, tiny_items);
+
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
 
 // The shares follow the number of multiprocessors, and so does the bracketing.
 void require_honoured_determinism(const Request& request, const Type& accumulator) {
-    const bool is_exact = request.iterators.find("index_out") != nullptr ||
-                          (has_identity(request.operators["op"], accumulator) && !accumulator.is_float());
+    const bool is_exact =
+        request.has(role::index_out) || (has_identity(request[role::op], accumulator) && !accumulator.is_float());
     if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
         throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers, "
                       "and for a reduction with index_out");
@@ -36,46 +40,51 @@ u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
 
 } // namespace
 
-void choose_segment_passes(Settings& policy, const OperandWriter& operands, const Request& request,
-                           const SegmentTuning& tuning, u64 extra_bytes_per_segment) {
-    require_honoured_determinism(request, operands.accumulator());
-    const u32 items_per_lane = choose_items_per_thread(request, tuning.items_per_lane, 16);
-    choose_block(policy, request, tuning.warps_per_block, tuning.blocks_per_sm);
-    choose_streaming_tile(policy, operands, request, 0);
-    policy.add("items_per_lane", items_per_lane);
-    policy.add("segments_per_lane", tuning.segments_per_lane);
-    policy.add("light_batch_items", tuning.light_batch_tiles * items_per_lane * warp_lanes);
-    policy.add("tiny_items", tuning.tiny_items);
+void write_segment_passes(SourceWriter& source, const Folding& folding, const SegmentTuning& tuning,
+                          u64 extra_bytes_per_segment) {
+    require_honoured_determinism(source.request(), folding.accumulator());
+    source.parameter("launch", launch_parameter.as("SegmentPassesLaunch"));
+    const u32 items_per_lane = choose_items_per_lane(source.request(), tuning.items_per_lane, 16);
+    const BlockPolicy block = choose_block(source, {tuning.warps_per_block, tuning.blocks_per_sm});
+    choose_streaming_tile(source, folding, false);
+    source.add_policy(TilePolicy{items_per_lane});
+    source.add_policy(BatchPolicy{.segments_per_lane = tuning.segments_per_lane,
+                                  .light_batch_items = tuning.light_batch_tiles * items_per_lane * warp_lanes,
+                                  .tiny_items = tuning.tiny_items});
 
     const u64 flags = u64{warp_lanes} * items_per_lane;
     const u64 table = (sizeof(u64) + sizeof(u32) + extra_bytes_per_segment) * warp_lanes * tuning.segments_per_lane;
     constexpr u64 small_members = 256;
-    require_shared_memory(policy, tile_bytes(operands.accumulator(), items_per_lane) + flags + table + small_members);
+    require_shared_memory(block, tile_bytes(folding.accumulator(), items_per_lane) + flags + table + small_members);
 }
 
-SegmentPasses::SegmentPasses(const Plan& plan, const Segments& segments) : plan_(plan), count_(segments.count) {
-    const Settings& policy = plan.policy();
+SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
+    : run_(run), segments_(segments), block_(run.policy<BlockPolicy>()) {
+    const auto& batch = run.policy<BatchPolicy>();
     const u64 resident_warps =
-        u64{multiprocessor_count(current_device())} * policy["blocks_per_sm"] * policy["warps_per_block"];
+        u64{multiprocessor_count(current_device())} * block_.blocks_per_sm * block_.warps_per_block;
     // Few segments get smaller batches, to reach every multiprocessor.
-    const u64 full_batch = u64{policy["segments_per_lane"]} * warp_lanes;
-    segments_per_batch_ = static_cast<u32>(std::clamp<u64>(count_ / resident_warps, 1, full_batch));
+    const u64 full_batch = u64{batch.segments_per_lane} * warp_lanes;
+    segments_per_batch_ = static_cast<u32>(std::clamp<u64>(segments_.count / resident_warps, 1, full_batch));
 
-    const u32 light_items = policy["light_batch_items"];
+    const u32 light_items = batch.light_batch_items;
     if (const u64 hint = segments.length_hint(); hint != 0 && hint <= light_items) {
         segments_per_batch_ = smaller(segments_per_batch_, light_items / static_cast<u32>(hint));
-        if (segments.begins == nullptr && hint > policy["tiny_items"])
-            segments_per_batch_ = batch_filling_tiles(segments_per_batch_, hint, policy["items_per_lane"] * warp_lanes);
+        if (!segments.has_offsets && hint > batch.tiny_items)
+            segments_per_batch_ =
+                batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
         return;
     }
     // In a small call, larger batches cost less than the zeroing that a flat tree saves.
-    if (const u64 flat_batch = divide_up(count_, WorkTree::max_flat_leaves); flat_batch <= largest_batch_for_flat_tree)
+    if (const u64 flat_batch = divide_up(segments_.count, WorkTree::max_flat_leaves);
+        flat_batch <= largest_batch_for_flat_tree)
         segments_per_batch_ = larger(segments_per_batch_, static_cast<u32>(flat_batch));
 
-    const u64 part_bytes = policy["accumulator_bytes"];
+    const u64 part_bytes = run.policy<AccumulatorPolicy>().accumulator_bytes;
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));
     // This never falls as the count rises, so that scratch for one count serves all smaller ones.
-    const u64 most_batches = larger(smaller(count_, 2 * resident_warps), divide_up(count_, full_batch));
+    const u64 most_batches =
+        larger(smaller(segments_.count, 2 * resident_warps), divide_up(segments_.count, full_batch));
     const WorkTree tree = lay_out_work_tree(static_cast<u32>(smaller<u64>(most_batches, WorkTree::max_leaves)));
     nodes_ = layout_.add(tree.level_begins[tree.levels] * sizeof(u64));
     splits_ = layout_.add(shares_ * sizeof(SplitSegment));
@@ -83,41 +92,37 @@ SegmentPasses::SegmentPasses(const Plan& plan, const Segments& segments) : plan_
     last_parts_ = layout_.add(shares_ * part_bytes);
 }
 
-void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments& arguments, Scratch& scratch,
-                            CUstream stream) const {
-    if (count_ == 0)
+void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels) const {
+    if (segments_.count == 0)
         return;
-    const Library& library = plan_.load();
-    std::byte* base = scratch.acquire(layout_);
-    SegmentPassesLaunch& launch = arguments.append(SegmentPassesLaunch{
-        .segments_per_batch = segments_per_batch_,
-        .shares = shares_,
-        .share_fraction = ~u64{0} / larger(shares_, 1U),
-        .splits = reinterpret_cast<SplitSegment*>(base + splits_),
-        .first_parts = base + first_parts_,
-        .last_parts = base + last_parts_,
-    });
-    const u32 warps_per_block = plan_.policy()["warps_per_block"];
+    segments_.set_parameter(run_);
+    std::byte* base = run_.acquire_scratch();
+    SegmentPassesLaunch& launch =
+        run_.set(launch_parameter, {
+                                       .segments_per_batch = segments_per_batch_,
+                                       .shares = shares_,
+                                       .share_fraction = ~u64{0} / larger(shares_, 1U),
+                                       .splits = reinterpret_cast<SplitSegment*>(base + splits_),
+                                       .first_parts = base + first_parts_,
+                                       .last_parts = base + last_parts_,
+                                   });
     // There is one share for each warp that is meant to be resident. If more blocks fitted, some multiprocessors would
     // take too many, and have too little L1 cache left for their loads.
-    const u32 share_blocks = plan_.policy()["blocks_per_sm"];
+    const u32 share_blocks = block_.blocks_per_sm;
     const auto enqueue_pass = [&](u32 kernel, bool takes_shares) {
         launch.takes_shares = takes_shares;
         // The first pass has a thread for each share too, to prepare it.
         const u64 warps = takes_shares ? shares_ : larger<u64>(launch.batches, divide_up(shares_, warp_lanes));
-        jitprim::enqueue({.kernel = library.kernel(kernel),
-                          .blocks = static_cast<u32>(divide_up(warps, warps_per_block)),
-                          .threads_per_block = warps_per_block * warp_lanes,
-                          .stream = stream,
-                          .overlaps_previous = takes_shares && can_overlap_launches(plan_.request()),
-                          .resident_blocks = takes_shares ? share_blocks : 0},
-                         arguments);
+        run_.launch(kernel, {.blocks = static_cast<u32>(divide_up(warps, block_.warps_per_block)),
+                             .threads_per_block = threads_in(block_),
+                             .overlaps_previous = takes_shares,
+                             .resident_blocks = takes_shares ? share_blocks : 0});
     };
 
     // More segments than one tree holds go in rounds, which bounds the scratch.
     const u64 segments_per_round = u64{WorkTree::max_leaves} * segments_per_batch_;
-    for (; launch.first_segment < count_; launch.first_segment += launch.segments) {
-        launch.segments = static_cast<u32>(smaller(segments_per_round, count_ - launch.first_segment));
+    for (; launch.first_segment < segments_.count; launch.first_segment += launch.segments) {
+        launch.segments = static_cast<u32>(smaller(segments_per_round, segments_.count - launch.first_segment));
         launch.batches = static_cast<u32>(divide_up(launch.segments, segments_per_batch_));
         if (shares_ == 0) {
             enqueue_pass(0, false);
@@ -126,7 +131,7 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels, Arguments&
         WorkTree& tree = launch.deferred = lay_out_work_tree(launch.batches);
         tree.nodes = reinterpret_cast<u64*>(base + nodes_);
         enqueue_zeroing(tree.nodes + launch.batches, (tree.level_begins[tree.levels] - launch.batches) * sizeof(u64),
-                        stream);
+                        run_.stream);
         enqueue_pass(0, false);
         for (const u32 kernel : share_kernels)
             enqueue_pass(kernel, true);

@@ -1,35 +1,36 @@
-#include "algorithms/segmented_reduce.hpp"
-
+#include "algorithms/list.hpp"
+#include "algorithms/reduction.hpp"
 #include "algorithms/segment_passes.hpp"
-#include "algorithms/tuning.hpp"
-#include "jit/adapters.hpp"
-
-#include <cccl/c/serialization.h>
-
-#include <algorithm>
-#include <array>
 
 namespace jitprim {
 namespace {
 
+using Args = jitprim_segmented_reduce_args;
+constexpr auto members =
+    table_of<Args>(JITPRIM_MEMBER(in).required().reads(in_segments).notes_bound(bounded_items),
+                   reduction_members<Args>(each_segment), segment_members<Args>, folding_members<Args>);
+
 constexpr u32 items_kernel = 0;
 
+// The blocks that must fit in the pass over the batches. They are no fewer than those that take shares.
+JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm);
+
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
-constexpr std::array tunings{
-    SegmentTuning{4, 16, 4, 4, 7, 16, 3}, //
-    SegmentTuning{8, 8, 4, 4, 8, 16, 3},  //
-    SegmentTuning{16, 4, 2, 4, 6, 16, 3}, //
-    SegmentTuning{32, 2, 2, 4, 6},        //
-    SegmentTuning{256, 1, 1, 4, 3},       //
-    SegmentTuning{limits::value_bytes, 1, 1, 1, 6},
-};
+constexpr auto tunings = std::to_array<SegmentTuning>({
+    {.up_to_bytes = 4, .items_per_lane = 16, .segments_per_lane = 4, .blocks_per_sm = 7, .tiny_items = 3},
+    {.up_to_bytes = 8, .items_per_lane = 8, .segments_per_lane = 4, .blocks_per_sm = 8, .tiny_items = 3},
+    {.up_to_bytes = 16, .items_per_lane = 4, .segments_per_lane = 2, .blocks_per_sm = 6, .tiny_items = 3},
+    {.up_to_bytes = 32, .items_per_lane = 2, .segments_per_lane = 2, .blocks_per_sm = 6},
+    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 3},
+    {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
+});
 
 // A larger batch spreads a warp's start and its last, partial tile over more items, and costs compile time where
 // offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the most.
 SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     SegmentTuning tuning = row_for(tunings, value_bytes);
-    const bool locates = request.iterators.find("index_out") != nullptr;
-    if (locates || request.iterators.find("begins") == nullptr) {
+    const bool locates = request.has(role::index_out);
+    if (locates || !request.has(role::segments.begins)) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= 2;
     }
@@ -37,7 +38,7 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     if (locates && value_bytes > tunings.front().up_to_bytes)
         --tuning.blocks_per_sm;
     // A tile costs more through an iterator than from an array.
-    if (tuning.tiny_items != 0 && fetcher_of(request.iterators["in"]).kind != IteratorKind::pointer)
+    if (tuning.tiny_items != 0 && !request[role::in].fetcher().is_array())
         ++tuning.tiny_items;
     return tuning;
 }
@@ -45,50 +46,34 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
 // Batches gain from more resident blocks than shares do. Only the first row has the registers to spare: an iterator or
 // a transform takes some of them, and an index all. An operator as long as a logarithm in double spills a few.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
-    if (value_bytes > tunings.front().up_to_bytes || request.iterators.find("index_out") != nullptr)
+    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out))
         return 0;
-    const auto is_array = [&](std::string_view role) {
-        const Iterator* iterator = request.iterators.find(role);
-        return iterator == nullptr || iterator->kind == IteratorKind::pointer;
-    };
-    const bool is_plain = std::ranges::all_of(std::array{"in", "out", "begins", "ends"}, is_array) &&
-                          request.operators.find("transform") == nullptr;
-    return is_plain ? 3 : 2;
+    const auto is_array = [](const auto& entry) { return entry.value.is_array(); };
+    return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform) ? 3 : 2;
 }
 
-Recipe design_segmented_reduce(const Request& request) {
-    SourceWriter source;
-    OperandWriter operands(source, request);
-    Settings policy;
+void design(SourceWriter& source, const Request& request) {
+    Folding folding(source);
     source.include("kernels/segmented_reduce.cuh");
-    spell_reduction(source, operands, request, policy);
-    source.alias("Segments", spell_segments(source, request));
-    source.alias("Items", "SegmentedReduce<Input, Output, Segments, Op, Policy>");
-    source.kernel("jitprim_segmented_reduce_items", "Items");
-    const u64 value_bytes = operands.widest_value();
-    choose_segment_passes(policy, operands, request, tuning_for(request, value_bytes));
-    policy.add("batch_blocks_per_sm", blocks_with_extra(policy, request, extra_batch_blocks(request, value_bytes)));
-    return std::move(source).finish(std::move(policy));
+    write_reduction(source, folding);
+    write_segments(source, request.is_on(bounded_items));
+    const u64 value_bytes = folding.widest_value();
+    write_segment_passes(source, folding, tuning_for(request, value_bytes));
+    source.add_policy(SegmentedReducePolicy{blocks_with_extra(source, extra_batch_blocks(request, value_bytes))});
+    source.kernel("jitprim_segmented_reduce_items", "SegmentedReduce");
+}
+
+void enqueue(Run& run) {
+    const Segments segments(run, run.call[role::in].length);
+    const SegmentPasses passes(run, segments);
+    if (!run.prepare(passes.layout()))
+        return;
+    require_index_fits(run, segments.size);
+    passes.enqueue({items_kernel});
 }
 
 } // namespace
 
-const Algorithm segmented_reduce_algorithm{"segmented_reduce", CCCL_SERIALIZATION_ALGO_SEGMENTED_REDUCE,
-                                           design_segmented_reduce};
-
-void describe(RequestBuilder& builder, const SegmentedReduceCall& call) {
-    describe(builder, call.reduction);
-    describe(builder, call.segments);
-}
-
-void run(const Plan& plan, const SegmentedReduceCall& call, Scratch& scratch, CUstream stream) {
-    const SegmentPasses passes(plan, call.segments);
-    if (scratch.answer_query(passes.layout()))
-        return;
-    Arguments arguments(plan.request());
-    add_arguments(arguments, call.reduction, call.segments.size, call.segments.count != 0);
-    add_segments(arguments, call.segments);
-    passes.enqueue({items_kernel}, arguments, scratch, stream);
-}
+JITPRIM_DEFINE_ALGORITHM(segmented_reduce);
 
 } // namespace jitprim

@@ -1,66 +1,90 @@
-#include "algorithms/segmented_scan.hpp"
-
+#include "algorithms/list.hpp"
+#include "algorithms/scanning.hpp"
 #include "algorithms/segment_passes.hpp"
-#include "algorithms/tags.hpp"
-#include "algorithms/tuning.hpp"
-
-#include <array>
+#include "runtime/range_faults.hpp"
 
 namespace jitprim {
+namespace role {
+
+constexpr IteratorRole out_begins{"out_begins"};
+
+} // namespace role
 namespace {
+
+constexpr Mode bounded_results{"bounded_results"};
+
+// Offsets may say that there is nothing to do, and the arrays may then be null.
+Reach each_start(const Run& run) {
+    const Reach items = in_segments(run);
+    const u64 segments = run.call[role::segments.count];
+    return {items.least == 0 ? 0 : segments, items.most == 0 ? 0 : segments};
+}
+
+Reach each_result(const Run& run) {
+    const Reach items = in_segments(run);
+    return run.call.find(role::out_begins) != nullptr && items.most != 0 ? Reach{0, unbounded} : items;
+}
+
+using Args = jitprim_segmented_scan_args;
+constexpr auto members =
+    table_of<Args>(JITPRIM_MEMBER(in).required().reads(in_segments, InPlace::items).notes_bound(bounded_items),
+                   JITPRIM_MEMBER(out).required().writes(each_result, InPlace::items).notes_bound(bounded_results),
+                   JITPRIM_MEMBER(exclusive), JITPRIM_MEMBER(init), JITPRIM_MEMBER(device_init).reads(each_start),
+                   JITPRIM_MEMBER(out_begins).reads(each_segment), segment_members<Args>, folding_members<Args>);
+
+constexpr Computed<Bound> results_bound{Role<Bound>{"bound of the results"}};
 
 enum Kernel : u32 { items_kernel, last_parts_kernel };
 
+JITPRIM_POLICY(SegmentedScanPolicy, has_out_begins);
+
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
-constexpr std::array tunings{
-    SegmentTuning{4, 16, 8, 4, 4, 32}, //
-    SegmentTuning{8, 8, 4, 4, 7, 32},  //
-    SegmentTuning{16, 4, 4, 4, 6},     //
-    SegmentTuning{32, 2, 2, 4, 4},     //
-    SegmentTuning{256, 1, 1, 4, 3},    //
-    SegmentTuning{limits::value_bytes, 1, 1, 1, 6},
-};
+constexpr auto tunings = std::to_array<SegmentTuning>({
+    {.up_to_bytes = 4, .items_per_lane = 16, .segments_per_lane = 8, .blocks_per_sm = 4, .light_batch_tiles = 32},
+    {.up_to_bytes = 8, .items_per_lane = 8, .segments_per_lane = 4, .blocks_per_sm = 7, .light_batch_tiles = 32},
+    {.up_to_bytes = 16, .items_per_lane = 4, .segments_per_lane = 4, .blocks_per_sm = 6},
+    {.up_to_bytes = 32, .items_per_lane = 2, .segments_per_lane = 2, .blocks_per_sm = 4},
+    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 3},
+    {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
+});
 
-Recipe design_segmented_scan(const Request& request) {
-    SourceWriter source;
-    OperandWriter operands(source, request);
-    Settings policy;
-    const Iterator* out_begins = request.iterators.find("out_begins");
+// Results that lie where their items do are kept in range by cutting the segments. Others are checked one by one.
+void design(SourceWriter& source, const Request& request) {
+    Folding folding(source);
+    const bool has_out_begins = request.has(role::out_begins);
+    const bool has_bounded_results = request.is_on(bounded_results);
     source.include("kernels/segmented_scan.cuh");
-    spell_scanning(source, operands, request, policy);
-    source.alias("Segments", spell_segments(source, request));
-    source.alias("OutBegins",
-                 out_begins == nullptr ? "Discard<u64>" : spell_integers(source, "out_begins", *out_begins));
-    source.alias("Kernels", "SegmentedScan<Input, Output, Start, Op, Segments, OutBegins, Policy>");
-    source.kernel("jitprim_segmented_scan_items", "Kernels::Items");
-    source.kernel("jitprim_segmented_scan_last_parts", "Kernels::LastParts");
+    write_scanning(source, folding);
+    if (has_out_begins && has_bounded_results) {
+        source.include("core/bounded.cuh");
+        source.parameter("results", nest("Guarded<{}>", folding.results(), results_bound.as("Bound")));
+    } else {
+        source.parameter("results", folding.results());
+    }
+    write_segments(source, request.is_on(bounded_items) || (has_bounded_results && !has_out_begins));
+    if (has_out_begins)
+        source.parameter("out_begins", spell_integers(source, role::out_begins));
+    write_segment_passes(source, folding, row_for(tunings, folding.widest_value()), has_out_begins ? sizeof(u64) : 0);
+    source.add_policy(SegmentedScanPolicy{has_out_begins});
+    source.kernel("jitprim_segmented_scan_items", "SegmentedScanItems");
+    source.kernel("jitprim_segmented_scan_last_parts", "SegmentedScanLastParts");
+}
 
-    policy.add("has_out_begins", out_begins != nullptr);
-    choose_segment_passes(policy, operands, request, row_for(tunings, operands.widest_value()),
-                          out_begins == nullptr ? 0 : sizeof(u64));
-    return std::move(source).finish(std::move(policy));
+void enqueue(Run& run) {
+    require_start(run.policy<ScanPolicy>());
+    const Items& out = run.call[role::out];
+    const bool has_out_begins = run.call.find(role::out_begins) != nullptr;
+    const Segments segments(run, smaller(run.call[role::in].length, has_out_begins ? unbounded : out.length));
+    const SegmentPasses passes(run, segments);
+    if (!run.prepare(passes.layout()))
+        return;
+    if (has_out_begins && out.is_bounded())
+        run.set(results_bound, bound_of(out.length, RangeFault::out_begin));
+    passes.enqueue({last_parts_kernel, items_kernel});
 }
 
 } // namespace
 
-const Algorithm segmented_scan_algorithm{"segmented_scan", segmented_scan_tag, design_segmented_scan};
-
-void describe(RequestBuilder& builder, const SegmentedScanCall& call) {
-    describe(builder, call.scanning);
-    describe(builder, call.segments);
-    builder.add("out_begins", call.out_begins);
-}
-
-void run(const Plan& plan, const SegmentedScanCall& call, Scratch& scratch, CUstream stream) {
-    const SegmentPasses passes(plan, call.segments);
-    if (scratch.answer_query(passes.layout()))
-        return;
-    const bool has_segments = call.segments.count != 0;
-    Arguments arguments(plan.request());
-    add_arguments(arguments, plan, call.scanning, has_segments && call.segments.size != 0);
-    add_segments(arguments, call.segments);
-    arguments.add_or_discard("out_begins", call.out_begins, has_segments);
-    passes.enqueue({last_parts_kernel, items_kernel}, arguments, scratch, stream);
-}
+JITPRIM_DEFINE_ALGORITHM(segmented_scan);
 
 } // namespace jitprim

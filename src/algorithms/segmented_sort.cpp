@@ -1,111 +1,121 @@
-#include "algorithms/segmented_sort.hpp"
-
+#include "algorithms/list.hpp"
 #include "algorithms/merge_passes.hpp"
-#include "algorithms/tuning.hpp"
+#include "algorithms/segments.hpp"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
-#include <cccl/c/serialization.h>
-
 namespace jitprim {
+namespace role {
+
+constexpr Role<bool> may_overwrite_input{"may_overwrite_input"};
+constexpr Role<bool> ends_in_input{"ends_in_input"};
+
+} // namespace role
 namespace {
 
-Recipe design_segmented_sort(const Request& request) {
-    SourceWriter source;
-    source.include("kernels/segmented_sort.cuh");
-    const std::string order = spell_bit_order(request);
-    Settings policy = write_merge_kernels(source, request, order, spell_segments(source, request));
-    source.alias("ShortSegments", "SortShortSegments<Arguments, Policy>");
-    source.kernel("jitprim_sort_short_segments", "ShortSegments");
-    return std::move(source).finish(std::move(policy));
+Reach each_item_if_any_segment(const Run& run) {
+    return run.call[role::segments.count] == 0 ? Reach{} : each_item(run);
 }
 
-void enqueue_short_segments(const Plan& plan, Arguments& arguments, MergeSortLaunch& launch, u32 resident_blocks,
-                            CUstream stream) {
-    const u32 warps = plan.policy()["warps_per_block"];
+using Args = jitprim_segmented_sort_args;
+constexpr auto members =
+    table_of<Args>(JITPRIM_MEMBER(keys).required().reads(each_item_if_any_segment).notes_bound(bounded_items),
+                   sort_members<Args, each_item_if_any_segment>(InPlace::never), segment_members<Args>,
+                   JITPRIM_MEMBER(may_overwrite_input), JITPRIM_MEMBER(ends_in_input));
+
+void design(SourceWriter& source, const Request& request) {
+    require_arrays_of_numbers(request);
+    const Type& key = request[role::keys].value;
+    const bool is_descending = request.is_on(role::descending);
+    source.include("kernels/segmented_sort.cuh");
+    write_segments(source, request.is_on(bounded_items));
+    // The two orders agree on integers, for which the one by bits has a faster network.
+    write_merge_kernels(source,
+                        key.is_float() && !request.conventions.sorts_by_bits
+                            ? nest("ValueOrder<{}>", is_descending)
+                            : nest("BitOrder<{}, {}>", spell(key), is_descending),
+                        true);
+    source.kernel("jitprim_sort_short_segments", "SortShortSegments");
+}
+
+void enqueue_short_segments(Run& run, MergeSortLaunch& launch, u32 resident_blocks) {
+    const u32 warps = run.policy<BlockPolicy>().warps_per_block;
     // A warp sorts its segments in rounds, so a few segments are better spread over all warps.
     launch.segments_per_warp =
         static_cast<u32>(smaller<u64>(divide_up(launch.segments, u64{resident_blocks} * warps), warp_lanes));
-    launch.owners_offset = merge_shared_bytes(plan, launch, warp_lanes, warps);
-    enqueue({.kernel = plan.load().kernel(further_kernel),
-             .blocks = blocks_for(launch.segments, launch.segments_per_warp * warps),
-             .threads_per_block = warps * warp_lanes,
-             .stream = stream,
-             .shared_bytes = launch.owners_offset + warps * warp_lanes * u32{sizeof(SlotOwner)}},
-            arguments);
+    launch.owners_offset = merge_shared_bytes(run, warp_lanes, warps);
+    run.launch(further_kernel, {.blocks = blocks_for(launch.segments, launch.segments_per_warp * warps),
+                                .threads_per_block = warps * warp_lanes,
+                                .shared_bytes = launch.owners_offset + warps * warp_lanes * u32{sizeof(SlotOwner)}});
 }
 
-} // namespace
-
-const Algorithm segmented_sort_algorithm{"segmented_sort", CCCL_SERIALIZATION_ALGO_SEGMENTED_SORT,
-                                         design_segmented_sort};
-
-void describe(RequestBuilder& builder, const SegmentedSortCall& call) {
-    describe(builder, call.sort);
-    describe(builder, call.segments);
+// The first kernels load a tile's keys before they store them, but gather its values while they store. So the keys can
+// be sorted in place, and the values must first move to their output, to be read from there.
+void move_values_aside(Run& run) {
+    const Items& from = run.call[role::values];
+    const Items& to = run.call[role::values_out];
+    enqueue_copy(to.data, from.data, run.call[role::count] * from.value.size, run.stream);
+    run.redirect(role::values, to.data);
 }
 
-void run(const Plan& plan, const SegmentedSortCall& call, Scratch& scratch, CUstream stream) {
-    const Request& request = plan.request();
-    const Settings& policy = plan.policy();
-    const SortCall& sort = call.sort;
-    const Segments& segments = call.segments;
-    require_sortable_count(sort.count);
-    const bool moves_values = has_values(request, sort);
-    const bool has_work = sort.count != 0 && segments.count != 0;
+void enqueue(Run& run) {
+    const u64 count = run.call[role::count];
+    require_sortable_count(count);
+    const Segments segments(run, run.call[role::keys].is_bounded() ? count : unbounded);
+    const bool ends_in_input = run.call[role::ends_in_input];
+    const bool uses_input = ends_in_input || run.call[role::may_overwrite_input];
 
     // Only a fixed size is certain: a wrong `max_size` must not leave a segment unsorted.
-    const u64 longest = !has_work ? 0 : segments.begins == nullptr ? smaller(segments.size, sort.count) : sort.count;
-    const u32 longest_short = warp_lanes * policy["items_per_lane"];
-    const u32 tile_items = merge_tile_items(policy);
+    const u64 longest = segments.count == 0 ? 0 : segments.has_offsets ? count : smaller(segments.size, count);
+    const u32 longest_short = warp_lanes * run.policy<TilePolicy>().items_per_lane;
+    const u32 tile_items = items_per_block(run);
     const u64 most_tiles =
-        longest <= longest_short ? 0 : smaller(segments.count, sort.count / longest_short) + sort.count / tile_items;
-    const u64 spare_items = sort.may_overwrite_input || longest <= tile_items ? 0 : sort.count;
+        longest <= longest_short ? 0 : smaller(segments.count, count / longest_short) + count / tile_items;
 
     ScratchLayout layout;
     const auto census = layout.add(most_tiles == 0 ? 0 : sizeof(SortCensus));
     const auto tiles = layout.add(most_tiles * sizeof(SortTile));
     const auto splits = layout.add(most_tiles * sizeof(u64));
-    const auto spare_keys = layout.add(spare_items * stored_type(request, "keys").size);
-    const auto spare_values = layout.add(moves_values ? spare_items * stored_type(request, "values").size : 0);
-    if (scratch.answer_query(layout))
+    const ScratchSide spare(run, layout, uses_input || longest <= tile_items ? 0 : count);
+    if (!run.prepare(layout))
         return;
-    Arguments arguments(request);
-    add_sorted(arguments, request, sort, has_work);
-    arguments.add_discard(); // The order has no state.
-    add_segments(arguments, segments);
-    if (segments.size * segments.count > sort.count)
-        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, sort.count);
-    SortExtents(request, sort).require_all_separate(sort.may_overwrite_input);
-    if (!has_work)
+    if (segments.size * segments.count > count)
+        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, count);
+    if (uses_input)
+        require_inputs_apart(run);
+    // With no items, only a kernel can tell whether the offsets are out of range.
+    if (segments.count == 0 || (count == 0 && !run.call[role::keys].is_bounded()))
         return;
 
-    std::byte* const base = scratch.acquire(layout);
-    const auto side = [&](void* keys, const cccl_iterator_t* values) {
-        return SortSide{keys, moves_values ? values->state : nullptr};
-    };
-    const SortSide spare{base + spare_keys, moves_values ? base + spare_values : nullptr};
-    MergeSortLaunch& launch = arguments.append(
-        MergeSortLaunch{.sides = {side(sort.keys_out->state, sort.values_out),
-                                  sort.may_overwrite_input ? side(sort.keys->state, sort.values) : spare},
-                        .items = sort.count,
-                        .splits = reinterpret_cast<u64*>(base + splits),
-                        // The first runs cannot go to the inputs, from which their values are still being gathered.
-                        .first_side = sort.may_overwrite_input ? 0 : either_side,
-                        .census = reinterpret_cast<SortCensus*>(base + census),
-                        .tiles = reinterpret_cast<SortTile*>(base + tiles),
-                        .most_tiles = most_tiles,
-                        .segments = segments.count});
-    const u32 resident_blocks = multiprocessor_count(current_device()) * policy["blocks_per_sm"];
-    enqueue_zeroing(launch.census, most_tiles == 0 ? 0 : sizeof(SortCensus), stream);
-    enqueue_short_segments(plan, arguments, launch, resident_blocks, stream);
+    segments.set_parameter(run);
+    std::byte* const scratch = run.acquire_scratch();
+    MergeSortLaunch& launch =
+        run.set(merge_launch, {.sides = {output_side(run), uses_input ? input_side(run) : spare.at(scratch)},
+                               .items = count,
+                               .splits = reinterpret_cast<u64*>(scratch + splits),
+                               // The first runs cannot go to the side from which their values are being gathered.
+                               .first_side = uses_input ? 0 : either_side,
+                               .census = reinterpret_cast<SortCensus*>(scratch + census),
+                               .tiles = reinterpret_cast<SortTile*>(scratch + tiles),
+                               .most_tiles = most_tiles,
+                               .segments = segments.count});
+    if (ends_in_input)
+        std::swap(launch.sides[0], launch.sides[1]);
+    if (ends_in_input && moves_values(run))
+        move_values_aside(run);
+    const u32 resident_blocks = multiprocessor_count(current_device()) * run.policy<BlockPolicy>().blocks_per_sm;
+    enqueue_zeroing(launch.census, most_tiles == 0 ? 0 : sizeof(SortCensus), run.stream);
+    enqueue_short_segments(run, launch, resident_blocks);
     if (most_tiles == 0)
         return;
     // The host never learns the lengths, so it enqueues the passes for the longest possible. Needless ones end at once.
     const auto blocks = static_cast<u32>(smaller<u64>(most_tiles, resident_blocks));
     launch.passes = merge_passes(longest, tile_items, launch.first_side);
-    enqueue_merge_passes(plan, arguments, launch,
-                         {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles}, stream);
+    enqueue_merge_passes(run, launch, {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles});
 }
+
+} // namespace
+
+JITPRIM_DEFINE_ALGORITHM(segmented_sort);
 
 } // namespace jitprim

@@ -2,38 +2,72 @@
 
 #include "jit/spell_iterators.hpp"
 #include "runtime/error.hpp"
+#include "runtime/range_faults.hpp"
 
 #include <limits>
 
 namespace jitprim {
+namespace {
 
-void describe(RequestBuilder& builder, const Segments& segments) {
-    builder.add("begins", segments.begins);
-    builder.add("ends", segments.ends);
+constexpr Computed<u64> size_parameter{Role<u64>{"size of every segment"}};
+constexpr Computed<Bound> bound_parameter{Role<Bound>{"bound of the segments"}};
+
+} // namespace
+
+Reach each_segment(const Run& run) {
+    return exactly(run.call[role::segments.count]);
 }
 
-std::string spell_segments(SourceWriter& source, const Request& request) {
-    const Iterator* begins = request.iterators.find("begins");
-    const Iterator* ends = request.iterators.find("ends");
-    if (begins == nullptr && ends != nullptr)
-        throw_invalid("segments.ends is given without segments.begins");
-    if (begins == nullptr)
-        return "FixedSegments";
-    const std::string first = spell_integers(source, "begins", *begins);
-    return ends == nullptr ? fmt::format("SegmentOffsets<{}>", first)
-                           : fmt::format("SegmentPairs<{}, {}>", first, spell_integers(source, "ends", *ends));
+Reach each_begin(const Run& run) {
+    const u64 count = run.call[role::segments.count];
+    return exactly(count + (count != 0 && run.call.find(role::segments.ends) == nullptr));
 }
 
-void add_segments(Arguments& arguments, const Segments& segments) {
-    arguments.add("begins", segments.begins, segments.count != 0);
-    arguments.add("ends", segments.ends, segments.count != 0);
-    if (segments.begins != nullptr && segments.size != 0)
+Reach in_segments(const Run& run) {
+    const u64 count = run.call[role::segments.count];
+    if (count != 0 && run.call.find(role::segments.begins) != nullptr)
+        return {0, unbounded};
+    return exactly(count * run.call[role::segments.size]);
+}
+
+void write_segments(SourceWriter& source, bool is_bounded) {
+    const Request& request = source.request();
+    if (!request.has(role::segments.begins)) {
+        if (request.has(role::segments.ends))
+            throw_invalid("segments.ends is given without segments.begins");
+        return source.parameter("segments", size_parameter.as("FixedSegments"));
+    }
+    const Parameter begins = spell_integers(source, role::segments.begins);
+    const Parameter offsets = request.has(role::segments.ends)
+                                  ? nest("SegmentPairs<{}, {}>", begins, spell_integers(source, role::segments.ends))
+                                  : nest("SegmentOffsets<{}>", begins);
+    if (is_bounded)
+        source.include("core/bounded.cuh");
+    source.parameter("segments",
+                     is_bounded ? nest("BoundedSegments<{}>", offsets, bound_parameter.as("Bound")) : offsets);
+}
+
+Segments::Segments(const Run& run, u64 length)
+    : count(run.call[role::segments.count]), has_offsets(run.call.find(role::segments.begins) != nullptr),
+      size(run.call[role::segments.size]), length_(length), length_hint_(run.call[role::segments.max_size]) {
+    if (has_offsets && size != 0)
         throw_invalid(
             "segments.size is for segments with no offsets; a bound on the lengths goes in segments.max_size");
-    if (segments.size != 0 && segments.count > std::numeric_limits<i64>::max() / segments.size)
-        throw_invalid("segments.count {} times segments.size {} passes 2^63 items", segments.count, segments.size);
-    if (segments.begins == nullptr)
-        arguments.append(segments.size);
+    if (size != 0 && count > std::numeric_limits<i64>::max() / size)
+        throw_invalid("segments.count {} times segments.size {} passes 2^63 items", count, size);
+    // No segment is longer than all the items. With few items, knowing that saves the launches that balance long
+    // segments. With even more segments, it would only make the batches needlessly small.
+    if (!has_offsets)
+        length_hint_ = larger<u64>(size, 1);
+    else if (length_hint_ == 0 && length != unbounded && count <= length)
+        length_hint_ = length;
+}
+
+void Segments::set_parameter(Run& run) const {
+    if (!has_offsets)
+        run.set(size_parameter, size);
+    else if (length_ != unbounded)
+        run.set(bound_parameter, bound_of(length_, RangeFault::offset));
 }
 
 } // namespace jitprim

@@ -1,29 +1,61 @@
 // Where the segments of a segmented algorithm lie.
 #pragma once
 
-#include "jit/arguments.hpp"
-#include "jit/request_builder.hpp"
-#include "jit/source.hpp"
+#include "algorithms/roles.hpp"
 
 namespace jitprim {
+namespace role {
 
-// As jitprim_segments, with null for an iterator that is left out.
-struct Segments {
-    const cccl_iterator_t* begins;
-    const cccl_iterator_t* ends;
-    u64 count = 0;
-    u64 size = 0;
-    u64 max_size = 0; // 0 if unknown
+constexpr struct {
+    IteratorRole begins{"begins"};
+    IteratorRole ends{"ends"};
+    Role<uint64_t> count{"segments.count"};
+    Role<uint64_t> size{"segments.size"};
+    Role<uint64_t> max_size{"segments.max_size"};
+} segments;
 
-    // What the lengths are said not to pass, or 0.
-    [[nodiscard]] u64 length_hint() const { return begins == nullptr ? larger<u64>(size, 1) : max_size; }
+} // namespace role
+
+// The items that the segments lie in have a length.
+constexpr Mode bounded_items{"bounded_items"};
+
+Reach each_begin(const Run& run);
+Reach each_segment(const Run& run);
+
+// For the items that the segments lie in.
+Reach in_segments(const Run& run);
+
+template <class Args>
+constexpr std::array segment_members{
+    JITPRIM_MEMBER(segments.begins).reads(each_begin),
+    JITPRIM_MEMBER(segments.ends).reads(each_segment),
+    JITPRIM_MEMBER(segments.count),
+    JITPRIM_MEMBER(segments.size),
+    JITPRIM_MEMBER(segments.max_size),
+    JITPRIM_RESERVED(segments.reserved),
 };
 
-void describe(RequestBuilder& builder, const Segments& segments);
+// Adds the parameter `segments`. If `is_bounded`, the kernels cut offsets off at a length, and report that.
+void write_segments(SourceWriter& source, bool is_bounded);
 
-// The type of the kernel parameter that `add_segments` gives.
-std::string spell_segments(SourceWriter& source, const Request& request);
+class Segments {
+public:
+    // `length` is that of the items, or `unbounded`.
+    Segments(const Run& run, u64 length);
 
-void add_segments(Arguments& arguments, const Segments& segments);
+    const u64 count;
+    const bool has_offsets;
+    const u64 size; // of every segment, if there are no offsets
+
+    // What the lengths of the segments are said not to pass, or 0.
+    [[nodiscard]] u64 length_hint() const { return length_hint_; }
+
+    // Fills in what the parameter `segments` needs beside the offsets.
+    void set_parameter(Run& run) const;
+
+private:
+    u64 length_;
+    u64 length_hint_;
+};
 
 } // namespace jitprim

@@ -1,54 +1,62 @@
 // What the three sorts share: their keys and values, and the rules for the arrays that hold them.
 #pragma once
 
-#include "algorithms/extent.hpp"
 #include "algorithms/parts.hpp"
-#include "jit/request_builder.hpp"
+#include "kernels/sort_side.cuh"
 
 namespace jitprim {
+namespace role {
 
-struct SortCall {
-    const cccl_iterator_t* keys;
-    const cccl_iterator_t* values; // null for keys alone, as is `values_out`
-    const cccl_iterator_t* keys_out;
-    const cccl_iterator_t* values_out;
-    u64 count = 0;
-    bool is_descending = false;
-    bool may_overwrite_input = false;
+constexpr Mode descending{"descending"};
+
+} // namespace role
+
+// Whether the run moves values. Under the convention null_values_mean_none, only the run's addresses tell. A query with
+// no addresses at all then gets the size for pairs.
+bool moves_values(const Run& run);
+
+template <Reach (*each_key)(const Run&)>
+Reach each_value(const Run& run) {
+    return moves_values(run) ? each_key(run) : Reach{};
+}
+
+// The rows after `keys`. `inputs` says how the outputs may overlap the values.
+template <class Args, Reach (*each_key)(const Run&)>
+constexpr auto sort_members(InPlace inputs) {
+    return std::array{JITPRIM_MEMBER(values).reads(each_value<each_key>, inputs),
+                      JITPRIM_MEMBER(keys_out).required().writes(each_key),
+                      JITPRIM_MEMBER(values_out).writes(each_value<each_key>), JITPRIM_MEMBER(count),
+                      JITPRIM_MEMBER(descending)};
+}
+
+// Throws unless the keys and values are arrays, the outputs have their types, and the keys are primitive.
+void require_arrays_of_numbers(const Request& request);
+
+// The types of the keys and of the values in the arrays that a sort works in, which may be the caller's.
+Type stored_key(const Request& request);
+Type stored_value(const Request& request);
+
+// The caller's arrays.
+SortSide input_side(const Run& run);
+SortSide output_side(const Run& run);
+
+// Room in scratch for the keys and values of `items` items.
+class ScratchSide {
+public:
+    ScratchSide(const Run& run, ScratchLayout& layout, u64 items);
+
+    [[nodiscard]] SortSide at(std::byte* scratch) const {
+        return {scratch + keys_, has_values_ ? scratch + values_ : nullptr};
+    }
+
+private:
+    bool has_values_;
+    std::size_t keys_;
+    std::size_t values_;
 };
 
-void describe(RequestBuilder& builder, const SortCall& call);
-
-bool is_descending(const Request& request);
-
-// Throws unless the keys and values are arrays, the outputs have their types, and the keys are primitive. Returns the
-// spelling of the keys' BitOrder.
-std::string spell_bit_order(const Request& request);
-
-// The type of a role's items in the arrays that a sort works in, which may be the caller's. `role` is an input.
-Type stored_type(const Request& request, std::string_view role);
-
-// The compatible ABI says "keys alone" with null values, and only when it runs. A query with no addresses at all gets
-// the size for pairs.
-bool has_values(const Request& request, const SortCall& call);
-
-// Adds the parameters of the two inputs and the two outputs.
-void add_sorted(Arguments& arguments, const Request& request, const SortCall& call, bool is_touched);
-
-struct SortExtents {
-    SortExtents(const Request& request, const SortCall& call);
-
-    [[nodiscard]] bool outputs_overlap_inputs() const;
-
-    // Throws if the sort would write to one address for two purposes.
-    void require_separate_outputs() const;
-    void require_all_separate(bool may_overwrite_input) const;
-
-    Extent keys;
-    Extent values;
-    Extent keys_out;
-    Extent values_out;
-};
+// For a sort that writes to its inputs too.
+void require_inputs_apart(const Run& run);
 
 // Throws if the sizes of so many items' arrays would overflow.
 void require_sortable_count(u64 count);

@@ -15,45 +15,44 @@ bool has_large_shared_memory(u32 target) {
 
 u32 most_resident_blocks(u32 target, u32 warps_per_block) {
     const bool is_data_centre = target == 80 || has_large_shared_memory(target);
-    const u32 resident_warps = is_data_centre ? 64 : target == 75 ? 32 : 48;
-    return smaller(resident_warps / warps_per_block, is_data_centre ? 32U : 16U);
+    const bool has_few_warps = target == 75 || target == 107;
+    const u32 resident_warps = has_few_warps ? 32 : is_data_centre ? 64 : 48;
+    return smaller(resident_warps / warps_per_block, is_data_centre && !has_few_warps ? 32U : 16U);
 }
 
 void require_within(u64 shared_bytes, u64 limit) {
     if (shared_bytes > limit)
         throw_invalid("env.tuning needs {} bytes of shared memory a block, past the limit of {}: lower {} or {}",
-                      shared_bytes, limit, overrides::threads, overrides::items);
+                      shared_bytes, limit, overrides::threads.name, overrides::items.name);
 }
 
 } // namespace
 
-void choose_block(Settings& policy, const Request& request, u32 warps_per_block, u32 blocks_per_sm, u32 fixed_warps) {
+BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fixed_warps) {
+    const Request& request = source.request();
     const u32 threads =
-        request.modes.value_or(overrides::threads, (fixed_warps != 0 ? fixed_warps : warps_per_block) * warp_lanes);
+        request.value_or(overrides::threads, (fixed_warps != 0 ? fixed_warps : tuned.warps_per_block) * warp_lanes);
     if (threads % warp_lanes != 0 || threads == 0 || threads > 1024)
-        throw_invalid("env.tuning.{} is {}, and must be a multiple of 32, up to 1024", overrides::threads, threads);
+        throw_invalid("env.tuning.{} is {}, and must be a multiple of 32, up to 1024", overrides::threads.name,
+                      threads);
     const u32 warps = threads / warp_lanes;
     const u32 most = most_resident_blocks(request.target, warps);
     // A block of another size keeps the table's registers a thread.
     const u32 blocks =
-        request.modes.value_or(overrides::blocks, std::clamp(blocks_per_sm * warps_per_block / warps, 1U, most));
+        request.value_or(overrides::blocks, std::clamp(tuned.blocks_per_sm * tuned.warps_per_block / warps, 1U, most));
     if (blocks == 0 || blocks > most)
-        throw_invalid("env.tuning.{} is {}, and sm_{} holds {} blocks of {} threads", overrides::blocks, blocks,
+        throw_invalid("env.tuning.{} is {}, and sm_{} holds {} blocks of {} threads", overrides::blocks.name, blocks,
                       request.target, most, threads);
-    policy.add("warps_per_block", warps);
-    policy.add("blocks_per_sm", blocks);
+    return source.add_policy(BlockPolicy{.warps_per_block = warps, .blocks_per_sm = blocks});
 }
 
-u32 threads_per_block(const Settings& policy) {
-    return policy["warps_per_block"] * warp_lanes;
-}
-
-u32 blocks_with_extra(const Settings& policy, const Request& request, u32 extra) {
-    const auto is_given = [&](std::string_view role) { return request.modes.find(role) != nullptr; };
-    if (!has_large_shared_memory(request.target) || is_given(overrides::threads) || is_given(overrides::items) ||
-        is_given(overrides::blocks))
-        return policy["blocks_per_sm"];
-    return smaller(policy["blocks_per_sm"] + extra, most_resident_blocks(request.target, policy["warps_per_block"]));
+u32 blocks_with_extra(const SourceWriter& source, u32 extra) {
+    const Request& request = source.request();
+    const auto block = source.policy<BlockPolicy>();
+    if (!has_large_shared_memory(request.target) || request.has(overrides::threads) || request.has(overrides::items) ||
+        request.has(overrides::blocks))
+        return block.blocks_per_sm;
+    return smaller(block.blocks_per_sm + extra, most_resident_blocks(request.target, block.warps_per_block));
 }
 
 u32 blocks_for(u64 count, u32 items_per_block) {
@@ -64,22 +63,18 @@ u32 blocks_for(u64 count, u32 items_per_block) {
     return static_cast<u32>(divide_up(count, items_per_block));
 }
 
-u32 choose_items_per_thread(const Request& request, u32 tuned, u32 most) {
-    const u32 items = request.modes.value_or(overrides::items, tuned);
-    require_items_per_thread(items, most);
+u32 choose_items_per_lane(const Request& request, u32 tuned, u32 most) {
+    const u32 items = request.value_or(overrides::items, tuned);
+    if (!std::has_single_bit(items) || items > most)
+        throw_invalid("env.tuning.{} is {}, and must be a power of two, up to {} for this call", overrides::items.name,
+                      items, most);
     return items;
 }
 
-void require_items_per_thread(u32 items, u32 most) {
-    if (!std::has_single_bit(items) || items > most)
-        throw_invalid("env.tuning.{} is {}, and must be a power of two, up to {} for this call", overrides::items,
-                      items, most);
-}
-
 void require_tile_kept_for_determinism(const Request& request) {
-    for (const std::string_view role : {overrides::threads, overrides::items}) {
-        if (request.determinism() == CCCL_GPU_TO_GPU && request.modes.find(role) != nullptr)
-            throw_invalid("env.tuning.{} would change the bits that JITPRIM_GPU_TO_GPU fixes", role);
+    for (const Mode mode : {overrides::threads, overrides::items}) {
+        if (request.determinism() == CCCL_GPU_TO_GPU && request.has(mode))
+            throw_invalid("env.tuning.{} would change the bits that JITPRIM_GPU_TO_GPU fixes", mode.name);
     }
 }
 
@@ -88,8 +83,8 @@ u64 tile_bytes(const Type& value, u32 items_per_lane) {
     return items + (value.size <= vector_bytes ? items / 8 : 0);
 }
 
-void require_shared_memory(const Settings& policy, u64 bytes_per_warp, u64 further_bytes) {
-    require_within(policy["warps_per_block"] * bytes_per_warp + further_bytes, most_static_shared_bytes);
+void require_shared_memory(const BlockPolicy& block, u64 bytes_per_warp, u64 further_bytes) {
+    require_within(block.warps_per_block * bytes_per_warp + further_bytes, most_static_shared_bytes);
 }
 
 u32 most_dynamic_shared_bytes(const Request& request) {
@@ -104,10 +99,6 @@ u32 prefetch_distance(u64 bytes_each) {
     // Far enough to hide the slowest loads, and near enough to stay in the L2 cache.
     constexpr u64 bytes_per_multiprocessor = 16 << 10;
     return static_cast<u32>(bytes_per_multiprocessor * multiprocessor_count(current_device()) / bytes_each);
-}
-
-bool can_overlap_launches(const Request& request) {
-    return request.target >= 90;
 }
 
 } // namespace jitprim

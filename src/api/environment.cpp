@@ -1,8 +1,8 @@
 #include "api/environment.hpp"
 
 #include "algorithms/tuning.hpp"
-#include "api/members.hpp"
 #include "runtime/context.hpp"
+#include "runtime/error.hpp"
 
 #include <array>
 
@@ -18,7 +18,7 @@ u32 determinism_of(const jitprim_env& env) {
     return levels[level];
 }
 
-std::array<std::pair<std::string_view, u32>, 3> overrides_of(const jitprim_tuning& tuning) {
+std::array<std::pair<Mode, u32>, 3> overrides_of(const jitprim_tuning& tuning) {
     return {{{overrides::threads, tuning.threads_per_block},
              {overrides::items, tuning.items_per_thread},
              {overrides::blocks, tuning.blocks_per_multiprocessor}}};
@@ -42,9 +42,9 @@ const jitprim_env& read_env(const jitprim_env* env) {
     static constexpr jitprim_env defaults{};
     if (env == nullptr)
         return defaults;
-    require_unreserved(*env, "env");
-    require_unreserved(env->allocator, "env.allocator");
-    require_unreserved(env->tuning, "env.tuning");
+    require_unreserved(std::as_bytes(std::span(env->reserved)), "env.reserved");
+    require_unreserved(std::as_bytes(std::span(env->allocator.reserved)), "env.allocator.reserved");
+    require_unreserved(std::as_bytes(std::span(env->tuning.reserved)), "env.tuning.reserved");
     if ((env->allocator.allocate == nullptr) != (env->allocator.deallocate == nullptr))
         throw_invalid("env.allocator needs both allocate and deallocate");
     if (env->scratch != nullptr && env->allocator.allocate != nullptr)
@@ -52,14 +52,15 @@ const jitprim_env& read_env(const jitprim_env* env) {
     return *env;
 }
 
-Request&& finish_request(RequestBuilder&& builder, const jitprim_env& env) {
+Request request_for(const Call& call, const jitprim_env& env) {
+    RequestBuilder builder(call, {});
     if (const u32 determinism = determinism_of(env); determinism != CCCL_RUN_TO_RUN)
-        builder.set_mode("determinism", determinism);
-    for (const auto& [role, value] : overrides_of(env.tuning)) {
+        builder.set(determinism_mode, determinism);
+    for (const auto& [mode, value] : overrides_of(env.tuning)) {
         if (value != 0)
-            builder.set_mode(role, value);
+            builder.set(mode, value);
     }
-    builder.add_options({}, env.build_config);
+    builder.add_config(env.build_config, "env.build_config");
     return std::move(builder).finish(target_of(env));
 }
 
@@ -68,9 +69,9 @@ void require_agreement(const Plan& plan, const Algorithm& algorithm, const jitpr
         throw_invalid("plan was compiled for {}", plan.image().algorithm->name);
     if (determinism_of(env) > plan.request().determinism())
         throw_invalid("env.determinism asks for more than plan was compiled with");
-    for (const auto& [role, value] : overrides_of(env.tuning)) {
-        if (value != 0 && value != plan.request().modes.value_or(role, 0))
-            throw_invalid("env.tuning.{} is {}, and plan was not compiled with that override", role, value);
+    for (const auto& [mode, value] : overrides_of(env.tuning)) {
+        if (value != 0 && value != plan.request().value_or(mode, 0))
+            throw_invalid("env.tuning.{} is {}, and plan was not compiled with that override", mode.name, value);
     }
 }
 

@@ -12,7 +12,7 @@ namespace jitprim {
 // The checked environment, or the defaults for null.
 const jitprim_env& read_env(const jitprim_env* env);
 
-Request&& finish_request(RequestBuilder&& builder, const jitprim_env& env);
+Request request_for(const Call& call, const jitprim_env& env);
 
 // Throws unless the plan is this algorithm's, and gives what `env` asks for.
 void require_agreement(const Plan& plan, const Algorithm& algorithm, const jitprim_env& env);

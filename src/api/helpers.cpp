@@ -1,5 +1,4 @@
-#include "jit/adapters.hpp"
-#include "jit/request_builder.hpp"
+#include "jit/helper_descriptor.hpp"
 
 #include <jitprim/helpers.h>
 
@@ -14,7 +13,8 @@ cccl_type_info type_of(const cccl_iterator_t* base) {
 
 cccl_iterator_t transformed(IteratorKind kind, const cccl_iterator_t* base, const cccl_op_t& op,
                             const cccl_type_info& type) {
-    return pack({.kind = kind, .state = base}, type.size == 0 && number_in(type.type) == 0 ? type_of(base) : type, op);
+    return descriptor_of({.kind = kind, .base = base},
+                         type.size == 0 && number_in(type.type) == 0 ? type_of(base) : type, op);
 }
 
 // An operator with no name would count as left out, and its mistake would go unnoticed.
@@ -80,33 +80,42 @@ cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info type) {
             .state = const_cast<void*>(data)};
 }
 
+cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length) {
+    return descriptor_of({.kind = bounded_helper, .base = base, .count = length}, type_of(base));
+}
+
+cccl_iterator_t jitprim_view(const cccl_iterator_t* base, const jitprim_axis* axes, size_t count) {
+    return descriptor_of({.kind = IteratorKind::view, .base = base, .second = axes, .count = count}, type_of(base));
+}
+
 cccl_iterator_t jitprim_strided(const cccl_iterator_t* base, int64_t first, int64_t stride) {
-    return pack({.kind = IteratorKind::strided,
-                 .state = base,
-                 .first = static_cast<u64>(first),
-                 .step = static_cast<u64>(stride)},
-                type_of(base));
+    return descriptor_of({.kind = IteratorKind::strided,
+                          .base = base,
+                          .first = static_cast<u64>(first),
+                          .step = static_cast<u64>(stride)},
+                         type_of(base));
 }
 
 cccl_iterator_t jitprim_gather(const cccl_iterator_t* base, const cccl_iterator_t* indices) {
-    return pack({.kind = IteratorKind::gather, .state = base, .indices = indices}, type_of(base));
+    return descriptor_of({.kind = IteratorKind::gather, .base = base, .second = indices}, type_of(base));
 }
 
 cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t count) {
     StructLayout layout;
     for (size_t index = 0; parts != nullptr && count <= limits::iterator_parts && index < count; ++index)
         layout.add(read_type(parts[index].value_type));
-    return pack({.kind = IteratorKind::zip, .state = parts, .part_count = count},
-                jitprim_struct(layout.type().size, layout.type().alignment));
+    return descriptor_of({.kind = IteratorKind::zip, .base = parts, .count = count},
+                         jitprim_struct(layout.type().size, layout.type().alignment));
 }
 
 cccl_iterator_t jitprim_counting(int64_t first, int64_t step, cccl_type_enum primitive) {
-    return pack({.kind = IteratorKind::counting, .first = static_cast<u64>(first), .step = static_cast<u64>(step)},
-                jitprim_type(primitive));
+    return descriptor_of(
+        {.kind = IteratorKind::counting, .first = static_cast<u64>(first), .step = static_cast<u64>(step)},
+        jitprim_type(primitive));
 }
 
 cccl_iterator_t jitprim_constant(cccl_value_t value) {
-    return pack({.kind = IteratorKind::constant, .state = value.state}, value.type);
+    return descriptor_of({.kind = IteratorKind::constant, .base = value.state}, value.type);
 }
 
 cccl_iterator_t jitprim_transform_input(const cccl_iterator_t* base, cccl_op_t op, cccl_type_info result) {
@@ -118,7 +127,7 @@ cccl_iterator_t jitprim_transform_output(const cccl_iterator_t* base, cccl_op_t 
 }
 
 cccl_iterator_t jitprim_discard(cccl_type_info type) {
-    return pack({.kind = IteratorKind::discard}, type);
+    return descriptor_of({.kind = IteratorKind::discard}, type);
 }
 
 jitprim_segments jitprim_ranges(const void* begins, const void* ends, cccl_type_enum integer, uint64_t count) {

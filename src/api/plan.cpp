@@ -1,31 +1,19 @@
-#include "algorithms/compact.hpp"
-#include "algorithms/for_each.hpp"
-#include "algorithms/histogram.hpp"
-#include "algorithms/merge_sort.hpp"
-#include "algorithms/partition.hpp"
-#include "algorithms/radix_sort.hpp"
-#include "algorithms/reduce.hpp"
-#include "algorithms/reduce_by_key.hpp"
-#include "algorithms/scan.hpp"
-#include "algorithms/search.hpp"
-#include "algorithms/segmented_reduce.hpp"
-#include "algorithms/segmented_scan.hpp"
-#include "algorithms/segmented_sort.hpp"
-#include "algorithms/transform.hpp"
-#include "algorithms/warp_reduce.hpp"
-#include "api/entry.hpp"
+#include "api/plan.hpp"
+
+#include "algorithms/list.hpp"
 #include "jit/blob.hpp"
+#include "jit/request_builder.hpp"
+#include "runtime/context.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/error.hpp"
+#include "runtime/range_faults.hpp"
 
 namespace jitprim {
 namespace {
 
 const Algorithm& algorithm_of(std::string_view blob) {
     const u32 tag = read_blob_header(blob).algorithm_tag;
-    for (const Algorithm* algorithm :
-         {&reduce_algorithm, &segmented_reduce_algorithm, &warp_reduce_algorithm, &scan_algorithm,
-          &segmented_scan_algorithm, &transform_algorithm, &for_algorithm, &binary_search_algorithm,
-          &histogram_algorithm, &select_algorithm, &partition_algorithm, &unique_by_key_algorithm,
-          &reduce_by_key_algorithm, &merge_sort_algorithm, &radix_sort_algorithm, &segmented_sort_algorithm}) {
+    for (const Algorithm* algorithm : all_algorithms) {
         if (algorithm->tag == tag)
             return *algorithm;
     }
@@ -42,6 +30,14 @@ jitprim_plan* new_handle(Image image) {
 } // namespace jitprim
 
 using namespace jitprim;
+
+CUresult jitprim_check(CUstream stream) {
+    return guarded("check", [&] {
+        const ContextScope context(stream);
+        check(driver().cuStreamSynchronize_(stream), "cannot wait for the stream");
+        report_range_faults();
+    });
+}
 
 CUresult jitprim_plan_link(jitprim_plan* plan, const void* const* modules, const size_t* sizes, size_t count) {
     return guarded("plan_link", [&] {

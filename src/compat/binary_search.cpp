@@ -1,4 +1,4 @@
-#include "algorithms/search.hpp"
+#include "algorithms/binary_search.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/binary_search.h>
@@ -11,20 +11,22 @@ using Result = cccl_device_binary_search_build_result_t;
 
 void show_members(Result& result, const Plan& plan) {
     const Request& request = plan.request();
-    result.transform.loaded_bytes_per_iteration = static_cast<int>(request.iterators["values"].value.size);
-    result.op_state_size = request.operators["op"].state.size;
-    result.op_state_alignment = request.operators["op"].state.alignment;
+    result.transform.loaded_bytes_per_iteration = static_cast<int>(request[role::values].value.size);
+    result.op_state_size = request[role::op].state.size;
+    result.op_state_alignment = request[role::op].state.alignment;
     show_kernel(result.transform.transform_kernel, result.transform.transform_kernel_lowered_name, plan, 0);
 }
 
 using Cycle = LifeCycle<Result, binary_search_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, SearchCall call, u32 mode, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
+CUresult create(Result* build, Stage stage, jitprim_binary_search_args args, u32 mode, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] {
         if (mode > CCCL_BINARY_SEARCH_UPPER_BOUND)
             throw_invalid("mode {} is not a cccl_binary_search_mode_t", mode);
-        call.is_upper = mode == CCCL_BINARY_SEARCH_UPPER_BOUND;
-        describe(builder, call);
+        if (lacks_code(args.op))
+            throw_invalid("op has a name and no code, and a binary search cannot be linked later");
+        args.upper = mode == CCCL_BINARY_SEARCH_UPPER_BOUND;
+        return args;
     });
 }
 
@@ -35,8 +37,8 @@ CUresult cccl_device_binary_search_compile(Result* build, cccl_binary_search_mod
                                            int cc_minor, const char* cub_path, const char* thrust_path,
                                            const char* libcudacxx_path, const char* ctk_path,
                                            cccl_build_config* config) {
-    return create(build, Stage::compiled, {&data, &values, &out, &op}, number_in(mode),
-                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+    return create(build, Stage::compiled, {.sorted = data, .values = values, .out = out, .op = given_op(op)},
+                  number_in(mode), {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
 CUresult cccl_device_binary_search_build_ex(Result* build, cccl_binary_search_mode_t mode, cccl_iterator_t data,
@@ -44,8 +46,8 @@ CUresult cccl_device_binary_search_build_ex(Result* build, cccl_binary_search_mo
                                             int cc_minor, const char* cub_path, const char* thrust_path,
                                             const char* libcudacxx_path, const char* ctk_path,
                                             cccl_build_config* config) {
-    return create(build, Stage::loaded, {&data, &values, &out, &op}, number_in(mode),
-                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+    return create(build, Stage::loaded, {.sorted = data, .values = values, .out = out, .op = given_op(op)},
+                  number_in(mode), {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
 CUresult cccl_device_binary_search_build(Result* build, cccl_binary_search_mode_t mode, cccl_iterator_t data,
@@ -58,11 +60,10 @@ CUresult cccl_device_binary_search_build(Result* build, cccl_binary_search_mode_
 
 CUresult cccl_device_binary_search(Result build, cccl_iterator_t data, uint64_t num_items, cccl_iterator_t values,
                                    uint64_t num_values, cccl_iterator_t out, cccl_op_t op, CUstream stream) {
-    return Cycle::run_call(
-        build,
-        SearchCall{
-            .sorted = &data, .values = &values, .out = &out, .op = &op, .count = num_items, .value_count = num_values},
-        stream);
+    return Cycle::run(build, stream, [&](const Request& request) {
+        return jitprim_binary_search_args{
+            data, num_items, values, num_values, out, given_op(op), request.is_on(role::upper)};
+    });
 }
 
 CUresult cccl_device_binary_search_load(Result* build) {

@@ -1,4 +1,3 @@
-#include "algorithms/for_each.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/for.h>
@@ -13,10 +12,10 @@ void show_members(Result& result, const Plan& plan) {
     show_kernel(result.static_kernel, result.static_kernel_lowered_name, plan, 0);
 }
 
-using Cycle = LifeCycle<Result, for_algorithm, show_members>;
+using Cycle = LifeCycle<Result, for_each_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, const ForCall& call, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) { describe(builder, call); });
+CUresult create(Result* build, Stage stage, const jitprim_for_each_args& args, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] { return args; });
 }
 
 } // namespace
@@ -24,14 +23,14 @@ CUresult create(Result* build, Stage stage, const ForCall& call, const Toolchain
 CUresult cccl_device_for_compile(Result* build, cccl_iterator_t data, cccl_op_t op, int cc_major, int cc_minor,
                                  const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                  const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {&data, &op},
+    return create(build, Stage::compiled, {.items = data, .op = given_op(op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
 CUresult cccl_device_for_build_ex(Result* build, cccl_iterator_t data, cccl_op_t op, int cc_major, int cc_minor,
                                   const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                   const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {&data, &op},
+    return create(build, Stage::loaded, {.items = data, .op = given_op(op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -43,7 +42,9 @@ CUresult cccl_device_for_build(Result* build, cccl_iterator_t data, cccl_op_t op
 }
 
 CUresult cccl_device_for(Result build, cccl_iterator_t data, uint64_t num_items, cccl_op_t op, CUstream stream) {
-    return Cycle::run_call(build, ForCall{&data, &op, num_items}, stream);
+    return Cycle::run(build, stream, [&](const Request& /*request*/) {
+        return jitprim_for_each_args{data, num_items, given_op(op)};
+    });
 }
 
 CUresult cccl_device_for_load(Result* build) {

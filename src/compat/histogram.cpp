@@ -1,4 +1,4 @@
-#include "algorithms/histogram.hpp"
+#include "algorithms/even_bins.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/histogram.h>
@@ -11,9 +11,9 @@ using Result = cccl_device_histogram_build_result_t;
 
 void show_members(Result& result, const Plan& plan) {
     const Request& request = plan.request();
-    result.counter_type = type_info_of(request.iterators["out"].value);
-    result.level_type = type_info_of(request.types["lower"]);
-    result.sample_type = type_info_of(request.iterators["in"].value);
+    result.counter_type = type_info_of(request[role::out].value);
+    result.level_type = type_info_of(request[role::lower]);
+    result.sample_type = type_info_of(request[role::in].value);
     result.num_active_channels = 1;
     show_kernel(result.init_kernel, result.init_kernel_lowered_name, plan, 0);
     show_kernel(result.sweep_kernel, result.sweep_kernel_lowered_name, plan, 0);
@@ -21,14 +21,12 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, histogram_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, HistogramCall call, const cccl_type_info& level, bool is_supported,
-                const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
+CUresult create(Result* build, Stage stage, const cccl_iterator_t& samples, const cccl_iterator_t& histogram,
+                const cccl_type_info& level, bool is_supported, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] {
         if (!is_supported)
             throw_invalid("num_channels and num_active_channels must be 1, and is_evenly_segmented true");
-        const cccl_value_t bound{level};
-        call.lower = call.upper = &bound;
-        describe(builder, call);
+        return jitprim_histogram_args{.in = samples, .out = histogram, .lower = {level}, .upper = {level}};
     });
 }
 
@@ -50,7 +48,7 @@ CUresult cccl_device_histogram_compile(Result* build, int num_channels, int num_
                                        bool is_evenly_segmented, int cc_major, int cc_minor, const char* cub_path,
                                        const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
                                        cccl_build_config* config) {
-    return create(build, Stage::compiled, {&samples, &histogram}, level_type,
+    return create(build, Stage::compiled, samples, histogram, level_type,
                   num_channels == 1 && num_active_channels == 1 && is_evenly_segmented,
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
@@ -61,7 +59,7 @@ CUresult cccl_device_histogram_build_ex(Result* build, int num_channels, int num
                                         bool is_evenly_segmented, int cc_major, int cc_minor, const char* cub_path,
                                         const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
                                         cccl_build_config* config) {
-    return create(build, Stage::loaded, {&samples, &histogram}, level_type,
+    return create(build, Stage::loaded, samples, histogram, level_type,
                   num_channels == 1 && num_active_channels == 1 && is_evenly_segmented,
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
@@ -80,19 +78,19 @@ CUresult cccl_device_histogram_even(Result build, void* temp, size_t* temp_bytes
                                     cccl_iterator_t histogram, cccl_value_t num_levels, cccl_value_t lower,
                                     cccl_value_t upper, int64_t row_length, int64_t num_rows, int64_t row_stride,
                                     CUstream stream) {
-    return guarded(histogram_algorithm.name, [&] {
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& /*request*/) {
         if (row_length < 0 || num_rows < 0 || row_stride < 0)
             throw_invalid("row_length {}, num_rows {} and row_stride {} must not be negative", row_length, num_rows,
                           row_stride);
-        const HistogramCall call{.in = &samples,
-                                 .out = &histogram,
-                                 .lower = &lower,
-                                 .upper = &upper,
-                                 .bins = read_bins(num_levels),
-                                 .row_items = static_cast<u64>(row_length),
-                                 .rows = static_cast<u64>(num_rows),
-                                 .row_stride = static_cast<u64>(row_stride)};
-        Cycle::enqueue(build, temp, temp_bytes, call, stream);
+        // In our own struct, 0 rows stand for one.
+        return jitprim_histogram_args{.in = samples,
+                                      .count = num_rows == 0 ? 0 : static_cast<u64>(row_length),
+                                      .out = histogram,
+                                      .bins = read_bins(num_levels),
+                                      .lower = lower,
+                                      .upper = upper,
+                                      .rows = static_cast<u64>(num_rows),
+                                      .row_stride = static_cast<u64>(row_stride)};
     });
 }
 

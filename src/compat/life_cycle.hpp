@@ -1,13 +1,15 @@
-// The life cycle of the compatible ABI, once for all its algorithms.
+// The life cycle of the compatible ABI, once for all its algorithms. Each entry point fills in the struct of our own
+// API, and the request carries the conventions in which the two APIs differ.
 #pragma once
 
+#include "algorithms/list.hpp"
 #include "compat/live_plans.hpp"
 #include "compat/serialization.hpp"
 #include "jit/blob.hpp"
 #include "jit/request_builder.hpp"
+#include "jit/run.hpp"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
-#include "runtime/scratch.hpp"
 
 #include <array>
 
@@ -22,6 +24,31 @@ struct Toolchain {
 };
 
 enum class Stage { compiled, loaded };
+
+Request compatible_request(const Call& call, const Toolchain& toolchain, std::optional<u32> determinism);
+
+// A run may give a stateless operator as all zeros, which in our own structs would leave it out.
+inline cccl_op_t given_op(cccl_op_t op) {
+    op.name = op.name == nullptr ? "" : op.name;
+    return op;
+}
+
+// These members are optional in our own structs, and not here.
+inline const cccl_value_t& required(const cccl_value_t& value, std::string_view name) {
+    if (!is_given(value))
+        throw_invalid("{}: the type's size is 0", name);
+    return value;
+}
+
+inline const jitprim_segments& required(const jitprim_segments& segments) {
+    if (!is_given(segments.begins) || !is_given(segments.ends))
+        throw_invalid("begins or ends is not set");
+    return segments;
+}
+
+inline bool lacks_code(const cccl_op_t& op) {
+    return op.name != nullptr && *op.name != '\0' && op.code_size == 0;
+}
 
 // Fills a pair of members that names one of the plan's kernels. Only their presence matters to clients.
 inline void show_kernel(CUkernel& kernel, char*& name, const Plan& plan, std::size_t index) {
@@ -46,15 +73,14 @@ auto& head_of(Result& result) {
 template <class Result, const Algorithm& algorithm, void (*show_members)(Result&, const Plan&)>
 class LifeCycle {
 public:
-    // `describe_arguments` adds the algorithm's own arguments to a RequestBuilder.
-    template <class Describe>
-    static CUresult build(Result* result, Stage stage, const Toolchain& toolchain, Describe describe_arguments) {
+    // `make_args` gives the algorithm's struct, and may throw.
+    template <class MakeArgs>
+    static CUresult build(Result* result, Stage stage, const Toolchain& toolchain, MakeArgs make_args,
+                          std::optional<u32> determinism = {}) {
         return guarded(algorithm.name, [&] {
             require(result, "build");
-            RequestBuilder builder(Interface::compatible);
-            describe_arguments(builder);
-            builder.add_options(toolchain.include_options, toolchain.config);
-            Request request = std::move(builder).finish(read_target(toolchain.cc_major, toolchain.cc_minor));
+            const auto args = make_args();
+            Request request = compatible_request(Call(algorithm, &args), toolchain, determinism);
             adopt(*result, compile_image(algorithm, {std::move(request), {}, {}}), stage);
         });
     }
@@ -103,30 +129,31 @@ public:
         });
     }
 
-    template <class Call>
-    static void enqueue(const Result& result, void* temp, std::size_t* temp_bytes, const Call& call, CUstream stream) {
-        const auto plan = plan_of(result);
-        if (head_of(result).library == nullptr)
-            throw_invalid("build is not loaded");
-        require(temp_bytes, "temp_bytes");
-        const std::size_t buffer_bytes = temp == nullptr ? 0 : *temp_bytes;
-        const ContextScope context(stream);
-        Scratch scratch({.buffer = temp, .buffer_bytes = buffer_bytes, .query = temp == nullptr ? temp_bytes : nullptr},
-                        stream);
-        run(*plan, call, scratch, stream);
-    }
-
-    template <class Call>
-    static CUresult run_call(const Result& result, void* temp, std::size_t* temp_bytes, const Call& call,
-                             CUstream stream) {
-        return guarded(algorithm.name, [&] { enqueue(result, temp, temp_bytes, call, stream); });
+    // `make_args` gives the algorithm's struct from the plan's request, and may throw.
+    template <class MakeArgs>
+    static CUresult run(const Result& result, void* temp, std::size_t* temp_bytes, CUstream stream,
+                        MakeArgs make_args) {
+        return guarded(algorithm.name, [&] {
+            const auto plan = plan_of(result);
+            const auto args = make_args(plan->request());
+            if (head_of(result).library == nullptr)
+                throw_invalid("build is not loaded");
+            require(temp_bytes, "temp_bytes");
+            const ScratchSource scratch{.buffer = temp,
+                                        .buffer_bytes = temp == nullptr ? 0 : *temp_bytes,
+                                        .query = temp == nullptr ? temp_bytes : nullptr};
+            const Call call(algorithm, &args);
+            const ContextScope context(stream);
+            Run run(*plan, call, scratch, stream);
+            algorithm.enqueue(run);
+        });
     }
 
     // For an algorithm that takes no scratch.
-    template <class Call>
-    static CUresult run_call(const Result& result, const Call& call, CUstream stream) {
+    template <class MakeArgs>
+    static CUresult run(const Result& result, CUstream stream, MakeArgs make_args) {
         std::size_t one_byte = 1;
-        return run_call(result, &one_byte, &one_byte, call, stream);
+        return run(result, &one_byte, &one_byte, stream, make_args);
     }
 
 private:

@@ -1,6 +1,4 @@
-#include "algorithms/merge_sort.hpp"
 #include "algorithms/merge_passes.hpp"
-#include "compat/life_cycle.hpp"
 #include "compat/sorting.hpp"
 
 #include <cccl/c/merge_sort.h>
@@ -10,10 +8,11 @@ using namespace jitprim;
 namespace {
 
 using Result = cccl_device_merge_sort_build_result_t;
+using Args = jitprim_merge_sort_args;
 
 void show_members(Result& result, const Plan& plan) {
-    result.key_type = type_info_of(plan.request().iterators["keys"].value);
-    result.item_type = type_info_of(stored_type(plan.request(), "values"));
+    result.key_type = type_info_of(plan.request()[role::keys].value);
+    result.item_type = type_info_of(stored_value(plan.request()));
     show_kernel(result.block_sort_kernel, result.block_sort_kernel_lowered_name, plan, first_runs_kernel);
     show_kernel(result.partition_kernel, result.partition_kernel_lowered_name, plan, split_kernel);
     show_kernel(result.merge_kernel, result.merge_kernel_lowered_name, plan, merge_kernel);
@@ -21,8 +20,9 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, merge_sort_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, const MergeSortCall& call, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) { describe(builder, call); });
+CUresult create(Result* build, Stage stage, Args args, const cccl_op_t& op, const Toolchain& toolchain) {
+    args.op = given_op(op);
+    return Cycle::build(build, stage, toolchain, [&] { return args; });
 }
 
 } // namespace
@@ -31,7 +31,7 @@ CUresult cccl_device_merge_sort_compile(Result* build, cccl_iterator_t keys_in, 
                                         cccl_iterator_t keys_out, cccl_iterator_t items_out, cccl_op_t op, int cc_major,
                                         int cc_minor, const char* cub_path, const char* thrust_path,
                                         const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {read_sort(keys_in, items_in, keys_out, items_out), &op},
+    return create(build, Stage::compiled, sort_to_build<Args>(keys_in, items_in, keys_out, items_out), op,
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -39,7 +39,7 @@ CUresult cccl_device_merge_sort_build_ex(Result* build, cccl_iterator_t keys_in,
                                          cccl_iterator_t keys_out, cccl_iterator_t items_out, cccl_op_t op,
                                          int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
                                          const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {read_sort(keys_in, items_in, keys_out, items_out), &op},
+    return create(build, Stage::loaded, sort_to_build<Args>(keys_in, items_in, keys_out, items_out), op,
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -54,8 +54,11 @@ CUresult cccl_device_merge_sort_build(Result* build, cccl_iterator_t keys_in, cc
 CUresult cccl_device_merge_sort(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t keys_in,
                                 cccl_iterator_t items_in, cccl_iterator_t keys_out, cccl_iterator_t items_out,
                                 uint64_t num_items, cccl_op_t op, CUstream stream) {
-    return Cycle::run_call(build, temp, temp_bytes,
-                           MergeSortCall{read_sort(keys_in, items_in, keys_out, items_out, num_items), &op}, stream);
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) {
+        auto args = sort_to_run<Args>(request, keys_in, items_in, keys_out, items_out, num_items);
+        args.op = given_op(op);
+        return args;
+    });
 }
 
 CUresult cccl_device_merge_sort_load(Result* build) {

@@ -1,5 +1,3 @@
-#include "algorithms/radix_sort.hpp"
-#include "compat/life_cycle.hpp"
 #include "compat/sorting.hpp"
 
 #include <cccl/c/radix_sort.h>
@@ -9,11 +7,12 @@ using namespace jitprim;
 namespace {
 
 using Result = cccl_device_radix_sort_build_result_t;
+using Args = jitprim_radix_sort_args;
 
 void show_members(Result& result, const Plan& plan) {
-    result.key_type = type_info_of(plan.request().iterators["keys"].value);
-    result.value_type = type_info_of(stored_type(plan.request(), "values"));
-    result.order = is_descending(plan.request()) ? CCCL_DESCENDING : CCCL_ASCENDING;
+    result.key_type = type_info_of(plan.request()[role::keys].value);
+    result.value_type = type_info_of(stored_value(plan.request()));
+    result.order = plan.request().is_on(role::descending) ? CCCL_DESCENDING : CCCL_ASCENDING;
     show_kernel(result.single_tile_kernel, result.single_tile_kernel_lowered_name, plan, 1);
     show_kernel(result.upsweep_kernel, result.upsweep_kernel_lowered_name, plan, 0);
     show_kernel(result.alt_upsweep_kernel, result.alt_upsweep_kernel_lowered_name, plan, 0);
@@ -34,12 +33,12 @@ void refuse(const cccl_op_t& decomposer) {
         throw_unbuildable("a decomposer is not supported: use merge sort, with a comparison");
 }
 
-CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, SortCall sort, const cccl_op_t& decomposer,
+CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, Args args, const cccl_op_t& decomposer,
                 const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
+    return Cycle::build(build, stage, toolchain, [&] {
         refuse(decomposer);
-        sort.is_descending = read_is_descending(order);
-        describe(builder, sort);
+        args.descending = read_is_descending(order);
+        return args;
     });
 }
 
@@ -50,8 +49,8 @@ CUresult cccl_device_radix_sort_compile(Result* build, cccl_sort_order_t order, 
                                         const char* /*decomposer_return_type*/, int cc_major, int cc_minor,
                                         const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                         const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, order, read_sort(keys_in, values_in, keys_in, values_in), decomposer,
-                  {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
+    return create(build, Stage::compiled, order, sort_to_build<Args>(keys_in, values_in, keys_in, values_in),
+                  decomposer, {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
 CUresult cccl_device_radix_sort_build_ex(Result* build, cccl_sort_order_t order, cccl_iterator_t keys_in,
@@ -59,7 +58,7 @@ CUresult cccl_device_radix_sort_build_ex(Result* build, cccl_sort_order_t order,
                                          const char* /*decomposer_return_type*/, int cc_major, int cc_minor,
                                          const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                          const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, order, read_sort(keys_in, values_in, keys_in, values_in), decomposer,
+    return create(build, Stage::loaded, order, sort_to_build<Args>(keys_in, values_in, keys_in, values_in), decomposer,
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -77,14 +76,23 @@ CUresult cccl_device_radix_sort(Result build, void* temp, size_t* temp_bytes, cc
                                 cccl_iterator_t keys_out, cccl_iterator_t values_in, cccl_iterator_t values_out,
                                 cccl_op_t decomposer, uint64_t num_items, int begin_bit, int end_bit, bool overwrite_ok,
                                 int* selector, CUstream stream) {
-    return guarded(radix_sort_algorithm.name, [&] {
+    int side = 1;
+    const CUresult result = Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) {
         refuse(decomposer);
         if (overwrite_ok && temp != nullptr)
             require(selector, "selector");
-        const RadixSortCall call{read_sort(keys_in, values_in, keys_out, values_out, num_items, overwrite_ok),
-                                 begin_bit, end_bit, selector};
-        Cycle::enqueue(build, temp, temp_bytes, call, stream);
+        if (end_bit == 0 && begin_bit != 0)
+            throw_invalid("begin_bit {} and end_bit 0 are no range of bits", begin_bit);
+        auto args = sort_to_run<Args>(request, keys_in, values_in, keys_out, values_out, num_items);
+        // In our own struct, an end_bit of 0 stands for the whole key. Any other empty range keeps the keys' order.
+        args.begin_bit = end_bit == 0 ? 1 : begin_bit;
+        args.end_bit = end_bit == 0 ? 1 : end_bit;
+        args.selector = overwrite_ok ? &side : nullptr;
+        return args;
     });
+    if (result == CUDA_SUCCESS && temp != nullptr && selector != nullptr)
+        *selector = side;
+    return result;
 }
 
 CUresult cccl_device_radix_sort_load(Result* build) {

@@ -1,4 +1,4 @@
-#include "algorithms/reduce.hpp"
+#include "algorithms/folding.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/reduce.h>
@@ -10,7 +10,7 @@ namespace {
 using Result = cccl_device_reduce_build_result_t;
 
 void show_members(Result& result, const Plan& plan) {
-    result.accumulator_size = plan.policy()["accumulator_bytes"];
+    result.accumulator_size = declared_accumulator(plan.request()).size;
     result.determinism = static_cast<cccl_determinism_t>(plan.request().determinism());
     show_kernel(result.single_tile_kernel, result.single_tile_kernel_lowered_name, plan, 0);
     show_kernel(result.reduction_kernel, result.reduction_kernel_lowered_name, plan, 0);
@@ -19,20 +19,21 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, reduce_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, const ReduceCall& call, u32 determinism, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
-        describe(builder, call);
-        builder.set_mode("determinism", determinism);
-    });
+CUresult create(Result* build, Stage stage, const cccl_iterator_t& in, const cccl_iterator_t& out, const cccl_op_t& op,
+                const cccl_value_t& init, u32 determinism, const Toolchain& toolchain) {
+    const auto make_args = [&] {
+        return jitprim_reduce_args{.in = in, .out = out, .op = given_op(op), .init = required(init, "init")};
+    };
+    return Cycle::build(build, stage, toolchain, make_args, determinism);
 }
 
-CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, const ReduceCall& call, CUstream stream,
+CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, const jitprim_reduce_args& args, CUstream stream,
                 bool waives_determinism) {
-    return guarded(reduce_algorithm.name, [&] {
-        if (build.payload != nullptr && waives_determinism != (build.determinism == CCCL_NOT_GUARANTEED))
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) {
+        if (waives_determinism != (request.determinism() == CCCL_NOT_GUARANTEED))
             throw_invalid("this build's determinism needs cccl_device_reduce{}",
                           waives_determinism ? "" : "_nondeterministic");
-        Cycle::enqueue(build, temp, temp_bytes, call, stream);
+        return args;
     });
 }
 
@@ -40,20 +41,20 @@ CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, const Reduc
 
 CUresult cccl_device_reduce(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in, cccl_iterator_t out,
                             uint64_t num_items, cccl_op_t op, cccl_value_t init, CUstream stream) {
-    return reduce(build, temp, temp_bytes, {{{&in, &out, &op, &init}}, num_items}, stream, false);
+    return reduce(build, temp, temp_bytes, {in, num_items, out, given_op(op), init}, stream, false);
 }
 
 CUresult cccl_device_reduce_nondeterministic(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t in,
                                              cccl_iterator_t out, uint64_t num_items, cccl_op_t op, cccl_value_t init,
                                              CUstream stream) {
-    return reduce(build, temp, temp_bytes, {{{&in, &out, &op, &init}}, num_items}, stream, true);
+    return reduce(build, temp, temp_bytes, {in, num_items, out, given_op(op), init}, stream, true);
 }
 
 CUresult cccl_device_reduce_compile(Result* build, cccl_iterator_t in, cccl_iterator_t out, cccl_op_t op,
                                     cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
                                     const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                     const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {{{&in, &out, &op, &init}}, 0}, number_in(determinism),
+    return create(build, Stage::compiled, in, out, op, init, number_in(determinism),
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -61,7 +62,7 @@ CUresult cccl_device_reduce_build_ex(Result* build, cccl_iterator_t in, cccl_ite
                                      cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
                                      const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                      const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {{{&in, &out, &op, &init}}, 0}, number_in(determinism),
+    return create(build, Stage::loaded, in, out, op, init, number_in(determinism),
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -69,7 +70,7 @@ CUresult cccl_device_reduce_build(Result* build, cccl_iterator_t in, cccl_iterat
                                   cccl_value_t init, cccl_determinism_t determinism, int cc_major, int cc_minor,
                                   const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                   const char* ctk_path) {
-    return create(build, Stage::loaded, {{{&in, &out, &op, &init}}, 0}, number_in(determinism),
+    return create(build, Stage::loaded, in, out, op, init, number_in(determinism),
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, nullptr});
 }
 

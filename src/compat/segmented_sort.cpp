@@ -1,6 +1,4 @@
-#include "algorithms/segmented_sort.hpp"
 #include "algorithms/merge_passes.hpp"
-#include "compat/life_cycle.hpp"
 #include "compat/sorting.hpp"
 
 #include <cccl/c/segmented_sort.h>
@@ -10,13 +8,14 @@ using namespace jitprim;
 namespace {
 
 using Result = cccl_device_segmented_sort_build_result_t;
+using Args = jitprim_segmented_sort_args;
 
 void show_members(Result& result, const Plan& plan) {
-    result.key_type = type_info_of(plan.request().iterators["keys"].value);
-    result.offset_type = type_info_of({CCCL_INT64, 8, 8});
+    result.key_type = type_info_of(plan.request()[role::keys].value);
+    result.offset_type = type_info_of(int64_type);
     result.partition_runtime_policy = result.runtime_policy;
     result.partition_runtime_policy_size = result.runtime_policy_size;
-    result.order = is_descending(plan.request()) ? CCCL_DESCENDING : CCCL_ASCENDING;
+    result.order = plan.request().is_on(role::descending) ? CCCL_DESCENDING : CCCL_ASCENDING;
     show_kernel(result.segmented_sort_fallback_kernel, result.segmented_sort_fallback_kernel_lowered_name, plan,
                 first_runs_kernel);
     show_kernel(result.segmented_sort_kernel_small, result.segmented_sort_kernel_small_lowered_name, plan,
@@ -31,12 +30,20 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, segmented_sort_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, SegmentedSortCall call,
-                const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
-        call.sort.is_descending = read_is_descending(order);
-        describe(builder, call);
+CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, const cccl_iterator_t& keys,
+                const cccl_iterator_t& values, const jitprim_segments& segments, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] {
+        auto args = sort_to_build<Args>(keys, values, keys, values);
+        args.segments = required(segments);
+        args.descending = read_is_descending(order);
+        return args;
     });
+}
+
+// The peer's passes leave keys of these sizes in the inputs. cuda.compute depends on that: it takes the selector for
+// the number of a buffer, and not for "inputs" or "outputs", so a second sort of one DoubleBuffer works only with 0.
+bool peer_ends_in_input(const cccl_iterator_t& keys) {
+    return keys.value_type.size == sizeof(u8) || keys.value_type.size == sizeof(u32);
 }
 
 } // namespace
@@ -46,7 +53,7 @@ CUresult cccl_device_segmented_sort_compile(Result* build, cccl_sort_order_t ord
                                             int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
                                             const char* libcudacxx_path, const char* ctk_path,
                                             cccl_build_config* config) {
-    return create(build, Stage::compiled, order, {read_sort(keys_in, values_in, keys_in, values_in), {&begins, &ends}},
+    return create(build, Stage::compiled, order, keys_in, values_in, {begins, ends},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -55,7 +62,7 @@ CUresult cccl_device_segmented_sort_build_ex(Result* build, cccl_sort_order_t or
                                              int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
                                              const char* libcudacxx_path, const char* ctk_path,
                                              cccl_build_config* config) {
-    return create(build, Stage::loaded, order, {read_sort(keys_in, values_in, keys_in, values_in), {&begins, &ends}},
+    return create(build, Stage::loaded, order, keys_in, values_in, {begins, ends},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -71,14 +78,19 @@ CUresult cccl_device_segmented_sort(Result build, void* temp, size_t* temp_bytes
                                     cccl_iterator_t keys_out, cccl_iterator_t values_in, cccl_iterator_t values_out,
                                     uint64_t num_items, uint64_t num_segments, cccl_iterator_t begins,
                                     cccl_iterator_t ends, bool overwrite_ok, int* selector, CUstream stream) {
-    return guarded(segmented_sort_algorithm.name, [&] {
+    const bool ends_in_input = overwrite_ok && (num_items == 0 || num_segments == 0 || peer_ends_in_input(keys_in));
+    const CUresult result = Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) {
         if (selector == nullptr)
             throw_unbuildable("selector is null");
-        const SegmentedSortCall call{read_sort(keys_in, values_in, keys_out, values_out, num_items, overwrite_ok),
-                                     {&begins, &ends, num_segments}};
-        Cycle::enqueue(build, temp, temp_bytes, call, stream);
-        *selector = overwrite_ok && (num_items == 0 || num_segments == 0) ? 0 : 1;
+        auto args = sort_to_run<Args>(request, keys_in, values_in, keys_out, values_out, num_items);
+        args.segments = {begins, ends, num_segments};
+        args.may_overwrite_input = overwrite_ok;
+        args.ends_in_input = ends_in_input;
+        return args;
     });
+    if (result == CUDA_SUCCESS)
+        *selector = ends_in_input ? 0 : 1;
+    return result;
 }
 
 CUresult cccl_device_segmented_sort_load(Result* build) {

@@ -2,16 +2,36 @@
 #pragma once
 
 #include "algorithms/sorting.hpp"
-#include "runtime/error.hpp"
+#include "compat/life_cycle.hpp"
 
 namespace jitprim {
 
 // Values that are all zeros have no type to build for.
-inline SortCall read_sort(const cccl_iterator_t& keys, const cccl_iterator_t& values, const cccl_iterator_t& keys_out,
-                          const cccl_iterator_t& values_out, u64 count = 0, bool may_overwrite_input = false) {
+template <class Args>
+Args sort_to_build(const cccl_iterator_t& keys, const cccl_iterator_t& values, const cccl_iterator_t& keys_out,
+                   const cccl_iterator_t& values_out) {
     const bool has_type = values.value_type.size != 0 || values.state != nullptr;
-    return {&keys, has_type ? &values : nullptr, &keys_out, has_type ? &values_out : nullptr, count,
-            false, may_overwrite_input};
+    Args args{.keys = keys, .keys_out = keys_out};
+    args.values = has_type ? values : cccl_iterator_t{};
+    args.values_out = has_type ? values_out : cccl_iterator_t{};
+    return args;
+}
+
+// A run says "keys alone" with a null address for the values, whose type is then arbitrary. The order is the build's.
+template <class Args>
+Args sort_to_run(const Request& request, const cccl_iterator_t& keys, const cccl_iterator_t& values,
+                 const cccl_iterator_t& keys_out, const cccl_iterator_t& values_out, u64 count) {
+    Args args{.keys = keys, .count = count, .keys_out = keys_out, .values = values, .values_out = values_out};
+    args.descending = request.is_on(role::descending);
+    if (count != 0 && (number_in(values.type) != CCCL_POINTER || values.state != nullptr))
+        return args;
+    for (const auto& [role, member] : {std::pair{role::values, &args.values}, {role::values_out, &args.values_out}}) {
+        if (!request.has(role))
+            *member = {};
+        else if (request[role].is_array())
+            *member = {.type = CCCL_POINTER, .value_type = type_info_of(request[role].value)};
+    }
+    return args;
 }
 
 inline bool read_is_descending(const cccl_sort_order_t& order) {

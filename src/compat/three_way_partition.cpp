@@ -1,4 +1,3 @@
-#include "algorithms/partition.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/three_way_partition.h>
@@ -14,17 +13,13 @@ void show_members(Result& result, const Plan& plan) {
     show_kernel(result.three_way_partition_kernel, result.three_way_partition_kernel_lowered_name, plan, 0);
 }
 
-using Cycle = LifeCycle<Result, partition_algorithm, show_members>;
+using Cycle = LifeCycle<Result, three_way_partition_algorithm, show_members>;
 
-bool lacks_code(const cccl_op_t& op) {
-    return op.name != nullptr && *op.name != '\0' && op.code_size == 0;
-}
-
-CUresult create(Result* build, Stage stage, const PartitionCall& call, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) {
-        if (lacks_code(*call.first_op) != lacks_code(*call.second_op))
+CUresult create(Result* build, Stage stage, const jitprim_three_way_partition_args& args, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] {
+        if (lacks_code(args.first_op) != lacks_code(args.second_op))
             throw_invalid("one of first_op and second_op has a name and no code: give code for both, or for neither");
-        describe(builder, call);
+        return args;
     });
 }
 
@@ -36,7 +31,8 @@ CUresult cccl_device_three_way_partition_compile(Result* build, cccl_iterator_t 
                                                  int cc_major, int cc_minor, const char* cub_path,
                                                  const char* thrust_path, const char* libcudacxx_path,
                                                  const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {&in, &first_out, &second_out, &rest_out, &counts_out, &first_op, &second_op},
+    return create(build, Stage::compiled,
+                  {in, 0, first_out, second_out, rest_out, counts_out, given_op(first_op), given_op(second_op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -46,7 +42,8 @@ CUresult cccl_device_three_way_partition_build_ex(Result* build, cccl_iterator_t
                                                   int cc_major, int cc_minor, const char* cub_path,
                                                   const char* thrust_path, const char* libcudacxx_path,
                                                   const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {&in, &first_out, &second_out, &rest_out, &counts_out, &first_op, &second_op},
+    return create(build, Stage::loaded,
+                  {in, 0, first_out, second_out, rest_out, counts_out, given_op(first_op), given_op(second_op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -65,9 +62,10 @@ CUresult cccl_device_three_way_partition(Result build, void* temp, size_t* temp_
                                          cccl_iterator_t first_out, cccl_iterator_t second_out,
                                          cccl_iterator_t rest_out, cccl_iterator_t counts_out, cccl_op_t first_op,
                                          cccl_op_t second_op, uint64_t num_items, CUstream stream) {
-    return Cycle::run_call(
-        build, temp, temp_bytes,
-        PartitionCall{&in, &first_out, &second_out, &rest_out, &counts_out, &first_op, &second_op, num_items}, stream);
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& /*request*/) {
+        return jitprim_three_way_partition_args{in,       num_items,  first_out,          second_out,
+                                                rest_out, counts_out, given_op(first_op), given_op(second_op)};
+    });
 }
 
 CUresult cccl_device_three_way_partition_load(Result* build) {

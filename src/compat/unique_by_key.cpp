@@ -1,4 +1,3 @@
-#include "algorithms/compact.hpp"
 #include "compat/life_cycle.hpp"
 
 #include <cccl/c/unique_by_key.h>
@@ -16,8 +15,8 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, unique_by_key_algorithm, show_members>;
 
-CUresult create(Result* build, Stage stage, const UniqueCall& call, const Toolchain& toolchain) {
-    return Cycle::build(build, stage, toolchain, [&](RequestBuilder& builder) { describe(builder, call); });
+CUresult create(Result* build, Stage stage, const jitprim_unique_by_key_args& args, const Toolchain& toolchain) {
+    return Cycle::build(build, stage, toolchain, [&] { return args; });
 }
 
 } // namespace
@@ -27,7 +26,7 @@ CUresult cccl_device_unique_by_key_compile(Result* build, cccl_iterator_t keys_i
                                            cccl_iterator_t count_out, cccl_op_t op, int cc_major, int cc_minor,
                                            const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                            const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::compiled, {&keys_in, &values_in, &keys_out, &values_out, &count_out, &op},
+    return create(build, Stage::compiled, {keys_in, 0, keys_out, count_out, values_in, values_out, given_op(op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -36,7 +35,7 @@ CUresult cccl_device_unique_by_key_build_ex(Result* build, cccl_iterator_t keys_
                                             cccl_iterator_t count_out, cccl_op_t op, int cc_major, int cc_minor,
                                             const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                             const char* ctk_path, cccl_build_config* config) {
-    return create(build, Stage::loaded, {&keys_in, &values_in, &keys_out, &values_out, &count_out, &op},
+    return create(build, Stage::loaded, {keys_in, 0, keys_out, count_out, values_in, values_out, given_op(op)},
                   {cc_major, cc_minor, {cub_path, thrust_path, libcudacxx_path, ctk_path}, config});
 }
 
@@ -52,9 +51,9 @@ CUresult cccl_device_unique_by_key_build(Result* build, cccl_iterator_t keys_in,
 CUresult cccl_device_unique_by_key(Result build, void* temp, size_t* temp_bytes, cccl_iterator_t keys_in,
                                    cccl_iterator_t values_in, cccl_iterator_t keys_out, cccl_iterator_t values_out,
                                    cccl_iterator_t count_out, cccl_op_t op, uint64_t num_items, CUstream stream) {
-    return Cycle::run_call(build, temp, temp_bytes,
-                           UniqueCall{&keys_in, &values_in, &keys_out, &values_out, &count_out, &op, num_items},
-                           stream);
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& /*request*/) {
+        return jitprim_unique_by_key_args{keys_in, num_items, keys_out, count_out, values_in, values_out, given_op(op)};
+    });
 }
 
 CUresult cccl_device_unique_by_key_load(Result* build) {

@@ -1,120 +1,191 @@
 #include "jit/arguments.hpp"
 
-#include "jit/adapters.hpp"
-#include "jit/request_builder.hpp"
+#include "core/view_axis.cuh"
 #include "runtime/error.hpp"
+#include "runtime/range_faults.hpp"
 
 namespace jitprim {
 namespace {
 
-void require_type(std::string_view role, const Type& built, const cccl_type_info& given) {
-    if (!built.is_same_as(read_type(given)))
-        throw_invalid("{} has {}, and the plan was compiled for {}", role, describe(read_type(given)), describe(built));
+void require_type(std::string_view label, const Type& built, const Type& given) {
+    if (!built.is_same_as(given))
+        throw_invalid("{} has {}, and the plan was compiled for {}", label, name_of(given), name_of(built));
 }
 
-// Null if both the call and the plan leave the part out.
-template <class T>
-const T* find_built(const ByRole<T>& parts, std::string_view role, const void* given) {
-    const T* built = parts.find(role);
-    if ((built == nullptr) != (given == nullptr))
-        throw_invalid("{} is {}, and the plan was compiled {} it", role, given == nullptr ? "left out" : "given",
-                      given == nullptr ? "with" : "without");
-    return built;
+// A kernel divides by the length with a multiplication and a shift, which is exact for every index below 2^63.
+ViewAxis device_axis(const jitprim_axis& axis) {
+    __extension__ using u128 = unsigned __int128;
+    const u64 length = larger<u64>(axis.length, 1);
+    const auto shift = static_cast<u32>(std::bit_width(length - 1));
+    return {length, static_cast<u64>(axis.stride), static_cast<u64>((u128{1} << (63 + shift)) / length + 1), shift};
 }
+
+void require_view_within_base(std::string_view label, const Items& view) {
+    const u64 length = view.parts[0].length;
+    u64 room = length - smaller<u64>(length, 1);
+    for (const jitprim_axis& axis : view.axes) {
+        u64 span = 0;
+        if (length == 0 || __builtin_mul_overflow(axis.length - 1, axis.stride, &span) || span > room)
+            throw_invalid("{} is a view that leaves the {} items of its base", label, length);
+        room -= span;
+    }
+}
+
+// Packs one member. Its parts follow one another as the members of its type in device code do.
+class Packer {
+public:
+    Packer(const Conventions& conventions, std::byte* first) : conventions_(conventions), next_(first) {}
+
+    [[nodiscard]] const std::byte* end() const { return next_; }
+
+    void add_iterator(std::string_view label, const Iterator& built, const Items& items, bool is_touched) {
+        if (items.kind != built.kind)
+            throw_invalid("{} must be {}, as in the plan", label, name_of(built.kind));
+        if (items.parts.size() != built.parts.entries.size() || items.axes.size() != built.axes())
+            throw_invalid("{} has {} parts or axes, and the plan was compiled for {}", label,
+                          larger(items.parts.size(), items.axes.size()),
+                          larger<u64>(built.parts.entries.size(), built.axes()));
+        require_type(label, built.value, items.value);
+        for (std::size_t index = 0; index < items.parts.size(); ++index) {
+            const auto& [part_label, built_part] = built.parts.entries[index];
+            const Items& part = items.parts[index];
+            add_iterator(part_label, built_part, part, is_touched && part.length != 0);
+            if (items.kind == IteratorKind::bounded_gather && index == 0)
+                add(bound_of(part.length, RangeFault::index));
+        }
+        add_own_fields(label, built, items, is_touched);
+    }
+
+    void add_operator(std::string_view label, const Operator& built, const cccl_op_t& op) {
+        const u32 kind = number_in(op.type);
+        const bool is_stateful = built.kind == CCCL_STATEFUL;
+        // A named function is what runs, whichever stateless kind labels it.
+        const bool is_label =
+            conventions_.ignores_names && !built.name.empty() && !is_stateful && kind != CCCL_STATEFUL;
+        if (kind != built.kind && !is_label)
+            throw_invalid("{} has cccl_op_kind_t {}, and the plan was compiled for {}", label, kind, built.kind);
+        check_name(label, built.name, op.name);
+        add_state(label, built.state, is_stateful ? op.size : 0, op.state);
+    }
+
+    void add_value(std::string_view label, const Type& built, const cccl_value_t& value) {
+        require_type(label, built, read_type(value.type));
+        add_state(label, {built.size, 1}, built.size, value.state);
+    }
+
+private:
+    void add_own_fields(std::string_view label, const Iterator& built, const Items& items, bool is_touched) {
+        switch (built.kind) {
+        case IteratorKind::pointer:
+            if (is_touched && items.data == nullptr)
+                throw_invalid("{} is a null pointer", label);
+            if (items.address() % built.value.element_alignment() != 0)
+                throw_invalid("{}: address {} lacks its elements' alignment of {}", label, items.data,
+                              built.value.element_alignment());
+            return add(items.data);
+        case IteratorKind::user:
+            check_name(label, built.advance, items.user->advance.name);
+            check_name(label, built.dereference, items.user->dereference.name);
+            return add_state(label, built.state, items.user->size, items.data);
+        case IteratorKind::constant:
+            return add_state(label, {built.value.size, 1}, built.value.size, items.data);
+        case IteratorKind::counting:
+        case IteratorKind::strided:
+            add(items.first);
+            return add(items.step);
+        case IteratorKind::view:
+            if (items.parts[0].is_bounded() && items.length != 0)
+                require_view_within_base(label, items);
+            for (const jitprim_axis& axis : items.axes)
+                add(device_axis(axis));
+            return;
+        case IteratorKind::transform_input:
+        case IteratorKind::transform_output:
+            return add_operator(label, built.op, *items.op);
+        case IteratorKind::zip:
+        case IteratorKind::discard:
+            return add(u64{0});
+        case IteratorKind::gather:
+        case IteratorKind::bounded_gather:
+            return;
+        }
+    }
+
+    void check_name(std::string_view label, const std::string& built, const char* name) const {
+        if (!conventions_.ignores_names && name != nullptr && *name != '\0' && built != name)
+            throw_invalid("{} names the function {:.80}, and the plan was compiled for {}", label, name, built);
+    }
+
+    void add_state(std::string_view label, const State& built, u64 size, const void* bytes) {
+        if (size != built.size)
+            throw_invalid("{} has {} bytes of state, and the plan was compiled for {}", label, size, built.size);
+        if (size != 0 && bytes == nullptr)
+            throw_invalid("{}.state is null", label);
+        add_bytes(bytes, size, in_whole_words(built.padded_size()));
+    }
+
+    template <class T>
+    void add(const T& value) {
+        add_bytes(&value, sizeof value, sizeof value);
+    }
+
+    void add_bytes(const void* bytes, u64 size, u64 room) {
+        if (next_ == nullptr)
+            return;
+        if (size != 0)
+            std::memcpy(next_, bytes, size);
+        next_ += room;
+    }
+
+    const Conventions& conventions_;
+    std::byte* next_; // null for a member that is only checked
+};
 
 } // namespace
 
-void Arguments::add(std::string_view role, const cccl_iterator_t* iterator, bool is_touched) {
-    if (const Iterator* built = find_built(request_.iterators, role, iterator))
-        add_iterator(role, *built, *iterator, is_touched);
-}
-
-void Arguments::add(std::string_view role, const cccl_op_t* op) {
-    if (const Operator* built = find_built(request_.operators, role, op))
-        add_operator(role, *built, *op);
-}
-
-void Arguments::add(std::string_view role, const cccl_value_t* value) {
-    if (const Type* built = find_built(request_.types, role, value)) {
-        require_type(role, *built, value->type);
-        add_state(role, {built->size, 1}, built->size, value->state);
+void require_same_members(const Plan& plan, const Call& call) {
+    const std::span<const Member> members = call.algorithm().members;
+    for (std::size_t row = 0; row < members.size(); ++row) {
+        const Member& member = members[row];
+        const BuiltMember& built = plan.member(row);
+        const bool is_given = call.at<void>(row) != nullptr;
+        if (member.is_mode && *call.at<bool>(row) != built.is_on)
+            throw_invalid("{} is {}, and the plan was compiled for {}", member.info.name, !built.is_on, built.is_on);
+        if (member.info.kind > JITPRIM_MEMBER_TYPE)
+            continue;
+        if (is_given != (built.iterator != nullptr || built.op != nullptr || built.type != nullptr))
+            throw_invalid("{} is {}, and the plan was compiled {} it", member.role, is_given ? "given" : "left out",
+                          is_given ? "without" : "with");
+        if (is_given && member.if_bounded.id != 0 && call.at<Items>(row)->is_bounded() != built.is_on)
+            throw_invalid("{} has {} length, and the plan was compiled {} one: see jitprim_bounded()", member.role,
+                          built.is_on ? "no" : "a", built.is_on ? "with" : "without");
     }
 }
 
-void Arguments::check(std::string_view role, const cccl_type_info* type) const {
-    if (const Type* built = find_built(request_.types, role, type))
-        require_type(role, *built, *type);
-}
-
-void Arguments::add_iterator(std::string_view role, const Iterator& built, const cccl_iterator_t& iterator,
-                             bool is_touched) {
-    const Adapter adapter = unpack(iterator, role);
-    const auto& parts = built.parts.entries;
-    if (adapter.kind != built.kind)
-        throw_invalid("{} must be {}, as in the plan", role, describe(built.kind));
-    if (adapter.parts() != parts.size())
-        throw_invalid("{} has {} parts, and the plan was compiled for {}", role, adapter.parts(), parts.size());
-    require_type(role, built.value, iterator.value_type);
-    for (u64 index = 0; index < parts.size(); ++index)
-        add_iterator(parts[index].role, parts[index].value, require(adapter.part(index), parts[index].role),
-                     is_touched);
-
-    switch (built.kind) {
-    case IteratorKind::pointer:
-        return add_pointer(role, built.value, iterator.state, is_touched);
-    case IteratorKind::user:
-        check_name(role, built.advance, iterator.advance.name);
-        check_name(role, built.dereference, iterator.dereference.name);
-        return add_state(role, built.state, iterator.size, iterator.state);
-    case IteratorKind::constant:
-        return add_state(role, {built.value.size, 1}, built.value.size, adapter.state);
-    case IteratorKind::counting:
-    case IteratorKind::strided:
-        append(adapter.first);
-        append(adapter.step);
-        return;
-    case IteratorKind::transform_input:
-    case IteratorKind::transform_output:
-        return add_operator(role, built.op, iterator.dereference);
-    case IteratorKind::zip:
-    case IteratorKind::discard:
-        return add_discard();
-    case IteratorKind::gather:
-        return;
+void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> reaches, std::byte* arguments) {
+    std::memset(arguments, 0, plan.image().recipe.arguments.bytes);
+    const std::span<const Member> members = call.algorithm().members;
+    for (std::size_t row = 0; row < members.size(); ++row) {
+        const std::string_view label = members[row].role;
+        const auto& [iterator, op, type, is_on, placement] = plan.member(row);
+        Packer packer(plan.request().conventions, placement == nullptr ? nullptr : arguments + placement->offset);
+        if (iterator != nullptr) {
+            const Items& items = *call.at<Items>(row);
+            const u64 needed = reaches[row].most == unbounded ? reaches[row].least : reaches[row].most;
+            if (items.length < needed)
+                throw_invalid("{} has {} items, and the call needs {}", label, items.length, needed);
+            packer.add_iterator(label, *iterator, items, reaches[row].least != 0);
+        } else if (op != nullptr) {
+            packer.add_operator(label, *op, *call.at<cccl_op_t>(row));
+        } else if (type != nullptr && members[row].info.kind == JITPRIM_MEMBER_VALUE) {
+            packer.add_value(label, *type, *call.at<cccl_value_t>(row));
+        } else if (type != nullptr) {
+            require_type(label, *type, read_type(*call.at<cccl_type_info>(row)));
+        }
+        if (placement != nullptr && packer.end() != arguments + placement->offset + placement->bytes)
+            throw std::logic_error(
+                fmt::format("{} was packed in another size than its type in device code has", label));
     }
-}
-
-void Arguments::add_pointer(std::string_view role, const Type& built, void* address, bool is_touched) {
-    if (is_touched && address == nullptr)
-        throw_invalid("{} is a null pointer", role);
-    if (reinterpret_cast<u64>(address) % built.element_alignment() != 0)
-        throw_invalid("{}: address {} lacks its elements' alignment of {}", role, address, built.element_alignment());
-    append(address);
-}
-
-void Arguments::add_operator(std::string_view role, const Operator& built, const cccl_op_t& op) {
-    const u32 kind = number_in(op.type);
-    const bool is_stateful = built.kind == CCCL_STATEFUL;
-    // A named function is what runs, whichever stateless kind labels it.
-    const bool is_label = request_.is_compatible && !built.name.empty() && !is_stateful && kind != CCCL_STATEFUL;
-    if (kind != built.kind && !is_label)
-        throw_invalid("{} has cccl_op_kind_t {}, and the plan was compiled for {}", role, kind, built.kind);
-    check_name(role, built.name, op.name);
-    add_state(role, built.state, is_stateful ? op.size : 0, op.state);
-}
-
-// Clients of the compatible ABI may name a function differently at run time.
-void Arguments::check_name(std::string_view role, const std::string& built, const char* name) const {
-    if (!request_.is_compatible && name != nullptr && *name != '\0' && built != name)
-        throw_invalid("{} names the function {:.80}, and the plan was compiled for {}", role, name, built);
-}
-
-void Arguments::add_state(std::string_view role, const State& built, u64 size, const void* bytes) {
-    if (size != built.size)
-        throw_invalid("{} has {} bytes of state, and the plan was compiled for {}", role, size, built.size);
-    if (size != 0 && bytes == nullptr)
-        throw_invalid("{}.state is null", role);
-    append(bytes, size, built.padded_size());
 }
 
 } // namespace jitprim

@@ -1,44 +1,15 @@
-// Checks a run's descriptors against what the plan was built for, and lays them out as kernel parameters.
+// Checks the members of a call against what its plan was compiled for, and writes them into the kernels' arguments.
 #pragma once
 
-#include "jit/request.hpp"
-#include "runtime/launch.hpp"
+#include "jit/call.hpp"
+#include "jit/plan.hpp"
 
 namespace jitprim {
 
-// Add arguments in the order of the members of the kernel's Parameters. Null stands for a part that the call leaves
-// out, which the plan must lack too.
-class Arguments : public KernelParameters {
-public:
-    explicit Arguments(const Request& request) : request_(request) {}
+// `reaches` has an entry for each row of the algorithm's table. `arguments` has room for the plan's.
+void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> reaches, std::byte* arguments);
 
-    // A pointer may be null unless `is_touched`.
-    void add(std::string_view role, const cccl_iterator_t* iterator, bool is_touched);
-    void add(std::string_view role, const cccl_op_t* op);
-    void add(std::string_view role, const cccl_value_t* value);
-
-    // For a part whose parameter is there, as a Discard, even if the call leaves it out.
-    template <class Part, class... Rest>
-    void add_or_discard(std::string_view role, const Part* part, Rest... rest) {
-        add(role, part, rest...);
-        if (part == nullptr)
-            add_discard();
-    }
-
-    // For a type that shapes the plan, and is no parameter.
-    void check(std::string_view role, const cccl_type_info* type) const;
-
-    // The parameter of a Discard.
-    void add_discard() { append(u64{0}); }
-
-private:
-    void add_iterator(std::string_view role, const Iterator& built, const cccl_iterator_t& iterator, bool is_touched);
-    void add_pointer(std::string_view role, const Type& built, void* address, bool is_touched);
-    void add_operator(std::string_view role, const Operator& built, const cccl_op_t& op);
-    void add_state(std::string_view role, const State& built, u64 size, const void* bytes);
-    void check_name(std::string_view role, const std::string& built, const char* name) const;
-
-    const Request& request_;
-};
+// Throws unless the call has the parts and the switches that the plan has.
+void require_same_members(const Plan& plan, const Call& call);
 
 } // namespace jitprim

@@ -53,7 +53,7 @@ std::string write_blob(const Image& image) {
            image.inputs.request.target);
     writer.append(marker);
     writer(format_version, image.inputs, std::string(kernel_interface_fingerprint()), image.recipe.kernel_names,
-           image.recipe.policy, image.payload);
+           image.recipe.constants, image.payload);
     writer.append_checksum();
     return std::string(writer.bytes());
 }
@@ -72,7 +72,7 @@ Image read_blob(const Algorithm& algorithm, std::string_view blob) {
         return compile_image(algorithm, std::move(inputs));
 
     Recipe recipe = design(algorithm, inputs.request);
-    if (reader.next<std::vector<std::string>>() != recipe.kernel_names || reader.next<Settings>() != recipe.policy)
+    if (reader.next<std::vector<std::string>>() != recipe.kernel_names || reader.next<Settings>() != recipe.constants)
         throw_unbuildable("the blob's kernels do not belong to its request");
     return {&algorithm, std::move(inputs), std::move(recipe), reader.next<std::string>()};
 }

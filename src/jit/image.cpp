@@ -3,6 +3,7 @@
 #include "jit/build_cache.hpp"
 #include "jit/compiler.hpp"
 #include "jit/linker.hpp"
+#include "jit/signature.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -42,6 +43,7 @@ public:
             }
         }
         image_.payload = times_.time("link", [&] { return link_cubin(modules, request_); });
+        require_no_kernels_among(request_, image_.recipe.signatures, image_.payload);
     }
 
 private:
@@ -49,11 +51,16 @@ private:
         return times_.time("kernels", [&] { return compile_kernels(image_.recipe.source, request_.target); });
     }
 
+    [[nodiscard]] Request checked(SourcesAre sources) const {
+        return with_signature_checks(request_, image_.recipe.signatures, sources);
+    }
+
     void compile_and_link() {
         const auto sources = std::ranges::count_if(request_.modules, &Module::is_source);
         auto compiled =
-            std::async(sources == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred,
-                       [&] { return times_.time("sources", [&] { return compile_sources_apart(request_); }); });
+            std::async(sources == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred, [&] {
+                return times_.time("sources", [&] { return compile_sources_apart(checked(SourcesAre::apart)); });
+            });
         const Module own = kernels();
         try {
             image_.inputs.compiled_sources = compiled.get();
@@ -69,7 +76,7 @@ private:
     void link_joined(const Module& kernels, const Error& error_apart) {
         try {
             image_.inputs.compiled_sources = {
-                times_.time("joined sources", [&] { return compile_sources_joined(request_); })};
+                times_.time("joined sources", [&] { return compile_sources_joined(checked(SourcesAre::joined)); })};
             link(kernels);
         } catch (const Error& error_joined) {
             if (std::string_view(error_apart.what()) == error_joined.what())
@@ -84,11 +91,30 @@ private:
     StageTimes& times_;
 };
 
+// A run could not fill in a part that the algorithm's struct lacks.
+template <class T>
+void require_known(const Algorithm& algorithm, const ByRole<T>& parts, bool (*has_kind)(const Member&)) {
+    for (const auto& [role, part] : parts.entries) {
+        const auto member = std::ranges::find(algorithm.members, role, &Member::role);
+        if (member == algorithm.members.end() || !has_kind(*member))
+            throw_unbuildable("the request has a part that {} lacks: it is damaged, or from a newer release",
+                              algorithm.name);
+    }
+}
+
 } // namespace
 
 Recipe design(const Algorithm& algorithm, const Request& request) {
+    require_known(algorithm, request.iterators, [](const Member& member) { return member.is_iterator(); });
+    require_known(algorithm, request.operators,
+                  [](const Member& member) { return member.info.kind == JITPRIM_MEMBER_OPERATOR; });
+    require_known(algorithm, request.types, [](const Member& member) {
+        return member.info.kind == JITPRIM_MEMBER_VALUE || member.info.kind == JITPRIM_MEMBER_TYPE;
+    });
     validate(request);
-    return algorithm.design(request);
+    SourceWriter source(request);
+    algorithm.design(source, request);
+    return std::move(source).finish();
 }
 
 Image compile_image(const Algorithm& algorithm, Inputs inputs) {

@@ -1,17 +1,9 @@
 // Compiled kernels, with all that is needed to compile them again.
 #pragma once
 
-#include "jit/source.hpp"
+#include "jit/algorithm.hpp"
 
 namespace jitprim {
-
-// All that the life cycle knows of an algorithm.
-struct Algorithm {
-    const char* name;
-    u32 tag; // in its blobs
-    // Checks that the parts of a valid request fit together, and chooses the kernels. A pure function.
-    Recipe (*design)(const Request& request);
-};
 
 // The caller's side of a build.
 struct Inputs {

@@ -60,11 +60,11 @@ bool looks_like_header(const fs::path& path) {
     return std::ranges::count(extensions, path.extension().string()) != 0;
 }
 
-enum class Reach { all_headers, own_headers };
+enum class Extent { all_headers, own_headers };
 
 class Search {
 public:
-    Search(const Request& request, Reach reach) : reach_(reach), options_(read_compile_options(request.options)) {
+    Search(const Request& request, Extent extent) : extent_(extent), options_(read_compile_options(request.options)) {
         if (std::ranges::none_of(request.modules, &Module::is_source))
             return;
         hides_names_ = options_.uses_precompiled_header;
@@ -175,7 +175,7 @@ private:
         watch(first_missing_part(path), status);
         if (!S_ISREG(status.st_mode))
             return;
-        if (reach_ == Reach::own_headers && toolkit_paths_.contains(path)) {
+        if (extent_ == Extent::own_headers && toolkit_paths_.contains(path)) {
             survey_.digest += path + stamp_of(status);
             return;
         }
@@ -211,7 +211,7 @@ private:
             std::string path = folder / name;
             if (!tried_.insert(path).second)
                 return;
-            if (reach_ == Reach::own_headers && is_toolkit_name(name) && is_toolkit_folder(folder))
+            if (extent_ == Extent::own_headers && is_toolkit_name(name) && is_toolkit_folder(folder))
                 toolkit_paths_.insert(path);
             waiting_.push_back(std::move(path));
         };
@@ -220,7 +220,7 @@ private:
             try_in(folder);
     }
 
-    Reach reach_;
+    Extent extent_;
     CompileOptions options_;
     HeaderSurvey survey_;
 
@@ -248,11 +248,11 @@ bool HeaderSurvey::is_surely_current() const {
 }
 
 std::optional<std::string> digest_included_files(const Request& request) {
-    return Search(request, Reach::all_headers).digest_by_way_of_disk();
+    return Search(request, Extent::all_headers).digest_by_way_of_disk();
 }
 
 HeaderSurvey survey_own_headers(const Request& request) {
-    return Search(request, Reach::own_headers).survey();
+    return Search(request, Extent::own_headers).survey();
 }
 
 } // namespace jitprim

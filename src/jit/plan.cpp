@@ -5,6 +5,18 @@
 
 namespace jitprim {
 
+Plan::Plan(Image image) : image_(std::move(image)) {
+    const Request& built = request();
+    for (const Member& member : image_.algorithm->members) {
+        const u32* const mode = built.modes.find(member.is_mode ? member.role : member.if_bounded.name);
+        members_.push_back({.iterator = built.iterators.find(member.role),
+                            .op = built.operators.find(member.role),
+                            .type = built.types.find(member.role),
+                            .is_on = mode != nullptr && *mode != 0,
+                            .placement = image_.recipe.find_placement(member.id)});
+    }
+}
+
 const Library& Plan::load() const {
     if (const Library* loaded = library())
         return *loaded;

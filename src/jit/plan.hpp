@@ -9,13 +9,27 @@
 
 namespace jitprim {
 
+// What a plan was compiled for in one row of its algorithm's table. At most one of the three pointers is set.
+struct BuiltMember {
+    const Iterator* iterator = nullptr;
+    const Operator* op = nullptr;
+    const Type* type = nullptr;
+    bool is_on = false;                   // the switch, or for an iterator its mode `if_bounded`
+    const Placement* placement = nullptr; // null if the kernels do not get the member
+};
+
 class Plan {
 public:
-    explicit Plan(Image image) : image_(std::move(image)) {}
+    explicit Plan(Image image);
 
     [[nodiscard]] const Image& image() const { return image_; }
     [[nodiscard]] const Request& request() const { return image_.inputs.request; }
-    [[nodiscard]] const Settings& policy() const { return image_.recipe.policy; }
+    [[nodiscard]] const BuiltMember& member(std::size_t row) const { return members_[row]; }
+
+    template <class Policy>
+    [[nodiscard]] const Policy& policy() const {
+        return image_.recipe.policy<Policy>();
+    }
 
     // Loads on the first call.
     const Library& load() const;
@@ -27,6 +41,7 @@ public:
 
 private:
     Image image_;
+    std::vector<BuiltMember> members_; // Looking them up by name would be a good part of a small run.
     mutable std::mutex loading_;
     mutable std::unique_ptr<const Library> library_;
     mutable std::atomic<bool> is_loaded_{false};

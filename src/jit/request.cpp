@@ -57,7 +57,7 @@ void count_state(const State& state, std::string_view role, u64& total) {
 }
 
 void validate_operator(const Operator& op, std::string_view role, u64& state_bytes) {
-    if (op.kind > CCCL_MAXIMUM)
+    if (op.kind > CCCL_MAXIMUM && op.kind != JITPRIM_MINIMUM_OR_NAN && op.kind != JITPRIM_MAXIMUM_OR_NAN)
         throw_invalid("{}: type {} is not a cccl_op_kind_t", role, op.kind);
     count_state(op.state, role, state_bytes);
     if (!op.is_well_known() || !op.name.empty())
@@ -67,13 +67,16 @@ void validate_operator(const Operator& op, std::string_view role, u64& state_byt
 void validate_iterator(const Iterator& iterator, std::string_view role, u64& state_bytes) {
     const u64 parts = iterator.parts.entries.size();
     if (iterator.kind == IteratorKind::zip ? parts == 0 : parts != parts_of(iterator.kind))
-        throw_invalid("{} is {} of {} parts", role, describe(iterator.kind), parts);
-    if (iterator.kind > IteratorKind::discard)
-        throw_invalid("{} is {}", role, describe(iterator.kind));
+        throw_invalid("{} is {} of {} parts", role, name_of(iterator.kind), parts);
+    if (iterator.kind > IteratorKind::bounded_gather)
+        throw_invalid("{} is {}", role, name_of(iterator.kind));
     for (const auto& [label, part] : iterator.parts.entries)
         validate_iterator(part, label, state_bytes);
     validate(iterator.value, role);
-    if (iterator.is_transform()) {
+    if (iterator.kind == IteratorKind::view) {
+        if (iterator.axes() == 0 || iterator.axes() > limits::axes)
+            throw_invalid("{} is a view of {} axes", role, iterator.axes());
+    } else if (is_transform(iterator.kind)) {
         validate_operator(iterator.op, fmt::format("{}.op", role), state_bytes);
     } else if (iterator.kind == IteratorKind::constant) {
         count_state({iterator.value.size, 1}, role, state_bytes);
@@ -90,19 +93,34 @@ void throw_missing_role(std::string_view role) {
     throw_unbuildable("the request has no {}", role);
 }
 
-u64 parts_of(IteratorKind kind) {
-    if (kind == IteratorKind::gather)
-        return 2;
-    return kind == IteratorKind::strided || kind == IteratorKind::transform_input ||
-                   kind == IteratorKind::transform_output
-               ? 1
-               : 0;
+u64 StructLayout::add(const Type& member) {
+    // The helpers lay out types that nothing has checked yet.
+    const u64 alignment = larger<u64>(member.element_alignment(), 1);
+    const u64 offset = round_up(size_, alignment);
+    size_ = offset + member.size;
+    alignment_ = larger(alignment_, alignment);
+    return offset;
 }
 
-std::string_view describe(IteratorKind kind) {
-    static constexpr std::array by_kind{
-        "a pointer", "an iterator",         "a counting iterator",  "a constant", "a strided iterator",
-        "a gather",  "a transformed input", "a transformed output", "a zip",      "a discarding iterator"};
+u64 parts_of(IteratorKind kind) {
+    if (kind == IteratorKind::gather || kind == IteratorKind::bounded_gather)
+        return 2;
+    return kind == IteratorKind::strided || kind == IteratorKind::view || is_transform(kind) ? 1 : 0;
+}
+
+std::string_view name_of(IteratorKind kind) {
+    static constexpr std::array by_kind{"a pointer",
+                                        "an iterator",
+                                        "a counting iterator",
+                                        "a constant",
+                                        "a strided iterator",
+                                        "a gather",
+                                        "a transformed input",
+                                        "a transformed output",
+                                        "a zip",
+                                        "a discarding iterator",
+                                        "a view",
+                                        "a gather from a bounded base"};
     const auto index = static_cast<std::size_t>(kind);
     return index < by_kind.size() ? by_kind[index] : "an unknown kind of iterator";
 }
@@ -127,7 +145,7 @@ const PrimitiveType* find_primitive(u32 kind) {
     return kind < by_kind.size() && kind != CCCL_STORAGE ? &by_kind[kind] : nullptr;
 }
 
-std::string describe(const Type& type) {
+std::string name_of(const Type& type) {
     if (type.is_storage())
         return fmt::format("a struct of {} bytes", type.size);
     const PrimitiveType* primitive = find_primitive(type.kind);

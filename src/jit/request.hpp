@@ -5,8 +5,10 @@
 #pragma once
 
 #include "core/integers.cuh"
+#include "jit/conventions.hpp"
+#include "jit/role.hpp"
 
-#include <jitprim/descriptors.h>
+#include <jitprim/helpers.h>
 
 #include <cstring>
 #include <optional>
@@ -27,6 +29,7 @@ constexpr u64 modules = 4096;
 constexpr u64 options = 4096;
 constexpr u64 option_length = 64 << 10;
 constexpr u64 iterator_parts = 64; // in all of a call's nested iterators
+constexpr u64 axes = 16;
 constexpr u32 oldest_target = 75;
 } // namespace limits
 
@@ -67,18 +70,6 @@ struct ByRole {
         return nullptr;
     }
 
-    const T& operator[](std::string_view role) const {
-        const T* value = find(role);
-        if (value == nullptr)
-            throw_missing_role(role);
-        return *value;
-    }
-
-    [[nodiscard]] T value_or(std::string_view role, T fallback) const {
-        const T* value = find(role);
-        return value == nullptr ? fallback : *value;
-    }
-
     bool operator==(const ByRole& other) const { return entries == other.entries; }
 };
 
@@ -95,9 +86,33 @@ struct Type {
     [[nodiscard]] bool is_unsigned() const { return is_integer() && kind >= CCCL_UINT8; }
     [[nodiscard]] u64 largest_integer() const { return ~u64{0} >> (64 - 8 * size + !is_unsigned()); }
     [[nodiscard]] bool is_float() const { return !is_integer() && !is_storage() && kind != CCCL_BOOLEAN; }
+    [[nodiscard]] bool is_short_float() const { return is_float() && size == 2; }
     [[nodiscard]] u64 element_alignment() const { return is_storage() ? alignment : size; }
     [[nodiscard]] bool is_same_as(const Type& other) const { return kind == other.kind && size == other.size; }
     bool operator==(const Type&) const = default;
+};
+
+constexpr Type int32_type{CCCL_INT32, 4, 4};
+constexpr Type int64_type{CCCL_INT64, 8, 8};
+constexpr Type uint8_type{CCCL_UINT8, 1, 1};
+constexpr Type uint64_type{CCCL_UINT64, 8, 8};
+constexpr Type float32_type{CCCL_FLOAT32, 4, 4};
+constexpr Type float64_type{CCCL_FLOAT64, 8, 8};
+
+inline Type read_type(const cccl_type_info& type) {
+    return {number_in(type.type), type.size, type.alignment};
+}
+
+// Lays members out one after another, as C does.
+class StructLayout {
+public:
+    // Returns the member's offset.
+    u64 add(const Type& member);
+    [[nodiscard]] Type type() const { return {CCCL_STORAGE, round_up(size_, alignment_), alignment_}; }
+
+private:
+    u64 size_ = 0;
+    u64 alignment_ = 1;
 };
 
 struct State {
@@ -118,7 +133,7 @@ struct Operator {
     bool operator==(const Operator&) const = default;
 };
 
-// The numbers are stored in blobs. From `counting` on, they are the adapters of <jitprim/helpers.h>.
+// The numbers are stored in blobs. From `counting` on, they are made by <jitprim/helpers.h>.
 enum class IteratorKind : u32 {
     pointer,
     user,
@@ -129,8 +144,14 @@ enum class IteratorKind : u32 {
     transform_input,
     transform_output,
     zip,
-    discard
+    discard,
+    view,
+    bounded_gather
 };
+
+constexpr bool is_transform(IteratorKind kind) {
+    return kind == IteratorKind::transform_input || kind == IteratorKind::transform_output;
+}
 
 struct Iterator {
     IteratorKind kind = IteratorKind::pointer;
@@ -141,9 +162,15 @@ struct Iterator {
     Operator op;            // of a transform
     ByRole<Iterator> parts; // Their roles are whole paths, such as "in.base".
 
-    [[nodiscard]] bool is_transform() const {
-        return kind == IteratorKind::transform_input || kind == IteratorKind::transform_output;
+    // A view keeps its number of axes as the size of its state.
+    [[nodiscard]] u64 axes() const { return kind == IteratorKind::view ? state.size : 0; }
+
+    // The iterator below an input's transforms, which is what a kernel fetches from.
+    [[nodiscard]] const Iterator& fetcher() const {
+        return kind == IteratorKind::transform_input ? parts.entries[0].value.fetcher() : *this;
     }
+
+    [[nodiscard]] bool is_array() const { return kind == IteratorKind::pointer; }
     bool operator==(const Iterator&) const = default;
 };
 
@@ -151,7 +178,7 @@ struct Iterator {
 u64 parts_of(IteratorKind kind);
 
 // "a pointer", or "a gather".
-std::string_view describe(IteratorKind kind);
+std::string_view name_of(IteratorKind kind);
 
 // A piece of the caller's code.
 struct Module {
@@ -160,6 +187,9 @@ struct Module {
     std::string code;
     bool operator==(const Module&) const = default;
 };
+
+// A cccl_determinism_t.
+inline constexpr Mode determinism_mode{"determinism"};
 
 struct Request {
     u32 target = 0; // 10 * major + minor
@@ -170,11 +200,30 @@ struct Request {
     std::vector<std::string> options; // for the caller's source
     std::vector<Module> modules;
     bool links_later = false; // The kernels stay LTO-IR until the caller links the missing functions.
-    // The compatible ABI must accept sloppy descriptors that our own API refuses.
-    bool is_compatible = false;
+    Conventions conventions;
 
-    // A cccl_determinism_t.
-    [[nodiscard]] u32 determinism() const { return modes.value_or("determinism", CCCL_RUN_TO_RUN); }
+    // Null if the request leaves the part out.
+    [[nodiscard]] const Iterator* find(IteratorRole role) const { return iterators.find(role.name); }
+    [[nodiscard]] const Operator* find(OperatorRole role) const { return operators.find(role.name); }
+    [[nodiscard]] const Type* find(TypeRole role) const { return types.find(role.name); }
+    [[nodiscard]] const u32* find(Mode mode) const { return modes.find(mode.name); }
+
+    template <class T>
+    [[nodiscard]] bool has(Role<T> role) const {
+        return find(role) != nullptr;
+    }
+
+    template <class T>
+    const T& operator[](Role<T> role) const {
+        const T* const part = find(role);
+        if (part == nullptr)
+            throw_missing_role(role.name);
+        return *part;
+    }
+
+    [[nodiscard]] u32 value_or(Mode mode, u32 fallback) const { return has(mode) ? *find(mode) : fallback; }
+    [[nodiscard]] bool is_on(Mode mode) const { return value_or(mode, 0) != 0; }
+    [[nodiscard]] u32 determinism() const { return value_or(determinism_mode, CCCL_RUN_TO_RUN); }
     bool operator==(const Request&) const = default;
 };
 
@@ -188,7 +237,7 @@ struct PrimitiveType {
 const PrimitiveType* find_primitive(u32 kind);
 
 // "INT32", or "a struct of 24 bytes".
-std::string describe(const Type& type);
+std::string name_of(const Type& type);
 
 // Throws unless each part is well formed and within the limits. Whether they fit together is the algorithm's business.
 void validate(const Request& request);

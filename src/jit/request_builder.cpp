@@ -1,6 +1,5 @@
 #include "jit/request_builder.hpp"
 
-#include "jit/adapters.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -31,82 +30,81 @@ void add_once(std::vector<Module>& modules, u64& total_bytes, std::string_view l
     modules.push_back({std::string(label), is_source, std::string(code)});
 }
 
-std::span<const char* const> read_array(const char* const* strings, std::size_t count, std::string_view name) {
+std::span<const char* const> read_array(const char* const* strings, std::size_t count, std::string_view config,
+                                        std::string_view member) {
     if (count > limits::options)
-        throw_invalid("{} has {} entries, past the limit of {}", name, count, limits::options);
-    if (count != 0)
-        require(strings, name);
+        throw_invalid("{}.{} has {} entries, past the limit of {}", config, member, count, limits::options);
+    if (count != 0 && strings == nullptr)
+        throw_invalid("{}.{} is null", config, member);
     return {strings, count};
 }
 
 } // namespace
 
-Type read_type(const cccl_type_info& type) {
-    return {number_in(type.type), type.size, type.alignment};
+RequestBuilder::RequestBuilder(const Call& call, const Conventions& conventions) {
+    request_.conventions = conventions;
+    for (std::size_t row = 0; row < call.algorithm().members.size(); ++row) {
+        if (call.at<void>(row) != nullptr)
+            add_member(call, row);
+    }
 }
 
-u32 read_target(int major, int minor) {
-    if (major < 0 || major > 99 || minor < 0 || minor > 9)
-        throw_invalid("cc_major {} and cc_minor {} are no compute capability", major, minor);
-    return static_cast<u32>(10 * major + minor);
+void RequestBuilder::add_member(const Call& call, std::size_t row) {
+    const Member& member = call.algorithm().members[row];
+    if (member.is_iterator()) {
+        const Items& items = *call.at<Items>(row);
+        read_iterator(request_.iterators.add(member.role), member.role, items);
+        if (member.if_bounded.id != 0 && items.is_bounded())
+            set(member.if_bounded, 1);
+    } else if (member.info.kind == JITPRIM_MEMBER_OPERATOR) {
+        const cccl_op_t& op = *call.at<cccl_op_t>(row);
+        Operator& described = request_.operators.add(member.role);
+        read_operator(described, member.role, op);
+        has_operator_without_code_ |= !described.name.empty() && op.code_size == 0;
+    } else if (member.info.kind == JITPRIM_MEMBER_VALUE) {
+        request_.types.add(member.role, read_type(call.at<cccl_value_t>(row)->type));
+    } else if (member.info.kind == JITPRIM_MEMBER_TYPE) {
+        request_.types.add(member.role, read_type(*call.at<cccl_type_info>(row)));
+    } else if (member.is_mode && *call.at<bool>(row)) {
+        request_.modes.add(member.role, 1);
+    }
 }
 
-void RequestBuilder::add(std::string_view role, const cccl_iterator_t* iterator) {
-    if (iterator != nullptr)
-        read_iterator(request_.iterators.add(role), role, *iterator);
+void RequestBuilder::add_options(std::span<const char* const> options, std::string_view prefix) {
+    for (const char* text : options) {
+        const std::size_t length = text == nullptr ? 0 : strnlen(text, limits::option_length + 1);
+        if (length > limits::option_length)
+            throw_invalid("the option \"{}\"... passes the limit of {} characters", std::string_view(text, 40),
+                          limits::option_length);
+        if (length != 0)
+            request_.options.push_back(std::string(prefix) + text);
+    }
 }
 
-void RequestBuilder::add(std::string_view role, const cccl_op_t* op) {
-    if (op == nullptr)
-        return;
-    Operator& described = request_.operators.add(role);
-    read_operator(described, role, *op);
-    has_operator_without_code_ |= !described.name.empty() && op->code_size == 0;
-}
-
-void RequestBuilder::add(std::string_view role, const cccl_type_info* type) {
-    if (type != nullptr)
-        request_.types.add(role, read_type(*type));
-}
-
-void RequestBuilder::add_options(std::span<const char* const> options, const cccl_build_config* config) {
-    const bool is_compatible = request_.is_compatible;
-    const auto add_all = [&](std::span<const char* const> strings, const char* prefix) {
-        for (const char* text : strings) {
-            const std::size_t length = text == nullptr ? 0 : strnlen(text, limits::option_length + 1);
-            if (length > limits::option_length)
-                throw_invalid("the option \"{}\"... passes the limit of {} characters", std::string_view(text, 40),
-                              limits::option_length);
-            if (length != 0)
-                request_.options.push_back(std::string(prefix) + text);
-        }
-    };
-    add_all(options, "");
+void RequestBuilder::add_config(const cccl_build_config* config, std::string_view name) {
     if (config == nullptr)
         return;
-    add_all(read_array(config->extra_compile_flags, config->num_extra_compile_flags,
-                       is_compatible ? "config.extra_compile_flags" : "env.build_config.extra_compile_flags"),
-            "");
-    add_all(read_array(config->extra_include_dirs, config->num_extra_include_dirs,
-                       is_compatible ? "config.extra_include_dirs" : "env.build_config.extra_include_dirs"),
-            "-I");
+    add_options(read_array(config->extra_compile_flags, config->num_extra_compile_flags, name, "extra_compile_flags"));
+    add_options(read_array(config->extra_include_dirs, config->num_extra_include_dirs, name, "extra_include_dirs"),
+                "-I");
 }
 
 Request&& RequestBuilder::finish(u32 target) && {
     request_.target = target;
-    request_.links_later =
-        request_.is_compatible ? has_operator_without_code_ : names_function_ && request_.modules.empty();
+    request_.links_later = request_.conventions.any_missing_code_links_later
+                               ? has_operator_without_code_
+                               : names_function_ && request_.modules.empty();
     // The caller gives all code to the later link, and would clash with any that was kept.
     if (request_.links_later)
         request_.modules.clear();
     return std::move(request_);
 }
 
-void RequestBuilder::read_iterator(Iterator& described, std::string_view label, const cccl_iterator_t& iterator) {
-    const Adapter adapter = unpack(iterator, label);
-    described.kind = adapter.kind;
-    described.value = read_type(iterator.value_type);
-    if (adapter.kind == IteratorKind::user) {
+void RequestBuilder::read_iterator(Iterator& described, std::string_view label, const Items& items) {
+    described.kind = items.kind;
+    described.value = items.value;
+    described.state.size = items.axes.size();
+    if (items.user != nullptr) {
         const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
             const std::string function_label = fmt::format("{}.{}", label, member);
             if (number_in(function.type) > CCCL_STATEFUL)
@@ -115,28 +113,23 @@ void RequestBuilder::read_iterator(Iterator& described, std::string_view label, 
             return read_name(function.name);
         };
         names_function_ = true;
-        described.state = read_state(iterator.size, iterator.alignment);
-        described.advance = read_function("advance", iterator.advance);
-        described.dereference = read_function("dereference", iterator.dereference);
+        described.state = read_state(items.user->size, items.user->alignment);
+        described.advance = read_function("advance", items.user->advance);
+        described.dereference = read_function("dereference", items.user->dereference);
     }
-    if (adapter.parts() > limits::iterator_parts - iterator_parts_) {
-        throw_invalid("{} passes the limit of {} nested iterators in a call, or is its own base",
-                      label.substr(0, label.find('.')), limits::iterator_parts);
+    for (u64 index = 0; index < items.parts.size(); ++index) {
+        const std::string part_label = path_of_part(label, items.kind, index);
+        read_iterator(described.parts.add(part_label), part_label, items.parts[index]);
     }
-    iterator_parts_ += adapter.parts();
-    for (u64 index = 0; index < adapter.parts(); ++index) {
-        const std::string part_label = adapter.part_label(label, index);
-        read_iterator(described.parts.add(part_label), part_label, require(adapter.part(index), part_label));
-    }
-    if (described.is_transform())
-        read_operator(described.op, fmt::format("{}.op", label), iterator.dereference);
+    if (items.op != nullptr)
+        read_operator(described.op, fmt::format("{}.op", label), *items.op);
 }
 
 void RequestBuilder::read_operator(Operator& described, std::string_view label, const cccl_op_t& op) {
     described.kind = number_in(op.type);
     if (described.kind == CCCL_STATEFUL)
         described.state = read_state(op.size, op.alignment);
-    if (described.kind == CCCL_STATEFUL && op.size == 0 && !request_.is_compatible)
+    if (described.kind == CCCL_STATEFUL && op.size == 0 && !request_.conventions.allows_empty_state)
         throw_invalid("{}: the state's size is 0; a struct needs its size and alignment", label);
     if (op.name != nullptr)
         described.name = read_name(op.name);

@@ -1,30 +1,35 @@
-// Iterators as the types of kernel parameters. Each function checks that the iterator can go in its direction.
+// A request's iterators as kernel parameters. Each function checks that the iterator can go in its direction.
 #pragma once
 
 #include "jit/source.hpp"
 
 namespace jitprim {
 
-struct Spelled {
-    std::string iterator;
+struct SpelledIterator {
+    Parameter parameter;
     Type value;
 };
 
-Spelled spell_input(SourceWriter& source, std::string_view role, const Iterator& iterator);
-Spelled spell_output(SourceWriter& source, std::string_view role, const Iterator& iterator);
+SpelledIterator spell_input(SourceWriter& source, IteratorRole role);
+SpelledIterator spell_output(SourceWriter& source, IteratorRole role);
 
-void require_integers(std::string_view role, const Type& type);
+void require_integers(std::string_view label, const Type& type);
 
 // An input of offsets or indices.
-std::string spell_integers(SourceWriter& source, std::string_view role, const Iterator& iterator);
+Parameter spell_integers(SourceWriter& source, IteratorRole role);
 
-Spelled spell_constant(const Type& type);
-Spelled spell_discard(const Type& type);
+// Every item is the host value that has `role`.
+SpelledIterator spell_value(const Request& request, TypeRole role);
 
-// `role` is the operator's. Its parameter follows those of `base`.
-Spelled transform_input(SourceWriter& source, const Spelled& base, std::string_view role, const Operator& op,
-                        const Type& result);
-Spelled transform_output(SourceWriter& source, const Spelled& base, std::string_view role, const Operator& op,
-                         const Type& operand);
+Parameter spell_discard(const Type& type);
+
+// The members `transform` and `convert`, and the unary transform itself, all become these two kinds of iterator. `op`
+// is the member that holds the operator.
+SpelledIterator transform_input(SourceWriter& source, const SpelledIterator& base, OperatorRole op, const Type& result);
+SpelledIterator transform_output(SourceWriter& source, const SpelledIterator& base, OperatorRole op,
+                                 const Type& operand);
+
+// Reads an iterator's items as values of `type`.
+Parameter spell_source(const Parameter& iterator, const Type& type);
 
 } // namespace jitprim

@@ -18,77 +18,84 @@ struct WellKnown {
 };
 
 const WellKnown& well_known(u32 kind) {
-    static constexpr std::array<WellKnown, CCCL_MAXIMUM - CCCL_PLUS + 1> by_kind{{
-        {"PLUS", "plus", 2, Types::any, true},
-        {"MINUS", "minus", 2, Types::any},
-        {"MULTIPLIES", "multiplies", 2, Types::any, true},
-        {"DIVIDES", "divides", 2, Types::any},
-        {"MODULUS", "modulus", 2, Types::not_float},
-        {"EQUAL_TO", "equal_to", 2, Types::boolean},
-        {"NOT_EQUAL_TO", "not_equal_to", 2, Types::boolean},
-        {"GREATER", "greater", 2, Types::boolean},
-        {"LESS", "less", 2, Types::boolean},
-        {"GREATER_EQUAL", "greater_equal", 2, Types::boolean},
-        {"LESS_EQUAL", "less_equal", 2, Types::boolean},
-        {"LOGICAL_AND", "logical_and", 2, Types::boolean, true},
-        {"LOGICAL_OR", "logical_or", 2, Types::boolean, true},
-        {"LOGICAL_NOT", "logical_not", 1, Types::any},
-        {"BIT_AND", "bit_and", 2, Types::not_float, true},
-        {"BIT_OR", "bit_or", 2, Types::not_float, true},
-        {"BIT_XOR", "bit_xor", 2, Types::not_float, true},
-        {"BIT_NOT", "bit_not", 1, Types::not_float},
-        {"IDENTITY", "identity", 1, Types::any},
-        {"NEGATE", "negate", 1, Types::any},
-        {"MINIMUM", "minimum", 2, Types::any, true},
-        {"MAXIMUM", "maximum", 2, Types::any, true},
+    static constexpr std::array<WellKnown, CCCL_MAXIMUM - CCCL_PLUS + 3> by_kind{{
+        {"CCCL_PLUS", "plus", 2, Types::any, true},
+        {"CCCL_MINUS", "minus", 2, Types::any},
+        {"CCCL_MULTIPLIES", "multiplies", 2, Types::any, true},
+        {"CCCL_DIVIDES", "divides", 2, Types::any},
+        {"CCCL_MODULUS", "modulus", 2, Types::not_float},
+        {"CCCL_EQUAL_TO", "equal_to", 2, Types::boolean},
+        {"CCCL_NOT_EQUAL_TO", "not_equal_to", 2, Types::boolean},
+        {"CCCL_GREATER", "greater", 2, Types::boolean},
+        {"CCCL_LESS", "less", 2, Types::boolean},
+        {"CCCL_GREATER_EQUAL", "greater_equal", 2, Types::boolean},
+        {"CCCL_LESS_EQUAL", "less_equal", 2, Types::boolean},
+        {"CCCL_LOGICAL_AND", "logical_and", 2, Types::boolean, true},
+        {"CCCL_LOGICAL_OR", "logical_or", 2, Types::boolean, true},
+        {"CCCL_LOGICAL_NOT", "logical_not", 1, Types::any},
+        {"CCCL_BIT_AND", "bit_and", 2, Types::not_float, true},
+        {"CCCL_BIT_OR", "bit_or", 2, Types::not_float, true},
+        {"CCCL_BIT_XOR", "bit_xor", 2, Types::not_float, true},
+        {"CCCL_BIT_NOT", "bit_not", 1, Types::not_float},
+        {"CCCL_IDENTITY", "identity", 1, Types::any},
+        {"CCCL_NEGATE", "negate", 1, Types::any},
+        {"CCCL_MINIMUM", "minimum", 2, Types::any, true},
+        {"CCCL_MAXIMUM", "maximum", 2, Types::any, true},
+        {"JITPRIM_MINIMUM_OR_NAN", "minimum_or_nan", 2, Types::any, true},
+        {"JITPRIM_MAXIMUM_OR_NAN", "maximum_or_nan", 2, Types::any, true},
     }};
-    return by_kind.at(kind - CCCL_PLUS);
+    return by_kind.at((kind <= CCCL_MAXIMUM ? kind : kind - JITPRIM_MINIMUM_OR_NAN + CCCL_MAXIMUM + 1) - CCCL_PLUS);
 }
 
-std::string spell_built_in_operator(std::string_view role, const Operator& op, u32 operands, const Type& type,
-                                    BuiltinResult result = BuiltinResult::exact) {
+Parameter spell_built_in_operator(std::string_view label, const Operator& op, u32 operands, const Type& type,
+                                  bool converts_truths) {
     const WellKnown& builtin = well_known(op.kind);
     if (builtin.operands != operands) {
-        throw_unbuildable("{}: CCCL_{} takes {}", role, builtin.name,
+        throw_unbuildable("{}: {} takes {}", label, builtin.name,
                           operands == 2 ? "one operand, and two are needed" : "two operands, and one is needed");
     }
     if (builtin.types == Types::not_float && type.is_float())
-        throw_unbuildable("{}: CCCL_{} does not apply to {}", role, builtin.name, describe(type));
-    if (builtin.types == Types::boolean && type.kind != CCCL_BOOLEAN && result == BuiltinResult::exact)
-        throw_unbuildable("{}: CCCL_{} gives BOOLEAN, and {} is needed", role, builtin.name, describe(type));
-    return fmt::format("BuiltinOperator<{}, {}>", spell_builtin(op.kind), spell(as_variable(type)));
+        throw_unbuildable("{}: {} does not apply to {}", label, builtin.name, name_of(type));
+    if (builtin.types == Types::boolean && type.kind != CCCL_BOOLEAN && !converts_truths)
+        throw_unbuildable("{}: {} gives BOOLEAN, and {} is needed", label, builtin.name, name_of(type));
+    return nest("BuiltinOperator<{}, {}>", spell_builtin(op.kind), spell(as_variable(type)));
 }
 
-// As in C++, except that a negative integer never turns unsigned.
-Type common_type(std::string_view role, const Type& left, const Type& right) {
-    if (left.is_same_as(right))
-        return left;
-    if (left.kind == CCCL_FLOAT64 || right.kind == CCCL_FLOAT64)
-        return {CCCL_FLOAT64, 8, 8};
-    if (left.is_float() || right.is_float())
-        return {CCCL_FLOAT32, 4, 4};
-    const bool is_left_wider = left.size > right.size || (left.size == right.size && left.is_unsigned());
-    const Type& wide = is_left_wider ? left : right;
-    const Type& narrow = is_left_wider ? right : left;
-    if (wide.size < 4)
-        return {CCCL_INT32, 4, 4};
-    if (!wide.is_unsigned() || narrow.is_unsigned() || !narrow.is_integer())
-        return wide;
-    if (wide.size == 8)
-        throw_unbuildable("{}: no integer holds both {} and {}", role, describe(left), describe(right));
-    return {CCCL_INT64, 8, 8};
+// The type in which a built-in works, so that it neither wraps nor rounds what the result has room for.
+Type working_type(const SourceWriter& source, const Operator& op, const Type& operand, const Pointee& result) {
+    const bool only_grows = op.kind == CCCL_PLUS || op.kind == CCCL_MULTIPLIES;
+    // An unsigned number is negated in order to wrap.
+    const bool negates = op.kind == CCCL_NEGATE && !operand.is_unsigned();
+    const bool is_arithmetic = only_grows || op.kind == CCCL_MINUS || negates || op.kind == CCCL_DIVIDES;
+    const Type& out = result.type;
+    if (!is_arithmetic || result.kind != Pointee::value || out.kind == CCCL_BOOLEAN || out.is_same_as(operand) ||
+        source.request().conventions.keeps_operand_type)
+        return operand;
+    if (operand.is_float())
+        return out.kind == CCCL_FLOAT64 ? out : operand.is_short_float() ? float32_type : operand;
+    if (operand.size == sizeof(u64) || (out.is_integer() && out.size <= operand.size && operand.is_integer()))
+        return operand;
+    return operand.is_unsigned() && only_grows ? uint64_type : int64_type;
 }
 
-std::string spell_user_operator(SourceWriter& source, std::string_view role, const Operator& op, u32 operands,
-                                const Type& result) {
-    if (op.name.empty())
-        throw_unbuildable("{}: CCCL_{} is not built in for a struct; give the operator a name and code", role,
-                          well_known(op.kind).name);
-    const std::string result_type = spell(as_variable(result));
+// `pointees` are the parameters after the state. `kind` is "Operator" or "Procedure".
+Parameter spell_function(SourceWriter& source, std::string_view label, const Operator& op, Signature signature,
+                         std::string_view kind, const std::string& result) {
+    signature.label = label;
+    signature.name = op.name;
     if (op.kind != CCCL_STATEFUL)
-        return fmt::format("StatelessOperator<{}, {}>", source.declare(op.name, operands + 1), result_type);
-    return fmt::format("StatefulOperator<{}, {}, {}>", source.declare(op.name, operands + 2), result_type,
-                       spell(op.state));
+        return nest("Stateless{}<{}{}>", kind, source.declare(std::move(signature)), result);
+    signature.pointees.insert(signature.pointees.begin(), state_pointee(op.state));
+    return {fmt::format("Stateful{}<{}{}, {}>", kind, source.declare(std::move(signature)), result, spell(op.state)),
+            in_whole_words(op.state.padded_size())};
+}
+
+Parameter spell_user_operator(SourceWriter& source, std::string_view label, const Operator& op, Signature signature) {
+    if (op.name.empty())
+        throw_unbuildable("{}: {} is not built in for a struct; give the operator a name and code", label,
+                          well_known(op.kind).name);
+    const std::string result = ", " + spell(as_variable(signature.pointees.back().type));
+    return spell_function(source, label, op, std::move(signature), "Operator", result);
 }
 
 } // namespace
@@ -105,35 +112,60 @@ bool has_identity(const Operator& op, const Type& operand) {
     return is_built_in(op, operand) && well_known(op.kind).has_identity;
 }
 
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type,
-                         BuiltinResult result) {
-    return is_built_in(op, type) ? spell_built_in_operator(role, op, 2, type, result)
-                                 : spell_user_operator(source, role, op, 2, type);
+bool is_extreme(const Operator& op, const Type& operand) {
+    return is_built_in(op, operand) && op.kind >= CCCL_MINIMUM;
 }
 
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& left,
-                         const Type& right, const Type& result) {
-    if (!is_built_in(op, left) || right.is_storage() || result.is_storage())
-        return spell_user_operator(source, role, op, 2, result);
-    return spell_built_in_operator(role, op, 2, common_type(role, left, right), BuiltinResult::converted);
+std::optional<Type> common_type(const Type& left, const Type& right) {
+    if (left.is_same_as(right))
+        return left;
+    if (left.kind == CCCL_FLOAT64 || right.kind == CCCL_FLOAT64)
+        return float64_type;
+    if (left.is_float() || right.is_float())
+        return float32_type;
+    const bool is_left_wider = left.size > right.size || (left.size == right.size && left.is_unsigned());
+    const Type& wide = is_left_wider ? left : right;
+    const Type& narrow = is_left_wider ? right : left;
+    if (wide.size < sizeof(i32))
+        return int32_type;
+    if (!wide.is_unsigned() || narrow.is_unsigned() || !narrow.is_integer())
+        return wide;
+    return wide.size == sizeof(u64) ? std::nullopt : std::optional(int64_type);
 }
 
-std::string spell_procedure(SourceWriter& source, std::string_view role, const Operator& op) {
-    if (op.name.empty())
-        throw_unbuildable("{}: no built-in serves here; give the operator a name and code", role);
-    return op.kind == CCCL_STATEFUL
-               ? fmt::format("StatefulProcedure<{}, {}>", source.declare(op.name, 2), spell(op.state))
-               : fmt::format("StatelessProcedure<{}>", source.declare(op.name, 1));
+Parameter spell_fold(SourceWriter& source, std::string_view label, const Operator& op, const Type& accumulator,
+                     bool converts_truths) {
+    if (is_built_in(op, accumulator))
+        return spell_built_in_operator(label, op, 2, accumulator, converts_truths);
+    return spell_user_operator(
+        source, label, op,
+        {.pointees = {{"left", accumulator}, {"right", accumulator}, {"result", accumulator}}, .has_one_type = true});
 }
 
-std::string spell_unary(SourceWriter& source, std::string_view role, const Operator& op, const Type& operand,
-                        const Type& result) {
-    const bool is_copy = op.kind == CCCL_IDENTITY && op.name.empty() && operand.is_same_as(result);
-    if (is_copy || (is_built_in(op, operand) && !result.is_storage()))
-        return spell_built_in_operator(role, op, 1, operand);
+Parameter spell_unary(SourceWriter& source, std::string_view label, const Operator& op, const Type& operand,
+                      const Pointee& result) {
+    const bool is_copy = op.kind == CCCL_IDENTITY && op.name.empty() && operand.is_same_as(result.type);
+    if (is_copy || (is_built_in(op, operand) && !result.type.is_storage()))
+        return spell_built_in_operator(label, op, 1, working_type(source, op, operand, result), false);
     if (op.kind == CCCL_IDENTITY && op.name.empty())
-        throw_unbuildable("{}: CCCL_IDENTITY cannot turn {} into {}", role, describe(operand), describe(result));
-    return spell_user_operator(source, role, op, 1, result);
+        throw_unbuildable("{}: CCCL_IDENTITY cannot turn {} into {}", label, name_of(operand), name_of(result.type));
+    return spell_user_operator(source, label, op, {.pointees = {{"operand", operand}, result}});
+}
+
+Parameter spell_binary(SourceWriter& source, std::string_view label, const Operator& op, const Type& left,
+                       const Type& right, const Pointee& result) {
+    if (!is_built_in(op, left) || right.is_storage() || result.type.is_storage())
+        return spell_user_operator(source, label, op, {.pointees = {{"left", left}, {"right", right}, result}});
+    const std::optional<Type> common = common_type(left, right);
+    if (!common)
+        throw_unbuildable("{}: no integer holds both {} and {}", label, name_of(left), name_of(right));
+    return spell_built_in_operator(label, op, 2, working_type(source, op, *common, result), true);
+}
+
+Parameter spell_procedure(SourceWriter& source, std::string_view label, const Operator& op, const Type& item) {
+    if (op.name.empty())
+        throw_unbuildable("{}: no built-in serves here; give the operator a name and code", label);
+    return spell_function(source, label, op, {.pointees = {{"item", item}}}, "Procedure", "");
 }
 
 } // namespace jitprim

@@ -1,4 +1,4 @@
-// Operators as the types of kernel parameters. Each function checks that the operator fits its operands.
+// Operators as kernel parameters. Each function checks that the operator fits its operands. `label` is for messages.
 #pragma once
 
 #include "jit/source.hpp"
@@ -14,20 +14,26 @@ bool is_built_in(const Operator& op, const Type& operand);
 // Whether it is built in, and has an identity that the library knows.
 bool has_identity(const Operator& op, const Type& operand);
 
-// Whether a built-in that gives BOOLEAN may serve for another type.
-enum class BuiltinResult { exact, converted };
+// Whether it is one of the built-in minima and maxima.
+bool is_extreme(const Operator& op, const Type& operand);
 
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& type,
-                         BuiltinResult result);
+// What a predicate or a comparison gives. Clients write a truth as any byte but 0.
+constexpr Type truth_type = uint8_type;
 
-// A built-in gives the type of its operands, which the kernel converts.
-std::string spell_binary(SourceWriter& source, std::string_view role, const Operator& op, const Type& left,
-                         const Type& right, const Type& result);
+// The operator of a reduction or a scan. If `converts_truths`, a built-in that gives BOOLEAN serves for any type.
+Parameter spell_fold(SourceWriter& source, std::string_view label, const Operator& op, const Type& accumulator,
+                     bool converts_truths);
+
+// A built-in may give another type than `result`, which the kernel then converts.
+Parameter spell_unary(SourceWriter& source, std::string_view label, const Operator& op, const Type& operand,
+                      const Pointee& result);
+Parameter spell_binary(SourceWriter& source, std::string_view label, const Operator& op, const Type& left,
+                       const Type& right, const Pointee& result);
 
 // A function of an item's address.
-std::string spell_procedure(SourceWriter& source, std::string_view role, const Operator& op);
+Parameter spell_procedure(SourceWriter& source, std::string_view label, const Operator& op, const Type& item);
 
-std::string spell_unary(SourceWriter& source, std::string_view role, const Operator& op, const Type& operand,
-                        const Type& result);
+// As in C++, except that a negative integer never turns unsigned. Nothing if no integer type holds both.
+std::optional<Type> common_type(const Type& left, const Type& right);
 
 } // namespace jitprim

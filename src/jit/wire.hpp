@@ -32,7 +32,7 @@ void visit_members(Visit& visit, T& value) {
         visit(value.label, value.is_source, value.code);
     else if constexpr (MaybeConst<T, Request>)
         visit(value.target, value.iterators, value.operators, value.types, value.modes, value.options, value.modules,
-              value.links_later, value.is_compatible);
+              value.links_later, value.conventions);
     else if constexpr (MaybeConst<T, Inputs>)
         visit(value.request, value.compiled_sources, value.linked_later);
     else if constexpr (requires { value.entries; })
@@ -64,6 +64,9 @@ private:
     void write(const T& value) {
         if constexpr (std::integral<T> || std::is_enum_v<T>) {
             append({reinterpret_cast<const char*>(&value), sizeof value});
+        } else if constexpr (std::same_as<T, Conventions>) {
+            // Callers have all of the conventions or none, so one flag stores them.
+            write(value == Conventions::all());
         } else if constexpr (std::same_as<T, std::string>) {
             write(u64{value.size()});
             append(value);
@@ -95,6 +98,8 @@ public:
             value = next<u8>() != 0;
         } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
             std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        } else if constexpr (std::same_as<T, Conventions>) {
+            value = next<bool>() ? Conventions::all() : Conventions{};
         } else if constexpr (std::same_as<T, std::string>) {
             value = take(next<u64>());
         } else if constexpr (requires { value.begin(); }) {

@@ -17,6 +17,11 @@
     X(cuCtxGetDevice, 2000)                                                                                            \
     X(cuCtxPushCurrent, 4000)                                                                                          \
     X(cuCtxPopCurrent, 4000)                                                                                           \
+    X(cuCtxGetId, 12000)                                                                                               \
+    X(cuMemHostRegister, 6050)                                                                                         \
+    X(cuMemHostGetDevicePointer, 3020)                                                                                 \
+    X(cuMemcpyDtoDAsync, 3020)                                                                                         \
+    X(cuStreamSynchronize, 2000)                                                                                       \
     X(cuStreamIsCapturing, 10000)                                                                                      \
     X(cuStreamGetCtx, 9020)                                                                                            \
     X(cuLibraryLoadData, 12000)                                                                                        \

@@ -2,9 +2,8 @@
 
 #include "runtime/context.hpp"
 #include "runtime/driver.hpp"
-#include "runtime/error.hpp"
 
-#include <cstring>
+#include <array>
 
 namespace jitprim {
 namespace {
@@ -20,49 +19,33 @@ u32 static_shared_bytes(CUkernel kernel, CUdevice device) {
 }
 
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
-u32 shared_memory_percent(const Launch& launch) {
+u32 shared_memory_percent(CUkernel kernel, const Launch& launch) {
     const CUdevice device = current_device();
-    const u32 bytes = static_shared_bytes(launch.kernel, device);
+    const u32 bytes = static_shared_bytes(kernel, device);
     const u64 needed = bytes == 0 ? 0 : launch.resident_blocks * (bytes + driver_bytes_per_block);
     return static_cast<u32>(smaller<u64>(divide_up(100 * needed, shared_bytes_per_multiprocessor(device)), 100));
 }
 
-void allow_dynamic_shared_memory(const Launch& launch) {
+void allow_dynamic_shared_memory(CUkernel kernel, const Launch& launch) {
     const CUdevice device = current_device();
-    const u32 users_bytes = static_shared_bytes(launch.kernel, device); // an operator may declare some
+    const u32 users_bytes = static_shared_bytes(kernel, device); // an operator may declare some
     if (users_bytes + launch.shared_bytes <= most_static_shared_bytes)
         return;
     // Always the most, since threads that asked for their own sizes would undo each other's requests.
     const auto most = static_cast<int>(most_shared_bytes_per_block(device) - users_bytes);
-    check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most, launch.kernel, device),
+    check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most, kernel, device),
           "cannot give a kernel its shared memory");
 }
 
 } // namespace
 
-std::byte* KernelParameters::claim(std::size_t size) {
-    const std::size_t padded = round_up(larger<u64>(size, 1), sizeof(u64));
-    if (padded > bytes_.size() - size_)
-        throw_invalid("the arguments pass the {} bytes that a kernel can take", bytes_.size());
-    std::byte* member = bytes_.data() + size_;
-    std::memset(member, 0, padded);
-    size_ += padded;
-    return member;
-}
-
-void KernelParameters::append(const void* bytes, std::size_t size, std::size_t device_size) {
-    std::byte* member = claim(device_size);
-    if (size != 0)
-        std::memcpy(member, bytes, size);
-}
-
 u32 most_shared_bytes_per_block(CUdevice device) {
     return shared_bytes_per_multiprocessor(device) - driver_bytes_per_block;
 }
 
-void enqueue(const Launch& launch, KernelParameters& parameters) {
+void enqueue(CUkernel kernel, const Launch& launch, CUstream stream, void* arguments) {
     if (launch.shared_bytes != 0)
-        allow_dynamic_shared_memory(launch);
+        allow_dynamic_shared_memory(kernel, launch);
     std::array<CUlaunchAttribute, 2> attributes{};
     u32 count = 0;
     if (launch.overlaps_previous) {
@@ -70,7 +53,7 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
         attributes[count++].value.programmaticStreamSerializationAllowed = 1;
     }
     const bool limits_blocks = launch.resident_blocks != 0 && driver().version >= first_with_launch_carveout;
-    if (const u32 percent = limits_blocks ? shared_memory_percent(launch) : 0; percent != 0) {
+    if (const u32 percent = limits_blocks ? shared_memory_percent(kernel, launch) : 0; percent != 0) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
         attributes[count++].value.sharedMemCarveout = percent;
     }
@@ -81,11 +64,10 @@ void enqueue(const Launch& launch, KernelParameters& parameters) {
                                 .blockDimY = 1,
                                 .blockDimZ = 1,
                                 .sharedMemBytes = launch.shared_bytes,
-                                .hStream = launch.stream,
+                                .hStream = stream,
                                 .attrs = attributes.data(),
                                 .numAttrs = count};
-    void* parameter = parameters.data();
-    check(driver().cuLaunchKernelEx_(&config, reinterpret_cast<CUfunction>(launch.kernel), &parameter, nullptr),
+    check(driver().cuLaunchKernelEx_(&config, reinterpret_cast<CUfunction>(kernel), &arguments, nullptr),
           "cannot launch a kernel");
 }
 
@@ -93,6 +75,12 @@ void enqueue_zeroing(void* memory, std::size_t bytes, CUstream stream) {
     if (bytes != 0)
         check(driver().cuMemsetD32Async_(reinterpret_cast<CUdeviceptr>(memory), 0, bytes / sizeof(u32), stream),
               "cannot clear device memory");
+}
+
+void enqueue_copy(const void* to, const void* from, std::size_t bytes, CUstream stream) {
+    check(driver().cuMemcpyDtoDAsync_(reinterpret_cast<CUdeviceptr>(to), reinterpret_cast<CUdeviceptr>(from), bytes,
+                                      stream),
+          "cannot copy device memory");
 }
 
 } // namespace jitprim

@@ -91,6 +91,77 @@ TEST_CASE("floating-point bins leave out NaNs, and keep the last sample in range
     CHECK_INVALID(jitprim_histogram(nullptr, &args, nullptr), "must be finite");
 }
 
+TEMPLATE_TEST_CASE("a float goes into the bin whose edges hold it", "[histogram][sanitize]", float, double) {
+    std::mt19937_64 engine(2);
+    for (const auto& [lower, upper] :
+         {std::pair{0.0, 4900.0}, {0.0, 1.0}, {-0.3, 0.7}, {1000.0, 1001.0}, {-1e30, 3e33}}) {
+        for (const uint64_t bins : {1, 10, 100, 3001}) {
+            vector<TestType> edges(bins + 1, static_cast<TestType>(upper));
+            for (size_t edge = 0; edge < bins; ++edge) {
+                const volatile double distance =
+                    static_cast<double>(edge) * ((upper - lower) / static_cast<double>(bins));
+                edges[edge] = static_cast<TestType>(distance + lower);
+            }
+            vector<TestType> samples;
+            for (const TestType edge : edges) {
+                samples.insert(samples.end(),
+                               {edge, std::nextafter(edge, -TestType{INFINITY}),
+                                std::nextafter(edge, TestType{INFINITY}),
+                                static_cast<TestType>(std::uniform_real_distribution(lower, upper)(engine))});
+            }
+            vector<int32_t> expected(bins);
+            for (const TestType sample : samples) {
+                if (sample >= edges.front() && sample < edges.back())
+                    ++expected[static_cast<size_t>(std::ranges::upper_bound(edges, sample) - edges.begin() - 1)];
+            }
+            CAPTURE(lower, upper, bins);
+            require_equal(even(samples, bins, lower, upper), expected);
+            expected.back() += static_cast<int32_t>(std::ranges::count(samples, edges.back()));
+            require_equal(
+                histogram(samples,
+                          {.bins = bins, .lower = value(lower), .upper = value(upper), .includes_upper = true}),
+                expected);
+            const DeviceArray given(edges);
+            require_equal(histogram(samples, {.bins = bins, .edges = given.begin(), .includes_upper = true}), expected);
+        }
+    }
+}
+
+TEST_CASE("the last bin of integers can hold its upper edge", "[histogram]") {
+    const int32_t lower = INT32_MIN;
+    const int32_t upper = INT32_MAX;
+    CHECK(histogram(vector{lower, 0, upper},
+                    {.bins = 2, .lower = value(lower), .upper = value(upper), .includes_upper = true}) == vector{1, 2});
+    const DeviceArray edges(vector<int64_t>{-1, 5, INT64_MAX});
+    CHECK(histogram(vector<uint64_t>{0, INT64_MAX, UINT64_MAX},
+                    {.bins = 2, .edges = edges.begin(), .includes_upper = true}) == vector{1, 1});
+}
+
+TEST_CASE("bins that are too fine or too wide for the samples' type stay exact", "[histogram]") {
+    CHECK(even(vector{Half{0x3A00}}, 4096, 0.0, 1.0)[3072] == 1);
+    CHECK(even(vector{1.0F}, 1000, 1 - 1e-9, 1 + 3e-9 - 1e-13)[250] == 1);
+    CHECK(even(vector{-3e38F, 0.0F, INFINITY}, 4, -1e300, 1e300) == vector{0, 1, 1, 0});
+    CHECK(even(vector{-1e308, 1.0, 1.7e308}, 2, -1.7e308, 1.79e308) == vector{2, 1});
+}
+
+TEST_CASE("float weights add in double, and are rounded once", "[histogram]") {
+    const uint64_t count = is_emulated() ? 1 << 17 : 1 << 26;
+    const float tenth = 0.1F;
+    const float one = 1;
+    const float zero = 0;
+    const DeviceArray<float> out(2);
+    call(jitprim_histogram,
+         {.in = jitprim_constant(value(tenth)),
+          .count = count,
+          .out = out.begin(),
+          .bins = 2,
+          .lower = value(zero),
+          .upper = value(one),
+          .weights = jitprim_constant(value(tenth))},
+         {.determinism = JITPRIM_NOT_GUARANTEED});
+    CHECK(out.read() == vector{tenth * static_cast<float>(count), 0.0F});
+}
+
 TEST_CASE("a histogram with edges, weights and padded rows", "[histogram][sanitize]") {
     std::mt19937_64 engine(3);
     for (const auto& [columns, bins] : {std::pair<size_t, size_t>{1, 1}, {7, 5}, {5000, 300}, {333, 40'000}}) {

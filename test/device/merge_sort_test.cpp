@@ -125,14 +125,11 @@ TEST_CASE("merge sort's input may read its output through an iterator", "[sort]"
     }
 }
 
-TEST_CASE("the built-in orders put NaNs last", "[sort]") {
+TEST_CASE("the built-in orders have NaNs above infinity", "[sort]") {
     std::mt19937_64 engine(4);
     for (const cccl_op_kind_t kind : {CCCL_LESS, CCCL_GREATER}) {
         Pairs<uint32_t, uint32_t> pairs(patterned_keys<uint32_t>(Pattern::few_distinct, 1000, engine), engine);
-        pairs.expect_sorted(0, 1000, false, [&](uint32_t bits) {
-            const uint64_t number = radix_number<float>(bits);
-            return (bits & 0x7FFFFFFF) > 0x7F800000 ? ~uint64_t{0} : kind == CCCL_LESS ? number : 0xFFFFFFFF - number;
-        });
+        pairs.expect_sorted(0, 1000, kind == CCCL_GREATER, value_number<float>);
         call(jitprim_merge_sort,
              {as_keys<float>(pairs.keys), 1000, as_keys<float>(pairs.keys_out), pairs.values.begin(),
               pairs.values_out.begin(), false, jitprim_builtin(kind)},

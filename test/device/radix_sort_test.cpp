@@ -21,6 +21,8 @@ void check_sort(Pattern pattern, size_t count, const Choices& choices, const jit
     std::mt19937_64 engine(count);
     Pairs<BitsOf<Key>, Value> pairs(patterned_keys<BitsOf<Key>>(pattern, count, engine), engine);
     pairs.expect_sorted(0, count, choices.descending, [&](uint64_t bits) {
+        if (choices.begin_bit == 0 && choices.end_bit == 0)
+            return value_number<Key>(bits);
         const int end_bit = choices.end_bit == 0 ? 64 : choices.end_bit;
         return (radix_number<Key>(bits) & ~uint64_t{0} >> (64 - end_bit)) >> choices.begin_bit;
     });
@@ -39,11 +41,24 @@ void check_sort(Pattern pattern, size_t count, const Choices& choices, const jit
 } // namespace
 
 TEMPLATE_TEST_CASE("radix sort is stable for every pattern of keys", "[sort][sanitize]", uint8_t, int16_t, Half,
-                   uint32_t, float, int64_t, double) {
+                   BFloat16, uint32_t, float, int64_t, double) {
     for (const Pattern pattern : all_patterns) {
         const size_t count = 9001 + (pattern == Pattern::random ? 5000 * device_scale() : 0);
         check_sort<TestType, uint32_t>(pattern, count, {});
         check_sort<TestType, uint32_t>(pattern, count, {.descending = true, .overwrites = true});
+    }
+}
+
+TEST_CASE("radix sort keeps the infinities and their neighbours in order", "[sort]") {
+    std::vector<uint16_t> every_half(1 << 16);
+    std::iota(every_half.begin(), every_half.end(), 0);
+    for (const bool descending : {false, true}) {
+        std::mt19937_64 engine(1);
+        Pairs<uint16_t, uint32_t> pairs(every_half, engine);
+        pairs.expect_sorted(0, every_half.size(), descending, value_number<Half>);
+        call(jitprim_radix_sort, {as_keys<Half>(pairs.keys), every_half.size(), as_keys<Half>(pairs.keys_out),
+                                  pairs.values.begin(), pairs.values_out.begin(), descending});
+        pairs.require_result(true);
     }
 }
 
@@ -67,7 +82,7 @@ TEST_CASE("radix sort in two buffers needs little scratch, however many keys it 
 }
 
 TEST_CASE("radix sort looks only at the bits in its range", "[sort]") {
-    for (const auto& [begin, end] : {std::pair{0, 1}, {3, 11}, {5, 22}, {7, 7}, {31, 32}, {32, 32}, {9, 0}}) {
+    for (const auto& [begin, end] : {std::pair{0, 1}, {3, 11}, {5, 22}, {7, 7}, {31, 32}, {32, 32}, {9, 0}, {0, 32}}) {
         for (const bool overwrites : {false, true}) {
             check_sort<float, uint32_t>(Pattern::random, 9000, {true, overwrites, overwrites, begin, end});
             check_sort<float, uint32_t>(Pattern::few_distinct, 100, {true, overwrites, overwrites, begin, end});

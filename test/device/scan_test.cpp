@@ -159,7 +159,7 @@ TEST_CASE("the types of a scan are independent", "[scan]") {
     call(jitprim_scan,
          {.in = in.begin(), .count = 2, .out = out.begin(1), .op = plus, .accumulator = jitprim_type(CCCL_INT64)});
     CHECK(out.read() == vector<int64_t>{-5, 2'000'000'000, 4'000'000'000});
-    CHECK(scan<int32_t>(vector<uint8_t>{200, 100}, {.op = plus}) == vector{200, 44});
+    CHECK(scan<int32_t>(vector<uint8_t>{200, 100}, {.op = plus}) == vector{200, 300});
     CHECK(scan<float>(vector{1, 2, 3}, {.op = plus, .transform = jitprim_builtin(CCCL_NEGATE)}) ==
           vector{-1.0F, -3.0F, -6.0F});
 }

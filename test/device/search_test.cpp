@@ -28,8 +28,8 @@ TEMPLATE_TEST_CASE("binary search finds both bounds among equal items", "[search
                                          .upper = upper});
             vector<int64_t> expected(value_count);
             std::ranges::transform(values, expected.begin(), [&](int32_t value) {
-                const auto key = static_cast<TestType>(value);
-                return (upper ? std::ranges::upper_bound(items, key) : std::ranges::lower_bound(items, key)) -
+                return (upper ? std::upper_bound(items.begin(), items.end(), value)
+                              : std::lower_bound(items.begin(), items.end(), value)) -
                        items.begin();
             });
             require_equal(out.read(), expected);

@@ -27,7 +27,7 @@ void check_sort(const vector<uint64_t>& lengths, const Choices& choices, const j
     for (size_t segment = 0; segment < segments.size(); ++segment) {
         if (segments.begins[segment] < segments.ends[segment])
             pairs.expect_sorted(static_cast<size_t>(segments.begins[segment]),
-                                static_cast<size_t>(segments.ends[segment]), choices.descending, radix_number<Key>);
+                                static_cast<size_t>(segments.ends[segment]), choices.descending, value_number<Key>);
     }
     const DeviceArray begins(segments.begins);
     const DeviceArray ends(segments.ends);

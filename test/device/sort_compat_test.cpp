@@ -99,3 +99,33 @@ TEST_CASE_METHOD(Problem, "compatible segmented sort, of 700 segments from an it
         pairs.expect_sorted(begin, begin + 30, false, std::identity{});
     pairs.require_result(has_values);
 }
+
+TEST_CASE("the compatible segmented sort ends on the peer's side, and keeps its order of NaNs", "[sort][sanitize]") {
+    const auto check = []<class Key>(Key /*key*/, int expected_side, bool has_values) {
+        std::mt19937_64 engine(sizeof(Key));
+        const std::vector<int64_t> offsets{0, 1, 30, 700, 3000, 12'001};
+        Pairs<BitsOf<Key>, uint64_t> pairs(patterned_keys<BitsOf<Key>>(Pattern::random, 12'001, engine), engine);
+        for (size_t segment = 0; segment + 1 < offsets.size(); ++segment)
+            pairs.expect_sorted(static_cast<size_t>(offsets[segment]), static_cast<size_t>(offsets[segment + 1]), false,
+                                radix_number<Key>);
+        const DeviceArray cuts(offsets);
+        BUILD_OF(segmented_sort) build;
+        REQUIRE_OK(cccl_device_segmented_sort_build(&build, CCCL_ASCENDING, pointer<Key>(), pairs.values.begin(),
+                                                    cuts.begin(), cuts.begin(1), device_target() / 10,
+                                                    device_target() % 10, nullptr, nullptr, nullptr, nullptr));
+        int selector = -1;
+        run_with_scratch([&](void* temp, size_t* bytes) {
+            return cccl_device_segmented_sort(build, temp, bytes, as_keys<Key>(pairs.keys),
+                                              as_keys<Key>(pairs.keys_out),
+                                              has_values ? pairs.values.begin() : pointer<uint8_t>(),
+                                              has_values ? pairs.values_out.begin() : pointer<uint8_t>(), 12'001, 5,
+                                              cuts.begin(), cuts.begin(1), true, &selector, nullptr);
+        });
+        CHECK(selector == expected_side);
+        pairs.require_result(has_values, selector == 1);
+    };
+    for (const bool has_values : {false, true}) {
+        check(float{}, 0, has_values);
+        check(Half{}, 1, has_values);
+    }
+}

@@ -81,10 +81,11 @@ TEST_CASE("the identity is never an operand", "[transform_reduce]") {
     CHECK(reduce_without_init<float, float>({nan, 4, nan}, CCCL_MINIMUM) == 4);
 }
 
-TEST_CASE("small integers are not promoted unless the caller asks", "[transform_reduce]") {
+TEST_CASE("small integers wrap only in an output or an accumulator as small", "[transform_reduce]") {
     const std::vector<uint8_t> bytes(3, 200);
-    CHECK(reduce_without_init<int64_t>(bytes, CCCL_PLUS) == 600 % 256);
-    CHECK(reduce_without_init<int64_t>(bytes, CCCL_PLUS, jitprim_type(CCCL_INT32)) == 600);
+    CHECK(reduce_without_init<int64_t>(bytes, CCCL_PLUS) == 600);
+    CHECK(reduce_without_init<uint8_t>(bytes, CCCL_PLUS) == 600 % 256);
+    CHECK(reduce_without_init<int64_t>(bytes, CCCL_PLUS, jitprim_type(CCCL_UINT8)) == 600 % 256);
 }
 
 TEST_CASE("a transform sees only real items, at any alignment", "[transform_reduce][sanitize]") {

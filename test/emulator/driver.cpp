@@ -163,6 +163,10 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
     return give(context, current());
 }
 
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+    return give(id, reinterpret_cast<std::uintptr_t>(context != nullptr ? context : current()));
+}
+
 CUresult cuCtxGetDevice(CUdevice* device) {
     return context_depth == 0 ? CUDA_ERROR_INVALID_CONTEXT : give(device, 0);
 }
@@ -203,6 +207,16 @@ CUresult cuMemFree(CUdeviceptr address) {
     return release(checked(address, 0)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuMemHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
+    const std::lock_guard lock(device_lock);
+    admit_host_memory(memory, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned /*flags*/) {
+    return give(address, reinterpret_cast<CUdeviceptr>(memory));
+}
+
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* /*mode*/) {
     return CUDA_SUCCESS;
 }
@@ -239,6 +253,13 @@ CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
 
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
     return copy_with(from, bytes, nullptr, [=](void* memory) { std::memcpy(to, memory, bytes); });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return copy_with(to, bytes, stream, [=](void* memory) {
+        if (const void* source = checked(from, bytes))
+            std::memcpy(memory, source, bytes);
+    });
 }
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {

@@ -142,6 +142,10 @@ inline float divide_roughly(float dividend, float divisor) {
     return dividend / divisor;
 }
 
+inline double multiply_then_add(double left, double right, double addend) {
+    return left * right + addend;
+}
+
 template <class T>
 T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
@@ -159,6 +163,16 @@ inline u64 load_relaxed(const u64* address) {
 inline void store_relaxed(u64* address, u64 word) {
     emulator::yield();
     *address = word;
+}
+
+inline void store_if(bool condition, u64* address, u64 word) {
+    if (condition)
+        *address = word;
+}
+
+template <class T>
+T load_unchanging(const T* address) {
+    return *address;
 }
 
 inline void pause() {
@@ -241,6 +255,16 @@ Float smaller_number(Float left, Float right) {
 template <class Float>
 Float larger_number(Float left, Float right) {
     return static_cast<Float>(__builtin_fmax(left, right));
+}
+
+template <class Float>
+Float smaller_or_nan(Float left, Float right) {
+    return __builtin_isunordered(left, right) ? left + right : smaller(left, right);
+}
+
+template <class Float>
+Float larger_or_nan(Float left, Float right) {
+    return __builtin_isunordered(left, right) ? left + right : larger(left, right);
 }
 
 } // namespace jitprim

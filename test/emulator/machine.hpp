@@ -17,6 +17,9 @@ unsigned multiprocessor_count();
 void* allocate(std::size_t bytes);
 bool release(void* address);
 
+// Lets device code reach memory of the host, for good.
+void admit_host_memory(void* memory, std::size_t bytes);
+
 // Whether the bytes lie inside one allocation.
 bool is_allocated(const void* address, std::size_t bytes);
 

@@ -45,6 +45,10 @@ bool release(void* address) {
     return true;
 }
 
+void admit_host_memory(void* memory, std::size_t bytes) {
+    allocations()[static_cast<char*>(memory)] = bytes;
+}
+
 bool is_allocated(const void* address, std::size_t bytes) {
     const auto* first = static_cast<const char*>(address);
     auto after = allocations().upper_bound(first);

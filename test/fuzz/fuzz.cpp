@@ -40,13 +40,8 @@ std::string checked_blob(CUresult result, jitprim_plan*& plan) {
     return blob;
 }
 
-template <class Args>
-Args args_of(CUresult (*)(jitprim_plan**, const Args*, const jitprim_env*));
-
-template <auto entry>
-std::string compile_own(Random& random) {
-    decltype(args_of(entry)) args{};
-    randomize(args, random);
+std::string compile_own(const jitprim_algorithm& algorithm, Random& random) {
+    const std::vector args = random_args(algorithm, random);
     const char* option = random.text();
     const cccl_build_config config{&option, 1};
     jitprim_env env{.tuning = {static_cast<uint32_t>(random.number()), static_cast<uint32_t>(random.number()),
@@ -55,7 +50,7 @@ std::string compile_own(Random& random) {
                     .build_config = &config};
     random.fill(env.determinism);
     jitprim_plan* plan = nullptr;
-    const CUresult result = entry(&plan, &args, &env);
+    const CUresult result = algorithm.compile(&plan, args.data(), &env);
     return checked_blob(result, plan);
 }
 
@@ -70,30 +65,11 @@ std::string compile_compatible(Random& random) {
     return {};
 }
 
-// Each returns the blob, if there is one.
-constexpr std::array compilers{
-    compile_own<jitprim_reduce_compile>,
-    compile_own<jitprim_segmented_reduce_compile>,
-    compile_own<jitprim_scan_compile>,
-    compile_own<jitprim_segmented_scan_compile>,
-    compile_own<jitprim_warp_reduce_compile>,
-    compile_own<jitprim_transform_compile>,
-    compile_own<jitprim_for_each_compile>,
-    compile_own<jitprim_binary_search_compile>,
-    compile_own<jitprim_histogram_compile>,
-    compile_own<jitprim_select_compile>,
-    compile_own<jitprim_three_way_partition_compile>,
-    compile_own<jitprim_unique_by_key_compile>,
-    compile_own<jitprim_reduce_by_key_compile>,
-    compile_own<jitprim_radix_sort_compile>,
-    compile_own<jitprim_merge_sort_compile>,
-    compile_own<jitprim_segmented_sort_compile>,
-    compile_compatible,
-};
-
+// Returns the blob, if there is one. Any number past the last algorithm's stands for the compatible ABI.
 std::string compile_request(std::string_view bytes) {
     Random random(bytes);
-    return compilers[random.byte() % compilers.size()](random);
+    const jitprim_algorithm* algorithm = jitprim_algorithm_at(random.byte());
+    return algorithm == nullptr ? compile_compatible(random) : compile_own(*algorithm, random);
 }
 
 void read_blob(const std::string& blob) {
@@ -132,7 +108,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     write_file(corpus / "entry", char{cache_target} + build_through_cache(""));
     // Arrays and a built-in; and a gather, a transformed output and a source operator.
     for (const std::string& parts : {std::string(), std::string("\2\0\0\0\0\0\0\7\0\0\0\1\0\1\0\1\0", 17)}) {
-        for (char algorithm = 0; algorithm < char{compilers.size()}; ++algorithm) {
+        for (char algorithm = 0; algorithm == 0 || jitprim_algorithm_at(static_cast<size_t>(algorithm - 1)) != nullptr;
+             ++algorithm) {
             const std::string name = std::to_string(100 * parts.size() + static_cast<size_t>(algorithm));
             write_file(corpus / ("request" + name), std::string{request_target, algorithm} + parts);
             write_file(corpus / ("blob" + name), char{blob_target} + compile_request(algorithm + parts));

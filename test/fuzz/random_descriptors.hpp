@@ -68,7 +68,7 @@ public:
     }
 
     cccl_iterator_t iterator() {
-        switch (byte() % 12) {
+        switch (byte() % 14) {
         case 1:
             return jitprim_strided(part(), 1, -1);
         case 2:
@@ -95,15 +95,17 @@ public:
                 fill(own.type);
             return own;
         }
+        case 10:
+            return jitprim_bounded(part(), number());
+        case 11: {
+            std::vector<jitprim_axis>& axes = axes_.emplace_back(byte() % 20);
+            for (jitprim_axis& axis : axes)
+                axis = {number(), static_cast<int64_t>(number())};
+            return jitprim_view(part(), axes.data(), axes.size());
+        }
         default:
             return jitprim_array_of(nullptr, type());
         }
-    }
-
-    // Leaves the member out unless the next byte is odd.
-    template <class Member>
-    Member maybe(Member (RandomDescriptors::*make)()) {
-        return byte() % 2 == 1 ? (this->*make)() : Member{};
     }
 
 private:
@@ -117,4 +119,5 @@ private:
     std::string_view rest_;
     std::deque<std::string> texts_;
     std::deque<std::vector<cccl_iterator_t>> parts_;
+    std::deque<std::vector<jitprim_axis>> axes_;
 };

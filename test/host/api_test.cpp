@@ -1,4 +1,5 @@
 // Our own API with no GPU: compiling for a named target, blobs, and messages that name the member.
+#include "support/blobs.hpp"
 #include "support/builds.hpp"
 #include "support/operators.hpp"
 #include "support/plans.hpp"
@@ -221,7 +222,6 @@ TEST_CASE("members that are missing, or do not go together", "[api]") {
     CHECK_INVALID(reduce({.out = ints, .op = plus}), "in is not set");
     CHECK_INVALID(reduce({.in = ints, .op = plus}), "out is not set");
     CHECK_INVALID(reduce({.in = ints, .out = ints}), "op is not set");
-    CHECK_INVALID(reduce({.in = ints, .out = ints, .op = function("add", add_ints)}), "init is needed");
     CHECK_INVALID(reduce({.in = ints, .out = ints, .op = plus, .transform = jitprim_source(nullptr, nullptr)}),
                   "transform.name is null or empty");
     CHECK_UNBUILDABLE(reduce({.in = ints, .out = ints, .op = plus, .transform = plus}),
@@ -301,6 +301,21 @@ TEST_CASE("environments that cannot work", "[api]") {
     CHECK_INVALID(reduce(args, {.tuning = {.reserved = {1}}}), "env.tuning.reserved");
     CHECK_INVALID(reduce(args, {.allocator = {.deallocate = [](void*, void*, size_t, CUstream) {}}}),
                   "env.allocator needs both");
+}
+
+TEST_CASE("a blob's request cannot name a part that the algorithm lacks", "[api]") {
+    std::string blob = serialize(
+        compile(jitprim_scan_compile, {.in = ints, .out = ints, .op = plus, .device_init = ints}, {.target = 90}));
+    blob.replace(blob.find("device_init"), 11, "device_typo");
+    blob = with_checksum(blob);
+    jitprim_plan* plan = nullptr;
+    CHECK_UNBUILDABLE(jitprim_plan_deserialize(&plan, blob.data(), blob.size()), "a part that scan lacks");
+}
+
+TEST_CASE("sm_107 holds 32 warps a multiprocessor", "[api]") {
+    CHECK_INVALID(
+        reduce({.in = ints, .out = ints, .op = plus}, {.tuning = {.blocks_per_multiprocessor = 3}, .target = 107}),
+        "sm_107 holds 2 blocks of 512 threads");
 }
 
 TEST_CASE("a larger block takes fewer items a thread until its tile fits", "[api]") {

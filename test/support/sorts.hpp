@@ -36,6 +36,17 @@ uint64_t radix_number(uint64_t bits) {
         return bits > sign ? 2 * sign - 1 - bits : bits | sign;
 }
 
+// The same, in the order that has all NaNs tie above infinity.
+template <class Key>
+uint64_t value_number(uint64_t bits) {
+    const uint64_t magnitude = bits & ~uint64_t{0} >> (65 - 8 * sizeof(Key));
+    const uint64_t infinity = std::is_same_v<Key, Half>       ? 0x7C00
+                              : std::is_same_v<Key, BFloat16> ? 0x7F80
+                              : std::is_same_v<Key, float>    ? 0x7F800000
+                                                              : 0x7FF0000000000000;
+    return !std::is_integral_v<Key> && magnitude > infinity ? ~uint64_t{0} : radix_number<Key>(bits);
+}
+
 template <class Bits>
 std::vector<Bits> patterned_keys(Pattern pattern, std::size_t count, std::mt19937_64& engine) {
     // Among floats, these are the two zeros and two NaNs.

@@ -1,0 +1,129 @@
+#include "algorithms/folding.hpp"
+
+#include "jit/spell_operators.hpp"
+#include "runtime/error.hpp"
+
+namespace jitprim {
+namespace {
+
+Type transformed_type(const Request& request) {
+    return request.has(role::transformed) ? request[role::transformed] : request[role::in].value;
+}
+
+// The member that decides the accumulator type, and that type.
+std::pair<std::string_view, Type> declaration_of(const Request& request) {
+    if (request.has(role::accumulator))
+        return {role::accumulator.name, request[role::accumulator]};
+    if (request.has(role::init))
+        return {role::init.name, request[role::init]};
+    if (request.has(role::device_init))
+        return {role::device_init.name, request[role::device_init].value};
+    return {request.has(role::transform) ? role::transformed.name : role::in.name, transformed_type(request)};
+}
+
+// A type for the sums or products of `item` that has all the room that `out` has.
+Type with_room_of(const Type& out, const Type& item, u32 op_kind) {
+    if (item.is_float())
+        return out.is_float() && out.size > item.size ? out : item;
+    if (out.is_integer())
+        return out.size > item.size || item.kind == CCCL_BOOLEAN ? out : item;
+    if (!out.is_float())
+        return item;
+    // A sum of integers stays exact, and is rounded once.
+    if (op_kind == CCCL_PLUS)
+        return item.kind == CCCL_UINT64 ? item : int64_type;
+    return float64_type;
+}
+
+Type working_accumulator(const Request& request, const Type& declared, bool has_init) {
+    const Operator& op = request[role::op];
+    const bool is_named = request.has(role::accumulator);
+    if (!is_built_in(op, declared) || (op.kind != CCCL_PLUS && op.kind != CCCL_MULTIPLIES) ||
+        (is_named && !request.conventions.widens_named_accumulator))
+        return declared;
+    const bool follows_output =
+        !is_named && !has_init && request.has(role::out) && !request.has(role::convert.to_output);
+    const Type type = follows_output ? with_room_of(request[role::out].value, declared, op.kind) : declared;
+    return type.is_short_float() ? float32_type : type;
+}
+
+} // namespace
+
+Type declared_accumulator(const Request& request) {
+    return declaration_of(request).second;
+}
+
+Folding::Folding(SourceWriter& source) : source_(source), request_(source.request()) {
+    const auto require_beside = [&](auto role, bool has_partner, std::string_view partner) {
+        if (request_.has(role) && !has_partner)
+            throw_invalid("{} is given without {}", role.name, partner);
+    };
+    if (request_.has(role::init) && request_.has(role::device_init))
+        throw_invalid("init and device_init are both given");
+    require_beside(role::transformed, request_.has(role::transform), role::transform.name);
+    require_beside(role::convert.from_init, has_init(), role::init.name);
+    require_beside(role::convert.to_output, request_.has(role::out), role::out.name);
+    std::tie(declared_by_, declared_) = declaration_of(request_);
+    accumulator_ = working_accumulator(request_, declared_, has_init());
+}
+
+bool Folding::has_init() const {
+    return request_.has(role::init) || request_.has(role::device_init);
+}
+
+u64 Folding::widest_value() const {
+    return larger(request_[role::in].fetcher().value.size, accumulator_.size);
+}
+
+Parameter Folding::items() {
+    const SpelledIterator in = spell_input(source_, role::in);
+    if (!request_.has(role::transform))
+        return lead_to_accumulator(role::in.name, in, role::convert.from_item);
+    return lead_to_accumulator(role::transformed.name,
+                               transform_input(source_, in, role::transform, transformed_type(request_)),
+                               role::convert.from_item);
+}
+
+Parameter Folding::results() {
+    if (!request_.has(role::out))
+        return spell_discard(accumulator_);
+    const SpelledIterator out = spell_output(source_, role::out);
+    if (request_.has(role::convert.to_output))
+        return transform_output(source_, out, role::convert.to_output, declared_).parameter;
+    require_convertible(declared_by_, declared_, role::out.name, out.value, role::convert.to_output);
+    return out.parameter;
+}
+
+Parameter Folding::init() {
+    if (request_.has(role::device_init))
+        return lead_to_accumulator(role::device_init.name, spell_input(source_, role::device_init),
+                                   role::convert.from_init);
+    return lead_to_accumulator(role::init.name, spell_value(request_, role::init), role::convert.from_init);
+}
+
+Parameter Folding::op(bool converts_truths) {
+    return spell_fold(source_, role::op.name, request_[role::op], accumulator_, converts_truths).filled_by(role::op);
+}
+
+Parameter Folding::lead_to_accumulator(std::string_view label, const SpelledIterator& input, OperatorRole conversion) {
+    if (request_.has(conversion))
+        return transform_input(source_, input, conversion, declared_).parameter;
+    require_convertible(label, input.value, declared_by_, declared_, conversion);
+    return input.parameter;
+}
+
+void Folding::require_convertible(std::string_view from_label, const Type& from, std::string_view to_label,
+                                  const Type& to, OperatorRole conversion) const {
+    if (!from.is_storage() && !to.is_storage())
+        return;
+    // A struct that is named as the accumulator is a type of its own. Other structs of one layout are one type.
+    const bool goes_by_size = request_.conventions.matches_structs_by_size;
+    if (from.is_same_as(to) && (goes_by_size || (from.alignment == to.alignment && !request_.has(role::accumulator))))
+        return;
+    const std::string advice = fmt::format(": give {}{}", conversion.name,
+                                           from.is_same_as(to) ? ", which is CCCL_IDENTITY if they are one type" : "");
+    throw_unbuildable("{} has {}, which does not convert to the type of {}, {}{}", from_label, name_of(from), to_label,
+                      name_of(to), goes_by_size ? "" : advice);
+}
+
+} // namespace jitprim

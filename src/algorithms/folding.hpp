@@ -1,0 +1,70 @@
+// What every algorithm that folds items with an operator takes, and how the types of those operands are joined.
+#pragma once
+
+#include "algorithms/roles.hpp"
+#include "jit/spell_iterators.hpp"
+
+namespace jitprim {
+namespace role {
+
+constexpr TypeRole init{"init"};
+constexpr IteratorRole device_init{"device_init"};
+constexpr OperatorRole transform{"transform"};
+constexpr TypeRole transformed{"transformed"};
+constexpr TypeRole accumulator{"accumulator"};
+
+constexpr struct {
+    OperatorRole from_item{"convert.from_item"};
+    OperatorRole from_init{"convert.from_init"};
+    OperatorRole to_output{"convert.to_output"};
+} convert;
+
+} // namespace role
+
+// The rows for the operator, and for the ways to and from its type.
+template <class Args>
+constexpr std::array folding_members{
+    JITPRIM_MEMBER(op).required(),     JITPRIM_MEMBER(transform),          JITPRIM_MEMBER(transformed),
+    JITPRIM_MEMBER(accumulator),       JITPRIM_MEMBER(convert.from_item),  JITPRIM_MEMBER(convert.from_init),
+    JITPRIM_MEMBER(convert.to_output), JITPRIM_RESERVED(convert.reserved),
+};
+
+// The size of a partial result. The kernels assert that it is right.
+JITPRIM_POLICY(AccumulatorPolicy, accumulator_bytes);
+
+// The accumulator type that the call names or implies. A built-in sum or product may work in a wider one.
+Type declared_accumulator(const Request& request);
+
+class Folding {
+public:
+    explicit Folding(SourceWriter& source);
+
+    // The type that the operator works on.
+    [[nodiscard]] const Type& accumulator() const { return accumulator_; }
+
+    [[nodiscard]] bool has_init() const;
+
+    // The larger of a fetched item and an accumulator, which is what fills registers and shared memory.
+    [[nodiscard]] u64 widest_value() const;
+
+    // Iterators whose values `convert` can turn into accumulators, or make from them.
+    Parameter items();
+    Parameter results();
+    Parameter init();
+
+    // If `converts_truths`, a built-in that gives BOOLEAN serves for any accumulator.
+    Parameter op(bool converts_truths = false);
+
+private:
+    Parameter lead_to_accumulator(std::string_view label, const SpelledIterator& input, OperatorRole conversion);
+    void require_convertible(std::string_view from_label, const Type& from, std::string_view to_label, const Type& to,
+                             OperatorRole conversion) const;
+
+    SourceWriter& source_;
+    const Request& request_;
+    std::string_view declared_by_; // the member that gives the declared type
+    Type declared_;
+    Type accumulator_;
+};
+
+} // namespace jitprim

@@ -1,0 +1,58 @@
+// An iterator of a call, decoded from its C descriptor. It points into the caller's memory, and lasts for one call.
+#pragma once
+
+#include "jit/member.hpp"
+#include "jit/request.hpp"
+
+#include <jitprim/helpers.h>
+
+#include <memory_resource>
+#include <span>
+
+namespace jitprim {
+
+struct Items {
+    IteratorKind kind;
+    Type value;
+    u64 length = unbounded;
+
+    // The device address of an array, or the host bytes of a constant or of a user's iterator.
+    const void* data = nullptr;
+    u64 first = 0; // These two are for a counting or a strided iterator.
+    u64 step = 0;
+    std::span<const jitprim_axis> axes;
+    const cccl_op_t* op = nullptr;         // of a transform
+    const cccl_iterator_t* user = nullptr; // the functions and the size of the state, of a user's iterator
+    std::span<const Items> parts;
+
+    [[nodiscard]] bool is_bounded() const { return length != unbounded; }
+    [[nodiscard]] u64 address() const { return reinterpret_cast<u64>(data); }
+
+    // The iterator below an input's transforms, which is what a kernel fetches from.
+    [[nodiscard]] const Items& fetcher() const {
+        return kind == IteratorKind::transform_input ? parts[0].fetcher() : *this;
+    }
+};
+
+// The path of a part, such as "in.base", from that of the iterator which has it.
+std::string path_of_part(std::string_view path, IteratorKind kind, u64 index);
+
+// Decodes the iterators of one call, and owns the results.
+class ItemsReader {
+public:
+    ItemsReader() {} // NOLINT(modernize-use-equals-default): the buffer is meant to stay uninitialised.
+
+    const Items& read(std::string_view role, const cccl_iterator_t& iterator);
+
+private:
+    struct Place;
+
+    Items decode(const Place& place, const cccl_iterator_t& iterator);
+    Items decode_helper(const Place& place, const cccl_iterator_t& iterator, const struct Helper& helper);
+
+    alignas(Items) std::array<std::byte, 16 * sizeof(Items)> buffer_;
+    std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+    u64 parts_ = 0;
+};
+
+} // namespace jitprim

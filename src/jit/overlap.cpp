@@ -1,0 +1,208 @@
+#include "jit/overlap.hpp"
+
+#include "runtime/error.hpp"
+
+#include <numeric>
+
+namespace jitprim {
+namespace {
+
+// Which items of an iterator a member touches, by their indices. Arithmetic on indices wraps, as on the device.
+struct Walk {
+    u64 first;
+    u64 count; // These two are the only axis, unless there are `axes`.
+    u64 step;  // It multiplies the strides of `axes` too.
+    std::span<const jitprim_axis> axes;
+    bool follows_index; // Item i of the member is the walk's i-th.
+    bool is_certain;    // If not, only the walk's first item is known, and even that may stay untouched.
+    bool is_written;
+};
+
+// The memory that a walk covers in one array.
+struct Footprint {
+    Walk walk;
+    const Items* array;
+    std::size_t row;
+    u64 start; // of the walk's first item
+    u64 low;
+    u64 high;
+
+    [[nodiscard]] u64 item_bytes() const { return array->value.size; }
+
+    // Calls visit(length, stride in bytes) for each axis that has more than one item.
+    template <class Visit>
+    void for_each_axis(Visit visit) const {
+        const jitprim_axis only{walk.count, 1};
+        for (const jitprim_axis& axis : walk.axes.empty() ? std::span(&only, 1) : walk.axes) {
+            if (axis.length > 1)
+                visit(axis.length, static_cast<i64>(static_cast<u64>(axis.stride) * walk.step * item_bytes()));
+        }
+    }
+
+    // The bytes from `low` on that the items cover, if steps of whole periods count for nothing.
+    [[nodiscard]] u64 span_within(u64 period) const {
+        u64 span = item_bytes();
+        for_each_axis([&](u64 length, i64 stride) {
+            const auto distance = static_cast<u64>(std::abs(stride));
+            span += distance % period == 0 ? 0 : (length - 1) * distance;
+        });
+        return span;
+    }
+};
+
+// Parts of one matrix, such as two columns, interleave without touching. They then take turns within some period.
+bool interleave(const Footprint& one, const Footprint& other) {
+    const auto take_turns = [&](u64 period) {
+        if (period == 0)
+            return false;
+        const u64 shift = (other.low % period + period - one.low % period) % period;
+        return shift >= one.span_within(period) && shift + other.span_within(period) <= period;
+    };
+    bool found = false;
+    u64 common_period = 0;
+    for (const Footprint* footprint : {&one, &other}) {
+        footprint->for_each_axis([&](u64 /*length*/, i64 stride) {
+            const auto period = static_cast<u64>(std::abs(stride));
+            common_period = std::gcd(common_period, period);
+            found |= take_turns(period);
+        });
+    }
+    return found || take_turns(common_period);
+}
+
+bool overlap(const Footprint& one, const Footprint& other) {
+    if (one.high <= other.low || other.high <= one.low)
+        return false;
+    // An array that gets nothing needs no room, so it may begin exactly where another does.
+    for (const auto& [unsure, rest] : {std::pair{&one, &other}, {&other, &one}}) {
+        if (!unsure->walk.is_certain && (unsure->start <= rest->low || !rest->walk.is_certain))
+            return false;
+    }
+    return !interleave(one, other);
+}
+
+bool begin_together(const Footprint& one, const Footprint& other) {
+    return one.walk.follows_index && other.walk.follows_index && one.start == other.start;
+}
+
+bool have_same_layout(const Footprint& one, const Footprint& other) {
+    const auto same_axis = [](const jitprim_axis& left, const jitprim_axis& right) {
+        return left.length == right.length && left.stride == right.stride;
+    };
+    return one.item_bytes() == other.item_bytes() && one.walk.step == other.walk.step &&
+           std::ranges::equal(one.walk.axes, other.walk.axes, same_axis);
+}
+
+// Empty if `array` is not below `items`.
+std::string path_to(const Items* array, const Items& items, const std::string& path) {
+    std::string found = array == &items ? path : "";
+    for (std::size_t index = 0; index < items.parts.size() && found.empty(); ++index)
+        found = path_to(array, items.parts[index], path_of_part(path, items.kind, index));
+    return found;
+}
+
+class Footprints {
+public:
+    Footprints(const Call& call, std::span<const Reach> reaches) : call_(call), members_(call.algorithm().members) {
+        for (std::size_t row = 0; row < members_.size(); ++row) {
+            const Items* const items = members_[row].is_iterator() ? call.at<Items>(row) : nullptr;
+            if (items == nullptr || reaches[row].most == 0 || members_[row].in_place == InPlace::any_overlap)
+                continue;
+            const u64 count = items->is_bounded() ? smaller(items->length, reaches[row].most) : reaches[row].least;
+            if (count != 0 || !items->is_bounded())
+                add(row, *items,
+                    {0,
+                     larger<u64>(count, 1),
+                     1,
+                     {},
+                     true,
+                     count != 0,
+                     members_[row].info.kind == JITPRIM_MEMBER_OUTPUT});
+        }
+    }
+
+    void require_no_overlap() const {
+        const std::span<const Footprint> all(footprints_.data(), count_);
+        for (const Footprint& output : all) {
+            for (const Footprint& other : all) {
+                // Each pair of outputs is looked at once.
+                if (output.walk.is_written && (!other.walk.is_written || &other > &output))
+                    require_apart(output, other);
+            }
+        }
+    }
+
+private:
+    void require_apart(const Footprint& output, const Footprint& other) const {
+        const InPlace group = members_[output.row].in_place;
+        const bool may_replace =
+            !other.walk.is_written && group != InPlace::never && group == members_[other.row].in_place;
+        const bool replaces = may_replace && begin_together(output, other);
+        if (replaces ? have_same_layout(output, other) : !overlap(output, other))
+            return;
+        throw_invalid("{} overlaps {}: {}", path_of(output), path_of(other),
+                      may_replace             ? "in place, they need the same address, strides and size of item"
+                      : other.walk.is_written ? "each output needs memory of its own"
+                                              : "an output overlaps an input that it cannot replace in place");
+    }
+
+    [[nodiscard]] std::string path_of(const Footprint& footprint) const {
+        return path_to(footprint.array, *call_.at<Items>(footprint.row), members_[footprint.row].info.name);
+    }
+
+    void add(std::size_t row, const Items& items, Walk walk) {
+        switch (items.kind) {
+        case IteratorKind::pointer:
+            return add_array(row, items, walk);
+        case IteratorKind::strided:
+            walk.first = items.first + walk.first * items.step;
+            walk.step *= items.step;
+            return add(row, items.parts[0], walk);
+        case IteratorKind::view:
+            walk.follows_index &= walk.axes.empty() && walk.first == 0 && walk.step == 1;
+            return add(row, items.parts[0],
+                       {0, 0, 1, items.axes, walk.follows_index, walk.is_certain, walk.is_written});
+        case IteratorKind::bounded_gather:
+            if (items.parts[0].length != 0)
+                add(row, items.parts[0], {0, items.parts[0].length, 1, {}, false, true, walk.is_written});
+            [[fallthrough]];
+        case IteratorKind::gather:
+            walk.is_written = false;
+            return add(row, items.parts[1], walk);
+        default:
+            for (const Items& part : items.parts)
+                add(row, part, walk);
+        }
+    }
+
+    void add_array(std::size_t row, const Items& array, const Walk& walk) {
+        if (array.data == nullptr)
+            return;
+        const u64 start = array.address() + walk.first * array.value.size;
+        Footprint& footprint = footprints_[count_++] = {walk, &array, row, start, start, start + array.value.size};
+        footprint.for_each_axis([&](u64 length, i64 stride) {
+            (stride < 0 ? footprint.low : footprint.high) += (length - 1) * static_cast<u64>(stride);
+        });
+    }
+
+    const Call& call_;
+    std::span<const Member> members_;
+    // Most calls use a few of these, so the union keeps them from being initialised.
+    union {
+        std::array<Footprint, most_members + limits::iterator_parts> footprints_;
+    };
+    std::size_t count_ = 0;
+};
+
+} // namespace
+
+void require_no_overlap(const Call& call, std::span<const Reach> reaches) {
+    Footprints(call, reaches).require_no_overlap();
+}
+
+bool arrays_overlap(const Items& one, const Items& other, u64 count) {
+    return count != 0 && one.address() < other.address() + count * other.value.size &&
+           other.address() < one.address() + count * one.value.size;
+}
+
+} // namespace jitprim
