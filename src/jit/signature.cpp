@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <set>
 
 namespace jitprim {
@@ -18,6 +19,20 @@ std::string_view checking_templates() {
     const auto names = template_names();
     const auto found = std::ranges::find(names, std::string_view("../core/signature.cuh"));
     return template_texts()[static_cast<std::size_t>(found - names.begin())];
+}
+
+// The caller's macros, such as T, must not reach the templates. Names that begin with "_" are the compiler's.
+std::string undefining_names_in(std::string_view text) {
+    std::set<std::string_view> names;
+    for (std::size_t at = 0; at < text.size();) {
+        const auto word_end = std::ranges::find_if(
+            text.substr(at), [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
+        const std::string_view word(text.begin() + at, word_end);
+        if (!word.empty() && std::isalpha(static_cast<unsigned char>(word[0])) != 0)
+            names.insert(word);
+        at = text.substr(at).starts_with("//") ? text.find('\n', at) : at + larger<std::size_t>(word.size(), 1);
+    }
+    return fmt::format("#undef {}\n", fmt::join(names, "\n#undef "));
 }
 
 // As core/signature.cuh names it.
@@ -72,7 +87,8 @@ void append_checks(Module& module, std::span<const Signature* const> signatures)
         return;
     // Callers count a terminator into the size.
     module.code.erase(module.code.find_last_not_of('\0') + 1);
-    module.code += fmt::format("\n\n#line 1 \"jitprim_signatures\"\n{}\n", checking_templates());
+    module.code += fmt::format("\n\n{}#line 1 \"jitprim_signatures\"\n{}\n", undefining_names_in(checking_templates()),
+                               checking_templates());
     std::set<std::string_view> names;
     for (const Signature* signature : signatures) {
         if (names.insert(signature->name).second)

@@ -97,3 +97,18 @@ TEST_CASE("predicates, procedures, transforms and iterators are checked too", "[
     CHECK_UNBUILDABLE(try_compile(jitprim_reduce_compile, {mistyped, 0, floats, builtin(CCCL_PLUS)}),
                       "in.dereference must have the form");
 }
+
+TEST_CASE("the caller's macros do not disturb the check", "[signature]") {
+    const cccl_op_t op = jitprim_source("set", R"(
+#define T int
+#define size 4
+#define List(x) x
+extern "C" __device__ void set(T* item) { *item = List(size); })");
+    const char* option = "-DType=float";
+    const cccl_build_config config{&option, 1};
+    compile(jitprim_for_each_compile, {.items = pointer<int32_t>(), .op = op}, {.target = 90, .build_config = &config});
+    jitprim_plan* plan = nullptr;
+    const jitprim_for_each_args doubles{.items = pointer<double>(), .op = op};
+    const jitprim_env env{.target = 90};
+    CHECK_UNBUILDABLE(jitprim_for_each_compile(&plan, &doubles, &env), "must have the form");
+}
