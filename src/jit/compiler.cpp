@@ -2,7 +2,6 @@
 
 #include "jit/compile_options.hpp"
 #include "jit/embedded.hpp"
-#include "jit/own_namespace.hpp"
 #include "jit/toolkit.hpp"
 #include "runtime/error.hpp"
 
@@ -95,19 +94,6 @@ Module compile_source(const std::string& label, const std::string& source, const
     return compile({label, source}, request.target, options);
 }
 
-// The helpers in a piece's own headers are kept apart too, if those headers compile inside a namespace.
-Module compile_in_own_namespace(const Module& piece, std::size_t number, const Request& request) {
-    const std::string outside = in_own_namespace(text_of(piece), number, OwnHeaders::outside);
-    const std::string inside = in_own_namespace(text_of(piece), number, OwnHeaders::inside);
-    try {
-        return compile_source(piece.label, inside, request);
-    } catch (const Error&) {
-        if (inside == outside)
-            throw;
-        return compile_source(piece.label, outside, request);
-    }
-}
-
 } // namespace
 
 Module compile_kernels(const std::string& source, u32 target) {
@@ -115,14 +101,16 @@ Module compile_kernels(const std::string& source, u32 target) {
                    {"--minimal", "-std=c++17"});
 }
 
-std::vector<Module> compile_sources_apart(const Request& request) {
-    const bool is_alone = std::ranges::count_if(request.modules, &Module::is_source) == 1;
+std::vector<Module> compile_sources_apart(const Request& request, OwnHeaders own_headers) {
+    const bool is_alone = request.modules.size() == 1;
     std::vector<Module> compiled;
     for (const Module& module : request.modules) {
         if (!module.is_source)
             continue;
-        compiled.push_back(is_alone ? compile_source(module.label, std::string(text_of(module)), request)
-                                    : compile_in_own_namespace(module, compiled.size(), request));
+        const std::string_view text = text_of(module);
+        compiled.push_back(compile_source(
+            module.label, is_alone ? std::string(text) : in_own_namespace(text, compiled.size(), own_headers),
+            request));
     }
     return compiled;
 }
@@ -133,7 +121,10 @@ Module compile_sources_joined(const Request& request) {
         if (module.is_source)
             joined += fmt::format("#line 1 \"{}\"\n{}\n\n", module.label, text_of(module));
     }
-    return compile_source("sources", joined, request);
+    // One piece keeps its label, so that an error in it reads the same as when it was compiled apart.
+    const bool is_one = std::ranges::count_if(request.modules, &Module::is_source) == 1;
+    return compile_source(is_one ? std::ranges::find_if(request.modules, &Module::is_source)->label : "sources", joined,
+                          request);
 }
 
 } // namespace jitprim

@@ -1,6 +1,7 @@
 // CUDA source to LTO-IR, by NVRTC.
 #pragma once
 
+#include "jit/own_namespace.hpp"
 #include "jit/request.hpp"
 
 namespace jitprim {
@@ -8,7 +9,7 @@ namespace jitprim {
 Module compile_kernels(const std::string& source, u32 target);
 
 // The request's source modules, each on its own, so that their helpers cannot clash.
-std::vector<Module> compile_sources_apart(const Request& request);
+std::vector<Module> compile_sources_apart(const Request& request, OwnHeaders own_headers);
 
 // The same as one translation unit, for pieces that rely on the ones before them.
 Module compile_sources_joined(const Request& request);

@@ -55,20 +55,38 @@ private:
         return with_signature_checks(request_, image_.recipe.signatures, sources);
     }
 
+    std::vector<Module> sources_apart(OwnHeaders own_headers) {
+        return times_.time("sources", [&] { return compile_sources_apart(checked(SourcesAre::apart), own_headers); });
+    }
+
+    // The pieces of the caller's code are kept as far apart as will compile and link.
     void compile_and_link() {
-        const auto sources = std::ranges::count_if(request_.modules, &Module::is_source);
-        auto compiled =
-            std::async(sources == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred, [&] {
-                return times_.time("sources", [&] { return compile_sources_apart(checked(SourcesAre::apart)); });
-            });
+        const bool has_source = std::ranges::any_of(request_.modules, &Module::is_source);
+        auto compiled = std::async(has_source ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                                   [&] { return sources_apart(OwnHeaders::inside); });
         const Module own = kernels();
         try {
             image_.inputs.compiled_sources = compiled.get();
             link(own);
         } catch (const Error& error) {
-            if (sources < 2)
+            if (!has_source || request_.modules.size() == 1)
                 throw;
-            link_joined(own, error);
+            const auto has_headers = [](const Module& piece) {
+                return piece.is_source && includes_own_headers(piece.code);
+            };
+            if (std::ranges::any_of(request_.modules, has_headers))
+                link_with_headers_outside(own);
+            else
+                link_joined(own, error);
+        }
+    }
+
+    void link_with_headers_outside(const Module& kernels) {
+        try {
+            image_.inputs.compiled_sources = sources_apart(OwnHeaders::outside);
+            link(kernels);
+        } catch (const Error& error) {
+            link_joined(kernels, error);
         }
     }
 

@@ -19,6 +19,12 @@ bool stays_outside(const Directive& directive, OwnHeaders own_headers) {
 
 } // namespace
 
+bool includes_own_headers(std::string_view text) {
+    return std::ranges::any_of(directives_in(text), [](const Directive& directive) {
+        return stays_outside(directive, OwnHeaders::outside) != stays_outside(directive, OwnHeaders::inside);
+    });
+}
+
 std::string in_own_namespace(std::string_view text, std::size_t number, OwnHeaders own_headers) {
     const std::string opening = fmt::format("inline namespace piece_{} {{\n", number);
     std::string wrapped = opening + "#line 1\n";

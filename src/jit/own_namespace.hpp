@@ -9,8 +9,11 @@
 
 namespace jitprim {
 
-// Many headers compile only outside any namespace. The toolkit's always stay outside.
+// A header may hold helpers too. But many headers work only outside any namespace, and the toolkit's always stay there.
 enum class OwnHeaders { inside, outside };
+
+// Whether that choice makes a difference to `text`.
+bool includes_own_headers(std::string_view text);
 
 // `text` in the namespace of piece `number`. The compiler's messages still give the lines of `text`.
 std::string in_own_namespace(std::string_view text, std::size_t number, OwnHeaders own_headers);

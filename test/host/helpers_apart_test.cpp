@@ -67,6 +67,22 @@ TEST_CASE("a header that cannot stand in a namespace is left outside it", "[help
     CHECK(pieces.keeps_both(first_helper + include + advance, include + second_helper + dereference));
 }
 
+TEST_CASE("the helpers of source stay apart from those of LTO-IR, which it may still call", "[helpers_apart]") {
+    const std::string ltoir = make_ltoir(first_helper + advance + "__device__ int shared() { return 0x18776655; }");
+    CHECK(Pieces().keeps_both(ltoir, second_helper + dereference, CCCL_OP_LTOIR));
+    const std::string caller = "__device__ int shared();\n#define factor shared\n" + dereference;
+    CHECK(Pieces().keeps_both(ltoir, caller, CCCL_OP_LTOIR));
+}
+
+TEST_CASE("a header may declare what another piece defines", "[helpers_apart]") {
+    Pieces pieces;
+    write_file(pieces.folder.path / "shared.h", "__device__ int shared();\n");
+    const std::string definition = "__device__ int shared() { return 0; }";
+    write_file(pieces.folder.path / "defined.h", definition);
+    CHECK(pieces.keeps_both("#include <defined.h>\n" + first_helper + advance,
+                            "#include <shared.h>\n" + helper("0x18776655 + shared()") + dereference));
+}
+
 TEST_CASE("an error names its line in the piece, past any includes", "[helpers_apart]") {
     ReduceBuild build;
     const std::string faulty = "#if 0\n#include <cuda_fp16.h>\n#else\n#include \\\n<cuda_fp16.h>\n#endif\nnonsense;\n";
