@@ -55,9 +55,10 @@ std::vector<T> scrambled(std::size_t count = 101) {
 }
 
 namespace halves {
-constexpr Half one{0x3C00}, two{0x4000}, three{0x4200}, six{0x4600};
-constexpr Half big{0x7B53}, minus_big{0xFB53}; // 60,000, of which two overflow
+constexpr Half big{0x7B53}, minus_big{0xFB53}; // 60,000
 constexpr Half infinity{0x7C00};
+// Their sum is `big`, unless it overflows on the way.
+inline const std::vector cancelling{big, big, minus_big};
 } // namespace halves
 
 } // namespace support

@@ -67,12 +67,12 @@ TEST_CASE("a stored compatible reduce works in the type of its init", "[stored]"
     CHECK(out.read()[0] == 44);
 }
 
-TEST_CASE("a stored compatible sum of FLOAT16", "[stored]") {
-    const DeviceArray<Half> in(vector{halves::one, halves::two, halves::three}), out(1);
+TEST_CASE("a stored compatible sum of FLOAT16 adds in float", "[stored]") {
+    const DeviceArray<Half> in(halves::cancelling), out(1);
     const Half init{};
     LOAD_STORED("reduce-float16", reduce, in.begin(), out.begin(), plus, value(init), CCCL_RUN_TO_RUN);
     run(cccl_device_reduce, build, in.begin(), out.begin(), 3U, plus, value(init));
-    CHECK(out.read()[0] == halves::six);
+    CHECK(out.read()[0] == halves::big);
 }
 
 TEST_CASE("a stored compatible reduce whose operator is linked later", "[stored]") {
@@ -118,12 +118,12 @@ TEST_CASE("a stored compatible scan", "[stored]") {
     }
 }
 
-TEST_CASE("a stored compatible scan of FLOAT16 with no init", "[stored]") {
-    const DeviceArray<Half> in(vector{halves::one, halves::two, halves::three}), out(3);
+TEST_CASE("a stored compatible scan of FLOAT16 with no init adds in float", "[stored]") {
+    const DeviceArray<Half> in(halves::cancelling), out(3);
     LOAD_STORED("scan-float16", scan, in.begin(), out.begin(), plus, type_of<Half>(), true, CCCL_NO_INIT);
     CHECK(build.init_kind == CCCL_NO_INIT);
     run(cccl_device_inclusive_scan_no_init, build, in.begin(), out.begin(), 3U, plus);
-    CHECK(out.read() == vector{halves::one, halves::three, halves::six});
+    CHECK(out.read() == vector{halves::big, halves::infinity, halves::big});
 }
 
 TEST_CASE("a stored compatible transform", "[stored]") {

@@ -1,4 +1,5 @@
 // Plans that release 0.1.0 wrote through jitprim's own API must serve the calls that they were made for.
+// Where a rule for values has changed since, they follow the new one.
 #include "device/stored.hpp"
 #include "support/ltoir.hpp"
 
@@ -70,11 +71,11 @@ TEST_CASE("a stored reduce with a built-in and an init", "[stored]") {
     CHECK(out.read()[0] == 5057);
 }
 
-TEST_CASE("a stored sum of INT8 into INT64", "[stored]") {
-    const DeviceArray<int8_t> in(vector<int8_t>{10, 20, -5});
+TEST_CASE("a stored sum of INT8 into INT64 does not wrap", "[stored]") {
+    const DeviceArray<int8_t> in(vector<int8_t>{100, 100, 100});
     const DeviceArray<int64_t> out(1);
     RUN_STORED("reduce-int8", reduce, {.in = in.begin(), .count = 3, .out = out.begin(), .op = plus});
-    CHECK(out.read()[0] == 25);
+    CHECK(out.read()[0] == 300);
 }
 
 TEST_CASE("a stored sum whose accumulator is named", "[stored]") {
@@ -85,10 +86,10 @@ TEST_CASE("a stored sum whose accumulator is named", "[stored]") {
     CHECK(out.read()[0] == 44);
 }
 
-TEST_CASE("a stored sum of FLOAT16", "[stored]") {
-    const DeviceArray<Half> in(vector{halves::one, halves::two, halves::three}), out(1);
+TEST_CASE("a stored sum of FLOAT16 adds in float", "[stored]") {
+    const DeviceArray<Half> in(halves::cancelling), out(1);
     RUN_STORED("reduce-float16", reduce, {.in = in.begin(), .count = 3, .out = out.begin(), .op = plus});
-    CHECK(out.read()[0] == halves::six);
+    CHECK(out.read()[0] == halves::big);
 }
 
 TEST_CASE("a stored reduce keeps its determinism and its tuning", "[stored]") {
@@ -171,12 +172,12 @@ TEST_CASE("a stored transform-reduce with conversions", "[stored]") {
 }
 
 TEST_CASE("a stored segmented sum of FLOAT16, by offsets", "[stored]") {
-    const DeviceArray<Half> in(vector{halves::one, halves::two, halves::three, halves::two}), out(3);
+    const DeviceArray<Half> in(vector{halves::big, halves::big, halves::minus_big, halves::minus_big}), out(3);
     const DeviceArray<int32_t> offsets(vector{0, 3, 3, 4});
     RUN_STORED(
         "segmented_reduce-float16", segmented_reduce,
         {.in = in.begin(), .segments = jitprim_offsets(offsets.data(), CCCL_INT32, 3), .out = out.begin(), .op = plus});
-    CHECK(out.read() == vector{halves::six, Half{}, halves::two});
+    CHECK(out.read() == vector{halves::big, Half{}, halves::minus_big});
 }
 
 TEST_CASE("a stored segmented reduce with conversions, by one size", "[stored]") {
@@ -229,11 +230,11 @@ TEST_CASE("a stored exclusive scan from an init on the device", "[stored]") {
     require_equal(out.read(), items);
 }
 
-TEST_CASE("a stored scan of INT8 into INT64", "[stored]") {
-    const DeviceArray<int8_t> in(vector<int8_t>{10, 20, -5});
+TEST_CASE("a stored scan of INT8 into INT64 does not wrap", "[stored]") {
+    const DeviceArray<int8_t> in(vector<int8_t>{100, 100, 100});
     const DeviceArray<int64_t> out(3);
     RUN_STORED("scan-int8", scan, {.in = in.begin(), .count = 3, .out = out.begin(), .op = plus});
-    CHECK(out.read() == vector<int64_t>{10, 30, 25});
+    CHECK(out.read() == vector<int64_t>{100, 200, 300});
 }
 
 TEST_CASE("a stored scan with conversions", "[stored]") {
@@ -347,20 +348,20 @@ TEST_CASE("a stored histogram with edges and float weights", "[stored]") {
 }
 
 TEST_CASE("a stored search for upper bounds of floats", "[stored]") {
-    const DeviceArray<float> sorted(vector<float>{0, 1, 1, 3, 4}), values(vector<float>{1, -1, 9});
+    const DeviceArray<float> sorted(vector<float>{0, 1, 1, 3, 4, NAN}), values(vector<float>{1, 9, NAN});
     const DeviceArray<int64_t> out(3);
     RUN_STORED("binary_search", binary_search,
                {.sorted = sorted.begin(),
-                .count = 5,
+                .count = 6,
                 .values = values.begin(),
                 .value_count = 3,
                 .out = out.begin(),
                 .upper = true});
-    CHECK(out.read() == vector<int64_t>{3, 0, 5});
+    CHECK(out.read() == vector<int64_t>{3, 5, 6});
 }
 
-TEST_CASE("a stored radix sort of floats", "[stored]") {
-    const DeviceArray<float> keys(vector<float>{1, NAN, -2, -1}), keys_out(4);
+TEST_CASE("a stored radix sort puts NaNs of both signs last", "[stored]") {
+    const DeviceArray<float> keys(vector<float>{1, -NAN, -2, NAN}), keys_out(4);
     const DeviceArray<int32_t> values(vector{0, 1, 2, 3}), values_out(4);
     RUN_STORED("radix_sort", radix_sort,
                {.keys = keys.begin(),
@@ -368,7 +369,7 @@ TEST_CASE("a stored radix sort of floats", "[stored]") {
                 .keys_out = keys_out.begin(),
                 .values = values.begin(),
                 .values_out = values_out.begin()});
-    CHECK(values_out.read() == vector{2, 3, 0, 1});
+    CHECK(values_out.read() == vector{2, 0, 1, 3});
 }
 
 TEST_CASE("a stored descending merge sort by a source comparator", "[stored]") {
@@ -384,8 +385,8 @@ TEST_CASE("a stored descending merge sort by a source comparator", "[stored]") {
     require_equal(keys_out.read(), items);
 }
 
-TEST_CASE("a stored segmented sort of floats", "[stored]") {
-    const DeviceArray<float> keys(vector<float>{1, NAN, -2, 7, 5}), keys_out(5);
+TEST_CASE("a stored segmented sort puts NaNs of both signs last", "[stored]") {
+    const DeviceArray<float> keys(vector<float>{1, -NAN, -2, NAN, 5}), keys_out(5);
     const DeviceArray<int32_t> values(vector{0, 1, 2, 3, 4}), values_out(5), offsets(vector{0, 3, 5});
     RUN_STORED("segmented_sort", segmented_sort,
                {.keys = keys.begin(),
