@@ -78,20 +78,36 @@ add_library(jitprim_headers INTERFACE)
 target_include_directories(jitprim_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_include_directories(jitprim_headers SYSTEM INTERFACE "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS}>")
 
-add_library(jitprim SHARED ${library_sources} "${embedded}")
-target_include_directories(jitprim PRIVATE src jit_templates)
+# Two libraries are made of these objects. They differ in the three functions that changed in cuda-cccl 1.2.
+list(FILTER library_sources EXCLUDE REGEX "/reduce_1_1.cpp$")
+add_library(jitprim_objects OBJECT ${library_sources} "${embedded}")
+target_include_directories(jitprim_objects PUBLIC src jit_templates)
 math(EXPR version_number "10000 * ${PROJECT_VERSION_MAJOR} + 100 * ${PROJECT_VERSION_MINOR} + ${PROJECT_VERSION_PATCH}")
 set_source_files_properties(src/api/plan.cpp PROPERTIES COMPILE_DEFINITIONS JITPRIM_PROJECT_VERSION=${version_number})
-target_compile_definitions(jitprim PRIVATE CCCL_C_EXPERIMENTAL=1)
-target_link_libraries(
-    jitprim
-    PUBLIC jitprim_headers
-    PRIVATE ${fmt_target} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
-target_link_options(jitprim PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
-                                    ${all_symbols_defined})
-# The thread that shrinks the default pool may outlive a dlclose.
-target_link_options(jitprim PRIVATE LINKER:-z,nodelete)
-set_target_properties(jitprim PROPERTIES SOVERSION 0 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(jitprim_objects PUBLIC CCCL_C_EXPERIMENTAL=1)
+target_link_libraries(jitprim_objects PUBLIC jitprim_headers ${fmt_target} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS}
+                                             "${JITPRIM_NVRTC}" "${JITPRIM_NVJITLINK}")
+
+add_library(jitprim SHARED src/compat/reduce_1_1.cpp)
+add_library(cccl.c.parallel-1.2 SHARED src/compat/reduce_1_2.c)
+set_target_properties(jitprim_objects jitprim cccl.c.parallel-1.2
+                      PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+foreach(library jitprim cccl.c.parallel-1.2)
+    target_link_libraries(${library} PUBLIC jitprim_headers PRIVATE $<BUILD_INTERFACE:jitprim_objects>)
+    target_link_options(${library} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+                                           ${all_symbols_defined})
+    # The thread that shrinks the default pool may outlive a dlclose.
+    target_link_options(${library} PRIVATE LINKER:-z,nodelete)
+endforeach()
+
+target_compile_definitions(cccl.c.parallel-1.2 PUBLIC CCCL_C_EXPERIMENTAL=1 JITPRIM_CCCL_1_2=1)
+set_target_properties(cccl.c.parallel-1.2 PROPERTIES OUTPUT_NAME cccl.c.parallel
+                                                     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cccl-1.2")
+add_library(jitprim::cccl.c.parallel-1.2 ALIAS cccl.c.parallel-1.2)
+
+set_target_properties(jitprim PROPERTIES SOVERSION 0)
+# Building this one target gives all that is installed.
+add_dependencies(jitprim cccl.c.parallel-1.2)
 add_custom_command(
     TARGET jitprim POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E create_symlink "$<TARGET_FILE_NAME:jitprim>"

@@ -20,6 +20,8 @@ target_link_libraries(_core PRIVATE jitprim fmt::fmt-header-only ${CMAKE_DL_LIBS
 # Its code is not ours to keep free of warnings.
 target_compile_options(nanobind-static PRIVATE -w)
 
+include(../cmake/cccl-shims.cmake)
+
 if(SKBUILD)
     set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
     install(TARGETS _core DESTINATION jitprim)

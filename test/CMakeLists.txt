@@ -47,7 +47,7 @@ function(add_test_program name)
     add_executable(${name}_tests ${sources} support/no_user_cache.cpp)
     target_include_directories(${name}_tests PRIVATE .)
     target_compile_definitions(${name}_tests PRIVATE JITPRIM_STORED_DIR="${CMAKE_CURRENT_SOURCE_DIR}/stored")
-    target_link_libraries(${name}_tests PRIVATE cccl.c.parallel Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
+    target_link_libraries(${name}_tests PRIVATE Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
     # A prebuilt Catch2 may need the newer libstdc++ that lies beside it, which the linker does not look at.
     target_link_options(${name}_tests PRIVATE LINKER:--allow-shlib-undefined)
     # Tests are slow to compile and quick to run.
@@ -55,13 +55,13 @@ function(add_test_program name)
 endfunction()
 
 # These use the real compilers and need no GPU.
-add_test_program(host ${CMAKE_DL_LIBS})
+add_test_program(host cccl.c.parallel ${CMAKE_DL_LIBS})
 target_compile_definitions(host_tests PRIVATE JITPRIM_CUDA_INCLUDE_DIR="${cuda_include_dir}"
                                               JITPRIM_CCCL_INCLUDE_DIR="${cuda_include_dir}/cccl")
 catch_discover_tests(host_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # These run on the GPU, or else on the emulator.
-add_test_program(device CUDA::cuda_driver "${JITPRIM_NVJITLINK}")
+add_test_program(device cccl.c.parallel CUDA::cuda_driver "${JITPRIM_NVJITLINK}")
 set(warp_kernel "${CMAKE_CURRENT_SOURCE_DIR}/device/warp_kernel.cu")
 set(warp_fatbin "${CMAKE_CURRENT_BINARY_DIR}/warp_kernel.fatbin")
 add_custom_command(
@@ -83,6 +83,16 @@ catch_discover_tests(device_tests TEST_SPEC "~[big]~[alone]" PROPERTIES ${device
 catch_discover_tests(device_tests TEST_SPEC "[alone]" PROPERTIES ${device_properties} RUN_SERIAL ON)
 # Together these would fill any GPU, so they take turns, and start early.
 catch_discover_tests(device_tests TEST_SPEC "[big]" PROPERTIES ${device_properties} RESOURCE_LOCK gpu_memory COST 500)
+
+# The other ABI has the same names, so it needs a program of its own.
+add_test_program(cccl_1_2 cccl.c.parallel-1.2 CUDA::cuda_driver)
+set_target_properties(cccl_1_2_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
+add_dependencies(cccl_1_2_tests on_device)
+catch_discover_tests(cccl_1_2_tests PROPERTIES ${device_properties})
+# scripts/check-install runs this. Here it is only compiled, for the linter.
+add_library(consumer_1_2 OBJECT consumer/row_sums_1_2.c)
+target_include_directories(consumer_1_2 PRIVATE ../examples)
+target_link_libraries(consumer_1_2 PRIVATE cccl.c.parallel-1.2)
 
 add_executable(fresh_process fresh_process.cpp support/no_user_cache.cpp)
 target_include_directories(fresh_process PRIVATE .)

@@ -11,6 +11,7 @@ from . import _toolkit  # noqa: F401
 
 # isort: split
 from . import _core
+from ._accelerate import accelerate_cuda_compute
 from ._call import Lazy
 from ._compact import reduce_by_key, select, three_way_partition, unique_by_key
 from ._core import Error
@@ -35,6 +36,7 @@ __all__ = [
     "Lazy",
     "Operator",
     "Plan",
+    "accelerate_cuda_compute",
     "argmax",
     "argmin",
     "binary_search",

@@ -1,5 +1,6 @@
-"""NVIDIA's cuda.compute on top of jitprim. scripts/check-client makes the swap and runs these."""
+"""NVIDIA's cuda.compute on top of jitprim. scripts/check-client runs these on each release."""
 
+import importlib.metadata
 import os
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import cuda.compute as cc
 import cupy as cp
 import numpy as np
 import pytest
-from cases import CASES, run_case
+from cases import CASES, larger, restore_and_run, run_case
 
 SEED = int(os.environ.get("JITPRIM_TEST_SEED", "0"))
 
@@ -22,9 +23,51 @@ def check_case(name, seed):
         np.testing.assert_array_equal(actual, expected)
 
 
-def test_the_client_has_loaded_jitprim():
-    (library,) = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "cccl.c." in line}
-    assert b"jitprim_last_error" in Path(library).read_bytes()
+def test_the_client_has_loaded_jitprim_and_not_its_own_library():
+    loaded = Path("/proc/self/maps").read_text()
+    assert "_bindings_impl" in loaded and "/jitprim/libcccl-" in loaded
+    assert "libcccl.c.parallel.so" not in loaded
+
+
+def test_accelerating_after_the_import_is_refused():
+    code = "import cuda.compute, jitprim; jitprim.accelerate_cuda_compute()"
+    assert (
+        "too late" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False).stderr
+    )
+
+
+@pytest.mark.skipif(importlib.metadata.version("cuda-cccl") < "1.2", reason="it came with 1.2")
+@pytest.mark.parametrize("op", [cc.OpKind.MAXIMUM, larger], ids=["built-in", "function"])
+def test_reduce_with_no_init(op):
+    items = np.random.default_rng(SEED).integers(-1000, -5, 70_001).astype(np.int32)
+    arguments = {"d_in": cp.asarray(items), "d_out": cp.asarray(np.int32([7])), "op": op, "h_init": None}
+    cc.reduce_into(**arguments, num_items=0)
+    assert arguments["d_out"].get() == 7
+    cc.reduce_into(**arguments, num_items=items.size)
+    assert arguments["d_out"].get() == items.max()
+    restore_and_run(cc.make_reduce_into(**arguments), **arguments, num_items=3)
+    assert arguments["d_out"].get() == items[:3].max()
+
+
+@pytest.mark.parametrize("size", [100, 300_000])
+@pytest.mark.parametrize("dtype", [np.int32, np.float32, np.uint8])
+def test_one_double_buffer_is_sorted_in_segments_twice(dtype, size):
+    items = np.random.default_rng(SEED).integers(0, 200, (4, size // 4)).astype(dtype)
+    offsets = cp.asarray(np.arange(5) * (size // 4))
+    keys = cc.DoubleBuffer(cp.asarray(items.ravel()), cp.empty(size, dtype))
+    for order, step in ((cc.SortOrder.ASCENDING, 1), (cc.SortOrder.DESCENDING, -1)):
+        cc.segmented_sort(
+            d_in_keys=keys,
+            d_out_keys=None,
+            d_in_values=None,
+            d_out_values=None,
+            num_items=size,
+            num_segments=4,
+            start_offsets_in=offsets[:-1],
+            end_offsets_in=offsets[1:],
+            order=order,
+        )
+        np.testing.assert_array_equal(keys.current().get(), np.sort(items)[:, ::step].ravel())
 
 
 @pytest.mark.parametrize("seed", range(SEED, SEED + 4))
@@ -48,11 +91,12 @@ def test_threads_build_and_run_at_once():
 
 @pytest.mark.parametrize("name", CASES)
 def test_results_equal_the_peers(name, tmp_path):
+    """Neither child calls accelerate_cuda_compute(): one has the file replaced, and the other is as installed."""
     seed = SEED + list(CASES).index(name)
     command = [sys.executable, Path(__file__).with_name("record.py"), name, str(seed)]
-    with subprocess.Popen([*command, tmp_path / "ours.npz"]) as our_run:
-        peers_path = {"PYTHONPATH": os.environ["JITPRIM_PEER_PYTHONPATH"]}
-        subprocess.run([*command, tmp_path / "peers.npz"], env=os.environ | peers_path, check=True)
+    swapped = os.environ | {"PYTHONPATH": os.environ["JITPRIM_SWAPPED_PYTHONPATH"]}
+    with subprocess.Popen([*command, tmp_path / "ours.npz"], env=swapped) as our_run:
+        subprocess.run([*command, tmp_path / "peers.npz"], check=True)
     assert our_run.returncode == 0
     ours, peers = np.load(tmp_path / "ours.npz"), np.load(tmp_path / "peers.npz")
     assert ours.files and ours.files == peers.files

@@ -16,3 +16,6 @@ target_link_libraries(row_sums PRIVATE jitprim::jitprim CUDA::cuda_driver)
 
 add_executable(pagerank pagerank.c edge_list.c device.c)
 target_link_libraries(pagerank PRIVATE cccl.c.parallel CUDA::cuda_driver m)
+
+add_executable(row_sums_1_2 row_sums_1_2.c device.c)
+target_link_libraries(row_sums_1_2 PRIVATE jitprim::cccl.c.parallel-1.2 CUDA::cuda_driver)

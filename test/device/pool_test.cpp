@@ -38,8 +38,10 @@ TEST_CASE("the default pool keeps much memory only during a loop of large calls"
     CHECK(before - free_bytes() >= 1 << 30);
     CHECK(held_after_a_pause() <= allowed_bytes);
 
-    // A program need not synchronise for the pool to shrink.
+    // Many programs wait for their work only by copying its result.
     REQUIRE_OK(jitprim_radix_sort(nullptr, &sort, nullptr));
+    uint32_t smallest = 0;
+    check(cuMemcpyDtoH(&smallest, sorted.address(), sizeof smallest));
     CHECK(held_after_a_pause() <= allowed_bytes);
 }
 

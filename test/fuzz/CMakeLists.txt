@@ -1,7 +1,7 @@
 # The library's sources with compilers that do nothing, so that a whole build takes microseconds.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(JITPRIM_SANITIZE MATCHES fuzzer)
-    add_executable(fuzz ${sources} $<TARGET_OBJECTS:jitprim>)
+    add_executable(fuzz ${sources} $<TARGET_OBJECTS:jitprim_objects> $<TARGET_OBJECTS:jitprim>)
     target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz PRIVATE ${fmt_target} Threads::Threads ${CMAKE_DL_LIBS})
 else()

@@ -1,7 +1,10 @@
 /* Reduce: out[0] = init op in[0] op ... op in[num_items - 1], in that order, in the type of `init`.
  *
  * The comments on the life cycle here hold for every algorithm. A call that fails leaves its arguments as they were,
- * and a message in jitprim_last_error(). */
+ * and a message in jitprim_last_error().
+ *
+ * The arguments of `compile`, `build_ex` and `build` changed in cuda-cccl 1.2. Define JITPRIM_CCCL_1_2 to get those,
+ * and link lib/cccl-1.2/libcccl.c.parallel.so. Each library refuses the callers of the other. */
 #ifndef CCCL_C_REDUCE_H
 #define CCCL_C_REDUCE_H
 
@@ -23,12 +26,15 @@ typedef struct cccl_device_reduce_build_result_t {
     CUkernel single_tile_second_kernel;
     CUkernel reduction_kernel;
     cccl_determinism_t determinism;
+    cccl_init_kind_t init_kind; /* padding, to a client of 1.1 */
     void* runtime_policy;
     size_t runtime_policy_size;
     char* single_tile_kernel_lowered_name;
     char* single_tile_second_kernel_lowered_name;
     char* reduction_kernel_lowered_name;
 } cccl_device_reduce_build_result_t;
+
+#ifndef JITPRIM_CCCL_1_2
 
 /* Compiles for the given compute capability, with no GPU or driver. Addresses, values and state contents are not
  * read, nor is the old `*build`, and no argument is needed afterwards. The four paths are whole NVRTC options
@@ -40,9 +46,6 @@ CCCL_C_API CUresult cccl_device_reduce_compile(cccl_device_reduce_build_result_t
                                                const char* cub_path, const char* thrust_path,
                                                const char* libcudacxx_path, const char* ctk_path,
                                                cccl_build_config* config);
-
-/* Hands a compiled result to the driver, so that it can run. */
-CCCL_C_API CUresult cccl_device_reduce_load(cccl_device_reduce_build_result_t* build);
 
 /* `compile`, then `load`. */
 CCCL_C_API CUresult cccl_device_reduce_build_ex(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
@@ -58,6 +61,41 @@ CCCL_C_API CUresult cccl_device_reduce_build(cccl_device_reduce_build_result_t* 
                                              cccl_determinism_t determinism, int cc_major, int cc_minor,
                                              const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
                                              const char* ctk_path);
+
+#else
+
+/* As above, where `init_kind` is CCCL_VALUE_INIT or CCCL_NO_INIT. With CCCL_NO_INIT, `init` only names the type to work
+ * in. A run then folds the items alone, does not read its own `init`, and for no items writes nothing. */
+CCCL_C_API CUresult cccl_device_reduce_compile(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
+                                               cccl_iterator_t out, cccl_op_t op, cccl_type_info init,
+                                               cccl_init_kind_t init_kind, cccl_determinism_t determinism, int cc_major,
+                                               int cc_minor, const char* cub_path, const char* thrust_path,
+                                               const char* libcudacxx_path, const char* ctk_path,
+                                               cccl_build_config* config);
+CCCL_C_API CUresult cccl_device_reduce_build_ex(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
+                                                cccl_iterator_t out, cccl_op_t op, cccl_type_info init,
+                                                cccl_init_kind_t init_kind, cccl_determinism_t determinism,
+                                                int cc_major, int cc_minor, const char* cub_path,
+                                                const char* thrust_path, const char* libcudacxx_path,
+                                                const char* ctk_path, cccl_build_config* config);
+CCCL_C_API CUresult cccl_device_reduce_build(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
+                                             cccl_iterator_t out, cccl_op_t op, cccl_type_info init,
+                                             cccl_init_kind_t init_kind, cccl_determinism_t determinism, int cc_major,
+                                             int cc_minor, const char* cub_path, const char* thrust_path,
+                                             const char* libcudacxx_path, const char* ctk_path);
+
+#endif
+
+/* The `compile` of 1.2, under a name that both libraries have. */
+CCCL_C_API CUresult jitprim_cccl_reduce_compile(cccl_device_reduce_build_result_t* build, cccl_iterator_t in,
+                                                cccl_iterator_t out, cccl_op_t op, cccl_type_info init,
+                                                cccl_init_kind_t init_kind, cccl_determinism_t determinism,
+                                                int cc_major, int cc_minor, const char* cub_path,
+                                                const char* thrust_path, const char* libcudacxx_path,
+                                                const char* ctk_path, cccl_build_config* config);
+
+/* Hands a compiled result to the driver, so that it can run. */
+CCCL_C_API CUresult cccl_device_reduce_load(cccl_device_reduce_build_result_t* build);
 
 /* Enqueues the reduction on `stream`, for a CCCL_RUN_TO_RUN or CCCL_GPU_TO_GPU build. With a null `temp` it only
  * stores the bytes needed, at least 1, in `*temp_bytes`. `temp` is device memory with any contents and alignment.
