@@ -64,8 +64,10 @@ struct DigitOrder {
             // The subtraction wraps the negative NaNs around, to lie above the positive ones.
             const auto moved = static_cast<Bits>(nans.moved_to_top);
             const auto rotated = static_cast<Bits>(BitOrder<Key, false>::place(key) - moved);
-            const Bits rising = rotated > static_cast<Bits>(Plain::all_bits - 2 * moved) ? Plain::all_bits : rotated;
-            return is_descending ? ~rising : rising;
+            const auto any_nan = static_cast<Bits>(Plain::all_bits - 2 * moved + (moved != 0));
+            const Bits rising = smaller(rotated, any_nan);
+            // The key that comes last must have a place of all ones.
+            return is_descending ? ~rising : rising + (Plain::all_bits - any_nan);
         } else {
             return Plain::place(key);
         }
