@@ -33,7 +33,6 @@
     X(cuThreadExchangeStreamCaptureMode, 10010)                                                                        \
     X(cuMemPoolCreate, 11020)                                                                                          \
     X(cuMemPoolSetAttribute, 11020)                                                                                    \
-    X(cuMemPoolGetAttribute, 11020)                                                                                    \
     X(cuMemPoolTrimTo, 11020)                                                                                          \
     X(cuMemAllocFromPoolAsync, 11020)                                                                                  \
     X(cuMemFreeAsync, 11020)                                                                                           \

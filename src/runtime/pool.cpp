@@ -67,50 +67,46 @@ private:
         driver().cuMemPoolSetAttribute_(handle_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes);
     }
 
-    // Returns whether the pool is small now. Memory that enqueued work still needs stays.
-    bool shrink() const {
+    // Memory whose work the program has not yet waited for goes back at its next synchronisation.
+    void shrink() const {
         const RelaxedCapture relaxed;
         keep(kept_bytes);
         driver().cuMemPoolTrimTo_(handle_, kept_bytes);
-        cuuint64_t held_bytes = 0;
-        driver().cuMemPoolGetAttribute_(handle_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &held_bytes);
-        return held_bytes <= kept_bytes;
     }
 
     void note_large_call() {
         const std::lock_guard lock(mutex_);
         const Clock::time_point now = Clock::now();
         const bool is_in_loop = now < std::exchange(idle_from_, now + loop_pause);
-        if (!is_watched_) {
-            try {
-                std::thread([this] { shrink_once_idle(); }).detach();
-            } catch (const std::exception&) {
-                // With no thread to end a loop, the pool stays small.
-                return;
-            }
-            is_watched_ = true;
+        if (!is_in_loop || keeps_everything_)
+            return;
+        try {
+            std::thread([this] { shrink_once_idle(); }).detach();
+        } catch (const std::exception&) {
+            // With no thread to end the loop, the pool stays small.
+            return;
         }
-        if (is_in_loop)
-            keep(std::numeric_limits<cuuint64_t>::max());
+        keep(std::numeric_limits<cuuint64_t>::max());
+        keeps_everything_ = true;
     }
 
     void shrink_once_idle() {
         std::unique_lock lock(mutex_);
-        while (is_watched_) {
-            const Clock::time_point wake = Clock::now() < idle_from_ ? idle_from_ : Clock::now() + loop_pause;
+        while (Clock::now() < idle_from_) {
+            const Clock::time_point wake = idle_from_;
             lock.unlock();
             std::this_thread::sleep_until(wake);
             lock.lock();
-            if (is_exiting_)
-                return;
-            is_watched_ = Clock::now() < idle_from_ || !shrink();
         }
+        if (!is_exiting_)
+            shrink();
+        keeps_everything_ = false;
     }
 
     CUmemoryPool handle_ = nullptr;
     std::mutex mutex_;
-    Clock::time_point idle_from_; // unless another large call comes first
-    bool is_watched_ = false;     // by a thread in `shrink_once_idle`
+    Clock::time_point idle_from_;   // unless another large call comes first
+    bool keeps_everything_ = false; // until a thread in `shrink_once_idle` ends it
     bool is_exiting_ = false;
 };
 

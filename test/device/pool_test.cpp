@@ -38,11 +38,12 @@ TEST_CASE("the default pool keeps much memory only during a loop of large calls"
     CHECK(before - free_bytes() >= 1 << 30);
     CHECK(held_after_a_pause() <= allowed_bytes);
 
-    // Many programs wait for their work only by copying its result.
-    REQUIRE_OK(jitprim_radix_sort(nullptr, &sort, nullptr));
-    uint32_t smallest = 0;
-    check(cuMemcpyDtoH(&smallest, sorted.address(), sizeof smallest));
-    CHECK(held_after_a_pause() <= allowed_bytes);
+    // A loop that is only waited for long after it was enqueued.
+    for (int turn = 0; turn < 3; ++turn)
+        REQUIRE_OK(jitprim_radix_sort(nullptr, &sort, nullptr));
+    held_after_a_pause();
+    check(cuStreamSynchronize(nullptr));
+    CHECK(before - free_bytes() <= allowed_bytes);
 }
 
 TEST_CASE("the default pool keeps little after it has run out of memory", "[pool][alone]") {

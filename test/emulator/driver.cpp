@@ -229,11 +229,6 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute /*attr
     return CUDA_SUCCESS;
 }
 
-// The emulated pool keeps nothing.
-CUresult cuMemPoolGetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute /*attribute*/, void* value) {
-    return give(static_cast<cuuint64_t*>(value), cuuint64_t{0});
-}
-
 CUresult cuMemPoolTrimTo(CUmemoryPool /*pool*/, size_t /*kept_bytes*/) {
     return CUDA_SUCCESS;
 }
