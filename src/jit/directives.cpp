@@ -91,7 +91,7 @@ private:
             token += take();
         if (peek() == '"' && (token == "R" || token == "LR" || token == "uR" || token == "UR" || token == "u8R")) {
             const std::string_view rest = text_.substr(at_ + 1);
-            const std::string closing = ")" + std::string(rest.substr(0, rest.find('('))) + "\"";
+            const std::string closing = std::string(")").append(rest.substr(0, rest.find('('))).append("\"");
             move_to(std::min(text_.find(closing, at_), text_.size()) + closing.size());
         }
         return token;
