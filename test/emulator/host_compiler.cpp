@@ -47,8 +47,8 @@ Compiled run_host_compiler(const std::map<std::string, std::string>& files, std:
                            bool cacheable) {
     arguments.insert(arguments.begin(), {EMULATOR_COMPILER, "-o", "output"});
     std::string key =
-        fmt::format("{}{}{}", fmt::join(arguments, "\n"), read_file(EMULATOR_SOURCE_DIR "/intrinsics.hpp"),
-                    read_file(EMULATOR_SOURCE_DIR "/device_api.hpp"));
+        fmt::format("{}{}{}{}", fmt::join(arguments, "\n"), read_file(EMULATOR_SOURCE_DIR "/intrinsics.hpp"),
+                    read_file(EMULATOR_SOURCE_DIR "/device_api.hpp"), read_file(EMULATOR_SOURCE_DIR "/math.hpp"));
     for (const auto& [name, text] : files)
         key += fmt::format("{}\n{}\n{}", name, text.size(), text);
     const fs::path cache = EMULATOR_CACHE_DIR;

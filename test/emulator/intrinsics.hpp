@@ -5,6 +5,7 @@
 
 #include "core/integers.cuh"
 #include "device_api.hpp"
+#include "math.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
 #define __device__
@@ -21,13 +22,6 @@
 
 // The CUDA built-ins that the operators of the tests and examples use.
 using size_t = decltype(sizeof 0);
-
-extern "C" {
-float expf(float) noexcept;
-float fabsf(float) noexcept;
-float fmaxf(float, float) noexcept;
-float fminf(float, float) noexcept;
-}
 
 struct dim3 {
     unsigned x;
