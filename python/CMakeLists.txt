@@ -31,7 +31,7 @@ endif()
 
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/jitprim")
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/jitprim")
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" jitprim/*.py)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" jitprim/*.py jitprim/device)
 foreach(module IN LISTS modules)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${CMAKE_CURRENT_BINARY_DIR}/${module}" SYMBOLIC)
 endforeach()

@@ -1,168 +1,152 @@
-"""Operators: the built-in ones by name, C++ expressions, whole functions in source, and LTO-IR."""
+"""The forms of an operator, and how each splits into code, which is compiled, and numbers, which are not."""
 
 from __future__ import annotations
 
-import functools
-import hashlib
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from . import _core, _toolkit
-from ._dtypes import DType, Primitive, Struct, declarations_of, dtype_of_scalar, identifier, struct
+from ._captures import split_function
+from ._dtypes import NUMBERS, PYTHON_NUMBERS, Number, Struct, identifier, struct, typed_number
+from ._names import name_of_ufunc
+from ._tracing import Traced
 
 
-class Signature(NamedTuple):
-    operands: tuple[DType, ...]
-    result: DType | None
-    """None for an operator that changes its operand."""
-
-
-class Bound(NamedTuple):
-    """An operator for one signature, as the library takes it."""
-
-    native: _core.Operator
-    options: tuple[str, ...] = ()
-
-
-_NAMES = (
-    "sum subtract product divide remainder equal not_equal greater less greater_equal less_equal "
-    "all any logical_not bit_and bit_or bit_xor bit_not identity negate min max"
-).split()
-_ALIASES = {"add": "sum", "multiply": "product", "prod": "product", "logical_and": "all", "logical_or": "any"}
-_FIRST_BUILT_IN_KIND = 2
-BUILT_INS = {name: Bound(_core.builtin(kind)) for kind, name in enumerate(_NAMES, _FIRST_BUILT_IN_KIND)}
-BUILT_INS |= {alias: BUILT_INS[name] for alias, name in _ALIASES.items()}
-GIVE_BOOL = frozenset(
-    "equal not_equal greater less greater_equal less_equal all any logical_and logical_or logical_not".split()
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Operator:
-    """Device code of your own. `op`, `source` and `ltoir` make one, and it can be pickled."""
+class Written(NamedTuple):
+    """The code of an operator from `op`, `source` or `ltoir`."""
 
     name: str | None
     """That of the function. An expression has none."""
     code: str | bytes
     options: tuple[str, ...]
-    state_type: Struct | None
-    state: bytes
-    _bound: dict[Signature, Bound] = field(default_factory=dict, repr=False)
+    constants: tuple[tuple[str, str], ...]
+    """The name of each keyword, and that of its type as `typed_number` gives it."""
+
+    def state(self) -> Struct | None:
+        fields = {name: PYTHON_NUMBERS.get(type_name) or NUMBERS[type_name] for name, type_name in self.constants}
+        return struct(**fields) if fields else None
+
+
+Code = str | Written | Traced
+"""All that a kernel depends on. It is hashable, can be pickled, and is equal in every process."""
+
+
+class Operator:
+    """Device code of your own. `op`, `source` and `ltoir` make one, and it can be pickled."""
+
+    __slots__ = ("code", "values")
+    code: Written | Traced
+    values: tuple[Number, ...]
+
+    def __init__(self, *parts: Any) -> None:
+        """Takes what `split` gives, or what a pickle holds."""
+        self.code, self.values = parts if len(parts) == 2 else _unpickled(*parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Operator, (self.name, self.code, self.options, self.state_type, self.state)
+        # Plain values, so that no pickle names a class that may move.
+        return Operator, (*self.code, self.values)
 
-    def _bind(self, signature: Signature) -> Bound:
-        return self._bound.get(signature) or self._bound.setdefault(signature, self._make(signature))
-
-    def _make(self, signature: Signature) -> Bound:
-        name, code, options = self.name, self.code, self.options
-        if name is None:
-            name, code = _spell_expression(code, signature, self.state_type)
-        if isinstance(code, str) and re.search(r"#\s*include\s*.cuda_(fp|bf)16", code):
-            options += (_toolkit.include_option(),)
-        native = _core.function(name.encode(), code.encode() if isinstance(code, str) else code, isinstance(code, str))
-        if self.state_type is not None:
-            native = _core.with_state(native, _core.value(self.state, self.state_type.native))
-        return Bound(native, options)
+    def __repr__(self) -> str:
+        if isinstance(self.code, Traced):
+            return f"<a traced function with the numbers {self.values}>"
+        name, code, _, constants = self.code
+        form = f"op({code!r}" if name is None else f"{'source' if isinstance(code, str) else 'ltoir'}({name!r}, ..."
+        keywords = (f", {keyword}={number!r}" for (keyword, _), number in zip(constants, self.values, strict=True))
+        return f"jitprim.{form}{''.join(keywords)})"
 
 
 # Pickles name it by this.
 Operator.__module__ = "jitprim"
 
+OperatorLike = str | Operator | Callable[..., Any]
+"""The name of a built-in operator, a Python function, or an operator from `op`, `source` or `ltoir`."""
+
+
+def _unpickled(*parts: Any) -> tuple[Written | Traced, tuple[Number, ...]]:
+    *code, values = parts
+    if not isinstance(values, bytes):
+        return Written(*code) if len(code) == len(Written._fields) else Traced(*code), values
+    # Version 0.1 kept the constants as a struct and its bytes, with Python's numbers as int64 and float64.
+    name, text, options, state = code
+    constants, numbers = [], []
+    for (keyword, dtype), offset in zip(state.fields.items(), state.offsets, strict=True) if state else ():
+        constants.append((keyword, {"float64": "float", "int64": "int"}.get(dtype.name, dtype.name)))
+        numbers.append(dtype.unpack(values[offset : offset + dtype.size]))
+    return Written(name, text, options, tuple(constants)), tuple(numbers)
+
 
 # The first three have a meaning in an expression. The others are kept for keywords of `op`, `source` and `ltoir`.
-_RESERVED_NAMES = {"a", "b", "result", "options", "dtype", "name", "headers"}
+_RESERVED_NAMES = frozenset(("a", "b", "result", "options", "dtype", "name", "headers"))
 
 
-def _state_of(constants: Mapping[str, Any]) -> tuple[Struct | None, bytes]:
-    if taken := constants.keys() & _RESERVED_NAMES:
-        raise ValueError(f"{min(taken)} is a reserved name: give the constant another")
-    if not constants:
-        return None, b""
-    dtype = struct(**{name: dtype_of_scalar(value, name) for name, value in constants.items()})
-    return dtype, dtype.checked_pack("the constants", constants)
-
-
-OperatorLike = str | Operator
-"""The name of a built-in operator, or an operator of your own."""
-
-
-def _widened(dtype: DType) -> str:
-    """16-bit floats are floats in an expression, since their own arithmetic with literals is ambiguous."""
-    return "float" if isinstance(dtype, Primitive) and dtype.declarations else dtype.spelling
-
-
-# NVRTC has no <math.h>.
-_MATH_CONSTANTS = """#ifndef INFINITY
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
-#endif"""
-
-
-@functools.lru_cache(maxsize=1024)
-def _spell_expression(text: str, signature: Signature, state: Struct | None) -> tuple[str, str]:
-    """The name and the source of a function that evaluates `text`."""
-    name = "op_" + hashlib.sha256(repr((text, signature, state)).encode()).hexdigest()[:16]
-    operands = list(zip("ab", signature.operands, strict=False))
-    constants = state.fields.items() if state else ()
-    lines = [f"const {_widened(dtype)} {constant} = jitprim_state->{constant};" for constant, dtype in constants]
-    parameters = [f"const {state.spelling}* jitprim_state"] if state else []
-    # The text has lines of its own, so that a comment in it ends there and the compiler's messages point into it.
-    quoted = f'\n#line 1 "expression"\n{text}\n;'
-    if (result := signature.result) is None:
-        parameters += [f"{dtype.spelling}* jitprim_{operand}" for operand, dtype in operands]
-        lines += [f"auto& {operand} = *jitprim_{operand};" for operand, _ in operands] + [quoted]
-    else:
-        parameters += [f"const {dtype.spelling}* jitprim_{operand}" for operand, dtype in operands]
-        parameters += [f"{result.spelling}* jitprim_result"]
-        lines += [f"const {_widened(dtype)} {operand} = *jitprim_{operand};" for operand, dtype in operands]
-        lines += [f"using result = {_widened(result)};", f"*jitprim_result = [&]() -> result {{ return{quoted} }}();"]
-    used = (dtype for dtype in (*signature.operands, result, state) if dtype is not None)
-    head = f'extern "C" __device__ void {name}({", ".join(parameters)}) {{'
-    return name, "\n".join((*declarations_of(*used), _MATH_CONSTANTS, head, *lines, "}\n"))
+def _operator(name: str | None, code: str | bytes, options: Sequence[str], state: dict[str, Any]) -> Operator:
+    if isinstance(options, str):
+        raise TypeError("options is a list of strings, one for each option")
+    constants, numbers = [], []
+    for keyword, value in state.items():
+        if keyword in _RESERVED_NAMES:
+            raise ValueError(f"{keyword} is a reserved name: give the constant another")
+        type_name, number = typed_number(value, identifier(keyword))
+        if type(number) is int and type_name == "int" and not -(2**63) <= value < 2**63:
+            if not 0 <= value < 2**64:
+                raise ValueError(f"{keyword}: {value} fits neither int64 nor uint64")
+            type_name = "uint64"
+        constants.append((keyword, type_name))
+        numbers.append(number)
+    return Operator(Written(name, code, tuple(options), tuple(constants)), tuple(numbers))
 
 
 def op(expression: str, /, **state: Any) -> Operator:
     """An operator from a CUDA C++ expression of the operands `a` and `b`, such as `op("a > limit", limit=3)`.
 
     It takes its types from the call. Each keyword is a constant of the expression, and another `op` that differs only
-    in their values compiles nothing. A NumPy scalar keeps its type, and a Python number is a bool, a long long or a
-    double: compare float32 items with `np.float32(0.1)`, not with `0.1`.
+    in their values compiles nothing. A NumPy scalar keeps its type, a Python float takes that of the float operands,
+    and a Python int is a long long. Integers compare by value, whatever their signs.
 
     Braces make a struct, as in `op("{a.sum + b.sum, a.count + b.count}")`, and `result` names its type.
     """
+    if not isinstance(expression, str):
+        raise TypeError("expression must be C++ text. A Python function is an operator as it is, without op()")
     if not expression.strip():
         raise ValueError("the expression is empty")
-    return Operator(None, expression, (), *_state_of(state))
+    return _operator(None, expression, (), state)
 
 
 def source(name: str, text: str, /, *, options: Sequence[str] = (), **state: Any) -> Operator:
     """The function `name` in the CUDA C++ `text`, compiled with the NVRTC `options` of all operators in the call.
 
     It is `extern "C" __device__ void`, and takes pointers: to a struct of the keywords if there are any, to each
-    operand, and to the result. Nothing checks that their types are those of the call.
+    operand, and to the result. In that struct, Python's numbers are bool, long long and double.
     """
-    if isinstance(options, str):
-        raise TypeError("options is a list of strings, one for each option")
-    return Operator(identifier(name), text, tuple(options), *_state_of(state))
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str of CUDA C++, not a {type(text).__name__}")
+    return _operator(identifier(name), text, options, state)
 
 
-def ltoir(name: str, code: bytes, /, **state: Any) -> Operator:
-    """The function `name` in the LTO-IR `code`. Its form is as for `source`."""
-    return Operator(identifier(name), bytes(code), (), *_state_of(state))
+def ltoir(name: str, code: bytes, /, *, options: Sequence[str] = (), **state: Any) -> Operator:
+    """The function `name` in the LTO-IR `code`. Its form is as for `source`.
+
+    `options` are NVRTC's, as for `source`. Those that concern floats, such as `--fmad=false`, apply when it is linked.
+    """
+    return _operator(identifier(name), bytes(code), options, state)
 
 
-def bind(name: str, operator: OperatorLike, operands: tuple[DType, ...], result: DType | None) -> Bound:
-    """`operator` for these types, or an error that names the argument `name`."""
+def is_operator(given: object) -> bool:
+    return isinstance(given, (str, Operator)) or callable(given)
+
+
+def split(operator: OperatorLike, operands: int | None = None, name: str = "op") -> tuple[Code, tuple[Number, ...]]:
+    """The code of an operator, and the numbers that it holds now. Errors name the argument `name`.
+
+    A function is given so many `operands`: by default, one for each parameter that has no default value.
+    """
+    if isinstance(operator, str):
+        return operator, ()
     if isinstance(operator, Operator):
-        return operator._bind(Signature(operands, result))
-    if not isinstance(operator, str):
-        raise TypeError(f"{name} must be a name, or come from jitprim.op, source or ltoir, not {operator!r}")
-    if operator not in BUILT_INS:
-        raise ValueError(f"{name}: {operator!r} is none of {', '.join(BUILT_INS)}. An expression goes in jitprim.op()")
-    if not isinstance(operands[0], Primitive):
-        raise TypeError(f"{name}: {operator!r} is not defined for {operands[0]}. Write it with jitprim.op()")
-    return BUILT_INS[operator]
+        return operator.code, operator.values
+    if not callable(operator):
+        raise TypeError(
+            f"{name} must be a name, a function, or come from jitprim.op, source or ltoir, not {operator!r}"
+        )
+    if known := name_of_ufunc(operator):
+        return known, ()
+    return split_function(operator, operands, name)

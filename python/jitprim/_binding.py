@@ -1,0 +1,261 @@
+"""Binds the code of an operator to the types of a call: picks the result's type, and a built-in or a device function.
+
+Everything here is pure, and its caller caches it. Errors name the argument `name`. `x64` is false for JAX's default
+mode, in which a result that nobody chose a type for has 32 bits.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from . import _toolkit
+from ._dtypes import DType, Number, Primitive, Struct, bool_, float64, int64, is_integer, uint32, uint64
+from ._expressions import Signature, refusing_floats, spell_expression
+from ._lowering import Lowering
+from ._names import Named, look_up
+from ._operators import Code, Written
+from ._promotion import in_32_bits, loses_kind, promote, widened
+from ._tracing import Traced, record
+from ._ufuncs import COMPARISONS, UFUNCS, result_type, working_type
+
+
+def _no_state(numbers: Sequence[Number]) -> bytes:
+    return b""
+
+
+class Bound(NamedTuple):
+    """An operator for one signature, as the C API takes it."""
+
+    operands: tuple[DType, ...]
+    """What the operands must be converted to first. That differs from their own types only for a built-in."""
+    result: DType | None
+    """None for an operator that changes its operand."""
+    builtin: str | None = None
+    """The name of its enumerator. If there is none, the operator is the function `name` in `code`."""
+    name: str = ""
+    code: str | bytes = ""
+    options: tuple[str, ...] = ()
+    state: Struct | None = None
+    pack: Callable[[Sequence[Number]], bytes] = _no_state
+    """Makes the state of the numbers that `split` gives."""
+    is_generated: bool = False
+    """Whether `name` is a hash of what the function means."""
+
+
+class Fold(NamedTuple):
+    """An operator that combines items, and the types around it."""
+
+    op: Bound
+    accumulator: DType
+    result: DType
+    enter: Bound | None
+    """Leads from an item to the accumulator, where the C API cannot by itself."""
+    leave: Bound | None
+    """Leads from the accumulator to the result, likewise."""
+    identity: bytes | None
+    """The total of no items, for a name that the C API has no built-in for."""
+
+
+def _written(code: Written, operands: tuple[DType, ...], result: DType | None, is_asked: bool = True) -> Bound:
+    name, text, options, state = code.name, code.code, code.options, code.state()
+    if name is None:
+        name, text = spell_expression(code, Signature(operands, result))
+        if not is_asked and result is not None and result.kind in "biu":
+            options += (f"-D{refusing_floats(name)}",)
+    if isinstance(text, str) and re.search(r"#\s*include\s*.cuda_(fp|bf)16", text):
+        options += (_toolkit.include_option(),)
+    pack = state.pack_fields if state else _no_state
+    return Bound(operands, result, None, name, text, options, state, pack, is_generated=code.name is None)
+
+
+def _lowered(lowering: Lowering, operands: tuple[DType, ...], result: DType | None) -> Bound:
+    name, text = lowering.function(result or operands[0], in_place=result is None)
+    state, pack = lowering.state() or (None, _no_state)
+    return Bound(operands, result, None, name, text, (), state, pack, is_generated=True)
+
+
+def _from_python(function: Callable[..., Any], operands: tuple[DType, ...], result: DType, name: str) -> Bound:
+    """One of this module's own functions as an operator."""
+    traced = Traced(tuple(record(function, len(operands), name, has_literals=True).steps))
+    return _lowered(Lowering(traced, operands, name), operands, result)
+
+
+def conversion(source: DType, target: DType, name: str = "dtype") -> Bound:
+    """The operator that converts as astype() does. Structs convert field by field."""
+    if isinstance(source, Primitive) and isinstance(target, Primitive):
+        return Bound((source,), target, "CCCL_IDENTITY")
+    if isinstance(source, Struct) != isinstance(target, Struct):
+        raise TypeError(f"{name}: {source} does not convert to {target} by itself. Use jitprim.map()")
+    return _from_python(lambda item: item, (source,), target, name)
+
+
+def _with_room_for(wanted: DType, ufunc: str, operands: tuple[DType, ...]) -> tuple[DType, ...]:
+    """The types in which a named operator takes its operands, so that it cuts off nothing that `wanted` can hold."""
+    common = functools.reduce(promote, operands)
+    are_whole = all(dtype.kind in "biu" for dtype in operands)
+    if is_integer(wanted) and are_whole:
+        if common is float64:
+            return (wanted if wanted.size == 8 else int64,) * len(operands)
+        roomy = promote(common, wanted) if wanted.size > common.size or common is bool_ else common
+        return (int64 if roomy is float64 else roomy,) * len(operands)
+    stays_whole = "f" not in UFUNCS[ufunc].spellings or (are_whole and ufunc in ("floor_divide", "remainder"))
+    if wanted.kind not in "fc" or stays_whole:
+        return operands
+    roomy = promote(common, wanted)
+    return (roomy,) * len(operands) if roomy.kind in UFUNCS[ufunc].spellings else operands
+
+
+def _in_halves(sign: int, types: tuple[DType, ...]) -> Callable[..., Any]:
+    """a + b or a - b of 64-bit integers, as a float64. Their halves neither wrap nor lose digits before they meet."""
+
+    def combine(*operands: Any) -> Any:
+        highs = [x.astype(int64 if dtype.size < 8 else dtype) >> 32 for x, dtype in zip(operands, types, strict=True)]
+        high_a, high_b = (high.astype(float64) for high in highs)
+        low_a, low_b = (operand.astype(uint32).astype(float64) for operand in operands)
+        return (high_a + sign * high_b) * 2**32 + (low_a + sign * low_b)
+
+    return combine
+
+
+def _named(operator: str, operands: tuple[DType, ...], wanted: DType | None, name: str, x64: bool) -> Bound:
+    ufunc, builtin, _ = look_up(operator, len(operands), name)
+    if ufunc == "identity":
+        return conversion(operands[0], wanted or operands[0], name)
+    for dtype in (*operands, wanted):
+        if isinstance(dtype, Struct):
+            raise TypeError(f"{name}: {operator!r} is not defined for {dtype}. Write a function of its fields")
+
+    is_test = ufunc in COMPARISONS or ufunc.startswith("logical")
+    taken = operands if wanted is None or is_test else _with_room_for(wanted, ufunc, operands)
+    # True division, cut down to an integer, is C's division, which also keeps all 64 bits.
+    is_whole_division = ufunc == "divide" and wanted is not None and is_integer(wanted) and is_integer(taken[0])
+    working = taken[0] if is_whole_division and len(set(taken)) == 1 else working_type(ufunc, taken)
+    if working is None:
+        raise TypeError(f"{name}: {operator!r} is not defined for {' and '.join(map(str, dict.fromkeys(operands)))}")
+    natural = result_type(ufunc, working)
+    result = wanted or (natural if x64 else in_32_bits(natural))
+
+    are_long = working is float64 and all(dtype.kind in "iu" for dtype in operands) and {int64, uint64} & {*operands}
+    if are_long and wanted is not None and ufunc in ("add", "subtract"):
+        return _from_python(_in_halves(1 if ufunc == "add" else -1, operands), operands, result, name)
+    if builtin and all(isinstance(dtype, Primitive) for dtype in (*operands, result)) and not (are_long and is_test):
+        return Bound((working,) * len(operands), result, _built_in(Named(ufunc, builtin), working))
+
+    def apply(*items: Any) -> Any:
+        return items[0]._recording.add(ufunc, *(item.astype(dtype) for item, dtype in zip(items, taken, strict=True)))
+
+    return _from_python(apply, operands, result, name)
+
+
+# Without NaNs the two kinds of extremes are one, and share their kernels. C's ~ leaves a true bool true.
+_WITHOUT_NANS = {"minimum": "CCCL_MINIMUM", "maximum": "CCCL_MAXIMUM"}
+
+
+def _built_in(named: Named, working: DType) -> str | None:
+    if named.ufunc == "invert" and working is bool_:
+        return "CCCL_LOGICAL_NOT"
+    return named.builtin if working.kind == "f" else _WITHOUT_NANS.get(named.ufunc, named.builtin)
+
+
+def bind_map(
+    code: Code, operands: tuple[DType, ...], wanted: DType | None, name: str = "op", x64: bool = True
+) -> Bound:
+    """An operator that gives `wanted`, or else the type that NumPy would give."""
+    if isinstance(code, str):
+        return _named(code, operands, wanted, name, x64)
+    if isinstance(code, Traced):
+        lowering = Lowering(code, operands, name)
+        result = wanted or lowering.result_type()
+        return _lowered(lowering, operands, result if wanted or x64 else in_32_bits(result))
+    if wanted is not None:
+        return _written(code, operands, wanted)
+    # Only the compiler knows the type of an expression, and only its author that of a whole function.
+    if len(set(operands)) > 1 and (code.name is not None or any(isinstance(dtype, Struct) for dtype in operands)):
+        raise TypeError(f"dtype is needed, since {name} has operands of {operands[0]} and {operands[1]}")
+    common = functools.reduce(promote, operands)
+    return _written(code, operands, common if x64 else in_32_bits(common), is_asked=False)
+
+
+def _sorts_before(a: Any, b: Any) -> Any:
+    """NumPy's order of complex numbers: by their parts, with those that have a NaN last."""
+    ranks = [2 * (x.real != x.real) + (x.imag != x.imag) for x in (a, b)]
+    by_parts = (a.real < b.real) | (~(a.real > b.real) & (a.imag < b.imag))
+    return (ranks[0] < ranks[1]) | ((ranks[0] == ranks[1]) & by_parts)
+
+
+def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Bound:
+    """A predicate or a comparison, which gives a bool."""
+    if code in ("less", "greater") and [dtype.kind for dtype in operands] == ["c", "c"]:
+        order = _sorts_before if code == "less" else lambda a, b: _sorts_before(b, a)
+        return _from_python(order, operands, bool_, name)
+    return bind_map(code, operands, bool_, name)
+
+
+def bind_update(code: Code, item: DType, name: str = "op") -> Bound:
+    """An operator that changes an item in memory. A Python function returns the new item."""
+    if isinstance(code, str):
+        raise TypeError(f'{name}: no name serves here. Give a function, or an expression such as jitprim.op("a *= 2")')
+    if isinstance(code, Written):
+        return _written(code, (item,), None)
+    lowering = Lowering(code, (item,), name)
+    if loses_kind(natural := lowering.result_type(item), item):
+        raise TypeError(f"{name} gives {natural}, which items of {item} would cut off. Convert it with astype()")
+    return _lowered(lowering, (item,), None)
+
+
+def _default_total(code: Code, items: DType, name: str) -> DType:
+    """The type of the result of a fold that nobody chose one for."""
+    if isinstance(code, Written):
+        return items
+    if isinstance(code, str):
+        ufunc = look_up(code, 2, name).ufunc
+        if ufunc in ("add", "multiply") and items.kind in "biu":
+            return uint64 if items.kind == "u" else int64
+        if ufunc == "divide" and items.kind in "biu":
+            raise TypeError(f"{name} gives floats, which a total of {items} would cut off: give dtype=")
+        return bool_ if ufunc.startswith("logical") else items
+    # The function's result is its next operand, so the total widens until it holds that.
+    total = items
+    while True:
+        accumulator = widened(total)
+        natural = Lowering(code, (accumulator, accumulator), name).result_type(accumulator)
+        if loses_kind(natural, accumulator):
+            raise TypeError(f"{name} gives {natural}, which a total of {items} would cut off: give dtype=")
+        if promote(accumulator, natural) is accumulator:
+            return total
+        total = promote(accumulator, natural)
+
+
+def _accumulator(code: Code, result: DType, name: str) -> DType:
+    if isinstance(code, str):
+        ufunc = look_up(code, 2, name).ufunc
+        if ufunc.startswith("logical"):
+            return bool_
+        if ufunc in ("minimum", "maximum", "fmin", "fmax"):
+            return result
+    # A whole function has its types written into it.
+    return result if isinstance(code, Written) and code.name is not None else widened(result)
+
+
+def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", x64: bool = True) -> Fold:
+    """An operator that combines `items` into `wanted`, or else into the type that NumPy would give."""
+    result = wanted or _default_total(code, items, name)
+    if not (wanted or x64):
+        result = in_32_bits(result)
+    accumulator = _accumulator(code, result, name)
+    operands = accumulator, accumulator
+    if isinstance(code, Written):
+        op = _written(code, operands, accumulator, is_asked=wanted is not None)
+    else:
+        op = bind_map(code, operands, accumulator, name)
+
+    def lead(source: DType, target: DType) -> Bound | None:
+        is_left_to_c = source is target or (isinstance(source, Primitive) and isinstance(target, Primitive))
+        return None if is_left_to_c else conversion(source, target)
+
+    identity = {"add": 0, "multiply": 1}.get(look_up(code, 2, name).ufunc) if isinstance(code, str) else None
+    packed = None if identity is None or op.builtin else accumulator.pack(identity)
+    return Fold(op, accumulator, result, lead(items, accumulator), lead(accumulator, result), packed)

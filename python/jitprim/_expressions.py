@@ -1,0 +1,234 @@
+"""Makes a device function of the C++ expression in `jitprim.op`.
+
+The text stays C++, with two changes that NumPy's rules ask for. Integers compare by value, whatever their signs. A
+Python float takes the type of the float operands, and so does a float literal that is one side of a comparison.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ._dtypes import (
+    Complex,
+    DType,
+    Struct,
+    bfloat16,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    is_integer,
+    is_short_float,
+    primitives_of,
+    uint32,
+    uint64,
+)
+from ._operators import Written
+from ._promotion import promote, widened
+from ._spelling import digest, spell_function, spell_load, spell_rounded, spell_store, spell_type
+
+_TOKEN = re.compile(
+    r"""(?P<comment>//[^\n]*|/\*.*?\*/)
+      | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*'
+      | \.?\d(?:[eEpP][+-]|[\w.'])* | \w+
+      | <<=|>>=|<=>|->|<<|>>|[<>=!+\-*/%&|^]=|&&|\|\||\+\+|--|::|\S""",
+    re.VERBOSE | re.DOTALL,
+)
+_DOUBLE_LITERAL = re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][+-]?\d+)?")
+_COMPARISONS = frozenset("< > <= >= == !=".split())
+# These end one side of a comparison. The empty token is the start or the end of the text.
+_BORDERS = frozenset(("", *", ; ? : && || & | ^".split()))
+_LEFT_BORDERS, _RIGHT_BORDERS = _BORDERS | {"(", "[", "{", "=", "return"}, _BORDERS | {")", "]", "}"}
+
+# NVRTC has no <math.h>.
+_MATH_CONSTANTS = """#ifndef INFINITY
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#endif
+"""
+
+
+class Signature(NamedTuple):
+    operands: tuple[DType, ...]
+    result: DType | None
+    """None for an operator that changes its operand."""
+
+
+class _Text:
+    """An expression's tokens, as far as they are needed to find its comparisons."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._matches = [match for match in _TOKEN.finditer(text) if not match["comment"]]
+        self.tokens = [match[0] for match in self._matches]
+        self._comparisons = set(self._find_comparisons())
+
+    def _at(self, place: int) -> str:
+        return self.tokens[place] if 0 <= place < len(self.tokens) else ""
+
+    def _find_comparisons(self) -> Iterator[int]:
+        """The signs that are not the brackets of a template. With no headers, there are few templates to name."""
+        depth = 0
+        for place, token in enumerate(self.tokens):
+            before = self._at(place - 1)
+            is_template = before.endswith("_cast") or self._at(place - 2) == "::"
+            if token == "<" and (depth or is_template or self._at(place + 1) in ("class", "typename")):
+                depth += 1
+            elif depth and token in (">", ">>"):
+                depth = max(depth - len(token), 0)
+            elif not depth and token in _COMPARISONS:
+                yield place
+
+    def _compared_at(self, place: int) -> set[int]:
+        """The comparisons of which the token at `place`, with its sign, is one whole side."""
+        before, after = place - (2 if self._at(place - 1) in ("-", "+") else 1), place + 1
+        starts = before in self._comparisons or self._at(before) in _LEFT_BORDERS
+        ends = after in self._comparisons or self._at(after) in _RIGHT_BORDERS
+        return self._comparisons & {before, after} if starts and ends else set()
+
+    def _declares(self, name: str) -> bool:
+        """Whether the text may have a variable of its own by that name."""
+        befores = {self._at(place - 1) for place, token in enumerate(self.tokens) if token == name}
+        return any(before == "&" or before.isidentifier() for before in befores - {"return", "else"})
+
+    def rewritten(self, weak: dict[str, str], weakens_literals: bool, has_unsigned: bool) -> str:
+        """With `weak` spellings for constants that are compared, and with the comparisons that need it redirected."""
+        changes: dict[int, str] = {}
+        redirected = {place for place in self._comparisons if has_unsigned and self._at(place + 1) != "0"}
+        for place, token in enumerate(self.tokens):
+            is_literal = weakens_literals and _DOUBLE_LITERAL.fullmatch(token)
+            if (is_literal or (token in weak and not self._declares(token))) and (found := self._compared_at(place)):
+                changes[place] = f"expressions::weak({token})" if is_literal else weak[token]
+                redirected |= found
+        # x < y becomes x < ByValue() < y, which binds to its neighbours exactly as before.
+        changes |= {place: f"{self.tokens[place]} expressions::ByValue() {self.tokens[place]}" for place in redirected}
+        text = self._text
+        for place in sorted(changes, reverse=True):
+            start, end = self._matches[place].span()
+            text = f"{text[:start]} {changes[place]} {text[end:]}"
+        return text
+
+
+def _numbers_used(dtype: DType, tokens: Sequence[str]) -> set[DType]:
+    """The types of a number, or of those fields of a struct that the text names."""
+    if not isinstance(dtype, Struct):
+        return {dtype}
+    return set().union(*(_numbers_used(field, tokens) for name, field in dtype.fields.items() if name in tokens))
+
+
+def _floats_among(numbers: set[DType]) -> set[DType]:
+    return {number.part if isinstance(number, Complex) else number for number in numbers if number.kind in "fc"}
+
+
+def _weak_float(numbers: set[DType]) -> DType:
+    """The type of a Python float among `numbers`. A float32 would lose digits of the wide integers that it met."""
+    floats = _floats_among(numbers)
+    if not floats or float64 in floats or any(is_integer(number) and number.size >= 4 for number in numbers):
+        return float64
+    return floats.pop() if len(floats) == 1 else float32
+
+
+def _held_types(signature: Signature, tokens: Sequence[str]) -> Sequence[DType]:
+    """Two different operands are widened to NumPy's common type, if that is the result's. C++ would pick a narrower."""
+    operands, result = signature
+    if len(set(operands)) == 1 or any(isinstance(dtype, Struct) for dtype in operands):
+        return operands
+    common = promote(*operands)
+    if common is not result:
+        return operands
+    if is_integer(common) and uint32 in operands:
+        return common, common
+    if all(map(is_integer, operands)):
+        is_arithmetic = {*tokens} & {*"+-*/"} and not {*tokens} & {*"%&|^~", "<<", ">>"}
+        return (common, common) if common is float64 and is_arithmetic else operands
+    # An integer stays one, since the text may shift it or index with it.
+    return [common if dtype.kind == common.kind else dtype for dtype in operands]
+
+
+def _constants(code: Written, state: Struct, numbers: set[DType]) -> tuple[list[str], dict[str, str]]:
+    """The lines that define the constants, and how to spell the Python numbers among them in a comparison."""
+    floats, weak_float = _floats_among(numbers), _weak_float(numbers)
+    narrow = next(iter(floats)) if floats in ({float16}, {bfloat16}) else float32
+    lines, weak = [], {}
+    for (name, type_name), dtype, offset in zip(code.constants, state.fields.values(), state.offsets, strict=True):
+        value = stored = spell_load(dtype, "jitprim_state", offset)
+        if type_name == "float":
+            dtype, value = weak_float, spell_rounded(stored, weak_float)
+        elif type_name == "complex":
+            dtype = complex128 if weak_float is float64 else complex64
+        lines.append(f"const {spell_type(dtype)} {name} = {value};")
+        is_mixed = len({number for number in numbers if number.kind != "b"}) > 1
+        if (type_name == "float" and floats and is_mixed) or (type_name == "int" and is_short_float(narrow)):
+            weak[name] = f"expressions::weak({stored}, {spell_rounded(f'static_cast<double>({stored})', narrow)})"
+    return lines, weak
+
+
+def _update(item: DType, text: str) -> list[str]:
+    """The lines that run `text` on an item in memory."""
+    if widened(item) is item:
+        return [f"auto& a = memory::at<{spell_type(item)}>(jitprim_a, 0);", text]
+    held = f"{spell_type(item)} a = {spell_load(item, 'jitprim_a')};"
+    return [held, f"[&] {{{text} }}();", spell_store(item, "jitprim_a", "a")]
+
+
+def _evaluation(result: DType, text: str, switch: str) -> list[str]:
+    """The lines that store the value of `text`. With the macro `switch`, a float may not become an integer."""
+    returned = ["using jitprim_returned = result;"]
+    if result.kind in "biu":
+        returned = [f"#ifdef {switch}", "using jitprim_returned = expressions::Whole<result>;", "#else", *returned]
+        returned.append("#endif")
+    value = f"const result jitprim_value = [&]() -> jitprim_returned {{ return{text} }}();"
+    return [
+        f"using result = {spell_type(result)};",
+        *returned,
+        value,
+        spell_store(result, "jitprim_result", "jitprim_value"),
+    ]
+
+
+def refusing_floats(name: str) -> str:
+    """The macro with which the function `name` does not compile if it would cut a float down to an integer.
+
+    It is no part of the text, so that a plan fits a call whether or not that names the plan's dtype.
+    """
+    return f"{name.upper()}_REFUSES_FLOATS"
+
+
+def spell_expression(code: Written, signature: Signature) -> tuple[str, str]:
+    """The name and the source of a function that evaluates the expression."""
+    assert isinstance(code.code, str)
+    text, state, (operands, result) = _Text(code.code), code.state(), signature
+    numbers = set().union(*(_numbers_used(dtype, text.tokens) for dtype in operands))
+    lines, weak = _constants(code, state, numbers) if state else ([], {})
+    has_unsigned = bool({uint32, uint64} & (numbers | (primitives_of(state) if state else set())))
+    rewritten = text.rewritten(weak, bool(_floats_among(numbers) - {float64}), has_unsigned)
+    # The text has lines of its own, so that a comment in it ends there and the compiler's messages point into it.
+    quoted = f'\n#line 1 "expression"\n{rewritten}\n;'
+
+    # Stored plans know the function by this name. A NumPy scalar of 64 bits is packed as a Python number is.
+    name = f"op_{digest((code.code, signature, state))}"
+    name += "".join(f"_{place}" for place, (_, given) in enumerate(code.constants) if given in _LIKE_PYTHON_NUMBERS)
+    pointers = ["jitprim_state"] * bool(state) + [f"jitprim_{operand}" for operand in "ab"[: len(operands)]]
+    if result is None:
+        lines += _update(operands[0], quoted)
+    else:
+        pointers.append("jitprim_result")
+        for operand, dtype, held in zip("ab", operands, _held_types(signature, text.tokens), strict=False):
+            lines.append(f"const {spell_type(held)} {operand} = {spell_load(dtype, f'jitprim_{operand}')};")
+        lines += _evaluation(result, quoted, refusing_floats(name))
+    function = spell_function(name, pointers, lines, [*operands, *filter(None, [result])])
+    return name, _headers(text.tokens) + _MATH_CONSTANTS + function
+
+
+_LIKE_PYTHON_NUMBERS = ("int64", "float64", "complex128")
+
+
+def _headers(tokens: Sequence[str]) -> str:
+    """The toolkit's headers for 16-bit floats, if the text names a type or a function of theirs."""
+    names = [token for token in tokens if token.startswith("__") or token in ("half", "nv_bfloat16")]
+    if any("bfloat16" in name for name in names):
+        return "#include <cuda_bf16.h>\n"
+    return "#include <cuda_fp16.h>\n" if any("half" in name or name.startswith("__h") for name in names) else ""

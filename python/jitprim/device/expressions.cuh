@@ -1,0 +1,92 @@
+// What makes the C++ text of jitprim.op() follow NumPy's rules.
+namespace expressions {
+
+// clang-format off
+template <class T> constexpr bool is_float = false;
+template <> constexpr inline bool is_float<float> = true;
+template <> constexpr inline bool is_float<double> = true;
+template <class T> constexpr bool is_unsigned = false;
+template <> constexpr inline bool is_unsigned<unsigned> = true;
+template <> constexpr inline bool is_unsigned<unsigned long> = true;
+template <> constexpr inline bool is_unsigned<unsigned long long> = true;
+// clang-format on
+
+// An integer result that nobody asked for.
+template <class T>
+struct Whole {
+    T value;
+
+    Whole() : value() {}
+    template <class Given>
+    Whole(Given given) : value(given) {
+        static_assert(!is_float<Given>,
+                      "the expression gives a float, which an integer result would cut off: give dtype=");
+    }
+    operator T() const { return value; }
+};
+
+// A Python number or a literal that is compared. It is `narrow` beside a float, and exact beside anything else.
+template <class T>
+struct Weak {
+    T exact;
+    float narrow;
+
+    Weak operator-() const { return {-exact, -narrow}; }
+    Weak operator+() const { return *this; }
+};
+
+template <class T>
+Weak<T> weak(T exact, float narrow) {
+    return {exact, narrow};
+}
+
+inline Weak<double> weak(double exact) {
+    return {exact, static_cast<float>(exact)};
+}
+
+// clang-format off
+template <class T, class Other> T beside(T value, Other) { return value; }
+template <class T, class Other> T beside(Weak<T> value, Other) { return value.exact; }
+template <class T> float beside(Weak<T> value, float) { return value.narrow; }
+// clang-format on
+
+// C++ turns a negative integer into a large one when it meets an unsigned one. Here it stays below it.
+template <class Left, class Right, class Test>
+auto compare(Left left, Right right, Test test) -> decltype(left % right, true) {
+    if (is_unsigned<decltype(left % right)> && (left < 0 || right < 0))
+        return test(left < 0 ? -1 : 0, right < 0 ? -1 : 0);
+    return test(left, right);
+}
+
+template <class Left, class Right, class... Test>
+bool compare(Left left, Right right, Test... test) {
+    return (test(left, right) && ...);
+}
+
+// In `x < ByValue() < y`, the first sign only holds on to x, and the second compares.
+struct ByValue {};
+
+template <class T>
+struct Held {
+    T value;
+};
+
+#define JITPRIM_COMPARISON(sign)                                                                                       \
+    template <class Left>                                                                                              \
+    Held<Left> operator sign(Left left, ByValue) {                                                                     \
+        return {left};                                                                                                 \
+    }                                                                                                                  \
+    template <class Left, class Right>                                                                                 \
+    bool operator sign(Held<Left> left, Right right) {                                                                 \
+        return compare(beside(left.value, right), beside(right, left.value), [](auto x, auto y) { return x sign y; }); \
+    }
+
+JITPRIM_COMPARISON(<)
+JITPRIM_COMPARISON(>)
+JITPRIM_COMPARISON(<=)
+JITPRIM_COMPARISON(>=)
+JITPRIM_COMPARISON(==)
+JITPRIM_COMPARISON(!=)
+#undef JITPRIM_COMPARISON
+
+} // namespace expressions
