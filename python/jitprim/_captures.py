@@ -49,6 +49,10 @@ def _is_unchanging(value: Any) -> bool:
     return isinstance(value, numpy.ufunc) or name in FUNCTIONS
 
 
+def _parts_of(partial: functools.partial[Any]) -> list[Any]:
+    return [partial.func, *partial.args, *partial.keywords.values()]
+
+
 def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) -> None:
     """Appends the numbers within `value` to `numbers`, and a description of all the rest to `shape`."""
     kind = type(value)
@@ -56,7 +60,7 @@ def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) ->
         parts = reads.values(value)
         shape += reads, len(parts), value.__kwdefaults__ and tuple(value.__kwdefaults__)
     elif kind is functools.partial:
-        parts = [value.func, *value.args, *value.keywords.values()]
+        parts = _parts_of(value)
         shape += kind, len(parts), tuple(value.keywords)
     elif kind is tuple:
         parts = value
@@ -77,7 +81,7 @@ def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) ->
 
 def _rebuilt(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
     """`value` with `replace` applied to what it holds, in the order of `_survey`. It is copied only if that changes."""
-    make: Callable[[list[Any]], Any]
+    make: Any
     kind: type = type(value)
     if kind is FunctionType and depth < _DEEPEST and (reads := reads_of(value.__code__)):
         try:
@@ -85,7 +89,7 @@ def _rebuilt(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
         except Opaque:
             return value
     elif kind is functools.partial:
-        parts, make = [value.func, *value.args, *value.keywords.values()], functools.partial(_partial_like, value)
+        parts, make = _parts_of(value), functools.partial(_partial_like, value)
     elif kind is tuple:
         parts, make = list(value), kind
     elif kind is MethodType:

@@ -220,9 +220,9 @@ def typed_number(value: Any, name: str) -> tuple[str, Number]:
         # NumPy takes microseconds to print a dtype, and its scalars' classes have the same names.
         return (NUMBERS.get(type(value).__name__) or as_dtype(value.dtype, name)).name, value.item()
     base: Any
-    for base in TYPE_NAMES:
+    for base, type_name in TYPE_NAMES.items():
         if isinstance(value, base):
-            return TYPE_NAMES[base], base(value)
+            return type_name, base(value)
     raise TypeError(f"{name}: a {type(value).__name__} is neither a Python number nor a NumPy scalar")
 
 

@@ -69,7 +69,8 @@ def common_type(types: Iterable[DType | str]) -> DType:
     """As `numpy.result_type`. A key of PYTHON_NUMBERS stands for such a number, which adds a kind but no precision."""
     types = list(types)
     weak = [PYTHON_NUMBERS[name] for name in types if isinstance(name, str)]
-    common: DType = functools.reduce(promote, (dtype for dtype in types if isinstance(dtype, DType)), bool_)
+    strong: list[DType] = [bool_, *(dtype for dtype in types if isinstance(dtype, DType))]
+    common = functools.reduce(promote, strong)
     for default in weak:
         if RANKS[default.kind] > RANKS[common.kind]:
             common = promote(common, complex64) if common.kind == "f" else default

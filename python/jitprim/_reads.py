@@ -49,7 +49,7 @@ class Reads:
     def __init__(self, code: CodeType) -> None:
         found = dict.fromkeys(_paths(code, frozenset(code.co_freevars)))
         # A value that is used whole brings its attributes along.
-        self._paths = [
+        self.paths = [
             (None if is_global else code.co_freevars.index(path[0]), path[0], path[1:])
             for is_global, path in found
             if not any((is_global, path[:length]) in found for length in range(1, len(path)))
@@ -59,7 +59,7 @@ class Reads:
         """What `function` would read if it ran now."""
         values = []
         try:
-            for cell, name, attributes in self._paths:
+            for cell, name, attributes in self.paths:
                 if cell is not None:
                     value = function.__closure__[cell].cell_contents
                 else:
@@ -81,7 +81,7 @@ class Reads:
         """A copy of `function` that reads `values` in the place of those that `values()` gives."""
         remaining = iter(values)
         global_roots, closure_roots = SimpleNamespace(), SimpleNamespace()
-        for cell, name, attributes in self._paths:
+        for cell, name, attributes in self.paths:
             owner = global_roots if cell is None else closure_roots
             *leading, last = name, *attributes
             for attribute in leading:

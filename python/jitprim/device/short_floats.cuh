@@ -1,8 +1,11 @@
 // 16-bit floats, which generated code holds in floats and stores as their bits.
 namespace short_floats {
 
-// The emulator has twins of these three.
-#ifndef JITPRIM_HAS_FLOAT16_CONVERSIONS
+// The emulator cannot run PTX, and brings its own conversions.
+#ifdef JITPRIM_HAS_FLOAT16_CONVERSIONS
+using ::from_float16;
+using ::to_float16;
+#else
 inline float from_float16(unsigned short bits) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
