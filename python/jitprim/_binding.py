@@ -15,10 +15,10 @@ from . import _toolkit
 from ._dtypes import DType, Number, Primitive, Struct, bool_, float64, int64, is_integer, uint32, uint64
 from ._expressions import Signature, refusing_floats, spell_expression
 from ._lowering import Lowering
-from ._names import Named, look_up
+from ._names import look_up
 from ._operators import Code, Written
 from ._promotion import in_32_bits, loses_kind, promote, widened
-from ._tracing import Traced, record
+from ._tracing import Traced, apply_ufunc, record
 from ._ufuncs import COMPARISONS, UFUNCS, result_type, working_type
 
 
@@ -92,20 +92,26 @@ def conversion(source: DType, target: DType, name: str = "dtype") -> Bound:
     return _from_python(lambda item: item, (source,), target, name)
 
 
+# The low bits of their results depend on the low bits of their operands alone.
+_WRAPPING = ("add", "subtract", "multiply", "bitwise_and", "bitwise_or", "bitwise_xor")
+
+
 def _with_room_for(wanted: DType, ufunc: str, operands: tuple[DType, ...]) -> tuple[DType, ...]:
     """The types in which a named operator takes its operands, so that it cuts off nothing that `wanted` can hold."""
     common = functools.reduce(promote, operands)
     are_whole = all(dtype.kind in "biu" for dtype in operands)
-    if is_integer(wanted) and are_whole:
-        if common is float64:
-            return (wanted if wanted.size == 8 else int64,) * len(operands)
-        roomy = promote(common, wanted) if wanted.size > common.size or common is bool_ else common
-        return (int64 if roomy is float64 else roomy,) * len(operands)
-    stays_whole = "f" not in UFUNCS[ufunc].spellings or (are_whole and ufunc in ("floor_divide", "remainder"))
-    if wanted.kind not in "fc" or stays_whole:
-        return operands
     roomy = promote(common, wanted)
-    return (roomy,) * len(operands) if roomy.kind in UFUNCS[ufunc].spellings else operands
+    if is_integer(wanted) and are_whole:
+        if common is float64 and ufunc not in _WRAPPING:
+            return operands
+        if wanted.size <= common.size and is_integer(common):
+            roomy = common
+        return (int64 if roomy is float64 else roomy,) * len(operands)
+    # A quotient or a remainder of integers is no larger than they are, and a float would lose their last digits.
+    stays_whole = are_whole and ufunc in ("floor_divide", "remainder")
+    if wanted is bool_ or stays_whole or roomy.kind not in UFUNCS[ufunc].spellings:
+        return operands
+    return (roomy,) * len(operands)
 
 
 def _in_halves(sign: int, types: tuple[DType, ...]) -> Callable[..., Any]:
@@ -118,6 +124,15 @@ def _in_halves(sign: int, types: tuple[DType, ...]) -> Callable[..., Any]:
         return (high_a + sign * high_b) * 2**32 + (low_a + sign * low_b)
 
     return combine
+
+
+def _built_in(ufunc: str, builtin: str, working: DType) -> str:
+    # C's ~ leaves a true bool true.
+    if ufunc == "invert" and working is bool_:
+        return "CCCL_LOGICAL_NOT"
+    # Without NaNs the two kinds of extremes are one, and share their kernels.
+    plain = {"minimum": "CCCL_MINIMUM", "maximum": "CCCL_MAXIMUM"}
+    return builtin if working.kind == "f" else plain.get(ufunc, builtin)
 
 
 def _named(operator: str, operands: tuple[DType, ...], wanted: DType | None, name: str, x64: bool) -> Bound:
@@ -142,22 +157,14 @@ def _named(operator: str, operands: tuple[DType, ...], wanted: DType | None, nam
     if are_long and wanted is not None and ufunc in ("add", "subtract"):
         return _from_python(_in_halves(1 if ufunc == "add" else -1, operands), operands, result, name)
     if builtin and all(isinstance(dtype, Primitive) for dtype in (*operands, result)) and not (are_long and is_test):
-        return Bound((working,) * len(operands), result, _built_in(Named(ufunc, builtin), working))
+        if ufunc.startswith("logical") and len(set(operands)) == 1:
+            working = operands[0]
+        return Bound((working,) * len(operands), result, _built_in(ufunc, builtin, working))
 
     def apply(*items: Any) -> Any:
-        return items[0]._recording.add(ufunc, *(item.astype(dtype) for item, dtype in zip(items, taken, strict=True)))
+        return apply_ufunc(ufunc, *(item.astype(dtype) for item, dtype in zip(items, taken, strict=True)))
 
     return _from_python(apply, operands, result, name)
-
-
-# Without NaNs the two kinds of extremes are one, and share their kernels. C's ~ leaves a true bool true.
-_WITHOUT_NANS = {"minimum": "CCCL_MINIMUM", "maximum": "CCCL_MAXIMUM"}
-
-
-def _built_in(named: Named, working: DType) -> str | None:
-    if named.ufunc == "invert" and working is bool_:
-        return "CCCL_LOGICAL_NOT"
-    return named.builtin if working.kind == "f" else _WITHOUT_NANS.get(named.ufunc, named.builtin)
 
 
 def bind_map(
@@ -240,6 +247,16 @@ def _accumulator(code: Code, result: DType, name: str) -> DType:
     return result if isinstance(code, Written) and code.name is not None else widened(result)
 
 
+_COMPLEX_IDENTITIES = {
+    "add": 0,
+    "multiply": 1,
+    "minimum": complex("inf+infj"),
+    "maximum": complex("-inf-infj"),
+    "fmin": complex("nan"),
+    "fmax": complex("nan"),
+}
+
+
 def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", x64: bool = True) -> Fold:
     """An operator that combines `items` into `wanted`, or else into the type that NumPy would give."""
     result = wanted or _default_total(code, items, name)
@@ -256,6 +273,6 @@ def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", 
         is_left_to_c = source is target or (isinstance(source, Primitive) and isinstance(target, Primitive))
         return None if is_left_to_c else conversion(source, target)
 
-    identity = {"add": 0, "multiply": 1}.get(look_up(code, 2, name).ufunc) if isinstance(code, str) else None
+    identity = _COMPLEX_IDENTITIES.get(look_up(code, 2, name).ufunc) if isinstance(code, str) else None
     packed = None if identity is None or op.builtin else accumulator.pack(identity)
     return Fold(op, accumulator, result, lead(items, accumulator), lead(accumulator, result), packed)

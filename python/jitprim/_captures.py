@@ -17,7 +17,18 @@ from typing import Any, NamedTuple, NoReturn
 
 from ._dtypes import NUMBERS, TYPE_NAMES, DType, Number, typed_number
 from ._reads import Opaque, reads_of
-from ._tracing import ARITHMETIC, FUNCTIONS, OTHER_OPERATORS, Deferred, StandIn, Step, Traced, cast, record
+from ._tracing import (
+    ARITHMETIC,
+    FUNCTIONS,
+    OTHER_OPERATORS,
+    Deferred,
+    StandIn,
+    Step,
+    Traced,
+    cast,
+    operand_count,
+    record,
+)
 
 # Functions that call each other in a circle end here.
 _DEEPEST = 8
@@ -39,14 +50,15 @@ def _is_number_class(given: object) -> bool:
 
 def _is_unchanging(value: Any) -> bool:
     """Whether it is the same on every run, and what it returns depends on its arguments alone."""
-    if isinstance(value, BuiltinFunctionType) and value.__module__ in ("math", "_operator"):
+    if type(value) is BuiltinFunctionType and value.__module__ in ("math", "_operator"):
         return not value.__name__.startswith("is_")
     if isinstance(value, DType) or _is_number_class(value):
         return True
-    numpy, name = sys.modules.get("numpy"), getattr(value, "__name__", None)
-    if numpy is None or not isinstance(name, str) or vars(numpy).get(name) is not value:
+    numpy = sys.modules.get("numpy")
+    if numpy is None or type(value) not in (numpy.ufunc, type(numpy.where)):
         return False
-    return isinstance(value, numpy.ufunc) or name in FUNCTIONS
+    name = getattr(value, "__name__", "")
+    return vars(numpy).get(name) is value and (type(value) is numpy.ufunc or name in FUNCTIONS)
 
 
 def _parts_of(partial: functools.partial[Any]) -> list[Any]:
@@ -81,19 +93,23 @@ def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) ->
 
 def _rebuilt(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
     """`value` with `replace` applied to what it holds, in the order of `_survey`. It is copied only if that changes."""
-    make: Any
+    make: Callable[[list[Any]], Any]
     kind: type = type(value)
     if kind is FunctionType and depth < _DEEPEST and (reads := reads_of(value.__code__)):
         try:
-            parts, make = reads.values(value), functools.partial(reads.replaced, value)
+            parts = reads.values(value)
         except Opaque:
             return value
+        make = functools.partial(reads.replaced, value)
     elif kind is functools.partial:
-        parts, make = _parts_of(value), functools.partial(_partial_like, value)
+        parts = _parts_of(value)
+        make = functools.partial(_partial_like, value)
     elif kind is tuple:
-        parts, make = list(value), kind
+        parts = list(value)
+        make = tuple
     elif kind is MethodType:
-        parts, make = [value.__func__], functools.partial(_method_like, value)
+        parts = [value.__func__]
+        make = functools.partial(_method_like, value)
     else:
         return _casting(value) if _is_number_class(value) else replace(value)
     new_parts = [_rebuilt(part, replace, depth + 1) for part in parts]
@@ -193,7 +209,7 @@ def _recipe_of(function: Callable[..., Any], count: int, operands: int | None, n
     stand_ins = (_Captured(arithmetic, count, place) for place in range(count))
     try:
         copy = _rebuilt(function, lambda value: next(stand_ins) if type(value) in _NUMBER_CLASSES else value)
-        recording = record(copy, operands, name, has_literals=True)
+        recording = record(copy, operands or operand_count(function), name, has_literals=True)
     except Exception:  # noqa: BLE001
         # A mistake of the function's own shows again when it runs on the real numbers.
         return None
@@ -207,9 +223,10 @@ def _known_recipe(function: Callable[..., Any], numbers: list[Any], operands: in
     shape: list[Any] = [operands]
     try:
         _survey(function, shape, numbers)
-        return _recipes[tuple(shape)]
     except Opaque:
         return None
+    try:
+        return _recipes[tuple(shape)]
     except KeyError:
         if len(_recipes) >= _MOST_RECIPES:
             _recipes.clear()
@@ -223,7 +240,8 @@ def split_function(function: Callable[..., Any], operands: int | None, name: str
             numbers.append(compute(*[numbers[place] for place in places]))
         steps, state = recipe.steps, [numbers[place] for place in recipe.state_places]
     else:
-        recording = record(_rebuilt(function, lambda value: value), operands, name, has_literals=False)
+        copy = _rebuilt(function, lambda value: value)
+        recording = record(copy, operands or operand_count(function), name, has_literals=False)
         steps, state = tuple(recording.steps), recording.state
     if not state:
         return Traced(steps), ()

@@ -217,6 +217,8 @@ def typed_number(value: Any, name: str) -> tuple[str, Number]:
     if is_symbolic_integer(value):
         return "int", value
     if hasattr(value, "dtype") and hasattr(value, "item") and all(length == 1 for length in value.shape):
+        if getattr(value, "requires_grad", False):
+            raise TypeError(f"{name}: no gradient flows to a constant of an operator. Give it as x.item()")
         # NumPy takes microseconds to print a dtype, and its scalars' classes have the same names.
         return (NUMBERS.get(type(value).__name__) or as_dtype(value.dtype, name)).name, value.item()
     base: Any

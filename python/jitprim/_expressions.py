@@ -31,7 +31,7 @@ from ._promotion import promote, widened
 from ._spelling import digest, spell_function, spell_load, spell_rounded, spell_store, spell_type
 
 _TOKEN = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?\*/)
+    r"""(?P<comment>//[^\n]*|\#[^\n]*|/\*.*?\*/)
       | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*'
       | \.?\d(?:[eEpP][+-]|[\w.'])* | \w+
       | <<=|>>=|<=>|->|<<|>>|[<>=!+\-*/%&|^]=|&&|\|\||\+\+|--|::|\S""",
@@ -39,9 +39,12 @@ _TOKEN = re.compile(
 )
 _DOUBLE_LITERAL = re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][+-]?\d+)?")
 _COMPARISONS = frozenset("< > <= >= == !=".split())
+_CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 # These end one side of a comparison. The empty token is the start or the end of the text.
 _BORDERS = frozenset(("", *", ; ? : && || & | ^".split()))
 _LEFT_BORDERS, _RIGHT_BORDERS = _BORDERS | {"(", "[", "{", "=", "return"}, _BORDERS | {")", "]", "}"}
+
+_LIKE_PYTHON_NUMBERS = ("int64", "float64", "complex128")
 
 # NVRTC has no <math.h>.
 _MATH_CONSTANTS = """#ifndef INFINITY
@@ -74,7 +77,7 @@ class _Text:
         depth = 0
         for place, token in enumerate(self.tokens):
             before = self._at(place - 1)
-            is_template = before.endswith("_cast") or self._at(place - 2) == "::"
+            is_template = before in _CASTS or self._at(place - 2) == "::"
             if token == "<" and (depth or is_template or self._at(place + 1) in ("class", "typename")):
                 depth += 1
             elif depth and token in (">", ">>"):
@@ -221,9 +224,6 @@ def spell_expression(code: Written, signature: Signature) -> tuple[str, str]:
         lines += _evaluation(result, quoted, refusing_floats(name))
     function = spell_function(name, pointers, lines, [*operands, *filter(None, [result])])
     return name, _headers(text.tokens) + _MATH_CONSTANTS + function
-
-
-_LIKE_PYTHON_NUMBERS = ("int64", "float64", "complex128")
 
 
 def _headers(tokens: Sequence[str]) -> str:

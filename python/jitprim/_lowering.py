@@ -92,6 +92,7 @@ class Lowering:
         self._lines: list[str] = []
         # Each use of a captured number has a field of the state, in the type that it has there.
         self._state: dict[str, DType] = {}
+        self._state_size = 0
         self._conversions: list[tuple[int, _constants.Conversion]] = []
         values: dict[int, Value] = {}
         for place in _live_places(traced.steps):
@@ -247,9 +248,11 @@ class Lowering:
     def _constant(self, number: Host, dtype: DType, convert: _constants.Conversion) -> Device:
         if number.place is None:
             return self._define(spell_number(convert(number.literal), dtype), dtype)
-        self._state[f"f{len(self._state)}"] = widened(dtype)
+        field = self._state[f"f{len(self._state)}"] = widened(dtype)
+        offset = self._state_size + -self._state_size % field.alignment
+        self._state_size = offset + field.size
         self._conversions.append((number.place, convert))
-        return self._define(spell_load(widened(dtype), "state", struct(**self._state).offsets[-1]), dtype)
+        return self._define(spell_load(field, "state", offset), dtype)
 
     def _convert(self, value: Scalar, dtype: DType) -> Device:
         """As astype(), except that a Python integer must fit an integer type."""

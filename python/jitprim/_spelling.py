@@ -1,7 +1,7 @@
 """The C++ that expressions and traced functions share: types, loads, stores, and the frame of a device function.
 
-It includes no header, since a header costs more time to compile than a whole kernel. What C++ lacks comes from the files
-in device/, each of which holds one namespace and is pasted in only where that is used.
+It includes no header, since a header costs more time to compile than a whole kernel. What C++ lacks comes from the
+files in device/, each of which holds one namespace and is pasted in only where that is used.
 """
 
 from __future__ import annotations

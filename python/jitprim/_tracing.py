@@ -75,12 +75,12 @@ class Recording:
         return self.add("state", detail=str(len(self.state) - 1))._place
 
 
-def _operand_count(function: Any) -> int:
+def operand_count(function: Any) -> int:
     """The number of parameters that have no default value. A function of any number, such as max, gets two."""
     if type(function) is FunctionType and function.__code__.co_argcount:
-        return function.__code__.co_argcount - len(function.__defaults__ or ())
+        return max(function.__code__.co_argcount - len(function.__defaults__ or ()), 1)
     if type(function) is MethodType and type(function.__func__) is FunctionType:
-        return _operand_count(function.__func__) - 1
+        return max(operand_count(function.__func__) - 1, 1)
     if isinstance(function, type) or hasattr(function, "nin"):
         return getattr(function, "nin", 1)
     try:
@@ -90,9 +90,8 @@ def _operand_count(function: Any) -> int:
     return sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters) or 2
 
 
-def record(function: Callable[..., Any], operands: int | None, name: str, has_literals: bool) -> Recording:
+def record(function: Callable[..., Any], operands: int, name: str, has_literals: bool) -> Recording:
     recording = Recording(name, has_literals)
-    operands = operands or max(_operand_count(function), 1)
     stand_ins = [recording.add("operand", detail=str(index)) for index in range(operands)]
     try:
         result = function(*stand_ins)
@@ -192,6 +191,12 @@ class StandIn:
             self._recording.refuse(f"np.{name} cannot be traced. Write the operator with jitprim.op()")
         return self._recording.add(name, *operands)
 
+    @classmethod
+    def __torch_function__(cls, function: Any, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError(
+            f"an operator cannot call PyTorch's {function.__name__}. Use NumPy's functions, as in np.exp(a)"
+        )
+
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> StandIn:
         if function.__name__ not in FUNCTIONS:
             self._recording.refuse(f"np.{function.__name__} cannot be traced. Ufuncs can, and {', '.join(FUNCTIONS)}")
@@ -204,6 +209,11 @@ def _as_attribute(value: StandIn) -> tuple[StandIn, str]:
     if operation != "field":
         value._recording.refuse("a value is neither a function nor a dtype")
     return StandIn(value._recording, arguments[0]), name
+
+
+def apply_ufunc(name: str, first: StandIn, *others: StandIn) -> StandIn:
+    """As calling NumPy's ufunc `name`, which need not be installed."""
+    return first._recording.add(name, first, *others)
 
 
 def cast(recording: Recording, value: Any, dtype: Any) -> StandIn:

@@ -43,6 +43,8 @@ def test_ufuncs_and_other_callables_are_operators(plain):
     assert_same(plain.get(jitprim.transform(x, abs)), np.int8([100, 100, 7]))
     assert_same(plain.get(jitprim.transform(x, operator.lshift, x)), np.int8([0, 0, 0]))
     assert_same(plain.get(jitprim.transform(x, np.float32)), np.float32([100, 100, -7]))
+    widened = jitprim.transform(x, lambda a: np.int16(a) * 2 + np.iinfo(np.int8).max)
+    assert_same(plain.get(widened), np.int16([327, 327, 113]))
 
 
 def test_structs_tuples_and_dicts(plain):
@@ -80,6 +82,10 @@ class Model:
     __call__ = apply
 
 
+class Settings(dict):
+    __getattr__ = dict.__getitem__
+
+
 def by_global(a):
     return a * SCALE
 
@@ -91,7 +97,7 @@ def scaled(a, scale):
 def ways_to_capture():
     """Functions that all multiply by one number, and a function that changes that number for all of them."""
     cell, model, table, array = 1.0, Model(1.0), {"scale": [1.0]}, np.ones(1, np.float32)
-    nested = types.SimpleNamespace(model=model)
+    nested, settings = types.SimpleNamespace(model=model), Settings()
 
     def by_default(a, scale=1.0):
         return a * scale
@@ -116,15 +122,17 @@ def ways_to_capture():
     def change(scale):
         global SCALE
         nonlocal cell
-        SCALE = cell = model.scale = table["scale"][0] = array[0] = by_attribute.scale = scale
+        SCALE = cell = model.scale = settings["scale"] = table["scale"][0] = array[0] = by_attribute.scale = scale
         by_default.__defaults__, by_keyword.__kwdefaults__["scale"], partial.keywords["scale"] = (scale,), scale, scale
 
     return change, [
         *(by_global, by_default, by_keyword, by_attribute, by_import, by_handler, partial, model, model.apply),
+        functools.wraps(by_global)(lambda *operands: by_global(*operands)),
         lambda a: a * cell,
+        lambda a: a * (settings or None).scale,
         lambda a: by_global(a),
         lambda a: scaled(a, cell),
-        lambda a: (lambda: a * cell)(),
+        lambda a: functools.reduce(lambda x, _: x * cell, [1], a),
         lambda a: [a * SCALE for _ in range(1)][-1],
         lambda a: a * (1 - (1 - cell)),
         lambda a: a * math.sqrt(cell**2),
@@ -159,7 +167,8 @@ def test_what_a_captured_value_decides_is_never_stale(plain):
         return a + times
 
     x = plain.put(ITEMS)
-    for times, step, is_on in ((1, np.negative, True), (1, np.square, True), (2, np.square, True), (2, abs, False)):  # noqa: B007
+    for setting in ((1, np.negative, True), (1, np.square, True), (2, np.square, True), (2, abs, False)):
+        times, step, is_on = setting
         assert_same(plain.get(jitprim.transform(x, function)), function(ITEMS))
     first, second = (plain.get(jitprim.transform(x, counted)) for _ in range(2))
     assert np.all(second > first)

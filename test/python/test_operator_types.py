@@ -47,6 +47,9 @@ def test_an_expression_compares_integers_by_value(plain, pair):
 
 def test_redirected_comparisons_leave_other_brackets_alone(plain):
     text = """static_cast<int>(a >> 1) < k == a > 2 /* a < b */ ? sizeof("<") + '>'
+#if 1 < 2
+              + sizeof(char[sizeof(a) == 4 ? 1 : 9]) - 1
+#endif
               : [](auto t) { return t > 0.5 ? 1 : 0; }(a << 1 >= 4 ? 1.0f : 0.0f)"""
     assert_same(transform(plain, uint32([1, 2, 3, 9]), op(text, k=2, t=0.0)), uint32([0, 1, 64, 1]))
 
@@ -103,6 +106,8 @@ def test_a_name_means_numpys_ufunc(plain, a, name, b, expected):
         (int64([2**62 + 1, -(2**63)]), "subtract", int64([2**62, 2**63 - 1]), float32([1, -(2**64)])),
         (uint8([1]), "subtract", uint8([2]), int32([-1])),
         (float16([6e4]), "product", float16([2]), float32([12e4])),
+        (float16([6e4]), "sum", float16([6e4]), int32([120000])),
+        (int64([1]), "min", uint64([2**63]), int64([1])),
         (int64([2**62 + 1, -7]), "divide", int64([1, 2]), int64([2**62 + 1, -3])),
     ],
 )

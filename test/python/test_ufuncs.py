@@ -20,12 +20,12 @@ conjugate gcd lcm less less_equal greater greater_equal equal not_equal logical_
 bitwise_and bitwise_or bitwise_xor invert left_shift right_shift bitwise_count isnan isinf isfinite signbit floor ceil
 trunc rint copysign nextafter heaviside""".split()
 # Math libraries differ in the last bits, and NumPy's extremes in which of two zeros they give.
-CLOSE = """power float_power reciprocal maximum minimum fmax fmin exp exp2 expm1 log log2 log10 log1p cbrt sin cos tan sinh
-cosh tanh arcsin arccos arctan arcsinh arccosh arctanh arctan2 hypot logaddexp logaddexp2 deg2rad radians rad2deg
+CLOSE = """power float_power reciprocal maximum minimum fmax fmin exp exp2 expm1 log log2 log10 log1p cbrt sin cos tan
+sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh arctan2 hypot logaddexp logaddexp2 deg2rad radians rad2deg
 degrees""".split()
-ON_COMPLEXES = """add subtract multiply divide power float_power negative positive absolute square reciprocal conjugate sqrt exp
-log sin cos maximum minimum fmax fmin less less_equal greater greater_equal equal not_equal logical_and logical_or
-logical_xor logical_not isnan isinf isfinite""".split()
+ON_COMPLEXES = """add subtract multiply divide power float_power negative positive absolute square reciprocal conjugate
+sqrt exp log sin cos maximum minimum fmax fmin less less_equal greater greater_equal equal not_equal logical_and
+logical_or logical_xor logical_not isnan isinf isfinite""".split()
 
 
 def ufunc_case(name):

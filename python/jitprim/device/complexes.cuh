@@ -83,9 +83,9 @@ bool operator<(Left left, Right right) {
 }
 
 // clang-format off
-template <class L, class R, class = Common<L, R>> bool operator>(L left, R right) { return right < left; }
-template <class L, class R, class = Common<L, R>> bool operator<=(L left, R right) { return left < right || left == right; }
-template <class L, class R, class = Common<L, R>> bool operator>=(L left, R right) { return right <= left; }
+template <class X, class Y, class = Common<X, Y>> bool operator>(X x, Y y) { return y < x; }
+template <class X, class Y, class = Common<X, Y>> bool operator<=(X x, Y y) { return x < y || x == y; }
+template <class X, class Y, class = Common<X, Y>> bool operator>=(X x, Y y) { return y <= x; }
 // clang-format on
 
 template <class T>

@@ -31,35 +31,36 @@ struct Weak {
     T exact;
     float narrow;
 
-    Weak operator-() const { return {-exact, -narrow}; }
-    Weak operator+() const { return *this; }
+    constexpr Weak operator-() const { return {-exact, -narrow}; }
+    constexpr Weak operator+() const { return *this; }
 };
 
 template <class T>
-Weak<T> weak(T exact, float narrow) {
+constexpr Weak<T> weak(T exact, float narrow) {
     return {exact, narrow};
 }
 
-inline Weak<double> weak(double exact) {
+constexpr Weak<double> weak(double exact) {
     return {exact, static_cast<float>(exact)};
 }
 
 // clang-format off
-template <class T, class Other> T beside(T value, Other) { return value; }
-template <class T, class Other> T beside(Weak<T> value, Other) { return value.exact; }
-template <class T> float beside(Weak<T> value, float) { return value.narrow; }
+template <class T, class Other> constexpr T beside(T value, Other) { return value; }
+template <class T, class Other> constexpr T beside(Weak<T> value, Other) { return value.exact; }
+template <class T> constexpr float beside(Weak<T> value, float) { return value.narrow; }
 // clang-format on
 
 // C++ turns a negative integer into a large one when it meets an unsigned one. Here it stays below it.
 template <class Left, class Right, class Test>
-auto compare(Left left, Right right, Test test) -> decltype(left % right, true) {
+constexpr auto compare(Left left, Right right, Test test) -> decltype(left % right, true) {
     if (is_unsigned<decltype(left % right)> && (left < 0 || right < 0))
         return test(left < 0 ? -1 : 0, right < 0 ? -1 : 0);
     return test(left, right);
 }
 
+// The pack makes this the second choice, for operands that are not both integers.
 template <class Left, class Right, class... Test>
-bool compare(Left left, Right right, Test... test) {
+constexpr bool compare(Left left, Right right, Test... test) {
     return (test(left, right) && ...);
 }
 
@@ -73,11 +74,11 @@ struct Held {
 
 #define JITPRIM_COMPARISON(sign)                                                                                       \
     template <class Left>                                                                                              \
-    Held<Left> operator sign(Left left, ByValue) {                                                                     \
+    constexpr Held<Left> operator sign(Left left, ByValue) {                                                           \
         return {left};                                                                                                 \
     }                                                                                                                  \
     template <class Left, class Right>                                                                                 \
-    bool operator sign(Held<Left> left, Right right) {                                                                 \
+    constexpr bool operator sign(Held<Left> left, Right right) {                                                       \
         return compare(beside(left.value, right), beside(right, left.value), [](auto x, auto y) { return x sign y; }); \
     }
 
