@@ -135,7 +135,8 @@ if(JITPRIM_PYTHON)
     add_test(NAME "the Python package" COMMAND ${on_device} ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python")
     # The emulator replaces NVRTC too, so that the source which Python writes would never meet the real one.
     add_test(NAME "Python compiles with the real compilers"
-             COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python/test_plans.py" -k target)
+             COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python/test_plans.py"
+                     "${CMAKE_CURRENT_SOURCE_DIR}/python/test_operator_types.py" -k target)
     add_test(NAME "the example ctypes_binding"
              COMMAND ${on_device} "${JITPRIM_PYTHON}" "${PROJECT_SOURCE_DIR}/examples/ctypes_binding.py"
                      $<TARGET_FILE:jitprim>)

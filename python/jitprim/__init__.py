@@ -1,10 +1,11 @@
 """GPU parallel primitives for PyTorch, CuPy and JAX arrays, compiled at run time for your own types and operators.
 
     sums = jitprim.segmented_reduce(values, offsets, "sum")
-    peak = jitprim.reduce(x, jitprim.op("fabsf(a) >= fabsf(b) ? a : b"), init=0)
+    peak = jitprim.reduce(x, lambda a, b: np.where(abs(a) >= abs(b), a, b))
 
 A call borrows its arrays without a copy, runs in the current stream of the first one's library, and returns that kind
-of array or fills `out=`. An array of several dimensions counts as its items in row-major order.
+of array or fills `out=`. An array of several dimensions counts as its items in row-major order. Every call
+also works under torch.compile, in CUDA graphs and under jax.jit.
 """
 
 from . import _toolkit  # noqa: F401
@@ -12,15 +13,17 @@ from . import _toolkit  # noqa: F401
 # isort: split
 from . import _core
 from ._accelerate import accelerate_cuda_compute
-from ._call import Lazy
+from ._algorithm import compile
+from ._arguments import Lazy
 from ._compact import reduce_by_key, select, three_way_partition, unique_by_key
 from ._core import Error
 from ._dtypes import DType, dtype, struct
+from ._eager import check
 from ._histogram import histogram
 from ._lazy import constant, counting, discard, gather, map, placeholder, records, zip
 from ._operators import Operator, ltoir, op, source
-from ._plan import Plan, compile
-from ._reduce import argmax, argmin, reduce, segmented_reduce, transform_reduce, warp_reduce
+from ._plan import Plan
+from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce, transform_reduce, warp_reduce
 from ._scan import scan, segmented_scan
 from ._search import binary_search
 from ._sort import merge_sort, radix_sort, segmented_sort
@@ -40,6 +43,7 @@ __all__ = [
     "argmax",
     "argmin",
     "binary_search",
+    "check",
     "compile",
     "constant",
     "counting",
@@ -51,6 +55,8 @@ __all__ = [
     "ltoir",
     "map",
     "merge_sort",
+    "nanargmax",
+    "nanargmin",
     "op",
     "placeholder",
     "radix_sort",

@@ -1,225 +1,281 @@
-"""One call of an algorithm: it borrows the arguments, makes the results, and runs in the caller's stream."""
+"""The first step of a call. An algorithm's function tells a `Call` what to read, to make and to launch."""
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar
 
-from . import _core, _operators
-from ._dtypes import BY_KIND, DType, DTypeLike, Struct, as_dtype, struct
-from ._libraries import LIBRARY_OF, Library
-from ._operators import OperatorLike
-from ._plan import Compiling, Plan
-from ._replay import Recording, Run
-
-Items = Any
-"""A GPU array, a lazy iterator, or a dict of those, which is a `zip`."""
-
-Determinism = Literal["run_to_run", "not_guaranteed", "gpu_to_gpu"]
-_DETERMINISM = {"run_to_run": 0, "not_guaranteed": 1, "gpu_to_gpu": 2}
-
-WRITTEN, IN_PLACE = _core.WRITTEN, _core.IN_PLACE
+from . import _operators
+from ._arguments import Array, Lazy, Slot, Split, StandIns
+from ._binding import Bound, conversion
+from ._dtypes import DType, DTypeLike, Struct, as_dtype, int32, int64, is_integer, struct, uint8
+from ._layouts import Shape, bounded, may_repeat_items, merged_axes, viewed
+from ._operators import Code, Written
+from ._outline import DETERMINISM, RESULT, SWITCHES, Outline, input_fact
+from ._plan import Plan
+from ._promotion import in_32_bits
+from ._sizes import Size, is_size, surely
+from ._specification import Buffer, Counts, Function, Given, Iterator, Launch, Members, Place, Specification, Value
 
 
 @dataclass(slots=True)
 class Operand:
-    """An argument that has items, as the library takes it."""
+    """An argument that has items, or an array that the call makes."""
 
     name: str
-    native: _core.Iterator
-    dtype: DType
-    length: int | None
-    """None if it has no end."""
-    given: Any
-    """What the caller passed, or gets back."""
+    items: Iterator
+    shape: Shape | None
+    """None if it has no end, and for a placeholder."""
+    result: Any = None
+    """What stands for it in the result of the call."""
 
-    def require_length(self, length: int, at_least: bool = False) -> None:
-        if self.length is not None and (self.length < length if at_least else self.length != length):
-            raise ValueError(f"{self.name} has {self.length} items, and needs {'room for ' * at_least}{length}")
+    @property
+    def dtype(self) -> DType:
+        return self.items.dtype
+
+    @property
+    def length(self) -> int | None:
+        return None if self.shape is None else math.prod(self.shape)
 
     def require_dtype(self, dtype: DType) -> None:
         if self.dtype is not dtype:
             raise TypeError(f"{self.name} has dtype {self.dtype}, and needs {dtype}")
 
     def require_integers(self) -> None:
-        if "int" not in self.dtype.name or isinstance(self.dtype, Struct):
+        if not is_integer(self.dtype):
             raise TypeError(f"{self.name} has dtype {self.dtype}, and needs an integer one")
 
 
-class Lazy:
-    """Items that are computed or moved as a kernel reaches them, and take no memory of their own."""
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        raise NotImplementedError
-
-
-def zipped(name: str, parts: dict[str, Operand], given: Any) -> Operand:
-    length = next((part.length for part in parts.values() if part.length is not None), None)
-    if length is not None:
-        for part in parts.values():
-            part.require_length(length)
-    dtype = struct(**{field: part.dtype for field, part in parts.items()})
-    return Operand(name, _core.Zip([part.native for part in parts.values()]), dtype, length, given)
-
-
 class Call:
-    __slots__ = ("arrays", "libraries", "options", "plan", "recording", "sources")
+    lazy_kinds: ClassVar[dict[str, Callable[..., Operand]]] = {}
+    """The function that takes each kind of lazy iterator. _lazy.py fills it."""
 
-    def __init__(self, plan: Plan | Compiling | Recording | None) -> None:
-        self.recording = plan if isinstance(plan, Recording) else None
-        self.plan = plan.plan if isinstance(plan, Recording) else plan
-        self.arrays: list[_core.Array] = []
-        # What each array was borrowed from. The first decides on the stream and on the kind of the results.
-        self.sources: list[Any] = []
-        self.libraries: list[Library] = []
-        self.options: tuple[str, ...] = ()
+    def __init__(self, arguments: StandIns, is_compiling: bool) -> None:
+        self._arguments, self.is_compiling = arguments, is_compiling
+        self.x64 = all(library.has_64_bits() for library in arguments.libraries[:1])
+        self.plan: Plan | None = arguments.keywords.get("plan")
+        if self.plan is not None and not isinstance(self.plan, Plan):
+            raise TypeError(f"plan must come from jitprim.compile, not {self.plan!r}")
+        self.outline = Outline()
+        self.counts: Counts | None = None
+        self._launches: list[Launch] = []
+        self._buffers: list[Buffer] = []
+        self._used: list[tuple[str, Array]] = []
+        self._written: list[int] = []
+        self._options: tuple[str, ...] = ()
+        self._identities: tuple[object, ...] = ()
+        self._is_reusable = True
 
-    def take(self, name: str, given: Items, access: int = 0) -> Operand:
-        if isinstance(given, (Lazy, dict)):
-            return self._take_lazy(name, given, access & ~IN_PLACE)
-        library = LIBRARY_OF[type(given)]
-        array = _core.Array(name, library.export(name, given, access & WRITTEN != 0), access)
-        if library not in self.libraries:
-            self.libraries.append(library)
-        self.arrays.append(array)
-        self.sources.append(given)
-        return Operand(name, array, BY_KIND[array.kind], array.length, given)
+    def finish(self, result: Any) -> Specification:
+        if not self._used and not self.is_compiling:
+            raise ValueError("no argument is an array, so nothing tells which GPU to run on")
+        used = [array.place for _, array in self._used]
+        return Specification(
+            *(self._launches, self._buffers, used, self._written, result, self.counts),
+            *(self._options, self._identities, self.outline, self._is_reusable),
+        )
 
-    def _take_lazy(self, name: str, given: Lazy | dict[str, Items], access: int) -> Operand:
+    # ---- Arguments that have items ----
+
+    def take(self, name: str, given: Any, written: bool = False) -> Operand:
+        if type(given) is Array:
+            return self.take_array(name, given, written)
         if isinstance(given, Lazy):
-            return given._lower(self, name, access)
-        return zipped(name, {key: self.take(f"{name}[{key!r}]", part, access) for key, part in given.items()}, given)
+            operand = self.lazy_kinds[given._parts[0]](self, name, written, *given._parts[1:])
+        elif isinstance(given, dict):
+            parts = {key: self.take(f"{name}[{key!r}]", part, written) for key, part in given.items()}
+            operand = self._zipped(name, parts)
+        else:
+            what = "int" if is_size(given) else "an operator" if type(given) is Slot else type(given).__name__
+            raise TypeError(f"{name} must be a GPU array or a lazy iterator, not {what}")
+        operand.result = self._as_given(given) if written else None
+        return operand
+
+    def take_array(self, name: str, array: Array, written: bool) -> Operand:
+        if array.why_unusable:
+            raise array.why_unusable[0](f"{name} {array.why_unusable[1]}")
+        self._used.append((name, array))
+        first_name, first = self._used[0]
+        if array.device != first.device:
+            raise ValueError(f"{name} is on GPU {array.device}, but {first_name} is on GPU {first.device}")
+        items = Iterator("array", array.dtype, place=array.place, name=name)
+        axes = None if array.strides is None else merged_axes(array.shape, array.strides)
+        if written:
+            if array.why_read_only:
+                raise ValueError(f"{name} {array.why_read_only}")
+            if axes and may_repeat_items(axes):
+                raise ValueError(f"{name} is a view whose items share their memory, such as a broadcast one")
+            self._written.append(array.place)
+        items = viewed(items, axes) if axes else bounded(items, math.prod(array.shape))
+        return Operand(name, items, array.shape, Place(array.place))
+
+    def _zipped(self, name: str, parts: dict[str, Operand]) -> Operand:
+        shape = next((part.shape for part in parts.values() if part.shape is not None), None)
+        for part in parts.values() if shape is not None else ():
+            self.require_length(part, math.prod(shape or ()))
+        dtype = struct(**{field: part.dtype for field, part in parts.items()})
+        items = Iterator("zip", dtype, tuple(part.items for part in parts.values()))
+        return Operand(name, items, shape, {field: part.result for field, part in parts.items()})
+
+    def _as_given(self, output: Any) -> Given | None:
+        for keyword, given in self._arguments.keywords.items():
+            for member, candidate in enumerate(given) if type(given) in (tuple, list) else [(None, given)]:
+                if candidate is output:
+                    return Given(keyword, member)
+        return None
+
+    def shape(self, operand: Operand) -> Shape:
+        if operand.shape is None and not self.is_compiling:
+            raise ValueError(f"{operand.name} has no end: give it a length")
+        return (0,) if operand.shape is None else operand.shape
 
     def count(self, operand: Operand) -> int:
-        if operand.length is None and not self.is_compiling:
-            raise ValueError(f"{operand.name} has no end: give it a length")
-        return operand.length or 0
+        return math.prod(self.shape(operand))
 
-    def take_pair(self, first: Operand, name: str, given: Items, access: int = 0) -> Operand:
-        """An input that is as long as `first`. Either may have no end, and then gets the other's."""
-        second = self.take(name, given, access)
-        first.length = second.length if first.length is None else first.length
-        self.require_length(second, self.count(first))
-        return second
-
-    def take_beside(self, name: str, given: Items, length: int, access: int = 0) -> Operand:
-        """An input that has an item for each of `length` others."""
-        operand = self.take(name, given, access)
+    def take_beside(self, name: str, given: Any, length: int, written: bool = False) -> Operand:
+        """An argument that has an item for each of `length` others."""
+        operand = self.take(name, given, written)
         self.require_length(operand, length)
         return operand
 
     def require_length(self, operand: Operand, length: int, at_least: bool = False) -> None:
-        if operand.length != length and not self.is_compiling:
-            operand.require_length(length, at_least)
+        own = operand.length
+        if own is not None and not self.is_compiling and surely(own < length if at_least else own != length):
+            raise ValueError(f"{operand.name} has {own} items, and needs {'room for ' * at_least}{length}")
+
+    # ---- Outputs ----
+
+    def take_output(self, name: str, given: Any) -> Operand | None:
+        return None if given is None else self.take(name, given, True)
+
+    def wanted(self, dtype: DTypeLike | None, out: Operand | None) -> DType | None:
+        """The type that the caller chose for the result, in one of the three ways."""
+        if dtype is not None:
+            return as_dtype(dtype)
+        return out.dtype if out is not None else self.planned(RESULT)
+
+    def planned(self, key: str) -> DType | None:
+        return None if self.plan is None else self.plan._outline.dtypes.get(key)
 
     def output(
-        self,
-        name: str,
-        given: Items | None,
-        dtype: DType,
-        shape: tuple[int, ...],
-        *,
-        access: int = 0,
-        at_least: bool = False,
-        zeroed: bool = False,
+        self, name: str, given: Any, dtype: DType, shape: Shape, *, at_least: bool = False, zeroed: bool = False
     ) -> Operand:
         """The caller's output, if it fits, or else a new one. One that the algorithm may leave gaps in is `zeroed`."""
         if given is None:
-            return self._allocate(name, dtype, shape, zeroed)
-        operand = self.take(name, given, access | WRITTEN)
+            return self._new(name, dtype, shape, zeroed)
+        operand = given if isinstance(given, Operand) else self.take(name, given, True)
         operand.require_dtype(dtype)
         self.require_length(operand, math.prod(shape), at_least)
         return operand
 
-    def typed_output(
-        self,
-        given: Items | None,
-        dtype: DTypeLike | None,
-        default: Callable[[], DType],
-        shape: tuple[int, ...],
-        access: int = 0,
-    ) -> Operand:
-        """The output `out`, which has `dtype`, or else its own type, or else is made with the default."""
-        if given is not None and dtype is None:
-            return self.take_beside("out", given, math.prod(shape), access | WRITTEN)
-        return self.output("out", given, default() if dtype is None else as_dtype(dtype), shape, access=access)
-
-    def index_output(self, name: str, given: Items | None, shape: tuple[int, ...]) -> Operand:
+    def index_output(self, name: str, given: Any, shape: Shape) -> Operand:
         """An output of any integer type."""
         if given is None:
-            return self._allocate(name, self.index_dtype(), shape, False)
-        operand = self.take(name, given, WRITTEN)
+            return self._new(name, self.index_dtype, shape, False)
+        operand = self.take_beside(name, given, math.prod(shape), True)
         operand.require_integers()
-        self.require_length(operand, math.prod(shape))
         return operand
 
-    def index_dtype(self) -> DType:
-        return as_dtype(self.libraries[0].index_dtype() if self.libraries else "int64")
-
-    def _allocate(self, name: str, dtype: DType, shape: tuple[int, ...], zeroed: bool) -> Operand:
-        if isinstance(dtype, Struct):
-            parts = {key: self._allocate(name, field, shape, zeroed) for key, field in dtype.fields.items()}
-            return zipped(name, parts, {key: part.given for key, part in parts.items()})
-        if self.is_compiling:
-            return Operand(name, _core.null_array(dtype.native), dtype, None, None)
-        if not self.libraries:
-            raise ValueError(f"{name} is needed, since no argument is an array that tells what kind to make")
-        # Nothing else can share its memory, and so it need not be checked as an output.
-        return self.take(name, self.libraries[0].allocate(self.sources[0], shape, dtype.name, zeroed))
-
-    def operator(
-        self, name: str, given: OperatorLike, operands: tuple[DType, ...], result: DType | None
-    ) -> _core.Operator:
-        native, options = _operators.bind(name, given, operands, result)
-        for option in options:
-            macro = option.partition("=")[0] if option.startswith("-D") else None
-            if rivals := [known for known in self.options if known.partition("=")[0] == macro and known != option]:
-                raise ValueError(f"{name}: all operators of a call share their options, and {option} meets {rivals[0]}")
-            self.options += (option,) * (option not in self.options)
-        return native
-
     @property
-    def is_compiling(self) -> bool:
-        return isinstance(self.plan, Compiling)
+    def index_dtype(self) -> DType:
+        return int64 if self.x64 else int32
 
-    def run(self, algorithm: str, members: dict[str, object], determinism: Determinism = "run_to_run") -> None:
-        """`members` are those of the algorithm's struct in the C API."""
-        plan, arrays, level = self.plan, self.arrays, _DETERMINISM.get(determinism)
-        if level is None:
-            raise ValueError(f"determinism: {determinism!r} is none of {', '.join(_DETERMINISM)}")
-        if isinstance(plan, Compiling):
-            plan.plan = Plan(_core.compile(algorithm, members, self.options, level, arrays, plan.target))
-            return
-        if plan is not None and not isinstance(plan, Plan):
-            raise TypeError(f"plan must come from jitprim.compile, not {plan!r}")
-        if not arrays:
-            raise ValueError("no argument is an array, so nothing tells which GPU to run on")
+    def _new(self, name: str, dtype: DType, shape: Shape, zeroed: bool) -> Operand:
+        if isinstance(dtype, Struct):
+            return self._zipped(name, {key: self._new(name, part, shape, zeroed) for key, part in dtype.fields.items()})
+        if not self._arguments.arrays and not self.is_compiling:
+            raise ValueError(f"{name} is needed, since no argument is an array that tells what kind to make")
+        if not self.x64 and in_32_bits(dtype) is not dtype:
+            raise TypeError(f"{name}: JAX has no {dtype} unless jax_enable_x64 is set")
+        return self._buffer(name, Buffer(dtype, shape, zeroed, is_result=True), dtype, shape)
 
-        device, leader = arrays[0].device, self.libraries[0]
-        stream = leader.stream(device)
-        must_wait = not leader.has_streams
-        for library in self.libraries[1:]:
-            if not library.has_streams or library.stream(device) != stream:
-                _core.synchronize(device, library.stream(device))
-                must_wait = True
-        launch = _core.Launch(algorithm, members, self.options, level, arrays, plan._native if plan else None)
-        launch.run(stream)
-        if must_wait:
-            _core.synchronize(device, stream)
-        elif self.recording is not None and len(self.libraries) == 1:
-            self.recording.run = Run(launch, members, arrays, self.sources, leader)
+    def temporary(self, dtype: DType, length: int) -> Operand:
+        """A contiguous array that lasts for the call."""
+        return self._buffer("a temporary", Buffer(uint8, (length * dtype.size,), False, False), dtype, (length,))
 
-    def _idle_array(self, operand: Operand) -> _core.Array:
-        assert isinstance(operand.native, _core.Array)
-        _core.synchronize(operand.native.device, self.libraries[0].stream(operand.native.device))
-        return operand.native
+    def _buffer(self, name: str, buffer: Buffer, dtype: DType, shape: Shape) -> Operand:
+        place = len(self._arguments.arrays) + len(self._buffers)
+        self._buffers.append(buffer)
+        items = bounded(Iterator("array", dtype, place=place, name=name), math.prod(shape))
+        return Operand(name, items, shape, Place(place))
 
-    def download(self, operand: Operand) -> bytes:
-        """Waits for the stream, and gives the bytes of a contiguous array."""
-        return self._idle_array(operand).download()
+    # ---- Numbers and operators ----
 
-    def upload(self, operand: Operand, data: bytes) -> None:
-        """Waits for the stream, and fills a contiguous array."""
-        self._idle_array(operand).upload(data)
+    def integer(self, name: str, given: Any) -> Any:
+        """An int, or what stands for one."""
+        try:
+            return given if is_size(given) and type(given) is not bool else operator.index(self.number(name, given))
+        except TypeError:
+            raise TypeError(f"{name} must be an integer, not {given!r}") from None
+
+    def number(self, name: str, given: Any) -> Any:
+        """The very value of a number. The specification then serves no call with another."""
+        if type(given) is not Array:
+            return operator.index(given) if is_size(given) else given
+        if self._arguments.formulas is None:
+            raise ValueError(f"{name} must be a Python number in a call that is traced, not an array")
+        self._is_reusable = False
+        return self._arguments.arrays[given.place].item()
+
+    def value(self, name: str, given: Any, dtype: DType) -> Value:
+        if type(given) is not Slot:
+            return Value(dtype, None, dtype.checked_pack(name, given))
+        return Value(dtype, given.place, functools.partial(dtype.checked_pack, name))
+
+    def code(self, name: str, given: Any, operands: int) -> Code:
+        """The code of an operator argument. Bind it, and give the outcome to `function`."""
+        if type(given) is Slot and given.operator is not None:
+            code = given.operator.code
+            self._identities += (given.operator.identity,) * (given.operator.identity is not None)
+        elif type(given) in (Array, Size):
+            raise TypeError(f"{name} must be an operator, not {'an array' if type(given) is Array else given}")
+        else:
+            code = given.code if type(given) is Split else _operators.split(given, operands, name)[0]
+        if isinstance(code, Written) and not code.code and self.plan is not None:
+            code = self.plan._completed(code)
+        self.outline.add_operator(code)
+        return code
+
+    def function(self, name: str, given: Any, bound: Bound) -> Function:
+        for option in bound.options:
+            macro = option.partition("=")[0] if option.startswith("-D") else None
+            if rivals := [known for known in self._options if known.partition("=")[0] == macro and known != option]:
+                raise ValueError(f"{name}: all operators of a call share their options, and {option} meets {rivals[0]}")
+        # An option may be several words, such as "--ftz", "true", so no single word can be left out as a repeat.
+        starts = range(len(self._options) + 1)
+        if not any(self._options[start : start + len(bound.options)] == bound.options for start in starts):
+            self._options += bound.options
+        if bound.state is None:
+            return Function(bound)
+        if type(given) is not Slot:
+            return Function(bound, Value(bound.state, None, bound.pack(())))
+        return Function(bound, Value(bound.state, given.place, bound.pack))
+
+    # ---- Launches ----
+
+    def launch(self, algorithm: str, members: Members, determinism: str = "run_to_run") -> None:
+        if determinism not in DETERMINISM:
+            raise ValueError(f"determinism: {determinism!r} is none of {', '.join(DETERMINISM)}")
+        self.outline.determinism = determinism
+        self.outline.facts |= {algorithm, *(switch for switch in SWITCHES if members.get(switch) is True)}
+        for member, content in members.items():
+            if type(content) is Iterator and not member.endswith("out"):
+                self._outline_input(content)
+        if self.plan is not None:
+            determinism = max(determinism, self.plan._outline.determinism, key=DETERMINISM.index)
+        self._launches.append(Launch(algorithm, members, determinism))
+
+    def _outline_input(self, items: Iterator) -> None:
+        if items.kind not in ("bounded", "map_input"):
+            self.outline.facts.add(input_fact(items.kind, items.dtype))
+        for part in items.parts:
+            self._outline_input(part)
+
+    def copy(self, source: Iterator, target: Iterator, count: int) -> None:
+        """A launch that only moves items to where another launch needs them, or from where that leaves them."""
+        same = self.function("a copy", None, conversion(source.dtype, source.dtype))
+        self._launches.append(Launch("transform", {"in": source, "out": target, "count": count, "op": same}))

@@ -70,7 +70,7 @@ def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) ->
     kind = type(value)
     if kind is FunctionType and depth < _DEEPEST and (reads := reads_of(value.__code__)):
         parts = reads.values(value)
-        shape += reads, len(parts), value.__kwdefaults__ and tuple(value.__kwdefaults__)
+        shape += reads, len(parts), tuple(value.__kwdefaults__ or ())
     elif kind is functools.partial:
         parts = _parts_of(value)
         shape += kind, len(parts), tuple(value.keywords)
@@ -122,7 +122,9 @@ def _method_like(model: MethodType, parts: list[Any]) -> MethodType:
 
 def _partial_like(model: functools.partial[Any], parts: list[Any]) -> functools.partial[Any]:
     positional = 1 + len(model.args)
-    return functools.partial(*parts[:positional], **dict(zip(model.keywords, parts[positional:], strict=True)))
+    return functools.partial(
+        parts[0], *parts[1:positional], **dict(zip(model.keywords, parts[positional:], strict=True))
+    )
 
 
 @functools.cache

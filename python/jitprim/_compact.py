@@ -6,140 +6,122 @@ How many they keep is known only on the device. So each waits for that number an
 
 from __future__ import annotations
 
-import itertools
-import sys
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
-from ._call import IN_PLACE, Call, Items, Operand
-from ._dtypes import DTypeLike, bool_
-from ._members import Members, add_values, folding
-from ._operators import Operator, OperatorLike
+from ._algorithm import algorithm
+from ._arguments import Array, Lazy
+from ._call import Call, Operand
+from ._dtypes import DTypeLike
+from ._members import Folding, add_values, test
+from ._operators import OperatorLike
 from ._plan import Plan
-from ._replay import replayable
+from ._specification import Counts, Cut, Members
+from ._types import ArrayT, Composite, Items
 
 
 def _require_cuttable(name: str, given: Any) -> None:
     if isinstance(given, dict):
         for part in given.values():
             _require_cuttable(name, part)
-    elif getattr(given, "ndim", None) != 1:
+    elif given is not None and (type(given) is not Array or len(given.shape) != 1):
         raise ValueError(
             f"{name} cannot be cut to its length, as an array of one dimension can: give an output for the count"
         )
 
 
-def _cut(given: Any, length: int) -> Any:
-    return {key: _cut(part, length) for key, part in given.items()} if isinstance(given, dict) else given[:length]
+def _launch(
+    call: Call, algorithm: str, members: Members, outputs: list[tuple[Operand, Any]], count_out: Any, total: int
+) -> tuple[Any, ...]:
+    """Gives the results. Each output comes with the argument that was given for it."""
+    is_partition = algorithm == "three_way_partition"
+    name = "counts_out" if is_partition else "count_out"
+    counts = call.index_output(name, count_out, (2,) if is_partition else ())
+    call.launch(algorithm, members | {"count": total, name: counts.items})
+    if count_out is not None or call.is_compiling:
+        return tuple(output.result for output, _ in outputs)
+    for output, given in outputs:
+        _require_cuttable(output.name, given)
+    call.counts = Counts(name, counts.result.index_, counts.dtype, 2 if is_partition else 1)
+    counted_by = (0, 1, None) if is_partition else (0, 0)
+    return tuple(Cut(output.result, which, total) for (output, _), which in zip(outputs, counted_by, strict=False))
 
 
-class _Counts(NamedTuple):
-    """How an algorithm tells what it kept."""
-
-    name: str
-    shape: tuple[int, ...]
-    lengths: Callable[[list[int], int], Iterable[int]]
-    """Those of the outputs, from the counts and the number of items."""
-
-
-_ONE_FOR_ALL = _Counts("count_out", (), lambda kept, total: itertools.repeat(kept[0]))
-_ALL_BUT_LAST = _Counts("counts_out", (2,), lambda kept, total: [*kept, total - sum(kept)])
-
-
-def _run(
-    call: Call,
-    algorithm: str,
-    members: Members,
-    outputs: list[Operand],
-    count_out: Items | None,
-    total: int,
-    form: _Counts = _ONE_FOR_ALL,
-) -> list[Any]:
-    """Runs, and gives the outputs."""
-    waits = count_out is None and not call.is_compiling
-    for output in outputs if waits else ():
-        _require_cuttable(output.name, output.given)
-    counts = call.index_output(form.name, count_out, form.shape)
-    call.run(algorithm, members | {"count": total, form.name: counts.native})
-    if not waits:
-        return [output.given for output in outputs]
-    data, size = call.download(counts), counts.dtype.size
-    kept = [int.from_bytes(data[start : start + size], sys.byteorder) for start in range(0, len(data), size)]
-    return [_cut(output.given, length) for output, length in zip(outputs, form.lengths(kept, total), strict=False)]
-
-
-@replayable
+@algorithm
 def select(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     keep: OperatorLike | Items,
     *,
     out: Items | None = None,
     count_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """The items for which the operator `keep` holds, or whose flag in the array `keep` is not zero.
 
-    It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself, if that is
-    contiguous.
+    It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself.
     """
-    call = Call(plan)
-    source = call.take("values", values, IN_PLACE)
-    members: Members = {"in": source.native}
-    if isinstance(keep, (str, Operator)) or callable(keep):
-        members["predicate"] = call.operator("keep", keep, (source.dtype,), bool_)
+    source = call.take("values", values)
+    members: Members = {"in": source.items}
+    if isinstance(keep, (Array, Lazy, dict)):
+        flags = call.take("keep", keep)
+        source.shape = flags.shape if source.shape is None else source.shape
+        call.require_length(flags, call.count(source))
+        members["flags"] = flags.items
     else:
-        members["flags"] = call.take_pair(source, "keep", keep).native
+        members["predicate"] = test(call, "keep", keep, source.dtype, 1)
     count = call.count(source)
-    result = call.output("out", out, source.dtype, (count,), access=IN_PLACE, at_least=True)
-    return _run(call, "select", members | {"out": result.native}, [result], count_out, count)[0]
+    result = call.output("out", out, source.dtype, (count,), at_least=True)
+    return _launch(call, "select", members | {"out": result.items}, [(result, out)], count_out, count)[0]
 
 
+@algorithm
 def three_way_partition(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     first: OperatorLike,
     second: OperatorLike,
     *,
     out: tuple[Items, Items, Items] | None = None,
     counts_out: Items | None = None,
     plan: Plan | None = None,
-) -> tuple[Any, Any, Any]:
+) -> tuple[ArrayT | Any, ArrayT | Any, ArrayT | Any]:
     """The items for which `first` holds, those of the rest for which `second` does, and the others.
 
     It waits for their numbers, unless the first two are to go to `counts_out`.
     """
-    if out is not None and (not isinstance(out, (tuple, list)) or len(out) != 3):
+    if out is not None and (type(out) not in (tuple, list) or len(out) != 3):
         raise TypeError("out must be a tuple of three outputs")
-    call = Call(plan)
     source = call.take("values", values)
     count = call.count(source)
     parts = [
-        call.output(f"out[{index}]", given, source.dtype, (count,), at_least=True)
+        (call.output(f"out[{index}]", given, source.dtype, (count,), at_least=True), given)
         for index, given in enumerate(out or (None,) * 3)
     ]
     members: Members = {
-        "in": source.native,
-        "first_op": call.operator("first", first, (source.dtype,), bool_),
-        "second_op": call.operator("second", second, (source.dtype,), bool_),
-        "first_out": parts[0].native,
-        "second_out": parts[1].native,
-        "rest_out": parts[2].native,
+        "in": source.items,
+        "first_op": test(call, "first", first, source.dtype, 1),
+        "second_op": test(call, "second", second, source.dtype, 1),
     }
-    firsts, seconds, others = _run(call, "three_way_partition", members, parts, counts_out, count, _ALL_BUT_LAST)
+    members |= {
+        name: part.items for name, (part, _) in zip(("first_out", "second_out", "rest_out"), parts, strict=True)
+    }
+    firsts, seconds, others = _launch(call, "three_way_partition", members, parts, counts_out, count)
     return firsts, seconds, others
 
 
-def _runs(call: Call, keys: Items, equal: OperatorLike, out: Items | None) -> tuple[Members, Operand, int]:
+def _runs(call: Call, keys: Any, equal: Any, out: Any) -> tuple[Members, Operand, int]:
     """The members that find runs of equal keys, the output for their first keys, and the number of keys."""
     source = call.take("keys", keys)
     count = call.count(source)
     result = call.output("keys_out", out, source.dtype, (count,), at_least=True)
-    test = call.operator("equal", equal, (source.dtype,) * 2, bool_)
-    return {"keys": source.native, "keys_out": result.native, "equal": test}, result, count
+    are_equal = test(call, "equal", equal, source.dtype, 2)
+    return {"keys": source.items, "keys_out": result.items, "equal": are_equal}, result, count
 
 
-@replayable
+@algorithm
 def unique_by_key(
-    keys: Items,
+    call: Call,
+    keys: ArrayT | Composite,
     values: Items | None = None,
     *,
     equal: OperatorLike = "equal",
@@ -147,21 +129,23 @@ def unique_by_key(
     values_out: Items | None = None,
     count_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """The first key of each run of equal keys; or with `values`, those keys and their values.
 
     It waits for the number of runs, unless that is to go to `count_out`.
     """
-    call = Call(plan)
     members, kept_keys, count = _runs(call, keys, equal, keys_out)
-    kept_values = add_values(call, members, values, values_out, count, at_least=True)
-    results = _run(call, "unique_by_key", members, [kept_keys, *filter(None, [kept_values])], count_out, count)
-    return results[0] if values is None else tuple(results)
+    outputs = [(kept_keys, keys_out)]
+    if kept_values := add_values(call, members, values, values_out, count, at_least=True):
+        outputs.append((kept_values, values_out))
+    results = _launch(call, "unique_by_key", members, outputs, count_out, count)
+    return results[0] if values is None else results
 
 
-@replayable
+@algorithm
 def reduce_by_key(
-    keys: Items,
+    call: Call,
+    keys: ArrayT | Composite,
     values: Items,
     op: OperatorLike = "sum",
     *,
@@ -171,16 +155,15 @@ def reduce_by_key(
     values_out: Items | None = None,
     count_out: Items | None = None,
     plan: Plan | None = None,
-) -> tuple[Any, Any]:
+) -> tuple[ArrayT | Any, ArrayT | Any]:
     """For each run of equal keys, its first key and the reduction of its values, as in `reduce` but with no init.
 
     With `constant(1)` for values, that is run-length encoding. It waits for the number of runs, unless that is to go to
     `count_out`.
     """
-    call = Call(plan)
     members, kept_keys, count = _runs(call, keys, equal, keys_out)
-    reduction, total = folding(call, call.take_beside("values", values, count), op, dtype)
-    totals = call.output("values_out", values_out, total, (count,), at_least=True)
-    members |= reduction | {"out": totals.native}
-    run_keys, run_totals = _run(call, "reduce_by_key", members, [kept_keys, totals], count_out, count)
+    source, given = call.take_beside("values", values, count), call.take_output("values_out", values_out)
+    folding = Folding(call, source, op, call.wanted(dtype, given))
+    outputs = [(kept_keys, keys_out), (folding.output("values_out", given, (count,), at_least=True), values_out)]
+    run_keys, run_totals = _launch(call, "reduce_by_key", members | folding.members, outputs, count_out, count)
     return run_keys, run_totals

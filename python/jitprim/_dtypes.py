@@ -8,6 +8,8 @@ import struct as packing
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ._tracers import is_in_dynamo
+
 DTypeLike = Any
 """A `DType`, a name such as "float32", or a dtype of NumPy, PyTorch, CuPy or JAX."""
 
@@ -170,7 +172,12 @@ def struct(**fields: DTypeLike) -> Struct:
     """
     if not fields:
         raise ValueError("a struct needs a field")
-    return _struct_of(tuple((identifier(name), as_dtype(dtype, name)) for name, dtype in fields.items()))
+    typed = tuple([(identifier(name), as_dtype(dtype, name)) for name, dtype in fields.items()])
+    if is_in_dynamo():
+        from . import _dynamo
+
+        return _dynamo.struct_of(typed)
+    return _struct_of(typed)
 
 
 def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:

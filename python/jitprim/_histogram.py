@@ -2,35 +2,72 @@
 
 from __future__ import annotations
 
-import numbers
+import math
 from typing import Any
 
-from ._call import Call, Determinism, Items, Operand
-from ._dtypes import DTypeLike, float32, float64, int64, is_float, uint64
-from ._members import Members
+from ._algorithm import algorithm
+from ._call import Call, Operand
+from ._dtypes import DType, DTypeLike, float32, float64, int64, is_float, uint64
+from ._members import contiguous, is_one_integer
+from ._outline import RESULT
 from ._plan import Plan
-from ._replay import replayable
+from ._sizes import surely
+from ._specification import Members
+from ._types import ArrayT, Composite, Determinism, Items
 
 
-def _bins(call: Call, samples: Operand, bins: int | Items, bounds: tuple[float, float] | None) -> tuple[Members, int]:
-    if not isinstance(bins, numbers.Integral):
+def _take_real(call: Call, name: str, given: Any) -> Operand:
+    operand = call.take(name, given)
+    if operand.dtype.kind in "cV":
+        raise TypeError(f"{name} has dtype {operand.dtype}, and needs bools, integers or real floats")
+    return operand
+
+
+def _bounds(call: Call, given: Any) -> tuple[Any, Any]:
+    if type(given) not in (tuple, list) or len(given) != 2:
+        raise ValueError("bins must be edges, or a positive number together with a range of two numbers")
+    # A NumPy scalar would compare in its own type.
+    lower, upper = (
+        bound.item() if hasattr(bound, "item") else bound for bound in (call.number("range", x) for x in given)
+    )
+    try:
+        is_valid = math.isfinite(lower) and math.isfinite(upper) and lower <= upper
+    except TypeError:
+        is_valid = False
+    if not is_valid:
+        raise ValueError(f"range is {(lower, upper)}, and must be two finite numbers in rising order")
+    return (lower - 0.5, upper + 0.5) if lower == upper else (lower, upper)
+
+
+def _type_of_bounds(samples: DType, lower: Any, upper: Any, bins: int) -> DType:
+    """Integers where they give the bins of NumPy's float edges, or where floats would lose digits."""
+    if is_float(samples) or lower != int(lower) or upper != int(upper):
+        return float64
+    whole = int64 if -(2**63) <= lower and upper < 2**63 else uint64 if 0 <= lower and upper < 2**64 else float64
+    return whole if max(-lower, upper) > 2**53 or surely((int(upper) - int(lower)) % bins == 0) else float64
+
+
+def _add_bins(call: Call, members: Members, samples: Operand, bins: Any, bounds: Any) -> int:
+    """Gives the number of bins."""
+    if not is_one_integer(bins):
         if bounds is not None:
             raise ValueError("range is for a number of bins, and bins has edges")
-        edges = call.take("bins", bins)
-        return {"edges": edges.native}, max(call.count(edges) - 1, 0)
-    if bounds is None or int(bins) < 1:
-        raise ValueError("bins must be edges, or a positive number together with a range")
-    lower, upper = bounds
-    is_exact = not is_float(samples.dtype) and all(
-        -(2**63) <= bound < 2**64 and bound == int(bound) for bound in bounds
-    )
-    dtype = float64 if not is_exact else uint64 if upper >= 2**63 else int64
-    return {"lower": dtype.value("range", lower), "upper": dtype.value("range", upper)}, int(bins)
+        edges = _take_real(call, "bins", bins)
+        if edges.length is not None and surely(edges.length < 2):
+            raise ValueError(f"bins has {edges.length} edges, and needs at least 2")
+        members["edges"] = edges.items
+        return max(call.count(edges) - 1, 0)
+    count: int = call.integer("bins", bins)
+    lower, upper = _bounds(call, bounds if count >= 1 else None)
+    dtype = _type_of_bounds(samples.dtype, lower, upper, count)
+    members["lower"], members["upper"] = call.value("range", lower, dtype), call.value("range", upper, dtype)
+    return count
 
 
-@replayable
+@algorithm
 def histogram(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     bins: int | Items,
     range: tuple[float, float] | None = None,
     *,
@@ -39,29 +76,34 @@ def histogram(
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Counts the values, or adds their `weights`, in `bins` even bins over `range`, or between the edges `bins`.
 
-    No bin holds its upper edge, not even the last. Values in no bin, and NaNs, are left out. The counters have `dtype`,
-    of 32 or 64 bits: by default that of `out`, else a float for float weights, else an integer. The last bits of floats
-    vary from run to run, so they need `determinism="not_guaranteed"`. Even bins are exact for integers and whole
-    bounds. Otherwise rounding may put a value that lies on an edge into the bin below, which giving the edges avoids.
+    The bins are NumPy's: each holds its lower edge, and the last one its upper edge too. Values in no bin, and NaNs,
+    are left out.
+
+    The counters have `dtype`, of 32 or 64 bits: by default that of `out`, else that of the plan, else a float for float
+    weights, else an integer. Floats add in float64 and are rounded once. Their last bits vary from run to run, so they
+    need `determinism="not_guaranteed"`.
     """
-    call = Call(plan)
-    samples = call.take("values", values)
+    samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)
-    members, length = _bins(call, samples, bins, range)
-    default = call.index_dtype()
+    members: Members = {"in": samples.items, "count": count, "includes_upper": True}
+    length = members["bins"] = _add_bins(call, members, samples, bins, range)
+    default = call.index_dtype
     if weights is not None:
-        amounts = call.take_beside("weights", weights, count)
-        members["weights"] = amounts.native
+        amounts = _take_real(call, "weights", weights)
+        call.require_length(amounts, count)
+        members["weights"] = amounts.items
         if is_float(amounts.dtype):
             default = float64 if amounts.dtype is float64 else float32
-    result = call.typed_output(out, dtype, lambda: default, (length,))
-    if is_float(default) and not is_float(result.dtype):
-        raise TypeError(f"weights are floats, and counters of {result.dtype} would cut each of them off")
-    if is_float(result.dtype) and determinism != "not_guaranteed":
-        raise ValueError(f'counters of {result.dtype} add in an order that varies: give determinism="not_guaranteed"')
-    members |= {"in": samples.native, "count": count, "bins": length, "out": result.native}
-    call.run("histogram", members, determinism)
-    return result.given
+    counter = call.outline.dtypes[RESULT] = call.wanted(dtype, given) or default
+    if is_float(default) and not is_float(counter):
+        raise TypeError(f"weights are floats, and counters of {counter} would cut each of them off")
+    if is_float(counter) and determinism != "not_guaranteed":
+        raise ValueError(f'counters of {counter} add in an order that varies: give determinism="not_guaranteed"')
+    result = call.output("out", given, counter, (length,))
+    members["out"] = result.items
+    with contiguous(call, members, length, (), ("out",)):
+        call.launch("histogram", members, determinism)
+    return result.result

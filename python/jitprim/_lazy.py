@@ -1,158 +1,168 @@
-"""The lazy iterators."""
+"""The lazy iterators. Each only notes its arguments, which the call that gets it checks."""
 
 from __future__ import annotations
 
-import operator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
 from typing import Any
 
-from . import _core
-from ._call import WRITTEN, Call, Items, Lazy, Operand
-from ._dtypes import DType, DTypeLike, Primitive, as_dtype, dtype_of_scalar, identifier, is_float, primitives_of
-from ._members import widened
+from ._arguments import Array, Lazy, Varying
+from ._binding import bind_map, conversion
+from ._call import Call, Operand
+from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_float, primitives_of
+from ._layouts import bounded
+from ._members import converted, require_flat
 from ._operators import OperatorLike
+from ._outline import map_key
+from ._sizes import surely
+from ._specification import Iterator
+from ._types import DeviceArray, Items, Scalar
 
 
-def _checked_length(length: int | None) -> int | None:
-    if length is not None and operator.index(length) < 0:
-        raise ValueError(f"length cannot be {length}")
-    return length
+def _takes(kind: str) -> Callable[[Callable[..., Operand]], Callable[..., Operand]]:
+    return lambda function: Call.lazy_kinds.setdefault(kind, function)
 
 
-def _require_input(name: str, access: int) -> None:
-    if access & WRITTEN:
+def _computed(call: Call, name: str, written: bool, items: Iterator, length: Any) -> Operand:
+    if written:
         raise TypeError(f"{name} is computed, and cannot be written")
-
-
-@dataclass(frozen=True, eq=False)
-class _Counting(Lazy):
-    length: int | None
-    first: int
-    step: int
-    dtype: DType
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        _require_input(name, access)
-        return Operand(name, _core.counting(self.first, self.step, self.dtype.native), self.dtype, self.length, self)
+    if length is None:
+        return Operand(name, items, None)
+    if surely((length := call.integer(f"{name}.length", length)) < 0):
+        raise ValueError(f"{name}.length cannot be {length}")
+    return Operand(name, bounded(items, length), (length,))
 
 
 def counting(length: int | None = None, *, first: int = 0, step: int = 1, dtype: DTypeLike = "int64") -> Lazy:
     """Item i is `first + i * step`. With no `length`, it is as long as the input that it goes with."""
-    if not isinstance(items := as_dtype(dtype), Primitive):
-        raise TypeError(f"dtype: {items} cannot count")
+    return Lazy("counting", length, first, step, dtype)
+
+
+@_takes("counting")
+def _take_counting(call: Call, name: str, written: bool, length: Any, first: Any, step: Any, dtype: Any) -> Operand:
+    if not isinstance(dtype := as_dtype(dtype, f"{name}.dtype"), Primitive):
+        raise TypeError(f"{name}.dtype: {dtype} cannot count")
+    numbers = call.integer(f"{name}.first", first), call.integer(f"{name}.step", step)
     # The library counts modulo 2^64.
-    first, step = ((operator.index(number) + 2**63) % 2**64 - 2**63 for number in (first, step))
-    return _Counting(_checked_length(length), first, step, items)
+    wrapped = tuple((number + 2**63) % 2**64 - 2**63 if type(number) is int else number for number in numbers)
+    return _computed(call, name, written, Iterator("counting", dtype, numbers=wrapped), length)
 
 
-@dataclass(frozen=True, eq=False)
-class _Constant(Lazy):
-    value: _core.Value
-    length: int | None
-    dtype: DType
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        _require_input(name, access)
-        return Operand(name, _core.constant(self.value), self.dtype, self.length, self)
-
-
-def constant(value: Any, length: int | None = None, *, dtype: DTypeLike | None = None) -> Lazy:
+def constant(value: Scalar, length: int | None = None, *, dtype: DTypeLike | None = None) -> Lazy:
     """Every item is `value`. With no `length`, it is as long as the input that it goes with."""
-    items = dtype_of_scalar(value, "value") if dtype is None else as_dtype(dtype)
-    return _Constant(items.value("value", value), _checked_length(length), items)
+    if dtype is None:
+        dtype = type(value) if type(value) in (bool, float) else dtype_of_scalar(value, "value")
+    return Lazy("constant", Varying(value), length, dtype)
 
 
-@dataclass(frozen=True, eq=False)
-class _Map(Lazy):
-    base: Items
-    op: OperatorLike
-    dtype: DType | None
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        base, is_output = call.take(f"{name}.base", self.base, access), access & WRITTEN != 0
-        dtype = self.dtype or base.dtype
-        operand, result = (dtype, base.dtype) if is_output else (base.dtype, dtype)
-        op = call.operator(f"{name}.op", self.op, (operand,), result)
-        items = base.native if is_output else widened(base, self.op, dtype)
-        return Operand(name, _core.map(items, op, dtype.native, is_output), dtype, base.length, self)
+@_takes("constant")
+def _take_constant(call: Call, name: str, written: bool, value: Any, length: Any, dtype: Any) -> Operand:
+    dtype = as_dtype(dtype, f"{name}.dtype")
+    items = Iterator("constant", dtype, value=call.value(f"{name}.value", value, dtype))
+    return _computed(call, name, written, items, length)
 
 
 def map(base: Items, op: OperatorLike, dtype: DTypeLike | None = None) -> Lazy:
-    """Item i is `op(base[i])`, of `dtype`: by default that of `base`.
+    """Item i is `op(base[i])`, of `dtype`: by default the type that `transform` would give.
 
-    As an output it takes values of `dtype`, and writes `op` of them to `base`. `op` must have no side effects.
+    As an output it takes values of `dtype`, by default that of `base`, and writes `op` of them to `base`. `op` must
+    have no side effects.
     """
-    return _Map(base, op, None if dtype is None else as_dtype(dtype))
+    return Lazy("map", base, op, dtype)
 
 
-@dataclass(frozen=True, eq=False)
-class _Gather(Lazy):
-    base: Items
-    indices: Items
+def apply(call: Call, name: str, base: Operand, op: Any, dtype: Any) -> Iterator:
+    """The items of `base` through the operator argument `name`."""
+    code = call.code(name, op, 1)
+    key = map_key(code, base.dtype)
+    bound = bind_map(code, (base.dtype,), call.planned(key) if dtype is None else as_dtype(dtype), name, call.x64)
+    assert bound.result is not None
+    if dtype is None:
+        call.outline.dtypes[key] = bound.result
+    operand = converted(call, base, bound.operands[0])
+    return Iterator("map_input", bound.result, (operand,), function=call.function(name, op, bound))
 
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        base, indices = call.take(f"{name}.base", self.base, access), call.take(f"{name}.indices", self.indices)
-        indices.require_integers()
-        return Operand(name, _core.gather(base.native, indices.native), base.dtype, indices.length, self)
+
+@_takes("map")
+def _take_map(call: Call, name: str, written: bool, base: Any, op: Any, dtype: Any) -> Operand:
+    inner = call.take(f"{name}.base", base, written)
+    if not written:
+        return Operand(name, apply(call, f"{name}.op", inner, op, dtype), inner.shape)
+    taken = inner.dtype if dtype is None else as_dtype(dtype, f"{name}.dtype")
+    bound = bind_map(call.code(f"{name}.op", op, 1), (taken,), inner.dtype, f"{name}.op")
+    items = Iterator("map_output", bound.operands[0], (inner.items,), function=call.function(f"{name}.op", op, bound))
+    if items.dtype is not taken:
+        items = Iterator(
+            "map_output", taken, (items,), function=call.function(name, None, conversion(taken, items.dtype))
+        )
+    return Operand(name, items, inner.shape)
 
 
 def gather(base: Items, indices: Items) -> Lazy:
-    """Item i is `base[indices[i]]`. As an output it scatters. Nothing checks that the indices are in range."""
-    return _Gather(base, indices)
+    """Item i is `base[indices[i]]`. As an output it scatters.
+
+    A negative index counts from the end. One that is out of range touches nothing, and raises later: see `check`.
+    """
+    return Lazy("gather", base, indices)
+
+
+@_takes("gather")
+def _take_gather(call: Call, name: str, written: bool, base: Any, indices: Any) -> Operand:
+    table, places = call.take(f"{name}.base", base, written), call.take(f"{name}.indices", indices)
+    require_flat(table, "indices")
+    places.require_integers()
+    return Operand(name, Iterator("gather", table.dtype, (table.items, places.items)), places.shape)
 
 
 def zip(**fields: Items) -> dict[str, Items]:
     """Item i is a struct of each field's item i, as an input or an output. Any dict does the same."""
-    return {identifier(name): items for name, items in fields.items()}
+    return fields
 
 
-@dataclass(frozen=True, eq=False)
-class _Records(Lazy):
-    array: Any
-    dtype: DType
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        if isinstance(self.array, _Placeholder):
-            return call.take(name, _Placeholder(self.dtype), access)
-        operand = call.take(name, self.array, access)
-        if not isinstance(array := operand.native, _core.Array):
-            raise TypeError(f"{name}: only an array can be viewed as records")
-        if is_float(operand.dtype) and operand.dtype not in primitives_of(self.dtype):
-            raise TypeError(f"{name} has dtype {operand.dtype}, which is no part of {self.dtype}. Raw bytes are uint8")
-        array.reinterpret(self.dtype.native)
-        return Operand(name, array, self.dtype, array.length, self)
-
-
-def records(array: Any, dtype: DTypeLike) -> Lazy:
+def records(array: DeviceArray | Lazy, dtype: DTypeLike) -> Lazy:
     """The bytes of a contiguous array as items of `dtype`, such as the rows of an (n, 3) matrix as points."""
-    return _Records(array, as_dtype(dtype))
+    return Lazy("records", array, dtype)
 
 
-@dataclass(frozen=True, eq=False)
-class _Discard(Lazy):
-    dtype: DType
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        if not access & WRITTEN:
-            raise TypeError(f"{name} discards, and cannot be read")
-        return Operand(name, _core.discard(self.dtype.native), self.dtype, None, self)
+@_takes("records")
+def _take_records(call: Call, name: str, written: bool, array: Any, dtype: Any) -> Operand:
+    dtype = as_dtype(dtype, f"{name}.dtype")
+    if isinstance(array, Lazy) and array._parts[0] == "placeholder":
+        return _take_placeholder(call, name, written, dtype)
+    if type(array) is not Array:
+        raise TypeError(f"{name}: only an array can be viewed as records")
+    whole = call.take_array(name, array, written)
+    parts = {getattr(number, "part", number) for number in primitives_of(dtype)}
+    if is_float(whole.dtype) and whole.dtype not in parts:
+        raise TypeError(f"{name} has dtype {whole.dtype}, which is no part of {dtype}. Raw bytes are uint8")
+    if not whole.items.is_contiguous:
+        raise ValueError(f"{name} must be contiguous to be viewed as records")
+    size = math.prod(array.shape) * whole.dtype.size
+    if surely(size % dtype.size != 0):
+        raise ValueError(f"{name} has {size} bytes, which is no whole number of records of {dtype.size}")
+    length = size // dtype.size
+    return Operand(name, bounded(whole.items.parts[0]._replace(dtype=dtype), length), (length,))
 
 
 def discard(dtype: DTypeLike) -> Lazy:
     """An output that drops what it gets."""
-    return _Discard(as_dtype(dtype))
+    return Lazy("discard", dtype)
 
 
-@dataclass(frozen=True, eq=False)
-class _Placeholder(Lazy):
-    dtype: DType
-
-    def _lower(self, call: Call, name: str, access: int) -> Operand:
-        if not call.is_compiling:
-            raise TypeError(f"{name} is a placeholder, which only jitprim.compile takes")
-        return Operand(name, _core.null_array(self.dtype.native), self.dtype, None, self)
+@_takes("discard")
+def _take_discard(call: Call, name: str, written: bool, dtype: Any) -> Operand:
+    if not written:
+        raise TypeError(f"{name} discards, and cannot be read")
+    return Operand(name, Iterator("discard", as_dtype(dtype, f"{name}.dtype")), None)
 
 
 def placeholder(dtype: DTypeLike) -> Lazy:
     """Stands for a contiguous array of any length in `jitprim.compile`."""
-    return _Placeholder(as_dtype(dtype))
+    return Lazy("placeholder", dtype)
+
+
+@_takes("placeholder")
+def _take_placeholder(call: Call, name: str, written: bool, dtype: Any) -> Operand:
+    if not call.is_compiling:
+        raise TypeError(f"{name} is a placeholder, which only jitprim.compile takes")
+    return Operand(name, bounded(Iterator("array", as_dtype(dtype, f"{name}.dtype"), place=0, name=name), 0), None)

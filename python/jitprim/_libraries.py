@@ -2,90 +2,152 @@
 
 from __future__ import annotations
 
+import functools
 import sys
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-_LEGACY_STREAM = 1
+from . import _core
+
+Allocator = Callable[[tuple[int, ...]], Any]
 _HOST_DEVICE_TYPE = 1
 
 
-class Library:
+class Seen(NamedTuple):
+    """All that a specification may know of an array."""
+
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None = None
+    device: object = None
+    is_on_gpu: bool = True
+    why_read_only: str | None = None
+
+
+class Library(_core.Library):
     """Any library of the array API standard. It has no current stream, so a call on its arrays waits for the result."""
 
     has_streams = False
+    tracer: str | None = None
+    """The module of this package that records a call, if the library is tracing."""
 
-    def export(self, name: str, array: Any, written: bool) -> object:
+    def __init__(
+        self,
+        is_unusual: Callable[[Any], bool] | None = None,
+        mode: Callable[[bool], object] | None = None,
+        table: object = None,
+    ) -> None:
+        """The native module calls the two functions in every call, and leaves the call to Python if one says so.
+
+        `is_unusual(array)` holds for an array whose memory does not tell all about it. `mode(may_trace)` gives None
+        while the library traces, and otherwise any setting that a specification depends on.
+        """
+        super().__init__(self.export, is_unusual, mode, table)
+
+    def export(self, array: Any) -> object:
         """A DLPack capsule, whose contents are ready for work in `stream()`."""
-        if not hasattr(array, "__dlpack__"):
-            raise TypeError(f"{name} must be a GPU array or a lazy iterator, not {type(array).__name__}")
-        if array.__dlpack_device__()[0] == _HOST_DEVICE_TYPE:
-            raise TypeError(f"{name} is not in GPU memory: move it to a CUDA device first")
-        return self.export_from_device(name, array, written)
+        stream = None if array.__dlpack_device__()[0] == _HOST_DEVICE_TYPE else _core.LEGACY_STREAM
+        try:
+            # Only a versioned capsule can say that it is read-only.
+            return array.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:
+            return array.__dlpack__(stream=stream)
 
-    def export_from_device(self, name: str, array: Any, written: bool) -> object:
-        # Only a versioned capsule can say that it is read-only.
-        return array.__dlpack__(stream=_LEGACY_STREAM, max_version=(1, 0))
+    def describe(self, array: Any) -> Seen:
+        """Raises a TypeError or a ValueError whose message can follow the argument's name."""
+        try:
+            seen = _core.Description(self, array)
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(f"cannot be shared by DLPack: {error}") from None
+        why = "is read-only" if seen.is_read_only else "is shared only as a copy" if seen.is_copy else None
+        strides = None if seen.strides is None else tuple(seen.strides)
+        return Seen(seen.dtype, tuple(seen.shape), strides, seen.device, seen.is_on_gpu, why)
 
-    def locate(self, array: Any) -> tuple[int, Hashable] | None:
-        """The address of a contiguous array and all else that `export` depends on, if that is quick to tell."""
-        return None
+    def describe_traced(self, array: Any) -> Seen:
+        raise TypeError("is an array of another library than the one that is tracing the call")
 
-    def locator(self) -> object:
-        """How `_core.fingerprint` locates the library's arrays."""
-        return self.locate
+    def is_traced(self, array: Any) -> bool:
+        return False
+
+    def materialized(self, array: Any) -> Any:
+        """`array`, or a copy if its memory holds other values than it does."""
+        return array
 
     def note_written(self, array: Any) -> None:
-        """For an array that is written without an `export`."""
+        """A kernel is about to write the array."""
 
-    def stream(self, device: int) -> int:
-        return _LEGACY_STREAM
+    def stream(self, device: int) -> Callable[[], int]:
+        """A function that gives the stream in which the library works at that moment."""
+        return lambda: _core.LEGACY_STREAM
 
-    def allocate(self, like: Any, shape: tuple[int, ...], dtype: str, zeroed: bool) -> Any:
-        """A new array on the device of the array `like`."""
+    def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
+        """A function that makes an array of a shape, on the device of the array `like`. It must not hold `like`."""
         namespace = like.__array_namespace__()
         make = namespace.zeros if zeroed else namespace.empty
-        return make(shape, dtype=getattr(namespace, dtype), device=like.device)
+        return functools.partial(make, dtype=getattr(namespace, dtype), device=like.device)
 
-    def index_dtype(self) -> str:
-        return "int64"
+    def has_64_bits(self) -> bool:
+        return True
 
 
 class Torch(Library):
     has_streams = True
+    tracer = "_torch"
 
-    def __init__(self) -> None:
-        self.torch = sys.modules["torch"]
-        # Tensor.__dlpack__ and current_stream() are Python, and would take several microseconds each.
-        self.to_dlpack = self.torch.utils.dlpack.to_dlpack
+    def __init__(self, is_real: bool) -> None:
+        """A tensor that is not real, such as a fake one, has no memory and can only be traced."""
+        torch = self.torch = sys.modules["torch"]
+        self.is_real = is_real
+        # These run in every call, so the lookups are done here, and the functions are those written in C.
+        is_grad_enabled, forward_ad = torch.is_grad_enabled, torch.autograd.forward_ad
+        dispatch_modes, has_function_mode = torch._C._len_torch_dispatch_stack, torch._C._is_torch_function_mode_enabled
+        is_in_jit_trace, is_in_functorch = torch._C._is_tracing, torch._C._are_functorch_transforms_active
 
-    def export(self, name: str, array: Any, written: bool) -> object:
-        if array.requires_grad:
-            raise ValueError(f"{name} requires a gradient, which jitprim does not record: detach it first")
-        if array.is_neg():
-            raise ValueError(f"{name} is a negated view, whose memory holds other values: call resolve_neg() first")
-        if written:
-            self.note_written(array)
-        try:
-            return self.to_dlpack(array)
-        except (RuntimeError, BufferError) as error:
-            raise TypeError(f"{name} cannot be shared by DLPack: {error}") from None
+        def is_unusual(tensor: Any) -> bool:
+            return bool(tensor.is_neg() or tensor.is_conj() or (tensor.requires_grad and is_grad_enabled()))
 
-    def locator(self) -> object:
-        # A tensor's attributes would take over a microsecond to read and compare. PyTorch has this from 2.10 on.
-        return getattr(self.torch.Tensor, "__dlpack_c_exchange_api__", self.locate)
+        def mode(may_trace: bool) -> bool | None:
+            is_watched = dispatch_modes() or has_function_mode() or is_in_jit_trace() or is_in_functorch()
+            return None if not is_real or (may_trace and (is_watched or forward_ad._current_level >= 0)) else True
+
+        self.mode = mode
+        # PyTorch has the table from 2.10 on.
+        super().__init__(is_unusual, mode, getattr(torch.Tensor, "__dlpack_c_exchange_api__", None))
+
+    def export(self, array: Any) -> object:
+        return self.torch.utils.dlpack.to_dlpack(array.detach())
+
+    def _require_no_gradient(self, tensor: Any) -> None:
+        if tensor.requires_grad and self.torch.is_grad_enabled():
+            raise ValueError("requires a gradient, which jitprim does not record: detach it, or use torch.no_grad()")
+
+    def describe(self, array: Any) -> Seen:
+        self._require_no_gradient(array)
+        return super().describe(array)
+
+    def describe_traced(self, array: Any) -> Seen:
+        """Leaves out the strides and the kind of device. The call sees those when it runs."""
+        self._require_no_gradient(array)
+        if self.torch.autograd.forward_ad.unpack_dual(array).tangent is not None:
+            raise ValueError("has a tangent of forward-mode AD, which jitprim does not compute: detach it first")
+        return Seen(str(array.dtype).removeprefix("torch."), tuple(array.shape), device=array.device)
+
+    def is_traced(self, array: Any) -> bool:
+        return self.mode(True) is None or bool(array.is_meta)
+
+    def materialized(self, array: Any) -> Any:
+        return array.resolve_neg().resolve_conj()
 
     def note_written(self, array: Any) -> None:
         # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.
         self.torch.autograd.graph.increment_version(array)
 
-    def stream(self, device: int) -> int:
-        stream: int = self.torch._C._cuda_getCurrentRawStream(device)
-        return stream
+    def stream(self, device: int) -> Callable[[], int]:
+        return functools.partial(self.torch._C._cuda_getCurrentRawStream, device)
 
-    def allocate(self, like: Any, shape: tuple[int, ...], dtype: str, zeroed: bool) -> Any:
+    def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
         make = self.torch.zeros if zeroed else self.torch.empty
-        return make(shape, dtype=getattr(self.torch, dtype), device=like.device)
+        return functools.partial(make, dtype=getattr(self.torch, dtype), device=like.device)
 
 
 class CuPy(Library):
@@ -93,68 +155,73 @@ class CuPy(Library):
 
     def __init__(self) -> None:
         self.cupy = sys.modules["cupy"]
+        super().__init__()
 
-    def export(self, name: str, array: Any, written: bool) -> object:
+    def export(self, array: Any) -> object:
         no_synchronization = -1
         return array.__dlpack__(stream=no_synchronization)
 
-    def locate(self, array: Any) -> tuple[int, Hashable] | None:
-        memory = array.data
-        # `flags` would make an object.
-        return (memory.ptr, (array.dtype, array.shape, memory.device_id)) if array._c_contiguous else None
+    def stream(self, device: int) -> Callable[[], int]:
+        current = self.cupy.cuda.get_current_stream
+        return lambda: current(device).ptr
 
-    def stream(self, device: int) -> int:
-        stream: int = self.cupy.cuda.get_current_stream(device).ptr
-        return stream
-
-    def allocate(self, like: Any, shape: tuple[int, ...], dtype: str, zeroed: bool) -> Any:
-        with like.device:
-            return (self.cupy.zeros if zeroed else self.cupy.empty)(shape, dtype)
+    def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
+        """CuPy allocates on the current device, and the native module makes that the arrays' own."""
+        return functools.partial(self.cupy.zeros if zeroed else self.cupy.empty, dtype=self.cupy.dtype(dtype))
 
 
 class Jax(Library):
-    """Its arrays are immutable, so only a result that nothing has seen yet is written."""
+    """Its arrays are immutable, so only a result that nothing has seen yet is written, or else a `jax.Ref`."""
 
-    def __init__(self) -> None:
-        self.jax = sys.modules["jax"]
+    tracer = "_jax"
+    _IMMUTABLE = "is a JAX array, which cannot be written: leave it out and take the result, or give a jax.new_ref()"
 
-    def export(self, name: str, array: Any, written: bool) -> object:
-        if isinstance(array, self.jax.core.Tracer):
-            raise TypeError(f"{name} is being traced: call jitprim outside jax.jit")
-        return super().export(name, array, written)
+    def __init__(self, is_real: bool) -> None:
+        """Tracers and references are not real arrays: only XLA reaches their memory."""
+        self.jax, self.is_real = sys.modules["jax"], is_real
+        super().__init__(mode=lambda may_trace: self.has_64_bits() if is_real else None)
 
-    def export_from_device(self, name: str, array: Any, written: bool) -> object:
-        if written:
-            raise ValueError(f"{name} is a JAX array, which cannot be written: leave it out and take the result")
+    def export(self, array: Any) -> object:
         return array.block_until_ready().__dlpack__()
 
-    def allocate(self, like: Any, shape: tuple[int, ...], dtype: str, zeroed: bool) -> Any:
-        if self.jax.dtypes.canonicalize_dtype(dtype).name != dtype:
-            raise TypeError(f"JAX has no {dtype} for the result unless jax_enable_x64 is set")
-        return self.jax.numpy.zeros(shape, dtype, device=like.device)
+    def describe(self, array: Any) -> Seen:
+        return super().describe(array)._replace(why_read_only=self._IMMUTABLE)
 
-    def index_dtype(self) -> str:
-        name: str = self.jax.dtypes.canonicalize_dtype("int64").name
-        return name
+    def describe_traced(self, array: Any) -> Seen:
+        return Seen(str(array.dtype), tuple(array.shape), why_read_only=None if self.is_ref(array) else self._IMMUTABLE)
 
+    def is_ref(self, array: Any) -> bool:
+        return isinstance(array, getattr(self.jax, "Ref", ()))
 
-_KNOWN: dict[str, type[Library]] = {"torch": Torch, "cupy": CuPy, "jax": Jax, "jaxlib": Jax}
+    def is_traced(self, array: Any) -> bool:
+        return not self.is_real
 
+    def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
+        jax, device = self.jax, like.device
 
-class _Libraries(dict[type, Library]):
-    """The library of each class of arrays. It imports none: whoever has an array has done that."""
+        def allocate(shape: tuple[int, ...]) -> Any:
+            # Inside jax.jit, a call on constants gives a constant.
+            with jax.ensure_compile_time_eval():
+                return jax.numpy.zeros(shape, dtype, device=device)
 
-    def __init__(self) -> None:
-        self.instances: dict[type[Library], Library] = {}
+        return allocate
 
-    def __missing__(self, array_class: type) -> Library:
-        packages = (base.__module__.partition(".")[0] for base in array_class.__mro__)
-        kind = next((_KNOWN[package] for package in packages if package in _KNOWN), Library)
-        if kind is Torch and not issubclass(array_class, sys.modules["torch"].Tensor):
-            kind = Library
-        if kind is CuPy and not issubclass(array_class, sys.modules["cupy"].ndarray):
-            kind = Library
-        return self.setdefault(array_class, self.instances.setdefault(kind, kind()))
+    def has_64_bits(self) -> bool:
+        return bool(self.jax.config.jax_enable_x64)
 
 
-LIBRARY_OF = _Libraries()
+_torch, _cupy, _jax = functools.cache(Torch), functools.cache(CuPy), functools.cache(Jax)
+
+
+def library_of(given: type) -> Library | None:
+    """None if `given` is no class of arrays. It imports no library: whoever has an array has done that."""
+    torch, cupy, jax = (sys.modules.get(name) for name in ("torch", "cupy", "jax"))
+    if torch and issubclass(given, torch.Tensor):
+        return _torch(getattr(given, "__torch_dispatch__") is torch.Tensor.__torch_dispatch__)  # noqa: B009
+    if cupy and issubclass(given, cupy.ndarray):
+        return _cupy()
+    if jax and issubclass(given, (jax.core.Tracer, getattr(jax, "Ref", ()))):
+        return _jax(False)
+    if not hasattr(given, "__dlpack__"):
+        return None
+    return _jax(True) if given.__module__.partition(".")[0] in ("jax", "jaxlib") else Library()

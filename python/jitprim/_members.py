@@ -2,23 +2,61 @@
 
 from __future__ import annotations
 
-import operator
+import contextlib
+from collections.abc import Generator
 from typing import Any
 
-from . import _core
-from ._call import Call, Items, Operand
-from ._dtypes import DType, DTypeLike, Primitive, as_dtype, is_float
-from ._operators import BUILT_INS, GIVE_BOOL, OperatorLike
-
-Segments = Any
-"""CSR offsets, with one more entry than there are segments; a pair (begins, ends); or the length of every segment."""
-
-Members = dict[str, object]
+from ._arguments import Array
+from ._binding import Bound, Fold, bind_fold, bind_test, conversion
+from ._call import Call, Operand
+from ._dtypes import DType, Primitive
+from ._outline import RESULT
+from ._sizes import is_size, surely
+from ._specification import Function, Iterator, Members, Value
 
 
-def add_segments(call: Call, members: Members, segments: Segments, items: Operand) -> int:
+def mapped(call: Call, items: Iterator, bound: Bound | None) -> Iterator:
+    """`items` through one of the package's own operators, if there is one."""
+    if bound is None:
+        return items
+    assert bound.result is not None
+    return Iterator("map_input", bound.result, (items,), function=call.function("a conversion", None, bound))
+
+
+def converted(call: Call, operand: Operand, dtype: DType) -> Iterator:
+    return mapped(
+        call, operand.items, None if operand.dtype is dtype else conversion(operand.dtype, dtype, operand.name)
+    )
+
+
+def test(call: Call, name: str, given: Any, dtype: DType, operands: int) -> Function:
+    """A predicate or a comparison."""
+    return call.function(name, given, bind_test(call.code(name, given, operands), (dtype,) * operands, name))
+
+
+def is_one_integer(given: Any) -> bool:
+    if type(given) is Array:
+        return given.shape == ()
+    return is_size(given) or hasattr(given, "__index__")
+
+
+def require_flat(operand: Operand, use: str) -> None:
+    if operand.shape is not None and len(operand.shape) > 1:
+        raise ValueError(
+            f"{operand.name} has the shape {operand.shape}, and {use} would count its rows, which jitprim cannot take "
+            "yet. To count single items, give reshape(-1) of it"
+        )
+
+
+def add_segments(call: Call, members: Members, segments: Any, items: Operand) -> int:
     """Gives the number of segments."""
-    if isinstance(segments, tuple):
+    if is_one_integer(segments):
+        size: int = call.integer("segments", segments)
+        length = call.count(items)
+        if surely(size <= 0) or surely(length % size != 0):
+            raise ValueError(f"segments: {length} items cannot be cut into segments of {size}")
+        members["segments.size"], count = size, length // size
+    elif type(segments) is tuple:
         if len(segments) != 2:
             raise ValueError("segments: a tuple must be (begins, ends)")
         begins = call.take("begins", segments[0])
@@ -26,66 +64,81 @@ def add_segments(call: Call, members: Members, segments: Segments, items: Operan
         ends = call.take_beside("ends", segments[1], count)
         begins.require_integers()
         ends.require_integers()
-        members["segments.begins"], members["segments.ends"] = begins.native, ends.native
-    elif isinstance(segments, int) or (hasattr(segments, "__index__") and getattr(segments, "ndim", 0) == 0):
-        size, length = operator.index(segments), call.count(items)
-        if size <= 0 or length % size != 0:
-            raise ValueError(f"segments: {length} items cannot be cut into segments of {size}")
-        members["segments.size"], count = size, length // size
+        members["segments.begins"], members["segments.ends"] = begins.items, ends.items
     else:
         offsets = call.take("offsets", segments)
         offsets.require_integers()
-        if offsets.length == 0:
+        if surely(offsets.length == 0):
             raise ValueError("offsets is empty, and needs one more entry than there are segments")
-        members["segments.begins"], count = offsets.native, max(call.count(offsets) - 1, 0)
+        members["segments.begins"], count = offsets.items, call.count(offsets) - (offsets.shape is not None)
+    if "segments.begins" in members:
+        require_flat(items, "offsets")
     members["segments.count"] = count
-    # With few items, this saves the launches that balance long segments.
-    members["segments.max_size"] = items.length if count <= (items.length or 0) else None
     return count
 
 
-def folding(
-    call: Call, values: Operand, op: OperatorLike, dtype: DTypeLike | None, init: Any = None
-) -> tuple[Members, DType]:
-    """The members of an algorithm that combines items, and the type that it combines them in."""
-    total = values.dtype if dtype is None else as_dtype(dtype)
-    members: Members = {"in": values.native, "op": call.operator("op", op, (total, total), total)}
-    if total is not values.dtype:
-        if not (isinstance(total, Primitive) and isinstance(values.dtype, Primitive)):
-            raise TypeError(f"dtype: {values.dtype} does not convert to {total} by itself. Use jitprim.map()")
-        members["accumulator"] = total.native
-    if init is not None:
-        members["init"] = total.value("init", init)
-    return members, total
+class Folding:
+    """The members of an algorithm that combines items, and the types that it works in."""
+
+    def __init__(self, call: Call, values: Operand, op: Any, wanted: DType | None, init: Any = None) -> None:
+        self._call = call
+        self.fold: Fold = bind_fold(call.code("op", op, 2), values.dtype, wanted, "op", call.x64)
+        self.members: Members = {
+            "in": mapped(call, values.items, self.fold.enter),
+            "op": call.function("op", op, self.fold.op),
+            "accumulator": self.fold.accumulator if isinstance(self.fold.accumulator, Primitive) else None,
+            "init": None if init is None else call.value("init", init, self.fold.accumulator),
+        }
+
+    def start_from_identity(self) -> bool:
+        """Gives whether no items have a total: an init, or the identity of a named operator."""
+        if self.members["init"] is None and self.fold.identity is not None:
+            self.members["init"] = Value(self.fold.accumulator, None, self.fold.identity)
+        return self.members["init"] is not None or self.fold.op.builtin is not None
+
+    def output(self, name: str, given: Operand | None, shape: tuple[int, ...], **how: bool) -> Operand:
+        call, fold = self._call, self.fold
+        result = call.output(name, given, fold.result, shape, **how)
+        call.outline.dtypes[RESULT] = fold.result
+        self.members["out"] = result.items
+        if fold.leave is not None:
+            leave = call.function("a conversion", None, fold.leave)
+            self.members["out"] = Iterator("map_output", fold.accumulator, (result.items,), function=leave)
+        return result
 
 
-def widened(operand: Operand, op: OperatorLike, result: DType) -> _core.Iterator:
-    """A built-in works in its operands' type, and would wrap or cut off what a wider result has room for."""
-    narrow = operand.dtype
-    is_wider = is_float(result) if is_float(result) != is_float(narrow) else result.size > narrow.size
-    if not isinstance(op, str) or op in GIVE_BOOL or op == "identity" or not is_wider:
-        return operand.native
-    return _core.map(operand.native, BUILT_INS["identity"].native, result.native, False)
-
-
-def require_array(name: str, iterator: _core.Iterator) -> None:
-    if not iterator.is_array:
-        raise ValueError(f"{name} must be a contiguous array here, not a strided view, a dict or a lazy iterator")
-
-
-def shape_of(operand: Operand, length: int) -> tuple[int, ...]:
-    return tuple(getattr(operand.given, "shape", (length,)))
-
-
-def add_values(
-    call: Call, members: Members, values: Items | None, out: Items | None, count: int, access: int = 0, **how: bool
-) -> Operand | None:
+def add_values(call: Call, members: Members, values: Any, out: Any, count: int, **how: bool) -> Operand | None:
     """The optional values that go where their keys do. Gives their output."""
     if values is None:
         if out is not None:
             raise ValueError("values_out is given without values")
         return None
-    source = call.take_beside("values", values, count, access)
-    result = call.output("values_out", out, source.dtype, (count,), access=access, **how)
-    members["values"], members["values_out"] = source.native, result.native
+    source = call.take_beside("values", values, count)
+    result = call.output("values_out", out, source.dtype, (count,), **how)
+    members["values"], members["values_out"] = source.items, result.items
     return result
+
+
+def _is_readable(items: Iterator) -> bool:
+    return items.kind not in ("map_output", "discard") and all(map(_is_readable, items.parts))
+
+
+@contextlib.contextmanager
+def contiguous(
+    call: Call, members: Members, count: int, read: tuple[str, ...], written: tuple[str, ...]
+) -> Generator[None]:
+    """For a launch that takes only contiguous arrays: any other of these members goes through a temporary."""
+    originals: dict[str, tuple[Iterator, Iterator]] = {}
+    for name in dict.fromkeys(read + written):
+        if type(items := members.get(name)) is not Iterator or items.is_contiguous:
+            continue
+        members[name] = temporary = call.temporary(items.dtype, count).items
+        originals[name] = items, temporary
+        if name in read:
+            if not _is_readable(items):
+                raise TypeError(f"{name} cannot be read, and this call must keep or change what it holds")
+            call.copy(items, temporary, count)
+    yield
+    for name, (items, temporary) in originals.items():
+        if name in written:
+            call.copy(temporary, items, count)

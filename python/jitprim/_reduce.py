@@ -4,131 +4,181 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import _lazy
-from ._call import Call, Determinism, Items
+from ._algorithm import algorithm
+from ._binding import bind_fold
+from ._call import Call, Operand
 from ._dtypes import DTypeLike
-from ._members import Segments, add_segments, folding
+from ._lazy import apply
+from ._members import Folding, add_segments
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._replay import replayable
+from ._sizes import surely
+from ._specification import Members
+from ._types import ArrayT, Composite, Determinism, Items, Scalar, Segments
 
 
-@replayable
+def _reduce(call: Call, source: Operand, op: Any, init: Any, dtype: Any, out: Any, determinism: str) -> Any:
+    given = call.take_output("out", out)
+    folding, count = Folding(call, source, op, call.wanted(dtype, given), init), call.count(source)
+    if not folding.start_from_identity() and not call.is_compiling and surely(count == 0):
+        raise ValueError("values has no items, and op has no known identity: give init=")
+    result = folding.output("out", given, ())
+    call.launch("reduce", folding.members | {"count": count}, determinism)
+    return result.result
+
+
+@algorithm
 def reduce(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     op: OperatorLike = "sum",
     *,
-    init: Any = None,
+    init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Gives `init op values[0] op values[1] ...` as an array of no dimensions.
 
-    `op` must be associative, and need not commute. One of your own needs an `init`. It works in `dtype`, which is that
-    of `values` by default and is never promoted: a sum of int8 wraps, and one of bools counts only with an integer
-    `dtype`.
+    `op` must be associative, and need not commute. No items give `init`, or the identity of a named operator.
+
+    The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's. So sums and products of bools
+    and integers have 64 bits. 16-bit floats are folded in float32 and rounded once. "min" and "max" give NaN if there
+    is one, and "nanmin" and "nanmax" pass over NaNs.
     """
-    call = Call(plan)
-    source = call.take("values", values)
-    members, total = folding(call, source, op, dtype, init)
-    result = call.output("out", out, total, ())
-    members["count"], members["out"] = call.count(source), result.native
-    call.run("reduce", members, determinism)
-    return result.given
+    return _reduce(call, call.take("values", values), op, init, dtype, out, determinism)
 
 
+@algorithm
 def transform_reduce(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     transform: OperatorLike,
     op: OperatorLike = "sum",
     *,
-    init: Any = None,
+    init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
-) -> Any:
-    """`reduce` over `transform` of each item, which gives `dtype`."""
-    return reduce(_lazy.map(values, transform, dtype), op, init=init, out=out, determinism=determinism, plan=plan)
+) -> ArrayT | Any:
+    """`reduce` of `map(values, transform, dtype)`, into `dtype`."""
+    source = call.take("values", values)
+    transformed = Operand("values", apply(call, "transform", source, transform, dtype), source.shape)
+    return _reduce(call, transformed, op, init, dtype, out, determinism)
 
 
-@replayable
+@algorithm
 def segmented_reduce(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     segments: Segments,
     op: OperatorLike = "sum",
     *,
-    init: Any = None,
+    init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Reduces each segment as `reduce` does, at a speed that hardly depends on the mix of lengths.
 
-    `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Nothing checks that offsets are
-    in range. An empty segment gives `init`, or the identity of a built-in.
+    `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Offsets out of range are cut off
+    at the ends of `values`, and raise later: see `check`.
+
+    An empty segment gives `init`, or the identity of a named operator. With neither it is not written, and is 0 in a
+    new array.
     """
-    call = Call(plan)
-    source = call.take("values", values)
-    members, total = folding(call, source, op, dtype, init)
-    result = call.output("out", out, total, (add_segments(call, members, segments, source),))
-    members["out"] = result.native
-    call.run("segmented_reduce", members, determinism)
-    return result.given
+    source, given = call.take("values", values), call.take_output("out", out)
+    folding = Folding(call, source, op, call.wanted(dtype, given), init)
+    count = add_segments(call, folding.members, segments, source)
+    may_leave_gaps = not folding.start_from_identity() and "segments.begins" in folding.members
+    result = folding.output("out", given, (count,), zeroed=may_leave_gaps)
+    call.launch("segmented_reduce", folding.members, determinism)
+    return result.result
 
 
-def _locate(
-    op: str, values: Items, segments: Segments | None, out: Items | None, values_out: Items | None, plan: Plan | None
-) -> Any:
-    call = Call(plan)
+def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_out: Any) -> Any:
     source = call.take("values", values)
-    members, _ = folding(call, source, op, None)
+    if source.dtype.kind in "cV":
+        raise TypeError(f"values has dtype {source.dtype}, and needs bools, integers or real floats")
+    extreme = bind_fold(call.code("op", op, 2), source.dtype, source.dtype).op
+    members: Members = {"in": source.items, "op": call.function("op", op, extreme)}
     if segments is None:
         members["count"] = call.count(source)
     shape = () if segments is None else (add_segments(call, members, segments, source),)
     result = call.index_output("out", out, shape)
-    members["index_out"] = result.native
+    members["index_out"] = result.items
     if values_out is not None:
-        members["out"] = call.output("values_out", values_out, source.dtype, shape).native
-    call.run("reduce" if segments is None else "segmented_reduce", members)
-    return result.given
+        members["out"] = call.output("values_out", values_out, source.dtype, shape).items
+    call.launch("reduce" if segments is None else "segmented_reduce", members)
+    return result.result
 
 
-@replayable
+@algorithm
 def argmin(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """The index of the first smallest item, or of each segment's, counted from its start. For no items it is -1.
 
-    NaNs are ignored unless there is nothing else. `values_out` gets the items themselves.
+    If there is a NaN, it is the index of the first one. `values_out` gets the items themselves.
     """
-    return _locate("min", values, segments, out, values_out, plan)
+    return _locate(call, "min", values, segments, out, values_out)
 
 
-@replayable
+@algorithm
 def argmax(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """As `argmin`, for the first largest item."""
-    return _locate("max", values, segments, out, values_out, plan)
+    return _locate(call, "max", values, segments, out, values_out)
 
 
-@replayable
+@algorithm
+def nanargmin(
+    call: Call,
+    values: ArrayT | Composite,
+    *,
+    segments: Segments | None = None,
+    out: Items | None = None,
+    values_out: Items | None = None,
+    plan: Plan | None = None,
+) -> ArrayT | Any:
+    """As `argmin`, but it passes over NaNs. If there is nothing else, the index is 0."""
+    return _locate(call, "nanmin", values, segments, out, values_out)
+
+
+@algorithm
+def nanargmax(
+    call: Call,
+    values: ArrayT | Composite,
+    *,
+    segments: Segments | None = None,
+    out: Items | None = None,
+    values_out: Items | None = None,
+    plan: Plan | None = None,
+) -> ArrayT | Any:
+    """As `argmax`, but it passes over NaNs. If there is nothing else, the index is 0."""
+    return _locate(call, "nanmax", values, segments, out, values_out)
+
+
+@algorithm
 def warp_reduce(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     width: int,
     op: OperatorLike = "sum",
     *,
@@ -138,25 +188,22 @@ def warp_reduce(
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Reduces each `width` items, 1 to 64, or the first `valid_lanes` of them, as a warp would.
 
-    With flags, which are not zero where a segment begins or ends, item i of the result is the total of the segment that
-    begins there. Its other items are not written, and are 0 in a new array.
+    Types are as in `reduce`. With flags, which are not zero where a segment begins or ends, item i of the result is the
+    total of the segment that begins there. Its other items are not written, and are 0 in a new array.
     """
+    width = call.integer("width", width)
     if not 1 <= width <= 64:
         raise ValueError(f"width is {width}, and must be 1 to 64")
-    if valid_lanes is not None and not 1 <= valid_lanes <= width:
+    if valid_lanes is not None and not 1 <= (valid_lanes := call.integer("valid_lanes", valid_lanes)) <= width:
         raise ValueError(f"valid_lanes is {valid_lanes}, and must be 1 to the width {width}")
-    call = Call(plan)
-    source = call.take("values", values)
-    count = call.count(source)
-    members, total = folding(call, source, op, dtype)
+    source, given = call.take("values", values), call.take_output("out", out)
+    folding, count = Folding(call, source, op, call.wanted(dtype, given)), call.count(source)
     for name, flags in (("head_flags", head_flags), ("tail_flags", tail_flags)):
-        members[name] = None if flags is None else call.take_beside(name, flags, count).native
+        folding.members[name] = None if flags is None else call.take_beside(name, flags, count).items
     has_flags = head_flags is not None or tail_flags is not None
-    result = call.output("out", out, total, (count if has_flags else -(-count // width),), zeroed=has_flags)
-    call.run(
-        "warp_reduce", members | {"count": count, "width": width, "valid_lanes": valid_lanes, "out": result.native}
-    )
-    return result.given
+    result = folding.output("out", given, (count if has_flags else (count + width - 1) // width,), zeroed=has_flags)
+    call.launch("warp_reduce", folding.members | {"count": count, "width": width, "valid_lanes": valid_lanes})
+    return result.result

@@ -4,33 +4,45 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._call import Call, Items
-from ._dtypes import bool_
-from ._members import Members, shape_of
+from ._algorithm import algorithm
+from ._call import Call
+from ._members import converted, test
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._replay import replayable
+from ._promotion import promote
+from ._specification import Members
+from ._types import ArrayT, Composite, Items
 
 
-@replayable
+@algorithm
 def binary_search(
-    sorted: Items,
+    call: Call,
+    sorted: ArrayT | Composite,
     values: Items,
     *,
     op: OperatorLike = "less",
     upper: bool = False,
     out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """For each value, the first index of `sorted` at which it could be inserted, or with `upper` the last.
 
-    `op` is the order of `sorted`, and `values` has its dtype.
+    `op` is the order of `sorted`. The named orders have NaNs above infinity, as the sorts do. Two dtypes are compared
+    in the one that NumPy promotes them to.
     """
-    call = Call(plan)
     haystack, needles = call.take("sorted", sorted), call.take("values", values)
-    needles.require_dtype(haystack.dtype)
-    result = call.index_output("out", out, shape_of(needles, call.count(needles)))
-    members: Members = {"sorted": haystack.native, "count": call.count(haystack), "upper": bool(upper)}
-    members |= {"values": needles.native, "value_count": call.count(needles), "out": result.native}
-    call.run("binary_search", members | {"op": call.operator("op", op, (haystack.dtype,) * 2, bool_)})
-    return result.given
+    if "V" in (haystack.dtype.kind, needles.dtype.kind):
+        needles.require_dtype(haystack.dtype)
+    common = promote(haystack.dtype, needles.dtype)
+    result = call.index_output("out", out, call.shape(needles))
+    members: Members = {
+        "sorted": converted(call, haystack, common),
+        "count": call.count(haystack),
+        "values": converted(call, needles, common),
+        "value_count": call.count(needles),
+        "op": test(call, "op", op, common, 2),
+        "upper": bool(call.number("upper", upper)),
+        "out": result.items,
+    }
+    call.launch("binary_search", members)
+    return result.result

@@ -4,44 +4,42 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import _core
-from ._call import IN_PLACE, Call, Items, Operand
-from ._dtypes import bool_
-from ._members import Members, Segments, add_segments, add_values, require_array
+from ._algorithm import algorithm
+from ._call import Call, Operand
+from ._members import add_segments, add_values, contiguous, test
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._replay import replayable
+from ._specification import Members
+from ._types import ArrayT, Composite, Items, Segments
+
+_INPUTS, _OUTPUTS = ("keys", "values"), ("keys_out", "values_out")
 
 
 def _pairs(
-    call: Call,
-    keys: Operand,
-    values: Items | None,
-    keys_out: Items | None,
-    values_out: Items | None,
-    descending: bool,
-    *,
-    access: int = 0,
-    zeroed: bool = False,
+    call: Call, keys: Operand, values: Any, keys_out: Any, values_out: Any, descending: Any, zeroed: bool = False
 ) -> tuple[Members, Any]:
     """The members that all sorts have, and what the sort returns."""
     count = call.count(keys)
-    sorted_keys = call.output("keys_out", keys_out, keys.dtype, (count,), access=access, zeroed=zeroed)
-    members: Members = {"keys": keys.native, "keys_out": sorted_keys.native, "count": count}
-    members["descending"] = bool(descending)
-    sorted_values = add_values(call, members, values, values_out, count, access, zeroed=zeroed)
-    return members, sorted_keys.given if sorted_values is None else (sorted_keys.given, sorted_values.given)
+    sorted_keys = call.output("keys_out", keys_out, keys.dtype, (count,), zeroed=zeroed)
+    members: Members = {"keys": keys.items, "keys_out": sorted_keys.items, "count": count}
+    members["descending"] = bool(call.number("descending", descending))
+    sorted_values = add_values(call, members, values, values_out, count, zeroed=zeroed)
+    return members, sorted_keys.result if sorted_values is None else (sorted_keys.result, sorted_values.result)
 
 
-def _require_arrays(members: Members) -> None:
-    for name, member in members.items():
-        if isinstance(member, _core.Iterator):
-            require_array(name, member)
+def _real_keys(call: Call, keys: Any) -> Operand:
+    source = call.take("keys", keys)
+    if source.dtype.kind in "cV":
+        raise TypeError(
+            f"keys has dtype {source.dtype}, and needs bools, integers or real floats. merge_sort takes any"
+        )
+    return source
 
 
-@replayable
+@algorithm
 def radix_sort(
-    keys: Items,
+    call: Call,
+    keys: ArrayT | Composite,
     values: Items | None = None,
     *,
     descending: bool = False,
@@ -49,25 +47,29 @@ def radix_sort(
     keys_out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
-    """A stable sort of contiguous arrays by numeric keys. Gives the keys; or with `values`, the keys and the values.
+) -> ArrayT | Any:
+    """A stable sort by numeric keys. Gives the keys; or with `values`, the keys and the values.
 
-    Only the keys' bits from `bits[0]` up to, but without, `bits[1]` count. A NaN goes to the end that its sign names.
+    A NaN of either sign is above infinity, and -0 ties with +0. With `bits`, only the keys' bits from `bits[0]` up to,
+    but without, `bits[1]` count, and a NaN goes to the end that its sign names.
     """
-    call = Call(plan)
-    members, results = _pairs(call, call.take("keys", keys), values, keys_out, values_out, descending)
-    _require_arrays(members)
+    source = _real_keys(call, keys)
+    members, results = _pairs(call, source, values, keys_out, values_out, descending)
     if bits is not None:
-        members["begin_bit"], members["end_bit"] = bits
-        if not 0 <= bits[0] < bits[1]:
-            raise ValueError(f"bits: {bits} is not a range of bits")
-    call.run("radix_sort", members)
+        if type(bits) not in (tuple, list) or len(bits) != 2:
+            raise TypeError("bits must be a pair: the first bit, and the one after the last")
+        begin, end = members["begin_bit"], members["end_bit"] = [call.integer("bits", bit) for bit in bits]
+        if not 0 <= begin < end <= 8 * source.dtype.size:
+            raise ValueError(f"bits: {bits} is not a range of the bits of {source.dtype}")
+    with contiguous(call, members, call.count(source), _INPUTS, _OUTPUTS):
+        call.launch("radix_sort", members)
     return results
 
 
-@replayable
+@algorithm
 def merge_sort(
-    keys: Items,
+    call: Call,
+    keys: ArrayT | Composite,
     values: Items | None = None,
     *,
     op: OperatorLike = "less",
@@ -75,22 +77,22 @@ def merge_sort(
     keys_out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """A stable sort of any items. Gives the keys; or with `values`, the keys and the values.
 
-    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. Under the built-in orders, NaNs go
-    last. An output may be its input itself, if that is a contiguous array.
+    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. The named orders have NaNs above
+    infinity. An output may be its input itself.
     """
-    call = Call(plan)
-    source = call.take("keys", keys, IN_PLACE)
-    members, results = _pairs(call, source, values, keys_out, values_out, descending, access=IN_PLACE)
-    call.run("merge_sort", members | {"op": call.operator("op", op, (source.dtype,) * 2, bool_)})
+    source = call.take("keys", keys)
+    members, results = _pairs(call, source, values, keys_out, values_out, descending)
+    call.launch("merge_sort", members | {"op": test(call, "op", op, source.dtype, 2)})
     return results
 
 
-@replayable
+@algorithm
 def segmented_sort(
-    keys: Items,
+    call: Call,
+    keys: ArrayT | Composite,
     segments: Segments,
     values: Items | None = None,
     *,
@@ -98,17 +100,16 @@ def segmented_sort(
     keys_out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Sorts each segment as `radix_sort` does. `segments` is as in `segmented_reduce`, but they must not overlap.
 
     Items in no segment are not written, and are 0 in a new array.
     """
-    call = Call(plan)
-    source = call.take("keys", keys)
+    source = _real_keys(call, keys)
     cuts: Members = {}
     add_segments(call, cuts, segments, source)
-    may_leave_gaps = "segments.size" not in cuts
-    members, results = _pairs(call, source, values, keys_out, values_out, descending, zeroed=may_leave_gaps)
-    _require_arrays(members)
-    call.run("segmented_sort", members | cuts)
+    may_leave_gaps = "segments.begins" in cuts
+    members, results = _pairs(call, source, values, keys_out, values_out, descending, may_leave_gaps)
+    with contiguous(call, members, call.count(source), _INPUTS + _OUTPUTS * may_leave_gaps, _OUTPUTS):
+        call.launch("segmented_sort", members | cuts)
     return results

@@ -2,62 +2,72 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
-from ._call import IN_PLACE, WRITTEN, Call, Items, Operand
-from ._dtypes import DType, DTypeLike, bool_
-from ._members import require_array, shape_of, widened
-from ._operators import GIVE_BOOL, OperatorLike
+from ._algorithm import algorithm
+from ._binding import bind_map, bind_update
+from ._call import Call, Operand
+from ._dtypes import DTypeLike
+from ._layouts import Shape, broadcast, common_shape
+from ._members import contiguous, converted
+from ._operators import OperatorLike
+from ._outline import RESULT
 from ._plan import Plan
-from ._replay import replayable
+from ._sizes import surely
+from ._specification import Members
+from ._types import ArrayT, Composite, Items
 
 
-def _default_dtype(op: OperatorLike, operands: list[Operand]) -> DType:
-    if op in GIVE_BOOL:
-        return bool_
-    if operands[0].dtype is not operands[-1].dtype:
-        raise TypeError(f"dtype is needed, since values has {operands[0].dtype} and other has {operands[-1].dtype}")
-    return operands[0].dtype
+def _paired(call: Call, first: Operand, second: Operand) -> Shape:
+    """The shape of the result. It broadcasts the two operands to that, if they need it."""
+    if first.shape is None or second.shape is None:
+        return call.shape(first if second.shape is None else second)
+    is_one_flat = min(len(first.shape), len(second.shape)) == 1
+    if call.is_compiling or (is_one_flat and first.shape and surely(first.length == second.length)):
+        return first.shape
+    if (shape := common_shape(first.shape, second.shape)) is None:
+        raise ValueError(f"other has the shape {second.shape}, and values has {first.shape}")
+    first.items, second.items = broadcast(first.items, first.shape, shape), broadcast(second.items, second.shape, shape)
+    return shape
 
 
-@replayable
+@algorithm
 def transform(
-    values: Items,
+    call: Call,
+    values: ArrayT | Composite,
     op: OperatorLike,
     other: Items | None = None,
     *,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     plan: Plan | None = None,
-) -> Any:
+) -> ArrayT | Any:
     """Gives `op(values[i])`, or `op(values[i], other[i])`, in the shape of `values`.
 
-    The result has `dtype`: by default that of `out`, else bool for a built-in comparison, else that of the operands.
-    A built-in works in that type if it is the wider, and an expression in those of its operands. `out` may be one of
-    them, if it is a contiguous array.
+    Two operands broadcast as NumPy's do, except that a flat one pairs with any that has as many items. The result has
+    `dtype`: by default that of `out`, else that of the plan, else NumPy's. `out` may be one of the operands.
     """
-    call = Call(plan)
-    operands = [call.take("values", values, IN_PLACE)]
-    if other is not None:
-        operands.append(call.take_pair(operands[0], "other", other, IN_PLACE))
-    count = call.count(operands[0])
-    shape, other_shape = shape_of(operands[0], count), shape_of(operands[-1], count)
-    if len(shape) > 1 and len(other_shape) > 1 and other_shape != shape:
-        raise ValueError(f"other has the shape {other_shape}, and values has {shape}")
-    result = call.typed_output(out, dtype, lambda: _default_dtype(op, operands), shape, IN_PLACE)
-    function = call.operator("op", op, tuple(operand.dtype for operand in operands), result.dtype)
-    inputs = dict(zip(("in", "in2"), (widened(operand, op, result.dtype) for operand in operands), strict=False))
-    call.run("transform", {**inputs, "count": count, "out": result.native, "op": function})
-    return result.given
+    operands = [call.take("values", values), *([] if other is None else [call.take("other", other)])]
+    shape = call.shape(operands[0]) if other is None else _paired(call, *operands)
+    given, code = call.take_output("out", out), call.code("op", op, len(operands))
+    bound = bind_map(code, tuple(operand.dtype for operand in operands), call.wanted(dtype, given), "op", call.x64)
+    assert bound.result is not None
+    call.outline.dtypes[RESULT] = bound.result
+    result = call.output("out", given, bound.result, shape)
+    members: Members = {"count": math.prod(shape), "out": result.items, "op": call.function("op", op, bound)}
+    for member, operand, working in zip(("in", "in2"), operands, bound.operands, strict=False):
+        members[member] = converted(call, operand, working)
+    call.launch("transform", members)
+    return result.result
 
 
-def for_each(values: Any, op: OperatorLike, *, plan: Plan | None = None) -> None:
-    """Calls `op` once on each item of a contiguous array or of `records`, and keeps what it changes: `op("a *= 2")`."""
-    call = Call(plan)
-    items = call.take("values", values, WRITTEN)
-    # Through any other iterator, op would change a copy.
-    require_array("values", items.native)
-    call.run(
-        "for_each",
-        {"items": items.native, "count": call.count(items), "op": call.operator("op", op, (items.dtype,), None)},
-    )
+@algorithm
+def for_each(call: Call, values: Items, op: OperatorLike, *, plan: Plan | None = None) -> None:
+    """Changes each item in place. A Python function returns the new item, and an expression assigns: `op("a *= 2")`."""
+    items = call.take("values", values, written=True)
+    function, count = call.function("op", op, bind_update(call.code("op", op, 1), items.dtype)), call.count(items)
+    # Through any other iterator than an array, the operator would change a copy.
+    members: Members = {"values": items.items}
+    with contiguous(call, members, count, ("values",), ("values",)):
+        call.launch("for_each", {"items": members["values"], "count": count, "op": function})

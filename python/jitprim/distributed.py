@@ -10,15 +10,21 @@ import functools
 import hashlib
 import pickle
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch.distributed as engine
 
 import jitprim
 
-from ._call import Call, Items
-from ._dtypes import DTypeLike, as_dtype, uint8
+from . import _core
+from ._arguments import StandIns, split
+from ._call import Call
+from ._dtypes import DTypeLike
+from ._launches import signature
+from ._members import Folding
 from ._operators import OperatorLike
+from ._sizes import Formulas
+from ._types import ArrayT, Composite, Items, Scalar
 
 __all__ = ["reduce", "scan"]
 
@@ -45,136 +51,124 @@ def _gather(group: Any, work: Callable[[], T]) -> list[T]:
     return [result for result, _ in outcomes]
 
 
+class _Announcement(NamedTuple):
+    """What a rank tells the others before any work starts."""
+
+    request: str
+    length: int
+    kernels: object
+    """Ranks with equal ones can share their plans: it holds the GPU's architecture and the layouts of the arrays."""
+
+
 class _Shard:
     """One rank's items, and its part in the exchanges."""
 
-    def __init__(
-        self,
-        values: Items,
-        op: OperatorLike,
-        init: Any,
-        dtype: DTypeLike | None,
-        out: Items | None,
-        kind: str,
-        group: Any,
-    ) -> None:
-        self.values, self.op, self.group, self.call = values, op, group, Call(None)
+    def __init__(self, kind: str, values: Any, op: Any, init: Any, dtype: Any, out: Any, group: Any) -> None:
+        self.values, self.op, self.group, self.rank = values, op, group, engine.get_rank(group)
+        ranks = _gather(group, lambda: self._announce(kind, init, dtype, out))
+        if len(requests := {rank.request for rank in ranks}) > 1:
+            raise ValueError(f"the ranks' calls differ: {'; '.join(sorted(requests))}")
+        alike = [number for number, rank in enumerate(ranks) if rank.kernels == ranks[self.rank].kernels]
+        self.compiler = max(alike, key=lambda number: ranks[number].length)
 
-        def describe() -> tuple[int, str, list[bool]]:
-            items = self.call.take("values", values)
-            self.length = self.call.count(items)
-            self.dtype = items.dtype if dtype is None else as_dtype(dtype)
-            self.init = b"" if init is None else self.dtype.checked_pack("init", init)
-            if out is not None:
-                self.call.output("out", out, self.dtype, () if kind == "reduce" else (self.length,))
-            if not self.call.arrays:
-                raise ValueError("no argument is an array, so nothing tells which GPU to run on")
-            code = op if isinstance(op, str) else hashlib.sha256(repr(op).encode()).hexdigest()[:16]
-            request = (
-                f"{kind} of {items.dtype} in {self.dtype} by the op {code} with the init bytes {self.init.hex()!r}"
-            )
-            return self.length, request, [array.is_array for array in self.call.arrays]
+    def _announce(self, kind: str, init: Any, dtype: Any, out: Any) -> _Announcement:
+        arguments = StandIns((self.values, self.op, out), {}, Formulas())
+        call, (values, op, out) = Call(arguments, is_compiling=False), arguments.positional
+        items, given = call.take("values", values), call.take_output("out", out)
+        folding = Folding(call, items, op, call.wanted(dtype, given))
+        self.length, self.fold = int(call.count(items)), folding.fold
+        if given is not None:
+            folding.output("out", given, () if kind == "reduce" else (self.length,))
+        self.init = b"" if init is None else self.fold.accumulator.checked_pack("init", init)
 
-        lengths, requests, layouts = zip(*_gather(group, describe), strict=True)
-        if len(set(requests)) > 1:
-            raise ValueError(f"the ranks' calls differ: {'; '.join(sorted(set(requests)))}")
-        self.compiler = lengths.index(max(lengths))
-        # A plan for strided views does not fit contiguous ones, and a view of one item is always contiguous.
-        self.plans_fit = layouts[engine.get_rank(group)] == layouts[self.compiler]
+        first = call.finish(None).used[0]
+        self.library, like = arguments.libraries[first], arguments.arrays[first]
+        self.allocate = self.library.allocator(like, "uint8", False)
+        self.device = _core.Description(self.library, like).device
+        self.target = _core.compute_capability(self.device)
 
-    def exchange(self, compile_rest: Callable[[], list[jitprim.Plan]]) -> tuple[list[bytes], list[Any]]:
-        """The total of each shard, which has no bytes for an empty one, and the plans that one rank compiled."""
-        message = [b""]
-        plans: list[jitprim.Plan | None] = []
+        operator = split(self.op)
+        code = hashlib.sha256(repr((operator.code, operator.numbers)).encode()).hexdigest()[:16]
+        request = f"{kind} of {items.dtype} into {self.fold.result} by the op {code} with the init {self.init.hex()!r}"
+        layouts = [signature(operand.items) for operand in (items, given) if operand is not None]
+        return _Announcement(request, self.length, (self.target, layouts))
 
-        def compile_all() -> None:
-            if engine.get_rank(self.group) == self.compiler:
-                first = jitprim.compile(self._reduce_into, jitprim.placeholder(self.dtype))
-                message[0] = pickle.dumps([first, *compile_rest()])
+    def compile(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> jitprim.Plan:
+        return jitprim.compile(function, *args, target=self.target, **keywords)
 
-        def reduce_own() -> bytes:
-            plans.extend(plan if self.plans_fit else None for plan in _open_plans(message[0]))
-            return self._total(plans[0])
+    def exchange(self, compile_rest: Callable[[], list[jitprim.Plan]]) -> tuple[list[bytes], list[jitprim.Plan]]:
+        """The total of each shard, which has no bytes for an empty one, and the plans that `compile_rest` gave."""
+        accumulator = self.fold.accumulator
+        # The totals stay in the accumulator's type, so that a result of 16-bit floats is rounded only once.
+        # They leave out the init, which must enter the whole result only once too.
+        reduce_shard = functools.partial(jitprim.reduce, self.values, self.op)
 
-        _gather(self.group, compile_all)
-        sender = self.compiler if self.group is None else engine.get_global_rank(self.group, self.compiler)
-        engine.broadcast_object_list(message, sender, self.group)
-        return _gather(self.group, reduce_own), plans[1:]
+        def compile_all() -> bytes | None:
+            if self.rank != self.compiler:
+                return None
+            return pickle.dumps([self.compile(reduce_shard, out=jitprim.placeholder(accumulator)), *compile_rest()])
 
-    def _reduce_into(self, out: Items, plan: Any) -> None:
-        """With no init, which must enter the whole result only once."""
-        if isinstance(self.op, str):
-            jitprim.reduce(self.values, self.op, dtype=self.dtype, out=out, plan=plan)
-            return
-        # An operator of the caller's has no known identity, and one run of equal keys needs none.
-        jitprim.reduce_by_key(
-            jitprim.constant(0, self.length, dtype=uint8),
-            self.values,
-            self.op,
-            dtype=self.dtype,
-            keys_out=jitprim.discard(uint8),
-            values_out=jitprim.gather(out, jitprim.constant(0)),
-            count_out=jitprim.discard("int64"),
-            plan=plan,
-        )
+        def total() -> bytes:
+            if self.length == 0:
+                return b""
+            room = self.allocate((accumulator.size,))
+            reduce_shard(out=jitprim.records(room, accumulator), plan=_open_plans(message)[0])
+            return _core.download(*self._whereabouts(room), accumulator.size)
 
-    def _total(self, plan: jitprim.Plan | None) -> bytes:
-        if self.length == 0:
-            return b""
-        room = self.call.output("values", None, uint8, (self.dtype.size,))
-        self._reduce_into(jitprim.records(room.given, self.dtype), plan)
-        return self.call.download(room)
+        message = _gather(self.group, compile_all)[self.compiler]
+        assert message is not None
+        return _gather(self.group, total), _open_plans(message)[1:]
 
-    def upload(self, totals: bytes) -> Items:
-        room = self.call.output("values", None, uint8, (len(totals),))
-        self.call.upload(room, totals)
-        return jitprim.records(room.given, self.dtype)
+    def _whereabouts(self, array: Any) -> tuple[int, int, int]:
+        return self.device, self.library.stream(self.device)(), _core.Description(self.library, array).address
+
+    def upload(self, totals: bytes) -> jitprim.Lazy:
+        room = self.allocate((len(totals),))
+        if totals:
+            _core.upload(*self._whereabouts(room), totals)
+        return jitprim.records(room, self.fold.accumulator)
 
 
 def reduce(
-    values: Items,
+    values: ArrayT | Composite,
     op: OperatorLike = "sum",
     *,
-    init: Any = None,
+    init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     group: Any = None,
-) -> Any:
+) -> ArrayT | Any:
     """`jitprim.reduce` of all shards. Every rank gets the result."""
-    shard = _Shard(values, op, init, dtype, out, "reduce", group)
-    combine = functools.partial(jitprim.reduce, op=op, init=init, out=out)
-    totals, (plan,) = shard.exchange(lambda: [jitprim.compile(combine, jitprim.placeholder(shard.dtype))])
+    shard = _Shard("reduce", values, op, init, dtype, out, group)
+    combine = functools.partial(jitprim.reduce, op=op, init=init, dtype=shard.fold.result, out=out)
+    totals, (plan,) = shard.exchange(lambda: [shard.compile(combine, jitprim.placeholder(shard.fold.accumulator))])
     return combine(shard.upload(b"".join(totals)), plan=plan)
 
 
 def scan(
-    values: Items,
+    values: ArrayT | Composite,
     op: OperatorLike = "sum",
     *,
     exclusive: bool = False,
-    init: Any = None,
+    init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     group: Any = None,
-) -> Any:
+) -> ArrayT | Any:
     """`jitprim.scan` of all shards. Each rank gets its own part of the result."""
-    shard = _Shard(values, op, init, dtype, out, "exclusive scan" if exclusive else "scan", group)
+    shard = _Shard("exclusive scan" if exclusive else "scan", values, op, init, dtype, out, group)
     scan_shard = functools.partial(jitprim.scan, values, op, exclusive=exclusive, dtype=dtype, out=out)
-
-    def last_of(carries: Items, count: int) -> Items:
-        return jitprim.gather(carries, jitprim.constant(count - 1, 1))
+    totals_so_far = jitprim.placeholder(shard.fold.accumulator)
 
     def compile_rest() -> list[jitprim.Plan]:
-        totals = jitprim.placeholder(shard.dtype)
-        plans = [jitprim.compile(jitprim.scan, totals, op, out=totals)]
-        plans += [jitprim.compile(scan_shard, device_init=last_of(totals, 1))]
-        return plans if shard.init else [*plans, jitprim.compile(scan_shard)]
+        plans = [shard.compile(jitprim.reduce, totals_so_far, op, out=totals_so_far)]
+        plans += [shard.compile(scan_shard, device_init=totals_so_far)]
+        return plans if shard.init else [*plans, shard.compile(scan_shard)]
 
     totals, plans = shard.exchange(compile_rest)
-    if shard.length == 0:
-        return shard.call.output("out", out, shard.dtype, (0,)).given
-    before = shard.init + b"".join(totals[: engine.get_rank(group)])
+    before = shard.init + b"".join(totals[: shard.rank])
     if not before:
         return scan_shard(plan=plans[2])
-    carries = jitprim.scan(shard.upload(before), op, out=shard.upload(before), plan=plans[0])
-    return scan_shard(device_init=last_of(carries, len(before) // shard.dtype.size), plan=plans[1])
+    carry = shard.upload(bytes(shard.fold.accumulator.size))
+    jitprim.reduce(shard.upload(before), op, out=carry, plan=plans[0])
+    return scan_shard(device_init=carry, plan=plans[1])

@@ -1,184 +1,172 @@
 #include "array.hpp"
 
-#include "device.hpp"
-
 #include <fmt/format.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
-#include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 
 namespace binding {
+
+// nanobind declares DLPack's tensor, but not these two. Their layouts are fixed within major version 1.
+struct VersionedTensor {
+    uint32_t major_version;
+    uint32_t minor_version;
+    void* owner;
+    void (*release)(VersionedTensor*);
+    uint64_t flags;
+    nb::dlpack::dltensor tensor;
+};
+
+struct ExchangeTable {
+    using OnError = void (*)(void* state, const char* kind, const char* message);
+
+    uint32_t major_version;
+    uint32_t minor_version;
+    const void* older_table;
+    int (*allocate)(nb::dlpack::dltensor* like, VersionedTensor** made, void* state, OnError on_error);
+    std::array<const void*, 2> unused_functions;
+    int (*describe)(void* array, nb::dlpack::dltensor* tensor);
+};
+
 namespace {
 
 using Code = nb::dlpack::dtype_code;
 
-struct ItemType {
-    Code code;
-    uint8_t bits;
-    cccl_type_enum kind;
-};
+constexpr uint32_t known_major_version = 1;
+constexpr uint64_t read_only_flag = 1;
+constexpr uint64_t copied_flag = 2;
 
-constexpr std::array<ItemType, 13> item_types{{
-    {Code::Float, 32, CCCL_FLOAT32},
-    {Code::Int, 64, CCCL_INT64},
-    {Code::Int, 32, CCCL_INT32},
-    {Code::Float, 64, CCCL_FLOAT64},
-    {Code::Float, 16, CCCL_FLOAT16},
-    {Code::Bfloat, 16, CCCL_BFLOAT16},
-    {Code::Int, 16, CCCL_INT16},
-    {Code::Int, 8, CCCL_INT8},
-    {Code::UInt, 64, CCCL_UINT64},
-    {Code::UInt, 32, CCCL_UINT32},
-    {Code::UInt, 16, CCCL_UINT16},
-    {Code::UInt, 8, CCCL_UINT8},
-    {Code::Bool, 8, CCCL_BOOLEAN},
-}};
-
-[[noreturn]] void refuse(nb::builtin_exception (*kind)(const char*), const View& array, std::string_view why) {
-    throw kind(fmt::format("{} {}", array.name.c_str(), why).c_str());
+const ExchangeTable* table_in(nb::handle capsule) {
+    if (capsule.is_none())
+        return nullptr;
+    const auto* table = static_cast<const ExchangeTable*>(nb::cast<nb::capsule>(capsule).data());
+    return table->major_version == known_major_version && table->describe != nullptr ? table : nullptr;
 }
 
-// CuPy divides a negative stride in bytes by an unsigned item size. Multiplying again brings the sign back.
-int64_t stride_of(const nb::ndarray<nb::ro>& tensor, std::size_t axis) {
-    return static_cast<int64_t>(static_cast<uint64_t>(tensor.stride(axis)) * tensor.itemsize()) /
-           static_cast<int64_t>(tensor.itemsize());
-}
-
-// The one stride that leads through all items in row-major order, if there is one.
-std::optional<int64_t> flat_stride(const nb::ndarray<nb::ro>& tensor) {
-    std::optional<int64_t> stride;
-    int64_t inner_items = 1;
-    for (std::size_t axis = tensor.ndim(); axis-- > 0;) {
-        if (tensor.shape(axis) == 1)
-            continue;
-        stride = stride.value_or(stride_of(tensor, axis));
-        if (stride_of(tensor, axis) != *stride * inner_items)
-            return std::nullopt;
-        inner_items *= static_cast<int64_t>(tensor.shape(axis));
+// NumPy's name for a type, or else DLPack's numbers.
+std::string name_of(nb::dlpack::dtype dtype) {
+    constexpr std::array<std::pair<Code, std::string_view>, 5> families{{{Code::Int, "int"},
+                                                                         {Code::UInt, "uint"},
+                                                                         {Code::Float, "float"},
+                                                                         {Code::Bfloat, "bfloat"},
+                                                                         {Code::Complex, "complex"}}};
+    if (dtype == nb::dtype<bool>())
+        return "bool";
+    for (const auto& [code, family] : families) {
+        if (dtype.code == static_cast<uint8_t>(code) && dtype.lanes == 1)
+            return fmt::format("{}{}", family, dtype.bits);
     }
-    return stride.value_or(1);
+    return fmt::format("DLPack's code {} with {} lanes of {} bits", dtype.code, dtype.lanes, dtype.bits);
 }
 
-// Items of `size` bytes that begin `step` apart, from `low` on.
-struct Footprint {
-    explicit Footprint(const View& array)
-        : size(static_cast<int64_t>(array.first_item.value_type.size)), step(std::abs(array.stride) * size) {
-        const int64_t span = static_cast<int64_t>(array.length - 1) * step;
-        low = reinterpret_cast<int64_t>(array.first_item.state) - (array.stride < 0 ? span : 0);
-        high = low + span + size;
+// What Python needs to know of an array.
+struct Description {
+    Description(const Library& library, nb::handle array) : Description(Borrowed(library, array)) {}
+
+    explicit Description(const Borrowed& array)
+        : dtype(name_of(array.tensor.dtype)), shape(array.tensor.shape, array.tensor.shape + array.tensor.ndim),
+          address(reinterpret_cast<std::uintptr_t>(array.address())), device(array.tensor.device.device_id),
+          is_on_gpu(array.tensor.device.device_type == nb::device::cuda::value ||
+                    array.tensor.device.device_type == nb::device::cuda_managed::value),
+          is_read_only((array.flags & read_only_flag) != 0), is_copy((array.flags & copied_flag) != 0) {
+        if (array.is_contiguous())
+            return;
+        strides.emplace();
+        for (int axis = 0; axis < array.tensor.ndim; ++axis)
+            strides->push_back(array.stride(axis));
     }
 
-    int64_t size, step, low, high;
+    std::string dtype;
+    std::vector<int64_t> shape;
+    std::optional<std::vector<int64_t>> strides;
+    std::uintptr_t address;
+    int device;
+    bool is_on_gpu, is_read_only, is_copy;
 };
-
-bool may_overlap(const View& one, const View& other) {
-    if (one.length == 0 || other.length == 0)
-        return false;
-    const Footprint left(one), right(other);
-    if (left.high <= right.low || right.high <= left.low)
-        return false;
-    if (left.step != right.step || left.step == 0)
-        return true;
-    // Two columns of one matrix interleave without touching.
-    const int64_t shift = ((right.low - left.low) % left.step + left.step) % left.step;
-    return shift < left.size || shift + right.size > left.step;
-}
-
-bool replaces(const View& output, const View& input) {
-    return (output.access & input.access & in_place) != 0 && (input.access & written) == 0 && output.stride == 1 &&
-           input.stride == 1 && output.first_item.state == input.first_item.state &&
-           output.first_item.value_type.size == input.first_item.value_type.size;
-}
-
-std::size_t size_in_bytes(const Array& array) {
-    return array.length * array.first_item.value_type.size;
-}
 
 } // namespace
 
-Array::Array(nb::str given_name, nb::handle capsule, int given_access)
-    : Iterator{}, View{std::move(given_name), given_access} {
-    if (nb::ndarray<> writable; (access & written) != 0 && nb::try_cast(capsule, writable, false))
-        tensor = nb::ndarray<nb::ro>(writable);
-    else if ((access & written) != 0 || !nb::try_cast(capsule, tensor, false))
-        refuse(nb::value_error, *this, (access & written) != 0 ? "is read-only" : "is not a DLPack array");
-
-    if (tensor.device_type() != nb::device::cuda::value && tensor.device_type() != nb::device::cuda_managed::value)
-        refuse(nb::type_error, *this, "is not in GPU memory: move it to a CUDA device first");
-    const auto* type = std::ranges::find_if(item_types, [&](const ItemType& known) {
-        return tensor.dtype() == nb::dlpack::dtype{static_cast<uint8_t>(known.code), known.bits, 1};
-    });
-    if (type == item_types.end())
-        refuse(nb::type_error, *this,
-               "has a dtype that jitprim lacks: it takes bool, integers, and real floats of 16 to 64 bits");
-
-    device = tensor.device_id();
-    length = tensor.size();
-    const std::optional<int64_t> found = length == 0 ? 1 : flat_stride(tensor);
-    if (!found)
-        refuse(nb::value_error, *this, "is a view that no single stride leads through: make it contiguous first");
-    stride = *found;
-    if (stride == 0 && (access & written) != 0)
-        refuse(nb::value_error, *this, "is a broadcast view, whose items share their memory");
-    first_item = jitprim_array(tensor.data(), type->kind);
-    descriptor = stride == 1 ? first_item : jitprim_strided(&first_item, 0, stride);
-}
-
-void Array::reinterpret(cccl_type_info type) {
-    const std::size_t bytes = size_in_bytes(*this);
-    if (stride != 1)
-        refuse(nb::value_error, *this, "must be contiguous to be viewed as records");
-    if (bytes % type.size != 0)
-        refuse(nb::value_error, *this,
-               fmt::format("has {} bytes, which is no whole number of records of {}", bytes, type.size));
-    length = bytes / type.size;
-    descriptor = first_item = jitprim_array_of(tensor.data(), type);
-}
-
-std::vector<View> views_of(const std::vector<const Array*>& arrays) {
-    std::vector<View> views;
-    views.reserve(arrays.size());
-    for (const Array* array : arrays)
-        views.push_back(*array);
-    return views;
-}
-
-void require_compatible(const std::vector<View>& arrays) {
-    for (const View& array : arrays) {
-        const View& first = arrays.front();
-        if (array.device != first.device)
-            refuse(nb::value_error, array,
-                   fmt::format("is on GPU {}, but {} is on GPU {}", array.device, first.name.c_str(), first.device));
-        if ((array.access & written) == 0)
-            continue;
-        for (const View& other : arrays) {
-            if (&other != &array && may_overlap(array, other) && !replaces(array, other))
-                refuse(nb::value_error, array, fmt::format("shares memory with {}", other.name.c_str()));
-        }
+Borrowed::Borrowed(const Library& library, nb::handle array) : array_(nb::borrow(array)) {
+    if (library.table != nullptr) {
+        if (library.table->describe(array.ptr(), &tensor) != 0)
+            throw nb::python_error();
+        return;
     }
+    // The capsule is read but not consumed, so its own destructor gives the array back.
+    capsule_ = library.export_array(array);
+    if (PyCapsule_IsValid(capsule_.ptr(), "dltensor") != 0) {
+        tensor = *static_cast<const nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor"));
+        return;
+    }
+    if (PyCapsule_IsValid(capsule_.ptr(), "dltensor_versioned") == 0)
+        throw nb::buffer_error("__dlpack__ gave no DLPack capsule");
+    const auto& held = *static_cast<VersionedTensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor_versioned"));
+    if (held.major_version != known_major_version)
+        throw nb::buffer_error(fmt::format("its capsule has the major version {}, not 1", held.major_version).c_str());
+    tensor = held.tensor;
+    flags = held.flags;
 }
 
-void bind_array(nb::module_& module) {
-    module.attr("WRITTEN") = int{written};
-    module.attr("IN_PLACE") = int{in_place};
-    nb::class_<Array, Iterator>(module, "Array")
-        .def(nb::init<nb::str, nb::handle, int>())
-        .def("reinterpret", &Array::reinterpret)
-        .def_ro("length", &Array::length)
-        .def_prop_ro("kind", [](const Array& array) { return int{array.descriptor.value_type.type}; })
-        .def_ro("access", &Array::access)
-        .def_ro("device", &Array::device)
-        .def("download",
-             [](const Array& array) {
-                 std::string bytes(size_in_bytes(array), '\0');
-                 copy_to_host(array.device, bytes.data(), array.tensor.data(), bytes.size());
-                 return nb::bytes(bytes.data(), bytes.size());
-             })
-        .def("upload", [](const Array& array, const nb::bytes& bytes) {
-            if (bytes.size() != 0)
-                copy_to_device(array.device, array.first_item.state, bytes.data(), bytes.size());
-        });
+bool Borrowed::is_contiguous() const {
+    const std::span shape(tensor.shape, static_cast<std::size_t>(tensor.ndim));
+    if (tensor.strides == nullptr || std::ranges::find(shape, 0) != shape.end())
+        return true;
+    int64_t inner_items = 1;
+    for (int axis = tensor.ndim; axis-- > 0; inner_items *= tensor.shape[axis]) {
+        if (tensor.shape[axis] != 1 && tensor.strides[axis] != inner_items)
+            return false;
+    }
+    return true;
+}
+
+// CuPy divides a negative stride in bytes by an unsigned item size. Multiplying again brings the sign back.
+int64_t Borrowed::stride(int axis) const {
+    const uint64_t item_bytes = std::max(tensor.dtype.bits / 8, 1);
+    return static_cast<int64_t>(static_cast<uint64_t>(tensor.strides[axis]) * item_bytes) /
+           static_cast<int64_t>(item_bytes);
+}
+
+TableMemory::TableMemory(const Library& library, nb::dlpack::device device, std::size_t bytes) {
+    if (library.table == nullptr)
+        return;
+    auto length = static_cast<int64_t>(bytes);
+    nb::dlpack::dltensor like{.device = device, .ndim = 1, .dtype = nb::dtype<uint8_t>(), .shape = &length};
+    if (library.table->allocate(&like, &managed_, nullptr, [](void*, const char*, const char*) {}) != 0)
+        managed_ = nullptr;
+}
+
+TableMemory::~TableMemory() {
+    if (managed_ != nullptr)
+        managed_->release(managed_);
+}
+
+void* TableMemory::address() const {
+    return managed_ == nullptr ? nullptr : static_cast<char*>(managed_->tensor.data) + managed_->tensor.byte_offset;
+}
+
+void bind_arrays(nb::module_& module) {
+    using namespace nb::literals;
+    nb::class_<Library>(module, "Library")
+        .def(
+            "__init__",
+            [](Library* library, nb::object export_array, nb::object is_unusual, nb::object mode, nb::handle table) {
+                new (library) Library{std::move(export_array), std::move(is_unusual), std::move(mode), table_in(table)};
+            },
+            "export"_a, "is_unusual"_a.none(), "mode"_a.none(), "table"_a.none());
+    nb::class_<Description>(module, "Description")
+        .def(nb::init<const Library&, nb::handle>())
+        .def_ro("dtype", &Description::dtype)
+        .def_ro("shape", &Description::shape)
+        .def_ro("strides", &Description::strides)
+        .def_ro("address", &Description::address)
+        .def_ro("device", &Description::device)
+        .def_ro("is_on_gpu", &Description::is_on_gpu)
+        .def_ro("is_read_only", &Description::is_read_only)
+        .def_ro("is_copy", &Description::is_copy);
 }
 
 } // namespace binding

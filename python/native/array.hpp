@@ -1,45 +1,60 @@
-// A device array that came by DLPack, as an iterator over its items in row-major order.
+// Borrows the arrays of any library through DLPack.
 #pragma once
 
-#include "descriptors.hpp"
-
+#include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
-#include <string>
-#include <vector>
+#include <cstdint>
 
 namespace binding {
 
-// What a call does with an array. An output may be the very array of an input only if both are `in_place`.
-enum Access { in_place = 1, written = 2 };
+namespace nb = nanobind;
 
-// Where an argument's items lie. It does not keep them alive.
-struct View {
-    nb::str name;
-    int access;
-    int device = 0;
-    cccl_iterator_t first_item{};
-    uint64_t length = 0;
-    int64_t stride = 1; // in items
+struct ExchangeTable;
+
+// How to reach one library's arrays. jitprim/_libraries.py describes the three functions.
+struct Library {
+    nb::object export_array;
+    nb::object is_unusual; // or None
+    nb::object mode;       // or None
+    // DLPack's C exchange API, which is much quicker than a capsule. Null if the library lacks it.
+    const ExchangeTable* table = nullptr;
 };
 
-struct Array : Iterator, View {
-    // Throws, naming the argument `name`, unless `capsule` holds an array that can be used as `access` says.
-    Array(nb::str name, nb::handle capsule, int access);
-    Array(const Array&) = delete;
-    Array& operator=(const Array&) = delete;
+// An array, for as long as this object lives.
+class Borrowed {
+public:
+    // Throws what the library throws, or a BufferError for a capsule that cannot be read.
+    Borrowed(const Library& library, nb::handle array);
 
-    // Takes the bytes for items of `type`.
-    void reinterpret(cccl_type_info type);
+    [[nodiscard]] nb::handle array() const { return array_; }
+    [[nodiscard]] void* address() const { return static_cast<char*>(tensor.data) + tensor.byte_offset; }
+    [[nodiscard]] bool is_contiguous() const;
+    [[nodiscard]] int64_t stride(int axis) const;
 
-    nb::ndarray<nb::ro> tensor;
+    // Its shape and strides may point into the array, and so are valid only until Python code runs again.
+    nb::dlpack::dltensor tensor;
+    uint64_t flags = 0;
+
+private:
+    nb::object array_;
+    nb::object capsule_;
 };
 
-std::vector<View> views_of(const std::vector<const Array*>& arrays);
+// Device memory from a library's own allocator, in the order of its current stream. Neither step needs the GIL.
+class TableMemory {
+public:
+    // Holds no memory if the library has no table, or if its allocator fails.
+    TableMemory(const Library& library, nb::dlpack::device device, std::size_t bytes);
+    TableMemory(TableMemory&& other) noexcept : managed_(std::exchange(other.managed_, nullptr)) {}
+    ~TableMemory();
 
-// Throws unless the arrays are on one device, and no output shares memory with another array.
-void require_compatible(const std::vector<View>& arrays);
+    [[nodiscard]] void* address() const;
 
-void bind_array(nb::module_& module);
+private:
+    struct VersionedTensor* managed_ = nullptr;
+};
+
+void bind_arrays(nb::module_& module);
 
 } // namespace binding

@@ -1,90 +1,131 @@
 #include "descriptors.hpp"
 
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <vector>
-
 namespace binding {
+
+namespace nb = nanobind;
+
+cccl_value_t Value::fill(const Bindings& bindings) const {
+    return jitprim_value_of(bindings.values.empty() ? nullptr : bindings.values.at(place).data(), type);
+}
+
+cccl_op_t Operator::fill(const Bindings& bindings) const {
+    if (kind != CCCL_STATELESS)
+        return jitprim_builtin(kind);
+    cccl_op_t function = jitprim_ltoir(name.c_str(), code.data(), code.size());
+    function.code_type = is_source ? CCCL_OP_CPP_SOURCE : CCCL_OP_LTOIR;
+    return state ? jitprim_with_state(function, state->fill(bindings).state, state->type) : function;
+}
+
+// NOLINTBEGIN(bugprone-unchecked-optional-access): value() throws.
+cccl_iterator_t Iterator::fill(const Bindings& bindings, Arena& arena) const {
+    auto* const filled = arena.make<cccl_iterator_t>(parts.size());
+    for (std::size_t part = 0; part < parts.size(); ++part)
+        filled[part] = parts[part].fill(bindings, arena);
+    const auto size = [&](std::size_t index) { return bindings.sizes.at(places.at(index)); };
+
+    switch (kind) {
+    case IteratorKind::array:
+        return jitprim_array_of(bindings.addresses.empty() ? nullptr : bindings.addresses.at(places.at(0)), type);
+    case IteratorKind::bounded:
+        return jitprim_bounded(filled, size(0));
+    case IteratorKind::strided:
+        return jitprim_strided(filled, 0, size(0));
+    case IteratorKind::view: {
+        const std::size_t count = places.size() / 2;
+        auto* const axes = arena.make<jitprim_axis>(count);
+        for (std::size_t axis = 0; axis < count; ++axis)
+            axes[axis] = {static_cast<uint64_t>(size(2 * axis)), size(2 * axis + 1)};
+        return jitprim_view(filled, axes, count);
+    }
+    case IteratorKind::gather:
+        return jitprim_gather(filled, filled + 1);
+    case IteratorKind::zip:
+        return jitprim_zip(filled, parts.size());
+    case IteratorKind::counting:
+        return jitprim_counting(size(0), size(1), type.type);
+    case IteratorKind::constant:
+        return jitprim_constant(value.value().fill(bindings));
+    case IteratorKind::map_input:
+        return jitprim_transform_input(filled, op.value().fill(bindings), type);
+    case IteratorKind::map_output:
+        return jitprim_transform_output(filled, op.value().fill(bindings), type);
+    default:
+        return jitprim_discard(type);
+    }
+}
+// NOLINTEND(bugprone-unchecked-optional-access)
+
 namespace {
 
-using KeepsFirst = nb::keep_alive<0, 1>;
-using KeepsSecond = nb::keep_alive<0, 2>;
-
-// The C API wants the parts of a zip side by side.
-struct Zip : Iterator {
-    std::vector<cccl_iterator_t> parts;
-
-    explicit Zip(const std::vector<Iterator>& iterators) {
-        parts.reserve(iterators.size());
-        for (const Iterator& iterator : iterators)
-            parts.push_back(iterator.descriptor);
-        descriptor = jitprim_zip(parts.data(), parts.size());
+// Python knows the C API's enumerators by name alone.
+nb::dict enumerators() {
+    nb::dict numbers;
+#define NAMED(enumerator)                                                                                              \
+    std::pair<const char*, int> {                                                                                      \
+#enumerator, enumerator                                                                                        \
     }
-};
+    // clang-format off
+    for (const auto& [name, number] : {
+        NAMED(CCCL_INT8), NAMED(CCCL_INT16), NAMED(CCCL_INT32), NAMED(CCCL_INT64), NAMED(CCCL_UINT8),
+        NAMED(CCCL_UINT16), NAMED(CCCL_UINT32), NAMED(CCCL_UINT64), NAMED(CCCL_FLOAT16), NAMED(CCCL_FLOAT32),
+        NAMED(CCCL_FLOAT64), NAMED(CCCL_STORAGE), NAMED(CCCL_BOOLEAN), NAMED(CCCL_BFLOAT16),
 
-void bind_types(nb::module_& module) {
-    nb::class_<cccl_type_info>(module, "Type").def_ro("size", &cccl_type_info::size);
-    module.def("primitive", [](int kind) { return jitprim_type(static_cast<cccl_type_enum>(kind)); });
-    module.def("struct", jitprim_struct);
+        NAMED(CCCL_STATELESS), NAMED(CCCL_PLUS), NAMED(CCCL_MINUS), NAMED(CCCL_MULTIPLIES), NAMED(CCCL_DIVIDES),
+        NAMED(CCCL_MODULUS), NAMED(CCCL_EQUAL_TO), NAMED(CCCL_NOT_EQUAL_TO), NAMED(CCCL_GREATER), NAMED(CCCL_LESS),
+        NAMED(CCCL_GREATER_EQUAL), NAMED(CCCL_LESS_EQUAL), NAMED(CCCL_LOGICAL_AND), NAMED(CCCL_LOGICAL_OR),
+        NAMED(CCCL_LOGICAL_NOT), NAMED(CCCL_BIT_AND), NAMED(CCCL_BIT_OR), NAMED(CCCL_BIT_XOR), NAMED(CCCL_BIT_NOT),
+        NAMED(CCCL_IDENTITY), NAMED(CCCL_NEGATE), NAMED(CCCL_MINIMUM), NAMED(CCCL_MAXIMUM),
+        NAMED(JITPRIM_MINIMUM_OR_NAN), NAMED(JITPRIM_MAXIMUM_OR_NAN),
 
-    nb::class_<cccl_value_t> value(module, "Value");
-    module.def(
-        "value", [](const nb::bytes& bytes, cccl_type_info type) { return jitprim_value_of(bytes.data(), type); },
-        KeepsFirst());
-}
-
-void bind_operators(nb::module_& module) {
-    nb::class_<cccl_op_t> op(module, "Operator");
-    module.def("builtin", [](int kind) { return jitprim_builtin(static_cast<cccl_op_kind_t>(kind)); });
-    module.def(
-        "function",
-        [](const nb::bytes& name, const nb::bytes& code, bool is_source) {
-            cccl_op_t function = jitprim_ltoir(name.c_str(), code.data(), code.size());
-            function.code_type = is_source ? CCCL_OP_CPP_SOURCE : CCCL_OP_LTOIR;
-            return function;
-        },
-        KeepsFirst(), KeepsSecond());
-    module.def(
-        "with_state",
-        [](const cccl_op_t& function, const cccl_value_t& state) {
-            return jitprim_with_state(function, state.state, state.type);
-        },
-        KeepsFirst(), KeepsSecond());
-}
-
-void bind_iterators(nb::module_& module) {
-    nb::class_<Iterator>(module, "Iterator").def_prop_ro("is_array", [](const Iterator& iterator) {
-        return iterator.descriptor.type == CCCL_POINTER;
-    });
-    nb::class_<Zip, Iterator>(module, "Zip").def(nb::init<const std::vector<Iterator>&>(), nb::keep_alive<1, 2>());
-    module.def("null_array", [](cccl_type_info type) { return Iterator{jitprim_array_of(nullptr, type)}; });
-    module.def("counting", [](int64_t first, int64_t step, cccl_type_info type) {
-        return Iterator{jitprim_counting(first, step, type.type)};
-    });
-    module.def(
-        "constant", [](const cccl_value_t& value) { return Iterator{jitprim_constant(value)}; }, KeepsFirst());
-    module.def("discard", [](cccl_type_info type) { return Iterator{jitprim_discard(type)}; });
-    module.def(
-        "gather",
-        [](const Iterator& base, const Iterator& indices) {
-            return Iterator{jitprim_gather(&base.descriptor, &indices.descriptor)};
-        },
-        KeepsFirst(), KeepsSecond());
-    module.def(
-        "map",
-        [](const Iterator& base, const cccl_op_t& op, cccl_type_info type, bool is_output) {
-            const auto helper = is_output ? jitprim_transform_output : jitprim_transform_input;
-            return Iterator{helper(&base.descriptor, op, type)};
-        },
-        KeepsFirst(), KeepsSecond());
+        NAMED(JITPRIM_RUN_TO_RUN), NAMED(JITPRIM_NOT_GUARANTEED), NAMED(JITPRIM_GPU_TO_GPU),
+        NAMED(CUDA_ERROR_INVALID_VALUE)})
+        numbers[name] = number;
+        // clang-format on
+#undef NAMED
+    return numbers;
 }
 
 } // namespace
 
 void bind_descriptors(nb::module_& module) {
-    bind_types(module);
-    bind_operators(module);
-    bind_iterators(module);
+    using namespace nb::literals;
+    module.attr("ENUMERATORS") = enumerators();
+
+    nb::class_<cccl_type_info>(module, "Type")
+        .def("__init__", [](cccl_type_info* type, std::size_t size, std::size_t alignment, int kind) {
+            new (type) cccl_type_info{size, alignment, static_cast<cccl_type_enum>(kind)};
+        });
+    nb::class_<Value>(module, "Value").def(nb::init<cccl_type_info, std::size_t>());
+    nb::class_<Operator>(module, "Operator")
+        .def(
+            "__init__",
+            [](Operator* op, int kind, std::string name, const nb::bytes& code, bool is_source,
+               std::optional<Value> state) {
+                new (op) Operator{static_cast<cccl_op_kind_t>(kind), std::move(name),
+                                  std::string(code.c_str(), code.size()), is_source, state};
+            },
+            "kind"_a, "name"_a, "code"_a, "is_source"_a, "state"_a.none());
+
+    nb::enum_<IteratorKind>(module, "IteratorKind")
+        .value("array", IteratorKind::array)
+        .value("bounded", IteratorKind::bounded)
+        .value("strided", IteratorKind::strided)
+        .value("view", IteratorKind::view)
+        .value("gather", IteratorKind::gather)
+        .value("zip", IteratorKind::zip)
+        .value("counting", IteratorKind::counting)
+        .value("constant", IteratorKind::constant)
+        .value("map_input", IteratorKind::map_input)
+        .value("map_output", IteratorKind::map_output)
+        .value("discard", IteratorKind::discard);
+    nb::class_<Iterator>(module, "Iterator")
+        .def(nb::init<IteratorKind, cccl_type_info, std::vector<Iterator>, std::vector<std::size_t>,
+                      std::optional<Value>, std::optional<Operator>>(),
+             "kind"_a, "type"_a, "parts"_a, "places"_a, "value"_a.none(), "op"_a.none());
 }
 
 } // namespace binding

@@ -4,11 +4,15 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 
 #include <map>
+#include <optional>
 
 namespace binding {
+
+namespace nb = nanobind;
+
 namespace {
 
 // Opened on first use, so that the package imports and compiles with no driver.
@@ -36,28 +40,77 @@ void check(CUresult result, std::string_view action) {
     throw Error(result, fmt::format("{}: {}", action, reason == nullptr ? "unknown error" : reason));
 }
 
+CUdevice device_numbered(int number) {
+    CUdevice device = 0;
+    check(DRIVER(cuInit)(0), "cannot start the CUDA driver");
+    check(DRIVER(cuDeviceGet)(&device, number), "cannot find the arrays' GPU");
+    return device;
+}
+
+// Null in a thread that has none, and before the driver has started.
+std::optional<CUdevice> current_device() {
+    CUdevice device = 0;
+    return DRIVER(cuCtxGetDevice)(&device) == CUDA_SUCCESS ? std::optional(device) : std::nullopt;
+}
+
 // Never released, like the array libraries' own references.
 CUcontext primary_context(int number) {
     thread_local std::map<int, CUcontext> retained;
     CUcontext& context = retained[number];
-    if (context == nullptr) {
-        CUdevice device = 0;
-        check(DRIVER(cuInit)(0), "cannot start the CUDA driver");
-        check(DRIVER(cuDeviceGet)(&device, number), "cannot find the arrays' GPU");
-        check(DRIVER(cuDevicePrimaryCtxRetain)(&context, device), "cannot open the arrays' GPU");
-    }
+    if (context == nullptr)
+        check(DRIVER(cuDevicePrimaryCtxRetain)(&context, device_numbered(number)), "cannot open the arrays' GPU");
     return context;
+}
+
+// With no number, that of the current device, or else of the first.
+int compute_capability(std::optional<int> number) {
+    const CUdevice device = device_numbered(number.value_or(current_device().value_or(0)));
+    const auto attribute = [&](CUdevice_attribute which) {
+        int value = 0;
+        check(DRIVER(cuDeviceGetAttribute)(&value, which, device), "cannot ask for the GPU's compute capability");
+        return value;
+    };
+    return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+// Waits for a stream, or with none for the whole context. Then throws if a kernel has met an index out of range.
+void wait(int device, std::optional<std::uintptr_t> stream) {
+    const DeviceScope scope(device);
+    if (!stream)
+        check(DRIVER(cuCtxSynchronize)(), "cannot wait for the GPU");
+    require_success(jitprim_check(reinterpret_cast<CUstream>(stream.value_or(0))));
+}
+
+// The two copies go through the caller's stream, since the plain ones would wait for the default stream too.
+nb::bytes download(int device, std::uintptr_t stream, CUdeviceptr from, std::size_t size) {
+    std::string bytes(size, '\0');
+    {
+        const nb::gil_scoped_release released;
+        const DeviceScope scope(device);
+        check(DRIVER(cuMemcpyDtoHAsync)(bytes.data(), from, size, reinterpret_cast<CUstream>(stream)),
+              "cannot copy from the GPU");
+        wait(device, stream);
+    }
+    return nb::bytes(bytes.data(), size);
+}
+
+void upload(int device, std::uintptr_t stream, CUdeviceptr to, const nb::bytes& given) {
+    const std::string_view bytes(given.c_str(), given.size());
+    const nb::gil_scoped_release released;
+    const DeviceScope scope(device);
+    check(DRIVER(cuMemcpyHtoDAsync)(to, bytes.data(), bytes.size(), reinterpret_cast<CUstream>(stream)),
+          "cannot copy to the GPU");
+    wait(device, stream);
 }
 
 } // namespace
 
 DeviceScope::DeviceScope(int device) {
-    CUcontext wanted = primary_context(device);
-    CUcontext current = nullptr;
-    check(DRIVER(cuCtxGetCurrent)(&current), "cannot get the current context");
-    if (current == wanted)
+    // A CUdevice is the device's number.
+    if (current_device() == device)
         return;
-    check(DRIVER(cuCtxPushCurrent)(wanted), "cannot make a context current");
+    check(DRIVER(cuCtxPushCurrent)(primary_context(device)), "cannot make a context current");
     pushed_ = true;
 }
 
@@ -67,24 +120,21 @@ DeviceScope::~DeviceScope() {
         DRIVER(cuCtxPopCurrent)(&popped);
 }
 
-void synchronize(int device, std::uintptr_t stream) {
-    const nanobind::gil_scoped_release released;
-    const DeviceScope scope(device);
-    check(DRIVER(cuStreamSynchronize)(reinterpret_cast<CUstream>(stream)), "cannot wait for the stream");
+bool is_capturing(CUstream stream) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (stream != nullptr && stream != CU_STREAM_LEGACY)
+        check(DRIVER(cuStreamIsCapturing)(stream, &status), "cannot ask whether the stream is captured");
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-void copy_to_host(int device, void* to, const void* from, std::size_t bytes) {
-    const nanobind::gil_scoped_release released;
-    const DeviceScope scope(device);
-    check(DRIVER(cuMemcpyDtoH)(to, reinterpret_cast<CUdeviceptr>(from), bytes), "cannot copy from the GPU");
-}
-
-void copy_to_device(int device, void* to, const void* from, std::size_t bytes) {
-    const nanobind::gil_scoped_release released;
-    const DeviceScope scope(device);
-    check(DRIVER(cuMemcpyHtoD)(reinterpret_cast<CUdeviceptr>(to), from, bytes), "cannot copy to the GPU");
-    // From pageable memory, the copy returns before the bytes have arrived.
-    check(DRIVER(cuStreamSynchronize)(CU_STREAM_LEGACY), "cannot copy to the GPU");
+void bind_devices(nb::module_& module) {
+    using namespace nb::literals;
+    module.attr("LEGACY_STREAM") = reinterpret_cast<std::uintptr_t>(CU_STREAM_LEGACY);
+    module.def("compute_capability", compute_capability, "device"_a.none());
+    module.def("is_capturing", [](std::uintptr_t stream) { return is_capturing(reinterpret_cast<CUstream>(stream)); });
+    module.def("wait", wait, "device"_a, "stream"_a.none(), nb::call_guard<nb::gil_scoped_release>());
+    module.def("download", download);
+    module.def("upload", upload);
 }
 
 } // namespace binding

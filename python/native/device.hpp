@@ -1,14 +1,13 @@
-// The little that the binding asks of the driver itself. Array libraries name a device by its number, and work in its
-// primary context.
+// The little that the binding asks of the driver itself. Array libraries name a device by its number.
 #pragma once
 
 #include <cuda.h>
-
-#include <cstdint>
+#include <nanobind/nanobind.h>
 
 namespace binding {
 
-// Makes a device's primary context current while it lives.
+// Makes a context of a device current while it lives. That is the caller's own if it has one on the device, such as a
+// green context, and else the primary one.
 class DeviceScope {
 public:
     explicit DeviceScope(int device);
@@ -20,9 +19,8 @@ private:
     bool pushed_ = false;
 };
 
-// These three release the GIL, and return when the work is done.
-void synchronize(int device, std::uintptr_t stream);
-void copy_to_host(int device, void* to, const void* from, std::size_t bytes);
-void copy_to_device(int device, void* to, const void* from, std::size_t bytes);
+bool is_capturing(CUstream stream);
+
+void bind_devices(nanobind::module_& module);
 
 } // namespace binding

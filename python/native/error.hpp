@@ -6,7 +6,7 @@
 
 namespace binding {
 
-// Becomes jitprim.Error.
+// Becomes jitprim.Error, or an IndexError for an offset or index out of range.
 struct Error : std::runtime_error {
     Error(CUresult result, const std::string& message) : std::runtime_error(message), code(result) {}
 

@@ -1,32 +1,11 @@
 // jitprim._core: the C API for the package's own use. jitprim/_core.pyi describes it.
-#include "array.hpp"
-#include "call.hpp"
 #include "device.hpp"
 #include "error.hpp"
-#include "fingerprint.hpp"
-
-#include <memory>
+#include "program.hpp"
+#include "xla.hpp"
 
 namespace binding {
 namespace {
-
-nb::bytes serialize(const Plan& plan) {
-    void* blob = nullptr;
-    std::size_t size = 0;
-    require_success(jitprim_plan_serialize(plan.handle.get(), &blob, &size));
-    const std::unique_ptr<void, decltype(&jitprim_blob_free)> owner(blob, jitprim_blob_free);
-    return nb::bytes(blob, size);
-}
-
-Plan deserialize(const nb::bytes& blob) {
-    const void* bytes = blob.data();
-    const std::size_t size = blob.size();
-    jitprim_plan* plan = nullptr;
-    // A blob from another release is compiled again.
-    const nb::gil_scoped_release released;
-    require_success(jitprim_plan_deserialize(&plan, bytes, size));
-    return Plan(plan);
-}
 
 void bind_error(nb::module_& module) {
     nb::object type = nb::steal(PyErr_NewException("jitprim.Error", PyExc_RuntimeError, nullptr));
@@ -37,7 +16,8 @@ void bind_error(nb::module_& module) {
             try {
                 std::rethrow_exception(thrown);
             } catch (const Error& error) {
-                const nb::handle raised_type(static_cast<PyObject*>(error_type));
+                const bool is_out_of_range = error.code == JITPRIM_ERROR_OUT_OF_RANGE;
+                const nb::handle raised_type(is_out_of_range ? PyExc_IndexError : static_cast<PyObject*>(error_type));
                 // A compiler's log may cut a character of the source in two.
                 const nb::object raised = raised_type(nb::bytes(error.what()).attr("decode")("utf-8", "replace"));
                 raised.attr("code") = static_cast<int>(error.code);
@@ -57,13 +37,12 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
 
     bind_error(module);
     module.attr("VERSION") = jitprim_version();
+    bind_devices(module);
+    bind_arrays(module);
+    bind_sizes(module);
+    bind_arguments(module);
     bind_descriptors(module);
-    bind_array(module);
-    nb::class_<Plan>(module, "Plan").def("serialize", serialize).def_prop_ro("source", [](const Plan& plan) {
-        return jitprim_plan_source(plan.handle.get());
-    });
-    module.def("deserialize", deserialize);
-    bind_calls(module);
-    bind_fingerprint(module);
-    module.def("synchronize", synchronize);
+    bind_launches(module);
+    bind_programs(module);
+    bind_xla(module);
 }

@@ -250,6 +250,14 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
     return copy_with(from, bytes, nullptr, [=](void* memory) { std::memcpy(to, memory, bytes); });
 }
 
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
+    return copy_with(to, bytes, stream, [=](void* memory) { std::memcpy(memory, from, bytes); });
+}
+
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return copy_with(from, bytes, stream, [=](void* memory) { std::memcpy(to, memory, bytes); });
+}
+
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
     return copy_with(to, bytes, stream, [=](void* memory) {
         if (const void* source = checked(from, bytes))
@@ -281,6 +289,10 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
     return give(status, is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+CUresult cuCtxSynchronize() {
+    return submit(nullptr, [] {});
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {

@@ -51,11 +51,11 @@ void admit_host_memory(void* memory, std::size_t bytes) {
 
 bool is_allocated(const void* address, std::size_t bytes) {
     const auto* first = static_cast<const char*>(address);
-    auto after = allocations().upper_bound(first);
-    if (after == allocations().begin())
-        return false;
-    --after;
-    return first + bytes <= after->first + after->second;
+    const auto after = allocations().upper_bound(first);
+    if (after != allocations().begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second)
+        return true;
+    // This lets the CPU builds of PyTorch and JAX stand in for those with a GPU.
+    return std::getenv("JITPRIM_EMULATOR_HOST_MEMORY") != nullptr;
 }
 
 bool is_module_memory(const void* address) {

@@ -23,3 +23,13 @@ def plain():
 @pytest.fixture
 def rng():
     return np.random.default_rng(7)
+
+
+@pytest.fixture
+def torch_arrays(plain, monkeypatch):
+    return libraries.HostTorch(monkeypatch) if plain.is_emulated else libraries.Torch()
+
+
+@pytest.fixture
+def jax_arrays(plain, monkeypatch):
+    return libraries.HostJax(monkeypatch) if plain.is_emulated else libraries.Jax()

@@ -20,15 +20,15 @@ slopes = numbers.astype(np.int64) * 2 + 1
 # Composing maps x -> m * x + c is associative, and does not commute.
 compose = jitprim.op("{(long long)(1ull * a.m * b.m), (long long)(1ull * a.c * b.m + b.c)}")
 CASES = [
-    (lambda part: xp.put(numbers[part]), {"op": "sum", "dtype": "int64"}),
+    (lambda part: xp.put(numbers[part]), {"op": "sum"}),
     (lambda part: xp.put(numbers[part]), {"op": "min", "init": 500}),
     (lambda part: {"m": xp.put(slopes[part]), "c": xp.put(slopes[part] // 3)}, {"op": compose, "init": (3, 4)}),
 ]
 FUNCTIONS = [("reduce", {}), ("scan", {}), ("scan", {"exclusive": True})]
 
 compiled_here = []
-native_compile = _core.compile
-_core.compile = lambda *arguments: compiled_here.append(1) or native_compile(*arguments)
+compile_plan = jitprim.compile
+jitprim.compile = lambda *args, **keywords: compiled_here.append(keywords["target"]) or compile_plan(*args, **keywords)
 
 for cuts in ([0, 5000, 5000, 9000], [0, 0, 8999, 9000], [0, 0, 0, 0]):
     part, lengths = slice(cuts[rank], cuts[rank + 1]), list(np.diff(cuts))
@@ -49,6 +49,26 @@ column = xp.put(np.ones((rank + 1, 2), np.int64))[:, 1]
 assert xp.get(distributed.reduce(column)) == 6
 assert xp.get(distributed.scan(column)).tolist() == [[1], [2, 3], [4, 5, 6]][rank]
 
+# Each rank's own total would overflow, or be rounded, as a float16.
+halves = xp.put(np.float16([[60000, 60000], [-60000, -60000, 2048, 1], [1]][rank]))
+assert_equal(xp.get(distributed.reduce(halves)), np.float16(2050), strict=True)
+running = xp.get(distributed.scan(halves))
+assert rank != 2 or running.tolist() == [2050]
+
+# Rank 2 pretends that its GPU is of another architecture, and so must compile for itself.
+capability = _core.compute_capability
+_core.compute_capability = lambda device: capability(device) + (rank == 2)
+compiled_here.clear()
+own_compile, jitprim.compile = (
+    jitprim.compile,
+    lambda *args, target, **keywords: (
+        compiled_here.append(target) or compile_plan(*args, target=capability(0), **keywords)
+    ),
+)
+assert xp.get(distributed.reduce(mine)) == 14
+assert set(compiled_here) == [set(), {capability(0)}, {capability(0) + 1}][rank]
+_core.compute_capability, jitprim.compile = capability, own_compile
+
 pair = engine.new_group([1, 2])
 if rank != 0:
     assert xp.get(distributed.reduce(mine, group=pair)) == 13
@@ -60,7 +80,7 @@ with pytest.raises(ValueError, match="calls differ"):
 with pytest.raises(ValueError, match="calls differ"):
     distributed.scan(mine, jitprim.op("(a + b) % m", m=5 + rank))
 with pytest.raises((TypeError, jitprim.Error), match="out has dtype"):
-    distributed.reduce(mine, out=xp.put([0.0] if rank == 0 else [0]))
+    distributed.reduce(mine, dtype=int, out=xp.put([0.0] if rank == 0 else [0]))
 with pytest.raises(jitprim.Error, match="undeclared_name"):
     distributed.scan(mine, jitprim.op("undeclared_name"))
 engine.destroy_process_group()

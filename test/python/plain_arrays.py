@@ -1,17 +1,23 @@
 """The least array library that jitprim takes, straight on the driver, so that it also works on the emulator."""
 
+import contextlib
 import ctypes as c
 import functools
+import importlib
 import sys
 import weakref
 
 import numpy as np
 
-for _name in "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split():
+for (
+    _name
+) in "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128".split():
     globals()[_name] = np.dtype(_name)
+with contextlib.suppress(ImportError):
+    bfloat16 = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
 
 CUDA_DEVICE = 2
-CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
+CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6, "V": 4}
 
 
 @functools.cache
@@ -51,6 +57,13 @@ def release(address):
     del BORROWED[address]
 
 
+def forget_unused_capsules():
+    """A capsule's destructor would do this, but one that is written in Python cannot run while an error is pending."""
+    for address, (capsule, *_) in list(BORROWED.items()):
+        if sys.getrefcount(capsule) <= 3:
+            BORROWED.pop(address, None)
+
+
 class Memory:
     """Device memory, and a host copy whose views tell the layout of views of it."""
 
@@ -62,6 +75,8 @@ class Memory:
 
 
 class Array:
+    major, flags = 1, 0  # of its capsules
+
     def __init__(self, memory, view, device=0):
         self.memory, self.view, self.device = memory, view, device
         self.shape, self.ndim, self.dtype = view.shape, view.ndim, view.dtype
@@ -80,15 +95,22 @@ class Array:
 
     def __dlpack__(self, *, stream, max_version):
         view, sizes = self.view, c.c_int64 * self.ndim
-        exported = Exported(major=1, flags=not view.flags.writeable, device_type=CUDA_DEVICE, device=self.device)
+        exported = Exported(
+            major=self.major, flags=self.flags | (not view.flags.writeable), device_type=CUDA_DEVICE, device=self.device
+        )
         exported.data, exported.byte_offset = self.memory.address.value, view.ctypes.data - self.memory.host.ctypes.data
         exported.code, exported.bits, exported.lanes = CODES[view.dtype.kind], 8 * view.itemsize, 1
         exported.ndim, exported.shape = view.ndim, sizes(*view.shape)
         # Unsigned, as CuPy divides them.
         exported.strides = sizes(*(stride % 2**64 // view.itemsize for stride in view.strides))
         exported.deleter = c.cast(release, c.c_void_p)
-        BORROWED[c.addressof(exported)] = exported, self
-        return new_capsule(c.addressof(exported), CAPSULE_NAME, None)
+        forget_unused_capsules()
+        capsule = new_capsule(c.addressof(exported), CAPSULE_NAME, None)
+        BORROWED[c.addressof(exported)] = capsule, exported, self
+        return capsule
+
+    def item(self):
+        return self.get().item()
 
     def get(self):
         host = self.memory.host

@@ -28,8 +28,8 @@ def ragged(rng):
 @pytest.mark.parametrize("length", LENGTHS)
 def test_reduce_and_scan(xp, rng, length):
     values = ints(rng, length)
-    on_device, sums = xp.put(values), np.cumsum(values, dtype=np.int32)
-    same(xp.get(jitprim.reduce(on_device)), values.sum(dtype=np.int32))
+    on_device, sums = xp.put(values), np.cumsum(values)
+    same(xp.get(jitprim.reduce(on_device)), values.sum())
     same(xp.get(jitprim.scan(on_device)), sums)
     same(xp.get(jitprim.scan(on_device, exclusive=True, init=5)), sums - values + 5)
     same(xp.get(jitprim.scan(on_device, device_init=xp.put(np.int32([7])))), sums + 7)
@@ -56,7 +56,7 @@ def test_transform_reduce(xp, rng):
 
 def test_the_three_forms_of_segments(xp, rng):
     values, offsets, rows = ragged(rng)
-    on_device, sums = xp.put(values), np.int32([row.sum() for row in rows])
+    on_device, sums = xp.put(values), np.int64([row.sum() for row in rows])
     same(xp.get(jitprim.segmented_reduce(on_device, xp.put(offsets), "sum")), sums)
     same(xp.get(jitprim.segmented_reduce(on_device, (xp.put(offsets[-2::-1]), xp.put(offsets[:0:-1])))), sums[::-1])
     matrix = values[:600].reshape(100, 6)
@@ -75,16 +75,16 @@ def test_argmin_and_argmax(xp, rng):
 
 def test_warp_reduce(xp, rng):
     values = ints(rng, 100)
-    same(xp.get(jitprim.warp_reduce(xp.put(values), 8)), np.add.reduceat(values, range(0, 100, 8), dtype=np.int32))
+    same(xp.get(jitprim.warp_reduce(xp.put(values), 8)), np.add.reduceat(values, range(0, 100, 8)))
     heads = np.arange(100) % 4 == 0
-    expected = np.zeros_like(values)
+    expected = np.zeros(100, np.int64)
     expected[heads] = values.reshape(-1, 4).sum(axis=1)
     same(xp.get(jitprim.warp_reduce(xp.put(values), 8, head_flags=xp.put(heads))), expected)
 
 
 def test_segmented_scan_leaves_zeros_in_gaps(xp, rng):
     values, offsets, rows = ragged(rng)
-    expected = np.concatenate([row.cumsum() for row in rows[:-1]] + [np.zeros(70)]).astype(np.int32)
+    expected = np.concatenate([row.cumsum() for row in rows[:-1]] + [np.zeros(70, int)])
     same(xp.get(jitprim.segmented_scan(xp.put(values), xp.put(offsets[:-1]))), expected)
 
 

@@ -22,6 +22,7 @@ EXPECTED = {
     "sums": [-4, 0, 3],
     "peak": -5,
     "bounds": {"low": [-5, math.inf, 3], "high": [1, -math.inf, 3]},
+    "kept": [1, 3],
     "total": -1,
     "running": [1, -4, -1],
 }
@@ -47,7 +48,7 @@ def test_a_piece_of_the_manual(xp, piece, request):
     if "target=90" in piece and compute_capability_major() != 9:
         pytest.skip("it compiles for sm_90")
     items = xp.put(np.float32([1, -5, 3]))
-    names = {"jitprim": jitprim, "math": math, "pickle": pickle, "offsets": xp.put([0, 2, 2, 3])}
+    names = {"jitprim": jitprim, "math": math, "np": np, "pickle": pickle, "offsets": xp.put([0, 2, 2, 3])}
     names |= {"values": items, "x": items, "shard": items}
     if "distributed" in piece:
         if not xp.is_writable:

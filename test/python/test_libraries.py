@@ -1,12 +1,16 @@
 """What is particular to PyTorch, CuPy and JAX."""
 
-import contextlib
+import pathlib
+import re
+import subprocess
+import sys
 
 import libraries
-import numpy as np
 import pytest
+import traced_calls
 
 import jitprim
+from jitprim import _launches
 
 COUNT = 1 << 20
 SLOW_CYCLES = 200_000_000
@@ -17,24 +21,10 @@ def test_torch_tensors_that_cannot_be_borrowed():
     for tensor, message in [
         (torch.ones(3), "values is not in GPU memory"),
         (torch.ones(3, requires_grad=True), "values requires a gradient"),
-        (torch.ones(3, dtype=torch.complex64).conj().imag, "values is a negated view"),
         (torch.ones(3).to_sparse(), "values cannot be shared"),
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             jitprim.reduce(tensor)
-
-
-def test_autograd_learns_that_a_tensor_was_handed_out_for_writing():
-    torch = pytest.importorskip("torch")
-    saved = torch.ones(3, device="cuda" if torch.cuda.is_available() else "cpu")
-    loss = (torch.ones_like(saved, requires_grad=True) * saved).sum()
-    # A host tensor is refused only after that.
-    with contextlib.suppress(TypeError):
-        jitprim.for_each(saved, jitprim.op("a = 2"))
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        loss.backward()
-    with torch.inference_mode(), contextlib.suppress(TypeError):
-        jitprim.for_each(torch.ones_like(saved), jitprim.op("a = 2"))
 
 
 def test_torch_runs_behind_its_current_stream_and_does_not_wait():
@@ -79,21 +69,115 @@ def test_two_libraries_in_two_streams():
         assert jitprim.scan(values.fill_(1), out=out)[-1].item() == COUNT
 
 
-def test_jax_arrays_are_never_written():
-    xp = libraries.Jax()
-    values = xp.put(np.arange(4))
-    with pytest.raises(ValueError, match="out is a JAX array"):
-        jitprim.scan(values, out=values)
-    with pytest.raises(TypeError, match="values is being traced"):
-        xp.module.jit(jitprim.reduce)(values)
-    first, second = jitprim.scan(values), jitprim.scan(values, "max")
-    assert (xp.get(first).tolist(), xp.get(second).tolist()) == ([0, 1, 3, 6], [0, 1, 2, 3])
+def test_a_compaction_waits_only_for_its_own_stream():
+    torch = libraries.Torch().module
+    values, side = torch.arange(COUNT, device="cuda"), torch.cuda.Stream()
+    with torch.cuda.stream(side):
+        torch.cuda.synchronize()
+        jitprim.select(values, lambda a: a < 5)
+    torch.cuda._sleep(4 * SLOW_CYCLES)
+    with torch.cuda.stream(side):
+        assert len(jitprim.select(values, lambda a: a < 5)) == 5
+    assert not torch.cuda.default_stream().query()
 
 
-def test_jax_without_64_bits():
-    xp = libraries.Jax()
-    xp.module.config.update("jax_enable_x64", False)
-    values = xp.put(np.float32([3, 1, 2]))
-    assert xp.get(jitprim.argmin(values)) == 1
-    with pytest.raises(TypeError, match="jax_enable_x64"):
-        jitprim.reduce(values, dtype="float64")
+def test_a_graph_replays_every_function_on_new_data():
+    torch = libraries.Torch().module
+    x, offsets = (torch.from_numpy(array).cuda() for array in traced_calls.inputs(300_000))
+
+    def run():
+        return [call(x, offsets, lambda tensor: tensor) for call in traced_calls.CALLS.values()]
+
+    run()
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        results = run()
+    # The graph must not depend on what the package still remembers.
+    _launches._kernels.clear()
+    x.copy_(x.flip(0))
+    graph.replay()
+    torch.testing.assert_close(results, run(), rtol=0, atol=0)
+
+
+@pytest.mark.filterwarnings("ignore:The CUDA Graph is empty")
+def test_a_graph_cannot_wait_for_a_count():
+    torch = libraries.Torch().module
+    values = torch.ones(9, device="cuda")
+    with torch.cuda.graph(torch.cuda.CUDAGraph()), pytest.raises(ValueError, match="count_out is needed"):
+        jitprim.select(values, "identity")
+
+
+def test_compiled_graphs_with_less_overhead():
+    torch = libraries.Torch().module
+    function = torch.compile(lambda x: jitprim.scan(x + 1) * 2, fullgraph=True, mode="reduce-overhead")
+    for start in range(4):
+        values = torch.arange(start, start + COUNT, device="cuda")
+        assert torch.equal(function(values), (values + 1).cumsum(0) * 2)
+
+
+def test_a_green_context_keeps_its_order():
+    torch = libraries.Torch().module
+    green_contexts = pytest.importorskip("torch.cuda.green_contexts")
+    values = torch.zeros(COUNT, dtype=torch.int32, device="cuda")
+    jitprim.reduce(values)
+    torch.cuda.synchronize()
+    context = green_contexts.GreenContext.create(num_sms=16, device_id=0)
+    context.set_context()
+    try:
+        jitprim.reduce(values.fill_(0))
+        torch.cuda._sleep(SLOW_CYCLES)
+        assert jitprim.reduce(values.fill_(1)).item() == COUNT
+    finally:
+        context.pop_context()
+
+
+def test_scratch_comes_from_torchs_allocator():
+    torch = libraries.Torch().module
+    keys = torch.rand(64 * COUNT, device="cuda")
+    out = torch.empty_like(keys)
+    before = torch.cuda.memory_allocated()
+    torch.cuda.reset_peak_memory_stats()
+    jitprim.radix_sort(keys, keys_out=out)
+    assert torch.cuda.max_memory_allocated() >= before + keys.nbytes
+    assert torch.cuda.memory_allocated() == before
+
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + COUNT) / torch.cuda.mem_get_info()[1])
+    try:
+        with pytest.raises(torch.OutOfMemoryError):
+            jitprim.radix_sort(keys, keys_out=out)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+def test_scratch_comes_from_cupys_pool():
+    cupy = libraries.CuPy().module
+    keys, out, pool = cupy.zeros(COUNT), cupy.zeros(COUNT), cupy.cuda.MemoryPool()
+    with cupy.cuda.using_allocator(pool.malloc):
+        jitprim.radix_sort(keys, keys_out=out)
+    assert pool.used_bytes() == 0 and pool.total_bytes() >= keys.nbytes
+
+
+def test_the_package_imports_after_another_version_of_nvrtc(tmp_path):
+    """pathfinder takes any NVRTC that is loaded. Here it loads none, and the right one is in a wheel's folder."""
+    with open("/proc/self/maps") as maps:
+        paths = {pathlib.Path(line.split()[-1]) for line in maps if re.search(r"/libnv(rtc|JitLink)\.so", line)}
+    (folder := tmp_path / "nvidia/cu13/lib").mkdir(parents=True)
+    names = [re.match(r"\w+\.so\.\d+", path.name)[0] for path in paths]
+    for name, path in zip(names, paths, strict=True):
+        (folder / name).symlink_to(path)
+    script = f"""
+import ctypes, importlib, sys
+from cuda import pathfinder
+pathfinder.load_nvidia_dynamic_lib = lambda name: None
+sys.path.insert(0, {str(tmp_path)!r})
+missing, import_module, load = {names}, importlib.import_module, ctypes.CDLL
+def as_if_on_no_search_path(name, package=None):
+    if name == "._core" and missing:
+        raise ImportError(missing[0] + ": cannot open shared object file")
+    return import_module(name, package)
+importlib.import_module = as_if_on_no_search_path
+ctypes.CDLL = lambda path: missing.remove(path.removeprefix({f"{folder}/"!r})) or load(path)
+import jitprim
+assert not missing
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

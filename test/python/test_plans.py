@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import jitprim
+from jitprim import _launches
 
 FLOATS, OFFSETS = jitprim.placeholder("float32"), jitprim.placeholder("int64")
 
@@ -89,3 +90,55 @@ def test_threads_share_operators_and_arrays(plain):
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         totals = pool.map(lambda init: plain.get(jitprim.reduce(values, add, init=init)), range(40))
     assert list(totals) == [499_500 + init for init in range(40)]
+
+
+def scaling(factor, **keywords):
+    return jitprim.source(
+        "f", f'extern "C" __device__ void f(const int* a, int* r) {{ *r = *a * {factor}; }}', **keywords
+    )
+
+
+def test_a_plan_refuses_another_body_of_its_function(plain):
+    values = plain.put(np.int32([1]))
+    plan = jitprim.compile(jitprim.transform, values, scaling("K", options=["-DK=2"]))
+    for other in (scaling(3, options=["-DK=2"]), scaling("K", options=["-DK=3"])):
+        with pytest.raises(jitprim.Error, match="other code or other options for the function f"):
+            jitprim.transform(values, other, plan=plan)
+    assert plain.get(jitprim.transform(values, jitprim.source("f", ""), plan=plan)) == 2
+
+    plan = jitprim.compile(jitprim.transform, values, lambda a: a + 1)
+    with pytest.raises(jitprim.Error, match="another Python function"):
+        jitprim.transform(values, lambda a: a - 1, plan=plan)
+
+
+def test_a_new_source_reads_its_header_anew(plain, tmp_path):
+    text = '#include "factor.h"\nextern "C" __device__ void f(const int* a, int* r) { *r = *a * FACTOR; }'
+    for factor in (2, 3):
+        (tmp_path / "factor.h").write_text(f"#define FACTOR {factor}\n")
+        scale = jitprim.source("f", text, options=[f"-I{tmp_path}"])
+        assert plain.get(jitprim.transform(plain.put(np.int32([1])), scale)) == factor
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda run, x, offsets: run(jitprim.segmented_reduce, x, offsets, "max"),
+        lambda run, x, offsets: run(jitprim.reduce, jitprim.gather(x, offsets), lambda a, b: a + b, init=1),
+        lambda run, x, offsets: run(jitprim.select, x, jitprim.op("a > t", t=1.5)),
+    ],
+)
+def test_placeholders_give_the_kernels_that_the_real_call_uses(plain, monkeypatch, call):
+    plan = pickle.loads(pickle.dumps(call(jitprim.compile, FLOATS, OFFSETS)))
+    arrays = plain.put(np.float32([1, 2, 3])), plain.put([0, 1, 2])
+    expected = plain.get(call(lambda function, *args, **keywords: function(*args, **keywords), *arrays))
+    monkeypatch.setattr(_launches, "_kernels", None)
+    planned = call(lambda function, *args, **keywords: function(*args, **keywords, plan=plan), *arrays)
+    assert_array_equal(plain.get(planned), expected, strict=True)
+
+
+def test_a_call_takes_the_result_type_of_its_plan(plain):
+    values = plain.put(np.int32([1, 2]))
+    plan = jitprim.compile(jitprim.reduce, values, dtype="int32")
+    assert_array_equal(plain.get(jitprim.reduce(values, plan=plan)), np.int32(3), strict=True)
+    with pytest.raises(jitprim.Error, match="a result of int32, not of int64"):
+        jitprim.reduce(values, dtype="int64", plan=plan)

@@ -1,0 +1,112 @@
+"""Records a call while JAX traces, as one primitive that serves every algorithm.
+
+Tracing needs no GPU. The kernels are compiled when JAX lowers the primitive, and native/xla.cpp runs them. XLA allocates
+the results, the temporaries and the scratch. A gradient would belong in `record`, as a custom_vjp around the primitive.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import hashlib
+import re
+from typing import Any
+
+import jax
+from jax.extend.core import Primitive
+from jax.interpreters import mlir
+
+from . import _core
+from ._algorithm import Algorithm
+from ._arguments import Keywords, Positional, StandIns
+from ._eager import used_devices
+from ._launches import NativeLaunches
+from ._libraries import Jax
+from ._plan import Plan
+from ._sizes import Formulas
+from ._specification import Specification, assembled
+
+_TARGET = "jitprim"
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Recorded:
+    name: str
+    specification: Specification
+    native: NativeLaunches
+    sizes: list[int]
+    values: list[bytes]
+    plan: Plan | None
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _made_by(*arrays: Any, call: _Recorded) -> list[Any]:
+    """The types of the primitive's results: the buffers, and then the new contents of each array that is written."""
+    buffers = [
+        jax.core.ShapedArray(buffer.shape, jax.numpy.dtype(buffer.dtype.name)) for buffer in call.specification.buffers
+    ]
+    return buffers + [
+        jax.core.ShapedArray(arrays[place].shape, arrays[place].dtype) for place in call.specification.written
+    ]
+
+
+@functools.cache
+def _register_handler() -> None:
+    jax.ffi.register_ffi_target(_TARGET, _core.XLA_HANDLER, platform="CUDA")
+
+
+def _custom_call(*arrays: Any, call: _Recorded) -> list[Any]:
+    specification, device = call.specification, jax.local_devices()[0].local_hardware_id or 0
+    _register_handler()
+    call.native.compile(_core.compute_capability(device), call.plan)
+    used_devices.add(device)
+
+    # An array with contents that must survive is an operand, and the result in the same memory.
+    made, operands, aliases = _made_by(*arrays, call=call), list(arrays), {}
+    for result, place in enumerate(specification.written, len(specification.buffers)):
+        aliases[place] = result
+    for result, buffer in enumerate(specification.buffers):
+        if buffer.is_zeroed:
+            aliases[len(operands)] = result
+            operands.append(jax.numpy.zeros(made[result].shape, made[result].dtype))
+    places = [len(operands) + aliases[place] if place in aliases else place for place in range(len(arrays))]
+    places += [len(operands) + result for result in range(len(specification.buffers))]
+
+    # Equal calls get equal numbers in every process, so that XLA's own caches serve them.
+    launches = re.sub(r" at 0x\w+", "", repr(specification.launches))
+    whole = repr((launches, call.values, places, [id(given) for given in specification.identities]))
+    number = int.from_bytes(hashlib.sha256(whole.encode()).digest()[:7], "little")
+    scratch_bytes = _core.register_xla_call(number, call.native.launches, call.sizes, call.values, places, device)
+    scratch = jax.ShapeDtypeStruct((scratch_bytes,), "uint8")
+    results = jax.ffi.ffi_call(_TARGET, [*made, scratch], input_output_aliases=aliases)(*operands, call=number)
+    return list(results[:-1])
+
+
+_primitive = Primitive("jitprim")
+_primitive.multiple_results = True
+_primitive.def_abstract_eval(_made_by)
+_primitive.def_impl(lambda *arrays, call: jax.jit(functools.partial(_primitive.bind, call=call))(*arrays))
+_lowering = mlir.lower_fun(_custom_call, multiple_results=True)
+mlir.register_lowering(_primitive, _lowering, platform="cuda")
+
+
+def record(algorithm: Algorithm, positional: Positional, keywords: Keywords) -> Any:
+    arguments = StandIns(positional, keywords, None)
+    specification = algorithm.specify(arguments)
+    libraries = [library for library in arguments.libraries if isinstance(library, Jax)]
+    if len(libraries) != len(arguments.arrays):
+        raise TypeError(f"{algorithm.name}: all arrays must be JAX's in a call that it traces")
+    if specification.counts is not None:
+        raise ValueError(f"{specification.counts.name} is needed, since JAX cannot trace a wait: give a jax.new_ref()")
+
+    formulas = Formulas()
+    native = NativeLaunches(specification, formulas)
+    values = native.packed_values(arguments.values)
+    call = _Recorded(algorithm.name, specification, native, formulas.values, values, keywords.get("plan"))
+    contents = [array[...] if libraries[0].is_ref(array) else array for array in arguments.arrays]
+    results = _primitive.bind(*contents, call=call)
+    for place, result in zip(specification.written, results[len(specification.buffers) :], strict=True):
+        arguments.arrays[place][...] = result
+    return assembled(specification.result, [*arguments.arrays, *results], keywords)

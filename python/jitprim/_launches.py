@@ -1,0 +1,114 @@
+"""Hands the launches of a specification to the native module, and finds the compiled kernels of each."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+from . import _core
+from ._core import ENUMERATORS
+from ._dtypes import DType
+from ._plan import Plan
+from ._sizes import Formulas
+from ._specification import Function, Iterator, Launch, Specification, Value
+
+_MOST_KERNELS = 1024
+_kernels: dict[Hashable, _core.Plan] = {}
+
+
+@functools.cache
+def _native_type(dtype: DType) -> _core.Type:
+    return _core.Type(dtype.size, dtype.alignment, ENUMERATORS[dtype.enumerator])
+
+
+def signature(content: Any) -> Hashable:
+    """All of a launch or a member that its kernels depend on. Its repr is the same in every process."""
+    if type(content) is Launch:
+        members = tuple((name, signature(part)) for name, part in content.members.items() if part is not None)
+        return content.algorithm, content.determinism, members
+    if type(content) is Iterator:
+        parts = tuple(map(signature, content.parts))
+        return content.kind, content.dtype, len(content.numbers), parts, signature(content.function)
+    if type(content) is Function:
+        return content.bound.builtin or (content.bound.name, content.bound.code, content.bound.state)
+    if type(content) is Value:
+        return content.dtype
+    return content if isinstance(content, (bool, DType)) else None
+
+
+def digest(launch: Launch) -> str:
+    """What a plan files the kernels of `launch` under."""
+    return hashlib.sha256(repr(signature(launch)).encode()).hexdigest()
+
+
+class NativeLaunches:
+    """The launches of a specification as native objects, which name sizes and values by their places."""
+
+    def __init__(self, specification: Specification, formulas: Formulas) -> None:
+        self._specification, self._formulas = specification, formulas
+        self._replacements: Mapping[str, bytes] = {}
+        self.values: list[tuple[int | None, Callable[[Any], bytes] | bytes]] = []
+        """Where the bytes of each value come from."""
+        self.launches = [self._launch(launch) for launch in specification.launches]
+
+    def packed_values(self, given: list[Any]) -> list[bytes]:
+        return [source if isinstance(source, bytes) else source(given[place or 0]) for place, source in self.values]
+
+    def compile(self, target: int, plan: Plan | None) -> None:
+        """Gives each launch its kernels: the plan's, or else this process's, or else new ones."""
+        specification = self._specification
+        if plan is not None:
+            plan._require_fit(specification.outline)
+        for launch, native in zip(specification.launches, self.launches, strict=True):
+            if plan is not None and (kernels := plan._kernels.get(digest(launch))):
+                native.plan = kernels
+                continue
+            stored = None if plan is None or not plan._compiled_sources else plan
+            key = signature(launch), specification.options, specification.identities, target, stored
+            if (kernels := _kernels.get(key)) is None:
+                kernels = self._compiled(launch, native, target, stored)
+                if len(_kernels) >= _MOST_KERNELS:
+                    _kernels.clear()
+                _kernels[key] = kernels
+            native.plan = kernels
+
+    def _compiled(self, launch: Launch, native: _core.Launch, target: int, stored: Plan | None) -> _core.Plan:
+        options = self._specification.options
+        if stored is not None:
+            # The headers of a source may be gone by now. But a later toolkit may be unable to link its old LTO-IR.
+            self._replacements = stored._compiled_sources
+            try:
+                return self._launch(launch).compile(self._formulas.values, options, target)
+            except _core.Error:
+                pass
+        return native.compile(self._formulas.values, options, target)
+
+    def _launch(self, launch: Launch) -> _core.Launch:
+        members = {name: self._native(content) for name, content in launch.members.items() if content is not None}
+        return _core.Launch(launch.algorithm, members, ENUMERATORS[f"JITPRIM_{launch.determinism.upper()}"])
+
+    def _native(self, content: Any) -> Any:
+        if type(content) is Iterator:
+            places = [*map(self._formulas.place_of, content.numbers)] if content.place is None else [content.place]
+            return _core.Iterator(
+                _core.IteratorKind[content.kind],
+                _native_type(content.dtype),
+                [self._native(part) for part in content.parts],
+                places,
+                self._native(content.value),
+                self._native(content.function),
+            )
+        if type(content) is Function:
+            bound = content.bound
+            code = self._replacements.get(bound.name, bound.code)
+            kind, is_source = ENUMERATORS[bound.builtin or "CCCL_STATELESS"], isinstance(code, str)
+            raw = code.encode() if isinstance(code, str) else code
+            return _core.Operator(kind, bound.name, raw, is_source, self._native(content.state))
+        if type(content) is Value:
+            self.values.append((content.place, content.source))
+            return _core.Value(_native_type(content.dtype), len(self.values) - 1)
+        if isinstance(content, DType):
+            return _native_type(content)
+        return content if content is None or type(content) is bool else self._formulas.place_of(content)

@@ -1,0 +1,62 @@
+"""Turns the shape and the strides of a view into the simplest iterator that leads through its items."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ._sizes import surely
+from ._specification import Iterator
+
+Shape = tuple[int, ...]
+Axis = tuple[int, int]
+"""A length and a stride."""
+
+
+def bounded(base: Iterator, length: int) -> Iterator:
+    return Iterator("bounded", base.dtype, (base,), (length,))
+
+
+def merged_axes(shape: Shape, strides: Sequence[int]) -> list[Axis]:
+    """The fewest axes that give the same items in the same order."""
+    axes: list[Axis] = []
+    for length, stride in zip(shape, strides, strict=True):
+        if surely(length == 1):
+            continue
+        if axes and surely(axes[-1][1] == stride * length):
+            length *= axes.pop()[0]
+        axes.append((length, stride))
+    return axes or [(1, 1)]
+
+
+def viewed(base: Iterator, axes: list[Axis]) -> Iterator:
+    if len(axes) > 1:
+        return Iterator("view", base.dtype, (base,), tuple(number for axis in axes for number in axis))
+    ((length, stride),) = axes
+    return bounded(Iterator("strided", base.dtype, (base,), (stride,)), length)
+
+
+def may_repeat_items(axes: list[Axis]) -> bool:
+    """False if each axis steps over all that the finer ones reach, as in every slice of a transposed array."""
+    reach = 0
+    for stride, length in sorted((abs(stride), length) for length, stride in axes):
+        if stride <= reach:
+            return True
+        reach += stride * (length - 1)
+    return False
+
+
+def common_shape(first: Shape, second: Shape) -> Shape | None:
+    """The shape that NumPy broadcasts the two to, if there is one."""
+    rank = max(len(first), len(second))
+    pairs = list(zip((1,) * (rank - len(first)) + first, (1,) * (rank - len(second)) + second, strict=True))
+    if any(surely(left != right) and surely(left != 1) and surely(right != 1) for left, right in pairs):
+        return None
+    return tuple(right if surely(left == 1) else left for left, right in pairs)
+
+
+def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
+    if surely(math.prod(shape) == math.prod(wider)):
+        return items
+    strides = [0 if surely(length == 1) else math.prod(shape[axis + 1 :]) for axis, length in enumerate(shape)]
+    return viewed(items, merged_axes(wider, [0] * (len(wider) - len(shape)) + strides))

@@ -1,0 +1,138 @@
+"""What a call will do, as plain data: a few launches over its arguments, its results and some temporaries.
+
+A specification holds no array, address or stream. So it serves eager calls, `compile`, PyTorch's tracers and XLA alike.
+Its numbers are ints or stand for ints: see _sizes.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ._arguments import Keywords
+from ._binding import Bound
+from ._dtypes import DType
+from ._outline import Outline
+
+
+class Value(NamedTuple):
+    """Bytes in host memory that a kernel gets a copy of."""
+
+    dtype: DType
+    place: int | None
+    """That of what `source` packs, among the values of the call. If None, `source` is the bytes."""
+    source: Callable[[Any], bytes] | bytes
+
+
+class Function(NamedTuple):
+    bound: Bound
+    state: Value | None = None
+
+
+class Iterator(NamedTuple):
+    """`kind` names a helper of <jitprim/helpers.h>, and the rest are its arguments."""
+
+    kind: str
+    dtype: DType
+    parts: tuple[Iterator, ...] = ()
+    numbers: tuple[int, ...] = ()
+    value: Value | None = None
+    function: Function | None = None
+    place: int | None = None
+    """That of an array. The call's own come first, and then its buffers."""
+    name: str = ""
+    """What messages call an array."""
+
+    @property
+    def is_contiguous(self) -> bool:
+        return (self.parts[0] if self.kind == "bounded" else self).kind == "array"
+
+
+Members = dict[str, Iterator | Function | Value | DType | int | None]
+"""Those of an algorithm's struct in the C API. None stands for zeros."""
+
+
+class Launch(NamedTuple):
+    algorithm: str
+    members: Members
+    determinism: str = "run_to_run"
+
+
+class Buffer(NamedTuple):
+    """An array that the call makes: a result, or else a temporary."""
+
+    dtype: DType
+    shape: tuple[int, ...]
+    is_zeroed: bool
+    is_result: bool
+
+
+class Place(NamedTuple):
+    """In a result, the array at this place."""
+
+    index_: int
+
+
+class Given(NamedTuple):
+    """In a result, a keyword argument itself, or one of its members."""
+
+    keyword: str
+    member: int | None = None
+
+
+class Cut(NamedTuple):
+    """In a result, the first items of `whole`: as many as a count says, or else all that the counts leave of `total`."""
+
+    whole: Any
+    which: int | None
+    total: int
+
+
+class Counts(NamedTuple):
+    """The buffer that a call must wait for, to cut its results."""
+
+    name: str
+    place: int
+    dtype: DType
+    length: int
+
+
+class Specification(NamedTuple):
+    launches: list[Launch]
+    buffers: list[Buffer]
+    used: list[int]
+    """The places of the arguments' arrays. The first decides on the stream and on the kind of the results."""
+    written: list[int]
+    result: Any
+    """None, a `Place`, a `Given`, a `Cut`, or a tuple or a dict of those."""
+    counts: Counts | None
+    options: tuple[str, ...]
+    identities: tuple[object, ...]
+    """Those of the operators that include files."""
+    outline: Outline
+    is_reusable: bool
+    """False if an array was read as a number."""
+
+
+def assembled(
+    result: Any,
+    arrays: Sequence[Any],
+    keywords: Keywords,
+    counts: Sequence[int] = (),
+    value_of: Callable[[int], int] = lambda size: size,
+) -> Any:
+    """What the caller gets for a specification's `result`."""
+    if type(result) is Place:
+        return arrays[result.index_]
+    if type(result) is Given:
+        return keywords[result.keyword] if result.member is None else keywords[result.keyword][result.member]
+    if type(result) is Cut:
+        length = value_of(result.total) - sum(counts) if result.which is None else counts[result.which]
+        return _first(assembled(result.whole, arrays, keywords), length)
+    if type(result) is dict:
+        return {name: assembled(part, arrays, keywords) for name, part in result.items()}
+    return result and tuple([assembled(part, arrays, keywords, counts, value_of) for part in result])
+
+
+def _first(items: Any, length: int) -> Any:
+    return {name: _first(part, length) for name, part in items.items()} if isinstance(items, dict) else items[:length]

@@ -1,0 +1,36 @@
+// The second step of a call: it takes addresses and a stream, and runs what the first step specified.
+#pragma once
+
+#include "arguments.hpp"
+#include "launch.hpp"
+
+namespace binding {
+
+// An array that a call makes: the function that makes one of a shape, that shape as places among the sizes, and
+// whether it is a result and no temporary.
+using Buffer = std::tuple<nb::object, std::vector<std::size_t>, bool>;
+
+// Where the bytes of a value come from: a function of the call's value at that place, or else the bytes themselves.
+using Packing = std::pair<std::optional<std::size_t>, nb::object>;
+
+// jitprim/_eager.py fills it in, and describes the functions.
+struct Program {
+    // The sizes of `arguments` have been through `steps`. `results` is None, or else a list of the arrays to use for
+    // the results. A tracer has made those, and then the call only enqueues its work and gives None.
+    nb::object run(Arguments& arguments, nb::handle keywords, nb::handle results) const;
+
+    std::vector<Step> steps;
+    std::vector<Packing> values;
+    std::vector<Buffer> buffers;
+    std::vector<Launch> launches;
+    std::vector<std::pair<std::size_t, nb::object>> written; // arrays, each with a function that notes the change
+    std::optional<std::size_t> result; // the array to return, or none if `finish` makes the result
+
+    Library library; // of the buffers
+    nb::object stream, allocate_scratch, explain, finish;
+    bool is_reusable = true;
+};
+
+void bind_programs(nb::module_& module);
+
+} // namespace binding
