@@ -1,9 +1,14 @@
-"""Times segmented reduce from Python on the 13 shapes, beside torch.segment_reduce and cuda.compute if it is there.
+"""Times calls from Python beside PyTorch's.
 
-Usage: python_calls.py [LOG2_OF_ITEMS]
+Usage: python_calls.py [calls] [defaults] [shapes] [LOG2_OF_ITEMS]
+  calls     the time of a small call, written in several ways
+  defaults  the sums that widen their items by default
+  shapes    segmented reduce on the 13 shapes, also beside cuda.compute if it is there
 """
 
+import functools
 import importlib.util
+import itertools
 import statistics
 import sys
 import time
@@ -17,7 +22,7 @@ import jitprim
 
 Run = Callable[[], Any]
 SECONDS_FOR_A_FIGURE = 0.5
-SMALL_COUNTS = (1 << 10, 1 << 16)  # the second is enough for a segment to need balancing
+SMALL_COUNT = 2000
 
 
 def offsets_of(lengths: Any, items: int) -> Any:
@@ -81,36 +86,98 @@ def device_microseconds(run: Run) -> float:
     return statistics.median(times)
 
 
-def host_microseconds(run: Run) -> float:
-    """Batches stay short of filling the driver's queue, which would make the host wait for the GPU."""
-    calls, times = 100, []
+def host_microseconds(runs: dict[str, Run]) -> dict[str, float]:
+    """The runs take turns, so that a busy host slows them alike.
+
+    Batches stay short of filling the driver's queue, which would make the host wait for the GPU.
+    """
+    calls, times = 100, {name: list[float]() for name in runs}
     for _ in range(51):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(calls):
-            run()
-        times.append(1e6 * (time.perf_counter() - start) / calls)
-    return statistics.median(times)
+        for name, run in runs.items():
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            for _ in range(calls):
+                run()
+            times[name].append(1e6 * (time.perf_counter() - start) / calls)
+    return {name: statistics.median(samples) for name, samples in times.items()}
 
 
-def main() -> None:
-    items = 1 << (int(sys.argv[1]) if len(sys.argv) > 1 else 28)
-    torch.manual_seed(1)
+def time_calls(items: int) -> None:
+    values = torch.randint(256, (SMALL_COUNT,), device="cuda").float()
+    offsets, out = torch.arange(0, SMALL_COUNT + 1, 16, device="cuda"), values.new_empty(())
+    sums, ones = values.view(-1, 16).sum(1), itertools.cycle([1.0, 1.0 + 2**-40])
+    # No length comes twice.
+    buffer = torch.zeros(8 * SMALL_COUNT, device="cuda")
+    buffer[:SMALL_COUNT] = values
+    growing = iter([buffer[:length] for length in range(SMALL_COUNT, len(buffer))])
+
+    def with_new_number() -> Any:
+        scale = next(ones)
+        return jitprim.segmented_reduce(jitprim.map(values, lambda a: a * scale), offsets)
+
+    runs: dict[str, Run] = {
+        "`torch.sum`": lambda: torch.sum(values),
+        "`torch.segment_reduce`": lambda: torch.segment_reduce(values, "sum", offsets=offsets, unsafe=True),
+        "`reduce`": lambda: jitprim.reduce(values),
+        "`reduce` with `out=`": lambda: jitprim.reduce(values, out=out),
+        "`reduce` of a new length": lambda: jitprim.reduce(next(growing)),
+        "`segmented_reduce`": lambda: jitprim.segmented_reduce(values, offsets, "sum"),
+        "with a new lambda": lambda: jitprim.segmented_reduce(values, offsets, lambda a, b: a + b, init=0),
+        "with a new `op`": lambda: jitprim.segmented_reduce(values, offsets, jitprim.op("a + b"), init=0),
+        "with a new lazy iterator": lambda: jitprim.segmented_reduce(jitprim.map(values, "identity"), offsets),
+        "with a new map, lambda and captured number": with_new_number,
+    }
+    for run in runs.values():
+        result = run()
+        torch.testing.assert_close(result, sums if result.ndim else sums.sum())
+    times = host_microseconds(runs)
+    print(f"| {SMALL_COUNT:,} floats | µs a call | `torch.sum` over that |\n|---|--:|--:|")
+    for name, microseconds in times.items():
+        print(f"| {name} | {microseconds:.1f} | {times['`torch.sum`'] / microseconds:.2f} |")
+
+
+def time_defaults(items: int) -> None:
+    offsets = torch.arange(0, items + 1, 1024, device="cuda")
+    source, target = (torch.empty(items, dtype=torch.int32, device="cuda") for _ in range(2))
+    bytes_a_microsecond = 2 * source.nbytes / device_microseconds(lambda: target.copy_(source))
+    calls: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+        "reduce": (jitprim.reduce, torch.sum),
+        "scan": (jitprim.scan, lambda x: x.cumsum(0)),
+        "segmented_reduce": (lambda x: jitprim.segmented_reduce(x, offsets), lambda x: x.view(-1, 1024).sum(1)),
+    }
+    print("| Call | Items | Result | µs | % of a copy's speed | PyTorch µs |\n|---|---|---|--:|--:|--:|")
+    for dtype, (name, (ours, theirs)) in itertools.product((torch.int32, torch.bfloat16), calls.items()):
+        values = torch.randint(4, (items,), device="cuda", dtype=dtype)
+        result, expected = ours(values), theirs(values.long())
+        is_right = torch.allclose(result.double(), expected.double(), rtol=2**-7 if dtype.is_floating_point else 0)
+        del expected
+        own, other = (device_microseconds(functools.partial(call, values)) for call in (ours, theirs))
+        share = 100 * (values.nbytes + result.nbytes) / bytes_a_microsecond / own
+        types = " | ".join(str(kind).removeprefix("torch.") for kind in (dtype, result.dtype))
+        print(f"| `{name}` | {types} | {own:,.0f}{'' if is_right else ' (wrong)'} | {share:.0f} | {other:,.0f} |")
+
+
+def time_shapes(items: int) -> None:
     values = torch.randint(256, (items,), device="cuda").float()
     running = torch.cat([values.new_zeros(1).double(), values.double().cumsum(0)])
-    small = {count: contenders(values[:count], torch.arange(0, count + 1, 16, device="cuda")) for count in SMALL_COUNTS}
-    names = list(small[SMALL_COUNTS[0]])
-    print(f"{torch.cuda.get_device_name()}, float32, microseconds\n")
-    print("| Lengths |", " | ".join(names), "|\n|---|" + "--:|" * len(names))
-    for name, offsets in shapes(items):
-        figures = []
-        for run in contenders(values, offsets).values():
+    for row, (name, offsets) in enumerate(shapes(items)):
+        runs, figures = contenders(values, offsets), []
+        if row == 0:
+            print("| Lengths, float32, µs |", " | ".join(runs), "|\n|---|" + "--:|" * len(runs))
+        for run in runs.values():
             is_right = torch.allclose(run().double(), running[offsets].diff(), rtol=1e-3)
             figures.append(f"{device_microseconds(run):,.0f}" + ("" if is_right else " (wrong)"))
         print(f"| {name} |", " | ".join(figures), "|", flush=True)
-    for count, runs in small.items():
-        figures = [f"{host_microseconds(run):.1f}" for run in runs.values()]
-        print(f"| Host time, {count:,} items |", " | ".join(figures), "|")
+
+
+def main() -> None:
+    suites = {"calls": time_calls, "defaults": time_defaults, "shapes": time_shapes}
+    log2_of_items = next((int(word) for word in sys.argv[1:] if word.isdigit()), 28)
+    torch.manual_seed(1)
+    print(torch.cuda.get_device_name())
+    for name in [word for word in sys.argv[1:] if not word.isdigit()] or suites:
+        print()
+        suites[name](1 << log2_of_items)
 
 
 if __name__ == "__main__":

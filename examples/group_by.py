@@ -8,13 +8,16 @@ import numpy as np
 import jitprim
 
 Summary = jitprim.struct(count="int64", total="float64", highest="float32")
-merge = jitprim.op("{a.count + b.count, a.total + b.total, fmaxf(a.highest, b.highest)}")
+
+
+def merge(a: Any, b: Any) -> tuple[Any, Any, Any]:
+    return a.count + b.count, a.total + b.total, np.maximum(a.highest, b.highest)
 
 
 def group_by(shops: Any, prices: Any) -> tuple[Any, dict[str, Any]]:
     """The shops in order, and a column for each field of `Summary`."""
     shops, prices = jitprim.radix_sort(shops, prices)
-    return jitprim.reduce_by_key(shops, jitprim.map(prices, jitprim.op("{1, a, a}"), Summary), merge)
+    return jitprim.reduce_by_key(shops, jitprim.map(prices, lambda price: (1, price, price), Summary), merge)
 
 
 def check(to_device: Callable[[Any], Any], to_host: Callable[[Any], Any]) -> None:

@@ -10,20 +10,22 @@ import jitprim
 
 # A row's peak, and its sum of exp(x - peak). Two of them merge by scaling the one with the lower peak.
 Normalizer = jitprim.struct(peak="float32", total="float32")
-merge = jitprim.op(
-    "a.peak == b.peak ? result{a.peak, a.total + b.total}"
-    ": a.peak > b.peak ? result{a.peak, a.total + b.total * expf(b.peak - a.peak)}"
-    ": result{b.peak, b.total + a.total * expf(a.peak - b.peak)}"
-)
+
+
+def merge(a: Any, b: Any) -> tuple[Any, Any]:
+    peak = np.maximum(a.peak, b.peak)
+    # Two peaks of -inf have no difference.
+    left, right = (np.where(part.peak == peak, part.total, part.total * np.exp(part.peak - peak)) for part in (a, b))
+    return peak, left + right
 
 
 def softmax(logits: Any, offsets: Any) -> Any:
     """`logits` is float32, and row r is its items from `offsets[r]` up to `offsets[r + 1]`."""
-    singles = jitprim.map(logits, jitprim.op("{a, 1}"), Normalizer)
+    singles = jitprim.map(logits, lambda logit: (logit, 1), Normalizer)
     rows = jitprim.segmented_reduce(singles, offsets, merge, init=(-np.inf, 0))
     row_of_item = jitprim.binary_search(offsets[1:], jitprim.counting(logits.shape[0], dtype=offsets.dtype), upper=True)
-    normalize = jitprim.op("expf(a - b.peak) / b.total")
-    return jitprim.transform(logits, normalize, jitprim.gather(rows, row_of_item), dtype="float32")
+    own_rows = jitprim.gather(rows, row_of_item)
+    return jitprim.transform(logits, lambda logit, row: np.exp(logit - row.peak) / row.total, own_rows)
 
 
 def check(to_device: Callable[[Any], Any], to_host: Callable[[Any], Any]) -> None:

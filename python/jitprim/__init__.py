@@ -8,6 +8,8 @@ of array or fills `out=`. An array of several dimensions counts as its items in 
 also works under torch.compile, in CUDA graphs and under jax.jit.
 """
 
+import sys
+
 from . import _toolkit  # noqa: F401
 
 # isort: split
@@ -28,6 +30,10 @@ from ._scan import scan, segmented_scan
 from ._search import binary_search
 from ._sort import merge_sort, radix_sort, segmented_sort
 from ._transform import for_each, transform
+
+# A saved graph names jitprim's operator, which must exist before PyTorch loads it.
+if "torch" in sys.modules:
+    from . import _torch  # noqa: F401
 
 __version__ = f"{_core.VERSION // 10000}.{_core.VERSION // 100 % 100}.{_core.VERSION % 100}"
 

@@ -12,7 +12,7 @@ from ._algorithm import algorithm
 from ._arguments import Array, Lazy
 from ._call import Call, Operand
 from ._dtypes import DTypeLike
-from ._members import Folding, add_values, test
+from ._members import Folding, add_values, predicate
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._specification import Counts, Cut, Members
@@ -68,7 +68,7 @@ def select(
         call.require_length(flags, call.count(source))
         members["flags"] = flags.items
     else:
-        members["predicate"] = test(call, "keep", keep, source.dtype, 1)
+        members["predicate"] = predicate(call, "keep", keep, source.dtype, 1)
     count = call.count(source)
     result = call.output("out", out, source.dtype, (count,), at_least=True)
     return _launch(call, "select", members | {"out": result.items}, [(result, out)], count_out, count)[0]
@@ -99,8 +99,8 @@ def three_way_partition(
     ]
     members: Members = {
         "in": source.items,
-        "first_op": test(call, "first", first, source.dtype, 1),
-        "second_op": test(call, "second", second, source.dtype, 1),
+        "first_op": predicate(call, "first", first, source.dtype, 1),
+        "second_op": predicate(call, "second", second, source.dtype, 1),
     }
     members |= {
         name: part.items for name, (part, _) in zip(("first_out", "second_out", "rest_out"), parts, strict=True)
@@ -114,7 +114,7 @@ def _runs(call: Call, keys: Any, equal: Any, out: Any) -> tuple[Members, Operand
     source = call.take("keys", keys)
     count = call.count(source)
     result = call.output("keys_out", out, source.dtype, (count,), at_least=True)
-    are_equal = test(call, "equal", equal, source.dtype, 2)
+    are_equal = predicate(call, "equal", equal, source.dtype, 2)
     return {"keys": source.items, "keys_out": result.items, "equal": are_equal}, result, count
 
 

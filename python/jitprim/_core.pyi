@@ -107,6 +107,7 @@ class Program:
     allocate_scratch: Callable[[tuple[int, ...]], Any]
     explain: Callable[[int, str], None]
     finish: Callable[[list[Any], dict[str, Any], list[int], int], Any]
+    knows_graphs: bool
     is_reusable: bool
 
 class Dispatcher:

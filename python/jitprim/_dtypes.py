@@ -6,7 +6,7 @@ import functools
 import operator
 import struct as packing
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ._tracers import is_in_dynamo
 
@@ -172,12 +172,11 @@ def struct(**fields: DTypeLike) -> Struct:
     """
     if not fields:
         raise ValueError("a struct needs a field")
-    typed = tuple([(identifier(name), as_dtype(dtype, name)) for name, dtype in fields.items()])
     if is_in_dynamo():
         from . import _dynamo
 
-        return _dynamo.struct_of(typed)
-    return _struct_of(typed)
+        return cast(Struct, _dynamo.make_dtype("struct", **fields))
+    return _struct_of(tuple((identifier(name), as_dtype(dtype, name)) for name, dtype in fields.items()))
 
 
 def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
@@ -194,6 +193,10 @@ def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
 
 def dtype(like: DTypeLike, /) -> DType:
     """jitprim's type for a name such as "float32", or for a dtype of NumPy, PyTorch, CuPy or JAX."""
+    if is_in_dynamo():
+        from . import _dynamo
+
+        return cast(DType, _dynamo.make_dtype("dtype", like))
     return as_dtype(like)
 
 

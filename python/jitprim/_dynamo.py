@@ -21,14 +21,14 @@ from torch.fx.experimental.symbolic_shapes import guard_scalar
 from . import _dtypes
 from ._algorithm import ALGORITHMS
 from ._arguments import Keywords, Lazy, Positional, Varying
-from ._dtypes import NUMBERS, DType, Struct
+from ._dtypes import NUMBERS, DType
 from ._operators import Operator, Written
 from ._plan import Plan
 from ._reads import reads_of
 
 # Functions that call each other in a circle end here.
 _DEEPEST = 32
-_UNCHANGING = (type, DType, Plan, types.CodeType, types.BuiltinFunctionType, bytes, complex)
+_UNCHANGING = (type, types.CodeType, types.BuiltinFunctionType, bytes, complex)
 
 
 class _Untraceable(Exception):
@@ -45,36 +45,45 @@ def _hold(given: Any) -> str:
     return name
 
 
-@torch.compiler.assume_constant_result
-def _name_of(constant: Any, guarded: Any = None) -> str:
-    """Empty for an object that may change. Reading `guarded` makes Dynamo tell two such constants apart."""
-    is_numpys = type(constant).__module__.partition(".")[0] == "numpy" and not hasattr(constant, "__array__")
-    return _hold(constant) if is_numpys or isinstance(constant, _UNCHANGING) else ""
+def _hold_if_unchanging(context: Any) -> None:
+    """Runs while Dynamo interprets `_constant`, and sets that function's variable `name`."""
+    if not (variable := context.get_local("given")).is_python_constant():
+        return
+    given = variable.as_python_constant()
+    is_numpys = type(given).__module__.partition(".")[0] == "numpy" and not hasattr(given, "__array__")
+    if is_numpys or isinstance(given, _UNCHANGING):
+        tracer = context._i_will_not_complain_if_bc_breaks_InstructionTranslator()
+        tracer.symbolic_locals["name"] = VariableTracker.build(tracer, _hold(given))
 
 
-@torch.compiler.assume_constant_result
-def _paths_of(code: types.CodeType) -> tuple[Any, ...] | None:
-    reads = reads_of(code)
-    return None if reads is None else tuple(reads.paths)
-
-
-def _constant(given: Any, guarded: Any = None) -> tuple[str, str]:
-    name = _name_of(given, guarded)
+def _constant(given: Any) -> tuple[str, str]:
+    name = ""
+    comptime(_hold_if_unchanging)
     if not name:
         raise _Untraceable
     return "constant", name
 
 
 @torch.compiler.assume_constant_result
-def _name_of_struct(fields: tuple[tuple[str, str], ...]) -> str:
-    known = NUMBERS | {dtype.name: dtype for dtype in list(_dtypes._structs.values())}
-    return _hold(_dtypes._struct_of(tuple((name, known[dtype]) for name, dtype in fields)))
+def _hold_plan(name: str) -> str:
+    return _hold(Plan._by_name[name])
 
 
-def struct_of(fields: tuple[tuple[str, DType], ...]) -> Struct:
-    """Dynamo cannot interpret the making of a struct type, so it gets a finished one."""
-    made: Struct = getattr(_held, _name_of_struct(tuple([(name, dtype.name) for name, dtype in fields])))
-    return made
+@torch.compiler.assume_constant_result
+def _hold_dtype(function: str, apart: Any) -> str:
+    positional, keywords = _together(apart)
+    return _hold(getattr(_dtypes, function)(*positional, **keywords))
+
+
+def make_dtype(function: str, /, *positional: Any, **keywords: Any) -> Any:
+    """Calls `struct` or `dtype` for Dynamo, which cannot interpret them."""
+    return getattr(_held, _hold_dtype(function, _apart((positional, keywords))))
+
+
+@torch.compiler.assume_constant_result
+def _paths_of(code: types.CodeType) -> tuple[Any, ...] | None:
+    reads = reads_of(code)
+    return None if reads is None else tuple(reads.paths)
 
 
 def _reveal_scope(context: Any) -> None:
@@ -149,8 +158,8 @@ def _apart(given: Any, depth: int = 0) -> Any:
     if isinstance(given, types.FunctionType):
         return _function_apart(given, depth)
     if isinstance(given, Plan):
-        return _constant(given, given._name)
-    return _constant(given, given.name if isinstance(given, DType) else None)
+        return "constant", _hold_plan(given._name)
+    return ("dtype", given.name) if isinstance(given, DType) else _constant(given)
 
 
 def _function_together(code: Any, values: tuple[Any, ...], defaults: tuple[Any, ...], keywords: Keywords) -> Any:
@@ -161,10 +170,15 @@ def _function_together(code: Any, values: tuple[Any, ...], defaults: tuple[Any, 
     return reads.replaced(model, [*values, *defaults, *keywords.values()])
 
 
+def _dtype_named(name: str) -> DType:
+    return NUMBERS.get(name) or next(made for made in list(_dtypes._structs.values()) if made.name == name)
+
+
 _MAKERS: dict[str, Any] = {
     "tuple": lambda *parts: parts,
     "list": lambda *parts: list(parts),
     "dict": lambda *pairs: dict(pairs),
+    "dtype": _dtype_named,
     "lazy": lambda parts: Lazy(*parts),
     "varying": Varying,
     "written": Written,

@@ -41,6 +41,7 @@ def program_of(specification: Specification, arguments: StandIns) -> _core.Progr
 
     program = _core.Program()
     program.launches, program.values, program.is_reusable = native.launches, native.values, specification.is_reusable
+    program.knows_graphs = leader.knows_graphs
     program.library, program.allocate_scratch = leader, leader.allocator(like, "uint8", False)
     program.buffers = [
         (leader.allocator(like, dtype.name, is_zeroed), [*map(formulas.place_of, shape)], is_result)

@@ -29,13 +29,16 @@ from ._specification import Specification, assembled
 _TARGET = "jitprim"
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True)
 class _Recorded:
+    """Equal calls have equal numbers in every process, so that the caches of JAX and XLA serve them."""
+
+    number: int
     name: str
-    specification: Specification
-    native: NativeLaunches
-    sizes: list[int]
-    values: list[bytes]
+    specification: Specification = dataclasses.field(compare=False)
+    native: NativeLaunches = dataclasses.field(compare=False)
+    sizes: list[int] = dataclasses.field(compare=False)
+    values: list[bytes] = dataclasses.field(compare=False)
     plan: Plan | None
 
     def __repr__(self) -> str:
@@ -74,22 +77,24 @@ def _custom_call(*arrays: Any, call: _Recorded) -> list[Any]:
     places = [len(operands) + aliases[place] if place in aliases else place for place in range(len(arrays))]
     places += [len(operands) + result for result in range(len(specification.buffers))]
 
-    # Equal calls get equal numbers in every process, so that XLA's own caches serve them.
-    launches = re.sub(r" at 0x\w+", "", repr(specification.launches))
-    whole = repr((launches, call.values, places, [id(given) for given in specification.identities]))
-    number = int.from_bytes(hashlib.sha256(whole.encode()).digest()[:7], "little")
-    scratch_bytes = _core.register_xla_call(number, call.native.launches, call.sizes, call.values, places, device)
+    scratch_bytes = _core.register_xla_call(call.number, call.native.launches, call.sizes, call.values, places, device)
     scratch = jax.ShapeDtypeStruct((scratch_bytes,), "uint8")
-    results = jax.ffi.ffi_call(_TARGET, [*made, scratch], input_output_aliases=aliases)(*operands, call=number)
+    results = jax.ffi.ffi_call(_TARGET, [*made, scratch], input_output_aliases=aliases)(*operands, call=call.number)
     return list(results[:-1])
 
 
 _primitive = Primitive("jitprim")
 _primitive.multiple_results = True
 _primitive.def_abstract_eval(_made_by)
-_primitive.def_impl(lambda *arrays, call: jax.jit(functools.partial(_primitive.bind, call=call))(*arrays))
+_primitive.def_impl(jax.jit(lambda *arrays, call: _primitive.bind(*arrays, call=call), static_argnames="call"))
 _lowering = mlir.lower_fun(_custom_call, multiple_results=True)
 mlir.register_lowering(_primitive, _lowering, platform="cuda")
+
+
+def _number_of(specification: Specification, values: list[bytes]) -> int:
+    launches = re.sub(r"(<[\w <>.]+) at 0x\w+>", r"\1>", repr(specification.launches))
+    whole = repr((launches, specification.buffers, specification.written, values, [*map(id, specification.identities)]))
+    return int.from_bytes(hashlib.sha256(whole.encode()).digest()[:7], "little")
 
 
 def record(algorithm: Algorithm, positional: Positional, keywords: Keywords) -> Any:
@@ -104,7 +109,8 @@ def record(algorithm: Algorithm, positional: Positional, keywords: Keywords) -> 
     formulas = Formulas()
     native = NativeLaunches(specification, formulas)
     values = native.packed_values(arguments.values)
-    call = _Recorded(algorithm.name, specification, native, formulas.values, values, keywords.get("plan"))
+    number = _number_of(specification, values)
+    call = _Recorded(number, algorithm.name, specification, native, formulas.values, values, keywords.get("plan"))
     contents = [array[...] if libraries[0].is_ref(array) else array for array in arguments.arrays]
     results = _primitive.bind(*contents, call=call)
     for place, result in zip(specification.written, results[len(specification.buffers) :], strict=True):

@@ -28,6 +28,8 @@ class Library(_core.Library):
     """Any library of the array API standard. It has no current stream, so a call on its arrays waits for the result."""
 
     has_streams = False
+    knows_graphs = False
+    """Whether memory that is freed while a CUDA graph is captured stays reserved for that graph."""
     tracer: str | None = None
     """The module of this package that records a call, if the library is tracing."""
 
@@ -91,7 +93,7 @@ class Library(_core.Library):
 
 
 class Torch(Library):
-    has_streams = True
+    has_streams = knows_graphs = True
     tracer = "_torch"
 
     def __init__(self, is_real: bool) -> None:
@@ -103,12 +105,20 @@ class Torch(Library):
         dispatch_modes, has_function_mode = torch._C._len_torch_dispatch_stack, torch._C._is_torch_function_mode_enabled
         is_in_jit_trace, is_in_functorch = torch._C._is_tracing, torch._C._are_functorch_transforms_active
 
+        before_dispatch = torch._C.DispatchKey.PreDispatch
+
         def is_unusual(tensor: Any) -> bool:
             return bool(tensor.is_neg() or tensor.is_conj() or (tensor.requires_grad and is_grad_enabled()))
 
         def mode(may_trace: bool) -> bool | None:
-            is_watched = dispatch_modes() or has_function_mode() or is_in_jit_trace() or is_in_functorch()
-            return None if not is_real or (may_trace and (is_watched or forward_ad._current_level >= 0)) else True
+            is_watched = (
+                dispatch_modes()
+                or is_in_jit_trace()
+                or is_in_functorch()
+                or forward_ad._current_level >= 0
+                or (has_function_mode() and torch._C._dispatch_tls_is_dispatch_key_included(before_dispatch))
+            )
+            return None if not is_real or (may_trace and is_watched) else True
 
         self.mode = mode
         # PyTorch has the table from 2.10 on.
@@ -166,8 +176,13 @@ class CuPy(Library):
         return lambda: current(device).ptr
 
     def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
-        """CuPy allocates on the current device, and the native module makes that the arrays' own."""
-        return functools.partial(self.cupy.zeros if zeroed else self.cupy.empty, dtype=self.cupy.dtype(dtype))
+        make, kind, device = self.cupy.zeros if zeroed else self.cupy.empty, self.cupy.dtype(dtype), like.device
+
+        def allocate(shape: tuple[int, ...]) -> Any:
+            with device:
+                return make(shape, kind)
+
+        return allocate
 
 
 class Jax(Library):

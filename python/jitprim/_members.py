@@ -29,7 +29,7 @@ def converted(call: Call, operand: Operand, dtype: DType) -> Iterator:
     )
 
 
-def test(call: Call, name: str, given: Any, dtype: DType, operands: int) -> Function:
+def predicate(call: Call, name: str, given: Any, dtype: DType, operands: int) -> Function:
     """A predicate or a comparison."""
     return call.function(name, given, bind_test(call.code(name, given, operands), (dtype,) * operands, name))
 
@@ -70,7 +70,10 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
         offsets.require_integers()
         if surely(offsets.length == 0):
             raise ValueError("offsets is empty, and needs one more entry than there are segments")
-        members["segments.begins"], count = offsets.items, call.count(offsets) - (offsets.shape is not None)
+        members["segments.begins"], count = (
+            offsets.items,
+            0 if offsets.shape is None and call.is_compiling else call.count(offsets) - 1,
+        )
     if "segments.begins" in members:
         require_flat(items, "offsets")
     members["segments.count"] = count

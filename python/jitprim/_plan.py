@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import uuid
+import weakref
 from collections.abc import Mapping
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from . import _core, _first_release
 from ._operators import Written
@@ -21,10 +22,14 @@ class Plan:
     pickled, and opens in every later release. A pickle holds executable code: load only those you trust.
     """
 
+    # Dynamo passes a plan on by its name.
+    _by_name: ClassVar[weakref.WeakValueDictionary[str, Plan]] = weakref.WeakValueDictionary()
+
     def __init__(self, stored: bytes | Mapping[str, Any]) -> None:
         """`stored` is what a pickle holds: the dict of `__reduce__`, or the one blob that version 0.1 wrote."""
         self._stored = stored
         self._name = uuid.uuid4().hex
+        self._by_name[self._name] = self
         self._compiled_sources: dict[str, bytes] = {}
         self._kernels: dict[str, _core.Plan] = {}
         if not isinstance(stored, Mapping):

@@ -72,12 +72,12 @@ std::string pack(const Packing& packing, const Arguments& arguments) {
     return {bytes.c_str(), bytes.size()};
 }
 
-void enqueue(const Program& program, const Bindings& bindings, CUstream stream, Scratch& scratch) {
+void enqueue(const Program& program, const Bindings& bindings, const jitprim_env& env, const Scratch& scratch) {
     std::size_t index = 0;
     try {
         const nb::gil_scoped_release released;
         for (; index < program.launches.size(); ++index)
-            program.launches[index].run(bindings, {.stream = stream, .allocator = scratch.allocator()});
+            program.launches[index].run(bindings, env);
     } catch (const Error& error) {
         if (scratch.failure)
             std::rethrow_exception(scratch.failure);
@@ -170,7 +170,18 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
 
     const nb::object stream_number = stream();
     Scratch scratch(*this, device);
-    enqueue(*this, bindings, reinterpret_cast<CUstream>(nb::cast<std::uintptr_t>(stream_number)), scratch);
+    jitprim_env env{.stream = reinterpret_cast<CUstream>(nb::cast<std::uintptr_t>(stream_number))};
+    if (knows_graphs || !is_capturing(env.stream)) {
+        env.allocator = scratch.allocator();
+    } else {
+        // This allocator would hand out memory that the graph's replays still use. So the scratch is the graph's own,
+        // and the temporaries are never freed.
+        for (std::size_t index = 0; index < buffers.size(); ++index) {
+            if (!std::get<bool>(buffers[index]))
+                arrays[arrays.size() - buffers.size() + index].array().inc_ref();
+        }
+    }
+    enqueue(*this, bindings, env, scratch);
 
     if (!results.is_none())
         return nb::none();
@@ -196,6 +207,7 @@ void bind_programs(nb::module_& module) {
         .def_rw("allocate_scratch", &Program::allocate_scratch)
         .def_rw("explain", &Program::explain)
         .def_rw("finish", &Program::finish)
+        .def_rw("knows_graphs", &Program::knows_graphs)
         .def_rw("is_reusable", &Program::is_reusable);
     nb::class_<Dispatcher>(module, "Dispatcher")
         .def(nb::init<Rules, nb::object, nb::object>())

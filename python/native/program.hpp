@@ -28,6 +28,7 @@ struct Program {
 
     Library library; // of the buffers
     nb::object stream, allocate_scratch, explain, finish;
+    bool knows_graphs = false; // the library's allocator does
     bool is_reusable = true;
 };
 

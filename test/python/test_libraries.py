@@ -59,6 +59,20 @@ def test_cupy_runs_behind_its_current_stream():
         assert jitprim.reduce(fill_late(values)).item() == COUNT
 
 
+def test_a_cupy_graph_keeps_its_scratch_and_temporaries():
+    cupy = libraries.CuPy().module
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        keys, out = cupy.arange(COUNT)[::-1], cupy.zeros(COUNT, int)
+        jitprim.radix_sort(keys, keys_out=out)
+        stream.begin_capture()
+        jitprim.radix_sort(keys, keys_out=out)
+        graph = stream.end_capture()
+        others = [cupy.full(length, 7) for length in (COUNT, COUNT, COUNT // 2, 1000)]
+        out.fill(0)
+        graph.launch(stream)
+        assert (out == cupy.arange(COUNT)).all() and all((other == 7).all() for other in others)
+
+
 def test_two_libraries_in_two_streams():
     torch, cupy = libraries.Torch().module, libraries.CuPy().module
     out = cupy.zeros(COUNT, "int32")

@@ -165,8 +165,13 @@ def test_a_count_that_is_waited_for(xp):
         assert (xp.get(traced(x)), xp.get(traced(x - 1))) == (14, 6)
     with pytest.raises(ValueError, match="count_out is needed"):
         make_fx(function)(x)
+
+
+def test_a_default_device_is_no_reason_to_trace(xp, monkeypatch):
+    monkeypatch.setattr("jitprim._torch.record", None)
+    x = xp.put([1, 2, 3])
     with torch.device(x.device):
-        assert xp.get(function(x)) == 14
+        assert xp.get(jitprim.reduce(x)) == 6
 
 
 def test_an_operator_that_dynamo_cannot_guard_breaks_the_graph(xp):
