@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from . import _toolkit
 from ._dtypes import DType, Number, Primitive, Struct, bool_, float64, int64, is_integer, uint32, uint64
-from ._expressions import Signature, refusing_floats, spell_expression
+from ._expressions import refusing_floats, spell_expression
 from ._lowering import Lowering
 from ._names import look_up
 from ._operators import Code, Written
@@ -41,8 +41,6 @@ class Bound(NamedTuple):
     state: Struct | None = None
     pack: Callable[[Sequence[Number]], bytes] = _no_state
     """Makes the state of the numbers that `split` gives."""
-    is_generated: bool = False
-    """Whether `name` is a hash of what the function means."""
 
 
 class Fold(NamedTuple):
@@ -62,19 +60,19 @@ class Fold(NamedTuple):
 def _written(code: Written, operands: tuple[DType, ...], result: DType | None, is_asked: bool = True) -> Bound:
     name, text, options, state = code.name, code.code, code.options, code.state()
     if name is None:
-        name, text = spell_expression(code, Signature(operands, result))
+        name, text = spell_expression(code, operands, result)
         if not is_asked and result is not None and result.kind in "biu":
             options += (f"-D{refusing_floats(name)}",)
     if isinstance(text, str) and re.search(r"#\s*include\s*.cuda_(fp|bf)16", text):
         options += (_toolkit.include_option(),)
     pack = state.pack_fields if state else _no_state
-    return Bound(operands, result, None, name, text, options, state, pack, is_generated=code.name is None)
+    return Bound(operands, result, None, name, text, options, state, pack)
 
 
 def _lowered(lowering: Lowering, operands: tuple[DType, ...], result: DType | None) -> Bound:
     name, text = lowering.function(result or operands[0], in_place=result is None)
     state, pack = lowering.state() or (None, _no_state)
-    return Bound(operands, result, None, name, text, (), state, pack, is_generated=True)
+    return Bound(operands, result, None, name, text, (), state, pack)
 
 
 def _from_python(function: Callable[..., Any], operands: tuple[DType, ...], result: DType, name: str) -> Bound:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ._dtypes import (
     Complex,
@@ -44,20 +43,12 @@ _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _BORDERS = frozenset(("", *", ; ? : && || & | ^".split()))
 _LEFT_BORDERS, _RIGHT_BORDERS = _BORDERS | {"(", "[", "{", "=", "return"}, _BORDERS | {")", "]", "}"}
 
-_LIKE_PYTHON_NUMBERS = ("int64", "float64", "complex128")
-
 # NVRTC has no <math.h>.
 _MATH_CONSTANTS = """#ifndef INFINITY
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
 #endif
 """
-
-
-class Signature(NamedTuple):
-    operands: tuple[DType, ...]
-    result: DType | None
-    """None for an operator that changes its operand."""
 
 
 class _Text:
@@ -134,9 +125,8 @@ def _weak_float(numbers: set[DType]) -> DType:
     return floats.pop() if len(floats) == 1 else float32
 
 
-def _held_types(signature: Signature, tokens: Sequence[str]) -> Sequence[DType]:
+def _held_types(operands: Sequence[DType], result: DType, tokens: Sequence[str]) -> Sequence[DType]:
     """Two different operands are widened to NumPy's common type, if that is the result's. C++ would pick a narrower."""
-    operands, result = signature
     if len(set(operands)) == 1 or any(isinstance(dtype, Struct) for dtype in operands):
         return operands
     common = promote(*operands)
@@ -164,7 +154,9 @@ def _constants(code: Written, state: Struct, numbers: set[DType]) -> tuple[list[
             dtype = complex128 if weak_float is float64 else complex64
         lines.append(f"const {spell_type(dtype)} {name} = {value};")
         is_mixed = len({number for number in numbers if number.kind != "b"}) > 1
-        if (type_name == "float" and floats and is_mixed) or (type_name == "int" and is_short_float(narrow)):
+        if (type_name == "float" and floats and is_mixed) or (
+            type_name in ("int", "large int") and is_short_float(narrow)
+        ):
             weak[name] = f"expressions::weak({stored}, {spell_rounded(f'static_cast<double>({stored})', narrow)})"
     return lines, weak
 
@@ -200,10 +192,10 @@ def refusing_floats(name: str) -> str:
     return f"{name.upper()}_REFUSES_FLOATS"
 
 
-def spell_expression(code: Written, signature: Signature) -> tuple[str, str]:
-    """The name and the source of a function that evaluates the expression."""
+def spell_expression(code: Written, operands: tuple[DType, ...], result: DType | None) -> tuple[str, str]:
+    """The name and the source of a function that evaluates the expression. With no `result`, it changes its operand."""
     assert isinstance(code.code, str)
-    text, state, (operands, result) = _Text(code.code), code.state(), signature
+    text, state = _Text(code.code), code.state()
     numbers = set().union(*(_numbers_used(dtype, text.tokens) for dtype in operands))
     lines, weak = _constants(code, state, numbers) if state else ([], {})
     has_unsigned = bool({uint32, uint64} & (numbers | (primitives_of(state) if state else set())))
@@ -211,15 +203,13 @@ def spell_expression(code: Written, signature: Signature) -> tuple[str, str]:
     # The text has lines of its own, so that a comment in it ends there and the compiler's messages point into it.
     quoted = f'\n#line 1 "expression"\n{rewritten}\n;'
 
-    # Stored plans know the function by this name. A NumPy scalar of 64 bits is packed as a Python number is.
-    name = f"op_{digest((code.code, signature, state))}"
-    name += "".join(f"_{place}" for place, (_, given) in enumerate(code.constants) if given in _LIKE_PYTHON_NUMBERS)
+    name = f"op_{digest((code, operands, result))}"
     pointers = ["jitprim_state"] * bool(state) + [f"jitprim_{operand}" for operand in "ab"[: len(operands)]]
     if result is None:
         lines += _update(operands[0], quoted)
     else:
         pointers.append("jitprim_result")
-        for operand, dtype, held in zip("ab", operands, _held_types(signature, text.tokens), strict=False):
+        for operand, dtype, held in zip("ab", operands, _held_types(operands, result, text.tokens), strict=False):
             lines.append(f"const {spell_type(held)} {operand} = {spell_load(dtype, f'jitprim_{operand}')};")
         lines += _evaluation(result, quoted, refusing_floats(name))
     function = spell_function(name, pointers, lines, [*operands, *filter(None, [result])])

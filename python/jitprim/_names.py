@@ -46,10 +46,6 @@ _ALIASES = {"add": "sum", "multiply": "product", "prod": "product", "logical_and
 NAMES |= {alias: NAMES[name] for alias, name in _ALIASES.items()}
 
 
-def canonical(operator: str) -> str:
-    return _ALIASES.get(operator, operator)
-
-
 def look_up(operator: str, operands: int, name: str) -> Named:
     """Errors name the argument `name`."""
     if operator not in NAMES:

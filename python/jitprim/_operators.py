@@ -10,6 +10,8 @@ from ._dtypes import NUMBERS, PYTHON_NUMBERS, Number, Struct, identifier, struct
 from ._names import name_of_ufunc
 from ._tracing import Traced
 
+_CONSTANT_TYPES = NUMBERS | PYTHON_NUMBERS | {"large int": NUMBERS["uint64"]}
+
 
 class Written(NamedTuple):
     """The code of an operator from `op`, `source` or `ltoir`."""
@@ -19,10 +21,10 @@ class Written(NamedTuple):
     code: str | bytes
     options: tuple[str, ...]
     constants: tuple[tuple[str, str], ...]
-    """The name of each keyword, and that of its type as `typed_number` gives it."""
+    """The name of each keyword, and that of its type: as `typed_number` gives it, or "large int" from 2^63 on."""
 
     def state(self) -> Struct | None:
-        fields = {name: PYTHON_NUMBERS.get(type_name) or NUMBERS[type_name] for name, type_name in self.constants}
+        fields = {name: _CONSTANT_TYPES[type_name] for name, type_name in self.constants}
         return struct(**fields) if fields else None
 
 
@@ -89,7 +91,7 @@ def _operator(name: str | None, code: str | bytes, options: Sequence[str], state
         if type(number) is int and type_name == "int" and not -(2**63) <= value < 2**63:
             if not 0 <= value < 2**64:
                 raise ValueError(f"{keyword}: {value} fits neither int64 nor uint64")
-            type_name = "uint64"
+            type_name = "large int"
         constants.append((keyword, type_name))
         numbers.append(number)
     return Operator(Written(name, code, tuple(options), tuple(constants)), tuple(numbers))
@@ -128,10 +130,6 @@ def ltoir(name: str, code: bytes, /, *, options: Sequence[str] = (), **state: An
     `options` are NVRTC's, as for `source`. Those that concern floats, such as `--fmad=false`, apply when it is linked.
     """
     return _operator(identifier(name), bytes(code), options, state)
-
-
-def is_operator(given: object) -> bool:
-    return isinstance(given, (str, Operator)) or callable(given)
 
 
 def split(operator: OperatorLike, operands: int | None = None, name: str = "op") -> tuple[Code, tuple[Number, ...]]:

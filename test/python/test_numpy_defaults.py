@@ -75,7 +75,7 @@ class Trial:
         """Items whose totals do not depend on the order of the operations."""
         if not is_inexact(self.dtype):
             return [self.draw(), self.draw() | self.dtype.type(1)]
-        choices = [1, -1, 1j, -1j] if self.dtype.kind == "c" else [1, -1] if is_product else [3, 0.5, -1, 7, -0.0]
+        choices = [1, -1, 1j, -1j] if self.dtype.kind == "c" else [1.0, -1.0] if is_product else [3, 0.5, -1, 7, -0.0]
         sets = [self.rng.choice(choices, COUNT) for _ in range(4)]
         sets[0][[5, 50, 500]] = 2, -0.5, 4
         if self.dtype.kind != "c":
@@ -294,7 +294,10 @@ def histogram(trial):
         edges = np.linspace(*bounds, bins + 1)
         on_edges = edges if is_inexact(trial.dtype) else np.clip(edges, 0, awkward(trial.dtype).max())
         items = np.concatenate([trial.draw(), on_edges.astype(trial.dtype)])
-        expected = np.histogram(items.astype(np.float64), edges)[0]
+        # NumPy rounds the edges to the type of float items, and raises if two are then equal. jitprim keeps those.
+        rounded = edges.astype(for_numpy(items).dtype).astype(float) if is_inexact(trial.dtype) else edges
+        edges = rounded if np.unique(rounded).size == edges.size else edges
+        expected = np.histogram(items.astype(float), edges)[0]
         assert_same(trial.run(jitprim.histogram, items, bins, bounds), expected, note=f"{bins} bins over {bounds}")
 
 
