@@ -17,6 +17,7 @@ from ._expressions import refusing_floats, spell_expression
 from ._lowering import Lowering
 from ._names import look_up
 from ._operators import Code, Written
+from ._orders import complex_before, with_nans_on_top
 from ._promotion import in_32_bits, loses_kind, promote, widened
 from ._tracing import Traced, apply_ufunc, record
 from ._ufuncs import COMPARISONS, UFUNCS, result_type, working_type
@@ -61,7 +62,7 @@ def _written(code: Written, operands: tuple[DType, ...], result: DType | None, i
     name, text, options, state = code.name, code.code, code.options, code.state()
     if name is None:
         name, text = spell_expression(code, operands, result)
-        if not is_asked and result is not None and result.kind in "biu":
+        if not is_asked and refusing_floats(name) in text:
             options += (f"-D{refusing_floats(name)}",)
     if isinstance(text, str) and re.search(r"#\s*include\s*.cuda_(fp|bf)16", text):
         options += (_toolkit.include_option(),)
@@ -184,19 +185,17 @@ def bind_map(
     return _written(code, operands, common if x64 else in_32_bits(common), is_asked=False)
 
 
-def _sorts_before(a: Any, b: Any) -> Any:
-    """NumPy's order of complex numbers: by their parts, with those that have a NaN last."""
-    ranks = [2 * (x.real != x.real) + (x.imag != x.imag) for x in (a, b)]
-    by_parts = (a.real < b.real) | (~(a.real > b.real) & (a.imag < b.imag))
-    return (ranks[0] < ranks[1]) | ((ranks[0] == ranks[1]) & by_parts)
-
-
 def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Bound:
-    """A predicate or a comparison, which gives a bool."""
-    if code in ("less", "greater") and [dtype.kind for dtype in operands] == ["c", "c"]:
-        order = _sorts_before if code == "less" else lambda a, b: _sorts_before(b, a)
-        return _from_python(order, operands, bool_, name)
+    """A predicate or a test of equality, which gives a bool."""
     return bind_map(code, operands, bool_, name)
+
+
+def bind_order(code: Code, keys: DType, name: str = "op") -> Bound:
+    """The order of a sort or a search."""
+    if code in ("less", "greater") and keys.kind == "c":
+        order = complex_before if code == "less" else lambda a, b: complex_before(b, a)
+        return _from_python(order, (keys, keys), bool_, name)
+    return bind_test(with_nans_on_top(code) if isinstance(code, Traced) else code, (keys, keys), name)
 
 
 def bind_update(code: Code, item: DType, name: str = "op") -> Bound:

@@ -32,6 +32,8 @@ class Operand:
     """None if it has no end, and for a placeholder."""
     result: Any = None
     """What stands for it in the result of the call."""
+    is_weak: bool = False
+    """Whether it is a Python number that was given no dtype."""
 
     @property
     def dtype(self) -> DType:

@@ -12,7 +12,7 @@ from ._algorithm import algorithm
 from ._arguments import Array, Lazy
 from ._call import Call, Operand
 from ._dtypes import DTypeLike
-from ._members import Folding, add_values, predicate
+from ._members import Folding, add_values, as_flags, predicate
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._specification import Counts, Cut, Members
@@ -66,7 +66,7 @@ def select(
         flags = call.take("keep", keep)
         source.shape = flags.shape if source.shape is None else source.shape
         call.require_length(flags, call.count(source))
-        members["flags"] = flags.items
+        members["flags"] = as_flags(call, flags)
     else:
         members["predicate"] = predicate(call, "keep", keep, source.dtype, 1)
     count = call.count(source)

@@ -43,6 +43,9 @@ _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _BORDERS = frozenset(("", *", ; ? : && || & | ^".split()))
 _LEFT_BORDERS, _RIGHT_BORDERS = _BORDERS | {"(", "[", "{", "=", "return"}, _BORDERS | {")", "]", "}"}
 
+FLOAT_INTO_INTEGER = "the expression gives a float, which an integer result would cut off: give dtype="
+"""The message of the assertion in device/expressions.cuh."""
+
 # NVRTC has no <math.h>.
 _MATH_CONSTANTS = """#ifndef INFINITY
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
@@ -169,17 +172,28 @@ def _update(item: DType, text: str) -> list[str]:
     return [held, f"[&] {{{text} }}();", spell_store(item, "jitprim_a", "a")]
 
 
-def _evaluation(result: DType, text: str, switch: str) -> list[str]:
-    """The lines that store the value of `text`. With the macro `switch`, a float may not become an integer."""
-    returned = ["using jitprim_returned = result;"]
-    if result.kind in "biu":
-        returned = [f"#ifdef {switch}", "using jitprim_returned = expressions::Whole<result>;", "#else", *returned]
-        returned.append("#endif")
-    value = f"const result jitprim_value = [&]() -> jitprim_returned {{ return{text} }}();"
+def _checking_type(result: DType, tokens: Sequence[str]) -> str | None:
+    """Declares a type that converts to `result`, and whose integers cannot be made of floats."""
+
+    def checking(dtype: DType) -> str:
+        return f"expressions::Whole<{spell_type(dtype)}>" if dtype.kind in "biu" else spell_type(dtype)
+
+    if not isinstance(result, Struct):
+        return f"using jitprim_returned = {checking(result)};" if result.kind in "biu" else None
+    if tokens[:1] != ["{"] or not any(field.kind in "biu" for field in result.fields.values()):
+        return None
+    members = " ".join(f"{checking(field)} {name};" for name, field in result.fields.items())
+    converts = f"operator {spell_type(result)}() const {{ return {{{', '.join(result.fields)}}}; }}"
+    return f"struct jitprim_returned {{ {members} {converts} }};"
+
+
+def _evaluation(result: DType, text: str, checking: str | None, switch: str) -> list[str]:
+    """The lines that store the value of `text`. With the macro `switch`, it goes through the `checking` type."""
+    plain = "using jitprim_returned = result;"
     return [
         f"using result = {spell_type(result)};",
-        *returned,
-        value,
+        f"#ifdef {switch}\n{checking}\n#else\n{plain}\n#endif" if checking else plain,
+        f"const result jitprim_value = [&]() -> jitprim_returned {{ return{text} }}();",
         spell_store(result, "jitprim_result", "jitprim_value"),
     ]
 
@@ -211,7 +225,7 @@ def spell_expression(code: Written, operands: tuple[DType, ...], result: DType |
         pointers.append("jitprim_result")
         for operand, dtype, held in zip("ab", operands, _held_types(operands, result, text.tokens), strict=False):
             lines.append(f"const {spell_type(held)} {operand} = {spell_load(dtype, f'jitprim_{operand}')};")
-        lines += _evaluation(result, quoted, refusing_floats(name))
+        lines += _evaluation(result, quoted, _checking_type(result, text.tokens), refusing_floats(name))
     function = spell_function(name, pointers, lines, [*operands, *filter(None, [result])])
     return name, _headers(text.tokens) + _MATH_CONSTANTS + function
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ._algorithm import algorithm
 from ._call import Call, Operand
-from ._dtypes import DType, DTypeLike, float32, float64, int64, is_float, uint64
-from ._members import contiguous, is_one_integer
+from ._dtypes import DType, DTypeLike, bool_, float32, float64, int64, is_float, uint8, uint64
+from ._members import contiguous, converted, is_one_integer
 from ._outline import RESULT
 from ._plan import Plan
 from ._sizes import surely
@@ -88,6 +88,8 @@ def histogram(
     """
     samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)
+    if samples.dtype is bool_:
+        samples.items = converted(call, samples, uint8)
     members: Members = {"in": samples.items, "count": count, "includes_upper": True}
     length = members["bins"] = _add_bins(call, members, samples, bins, range)
     default = call.index_dtype
@@ -97,6 +99,8 @@ def histogram(
         members["weights"] = amounts.items
         if is_float(amounts.dtype):
             default = float64 if amounts.dtype is float64 else float32
+        elif amounts.dtype is uint64:
+            default = uint64
     counter = call.outline.dtypes[RESULT] = call.wanted(dtype, given) or default
     if is_float(default) and not is_float(counter):
         raise TypeError(f"weights are floats, and counters of {counter} would cut each of them off")

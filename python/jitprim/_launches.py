@@ -10,6 +10,7 @@ from typing import Any
 from . import _core
 from ._core import ENUMERATORS
 from ._dtypes import DType
+from ._expressions import FLOAT_INTO_INTEGER
 from ._plan import Plan
 from ._sizes import Formulas
 from ._specification import Function, Iterator, Launch, Specification, Value
@@ -83,7 +84,12 @@ class NativeLaunches:
                 return self._launch(launch).compile(self._formulas.values, options, target)
             except _core.Error:
                 pass
-        return native.compile(self._formulas.values, options, target)
+        try:
+            return native.compile(self._formulas.values, options, target)
+        except _core.Error as error:
+            if FLOAT_INTO_INTEGER in str(error):
+                raise TypeError(f"op: {FLOAT_INTO_INTEGER}") from error
+            raise
 
     def _launch(self, launch: Launch) -> _core.Launch:
         members = {name: self._native(content) for name, content in launch.members.items() if content is not None}

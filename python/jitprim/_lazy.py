@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Callable
 from typing import Any
@@ -49,17 +50,21 @@ def _take_counting(call: Call, name: str, written: bool, length: Any, first: Any
 
 
 def constant(value: Scalar, length: int | None = None, *, dtype: DTypeLike | None = None) -> Lazy:
-    """Every item is `value`. With no `length`, it is as long as the input that it goes with."""
+    """Every item is `value`. With no `length`, it is as long as the input that it goes with.
+
+    A Python number with no `dtype` has 64 bits. Beside floats in `transform`, it takes their type.
+    """
+    is_weak = dtype is None and type(value) in (int, float, complex)
     if dtype is None:
         dtype = type(value) if type(value) in (bool, float) else dtype_of_scalar(value, "value")
-    return Lazy("constant", Varying(value), length, dtype)
+    return Lazy("constant", Varying(value), length, dtype, is_weak)
 
 
 @_takes("constant")
-def _take_constant(call: Call, name: str, written: bool, value: Any, length: Any, dtype: Any) -> Operand:
+def _take_constant(call: Call, name: str, written: bool, value: Any, length: Any, dtype: Any, is_weak: bool) -> Operand:
     dtype = as_dtype(dtype, f"{name}.dtype")
     items = Iterator("constant", dtype, value=call.value(f"{name}.value", value, dtype))
-    return _computed(call, name, written, items, length)
+    return dataclasses.replace(_computed(call, name, written, items, length), is_weak=is_weak)
 
 
 def map(base: Items, op: OperatorLike, dtype: DTypeLike | None = None) -> Lazy:

@@ -168,6 +168,8 @@ class Lowering:
             if isinstance(last, Host) and last.type == "int" and is_integer(dtype := self._type_of(first)):
                 last = self._constant(last, dtype, _constants.bound(dtype, detail == "maximum", self._name))
             return self._on_numbers(detail, [first, last], "")
+        if operation.startswith("sorts_") and common_type([first.type, last.type]).kind != "f":
+            operation = operation.removeprefix("sorts_")
         if operation in COMPARISONS and all(self._type_of(operand).kind in "biu" for operand in operands):
             return self._compare_integers(COMPARISONS[operation], first, last)
 

@@ -7,9 +7,9 @@ from collections.abc import Generator
 from typing import Any
 
 from ._arguments import Array
-from ._binding import Bound, Fold, bind_fold, bind_test, conversion
+from ._binding import Bound, Fold, bind_fold, bind_order, bind_test, conversion
 from ._call import Call, Operand
-from ._dtypes import DType, Primitive
+from ._dtypes import DType, Primitive, bool_
 from ._outline import RESULT
 from ._sizes import is_size, surely
 from ._specification import Function, Iterator, Members, Value
@@ -30,8 +30,17 @@ def converted(call: Call, operand: Operand, dtype: DType) -> Iterator:
 
 
 def predicate(call: Call, name: str, given: Any, dtype: DType, operands: int) -> Function:
-    """A predicate or a comparison."""
+    """A predicate or a test of equality."""
     return call.function(name, given, bind_test(call.code(name, given, operands), (dtype,) * operands, name))
+
+
+def order(call: Call, given: Any, dtype: DType) -> Function:
+    return call.function("op", given, bind_order(call.code("op", given, 2), dtype))
+
+
+def as_flags(call: Call, flags: Operand) -> Iterator:
+    """Items that count where they are not zero. The library takes no complex ones."""
+    return converted(call, flags, bool_) if flags.dtype.kind == "c" else flags.items
 
 
 def is_one_integer(given: Any) -> bool:

@@ -7,9 +7,9 @@ from typing import Any
 from ._algorithm import algorithm
 from ._binding import bind_fold
 from ._call import Call, Operand
-from ._dtypes import DTypeLike
+from ._dtypes import DTypeLike, is_short_float
 from ._lazy import apply
-from ._members import Folding, add_segments
+from ._members import Folding, add_segments, as_flags
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._sizes import surely
@@ -17,8 +17,9 @@ from ._specification import Members
 from ._types import ArrayT, Composite, Determinism, Items, Scalar, Segments
 
 
-def _reduce(call: Call, source: Operand, op: Any, init: Any, dtype: Any, out: Any, determinism: str) -> Any:
-    given = call.take_output("out", out)
+def _reduce(
+    call: Call, source: Operand, op: Any, init: Any, dtype: Any, given: Operand | None, determinism: str
+) -> Any:
     folding, count = Folding(call, source, op, call.wanted(dtype, given), init), call.count(source)
     if not folding.start_from_identity() and not call.is_compiling and surely(count == 0):
         raise ValueError("values has no items, and op has no known identity: give init=")
@@ -47,7 +48,7 @@ def reduce(
     and integers have 64 bits. 16-bit floats are folded in float32 and rounded once. "min" and "max" give NaN if there
     is one, and "nanmin" and "nanmax" pass over NaNs.
     """
-    return _reduce(call, call.take("values", values), op, init, dtype, out, determinism)
+    return _reduce(call, call.take("values", values), op, init, dtype, call.take_output("out", out), determinism)
 
 
 @algorithm
@@ -63,10 +64,13 @@ def transform_reduce(
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
 ) -> ArrayT | Any:
-    """`reduce` of `map(values, transform, dtype)`, into `dtype`."""
-    source = call.take("values", values)
+    """`reduce` of `map(values, transform, dtype)`, into `dtype`: by default that of `out`."""
+    source, given = call.take("values", values), call.take_output("out", out)
+    # A total of 16 bits is rounded once, at the end, and not also item by item.
+    if dtype is None and given is not None and not is_short_float(given.dtype):
+        dtype = given.dtype
     transformed = Operand("values", apply(call, "transform", source, transform, dtype), source.shape)
-    return _reduce(call, transformed, op, init, dtype, out, determinism)
+    return _reduce(call, transformed, op, init, dtype, given, determinism)
 
 
 @algorithm
@@ -202,7 +206,7 @@ def warp_reduce(
     source, given = call.take("values", values), call.take_output("out", out)
     folding, count = Folding(call, source, op, call.wanted(dtype, given)), call.count(source)
     for name, flags in (("head_flags", head_flags), ("tail_flags", tail_flags)):
-        folding.members[name] = None if flags is None else call.take_beside(name, flags, count).items
+        folding.members[name] = None if flags is None else as_flags(call, call.take_beside(name, flags, count))
     has_flags = head_flags is not None or tail_flags is not None
     result = folding.output("out", given, (count if has_flags else (count + width - 1) // width,), zeroed=has_flags)
     call.launch("warp_reduce", folding.members | {"count": count, "width": width, "valid_lanes": valid_lanes})

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._algorithm import algorithm
 from ._call import Call
-from ._members import converted, predicate
+from ._members import converted, order
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._promotion import promote
@@ -40,7 +40,7 @@ def binary_search(
         "count": call.count(haystack),
         "values": converted(call, needles, common),
         "value_count": call.count(needles),
-        "op": predicate(call, "op", op, common, 2),
+        "op": order(call, op, common),
         "upper": bool(call.number("upper", upper)),
         "out": result.items,
     }

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._algorithm import algorithm
 from ._call import Call, Operand
-from ._members import add_segments, add_values, contiguous, predicate
+from ._members import add_segments, add_values, contiguous, order
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._specification import Members
@@ -85,7 +85,7 @@ def merge_sort(
     """
     source = call.take("keys", keys)
     members, results = _pairs(call, source, values, keys_out, values_out, descending)
-    call.launch("merge_sort", members | {"op": predicate(call, "op", op, source.dtype, 2)})
+    call.launch("merge_sort", members | {"op": order(call, op, source.dtype)})
     return results
 
 

@@ -6,6 +6,7 @@ The record knows no dtypes, so one serves every call. `_lowering` gives it types
 from __future__ import annotations
 
 import dis
+import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator
@@ -81,6 +82,8 @@ def operand_count(function: Any) -> int:
         return max(function.__code__.co_argcount - len(function.__defaults__ or ()), 1)
     if type(function) is MethodType and type(function.__func__) is FunctionType:
         return max(operand_count(function.__func__) - 1, 1)
+    if type(function) is functools.partial and hasattr(function.func, "nin"):
+        return operand_count(function.func) - len(function.args)
     if isinstance(function, type) or hasattr(function, "nin"):
         return getattr(function, "nin", 1)
     try:

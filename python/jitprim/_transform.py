@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
 from ._algorithm import algorithm
 from ._binding import bind_map, bind_update
 from ._call import Call, Operand
-from ._dtypes import DTypeLike
+from ._dtypes import DType, DTypeLike
 from ._layouts import Shape, broadcast, common_shape
 from ._members import contiguous, converted
-from ._operators import OperatorLike
+from ._operators import Code, OperatorLike, Written
 from ._outline import RESULT
 from ._plan import Plan
+from ._promotion import common_type
 from ._sizes import surely
 from ._specification import Members
 from ._types import ArrayT, Composite, Items
@@ -30,6 +32,15 @@ def _paired(call: Call, first: Operand, second: Operand) -> Shape:
         raise ValueError(f"other has the shape {second.shape}, and values has {first.shape}")
     first.items, second.items = broadcast(first.items, first.shape, shape), broadcast(second.items, second.shape, shape)
     return shape
+
+
+def _meet_floats(call: Call, operands: list[Operand], code: Code, wanted: DType | None) -> None:
+    """Gives a Python number the type of the floats beside it, or of a wider result. A whole function has its own."""
+    for number, floats in itertools.permutations(operands, 2):
+        if number.is_weak and floats.dtype.kind in "fc" and not (isinstance(code, Written) and code.name):
+            types: list[DType | str] = [floats.dtype, "complex" if number.dtype.kind == "c" else "float"]
+            wider = [wanted] if wanted is not None and wanted.kind in "fc" else []
+            number.items = converted(call, number, common_type([*types, *wider]))
 
 
 @algorithm
@@ -51,7 +62,8 @@ def transform(
     operands = [call.take("values", values), *([] if other is None else [call.take("other", other)])]
     shape = call.shape(operands[0]) if other is None else _paired(call, *operands)
     given, code = call.take_output("out", out), call.code("op", op, len(operands))
-    bound = bind_map(code, tuple(operand.dtype for operand in operands), call.wanted(dtype, given), "op", call.x64)
+    _meet_floats(call, operands, code, wanted := call.wanted(dtype, given))
+    bound = bind_map(code, tuple(operand.dtype for operand in operands), wanted, "op", call.x64)
     assert bound.result is not None
     call.outline.dtypes[RESULT] = bound.result
     result = call.output("out", given, bound.result, shape)

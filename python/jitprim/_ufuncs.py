@@ -53,6 +53,11 @@ UFUNCS: dict[str, Ufunc] = {
     "minimum": _ufunc(biufc="{0} <= {1} || {0} != {0} ? {0} : {1}"),
     "fmin": _ufunc(biufc="{0} <= {1} || {1} != {1} ? {0} : {1}"),
     **{name: _ufunc(bool_, biufc=f"{{0}} {sign} {{1}}") for name, sign in COMPARISONS.items()},
+    # These four are not NumPy's. They compare as the sorts do, with NaN above infinity.
+    "sorts_less": _ufunc(bool_, f="{0} == {0} && !({0} >= {1})"),
+    "sorts_greater": _ufunc(bool_, f="{1} == {1} && !({0} <= {1})"),
+    "sorts_less_equal": _ufunc(bool_, f="{0} <= {1} || {1} != {1}"),
+    "sorts_greater_equal": _ufunc(bool_, f="{0} >= {1} || {0} != {0}"),
     **{name: _ufunc(b=spelling) for name, spelling in _LOGIC.items()},
     "bitwise_and": _ufunc(biu="{0} & {1}"),
     "bitwise_or": _ufunc(biu="{0} | {1}"),

@@ -28,6 +28,17 @@ def test_a_function_serves_in_every_role(xp):
     assert_same(xp.get(jitprim.reduce(jitprim.map(keys, lambda a: a / 2))), np.float64(8.5))
 
 
+def test_an_order_gives_nans_a_place(plain, rng):
+    keys = rng.choice(np.float32([np.nan, -np.nan, np.inf, -3, 2, 1, -1]), 3000)
+    last, first = np.argsort(abs(keys), kind="stable"), np.lexsort((keys, ~np.isnan(keys)))
+    for order, expected in (
+        (lambda a, b: abs(a) < abs(b), last),
+        (lambda a, b: ~(abs(a) >= abs(b)), last),
+        (lambda a, b: (a < b) | (np.isnan(a) & ~np.isnan(b)), first),
+    ):
+        assert_same(plain.get(jitprim.merge_sort(plain.put(keys), jitprim.counting(), op=order))[1], expected)
+
+
 def test_for_each_keeps_what_the_function_returns(plain):
     items = plain.put(np.int16([1, 2]))
     jitprim.for_each(items, lambda a: a * 3)
@@ -43,6 +54,7 @@ def test_ufuncs_and_other_callables_are_operators(plain):
     assert_same(plain.get(jitprim.transform(x, abs)), np.int8([100, 100, 7]))
     assert_same(plain.get(jitprim.transform(x, operator.lshift, x)), np.int8([0, 0, 0]))
     assert_same(plain.get(jitprim.transform(x, np.float32)), np.float32([100, 100, -7]))
+    assert_same(plain.get(jitprim.transform(x, functools.partial(np.maximum, 0))), np.int8([100, 100, 0]))
     widened = jitprim.transform(x, lambda a: np.int16(a) * 2 + np.iinfo(np.int8).max)
     assert_same(plain.get(widened), np.int16([327, 327, 113]))
 

@@ -310,6 +310,15 @@ def histogram_by_edges(trial):
 
 
 @case(kinds="iu")
+def histogram_with_weights(trial):
+    samples, weights = trial.rng.integers(0, 4, COUNT), trial.draw()
+    expected = np.stack([weights[samples == sample].sum() for sample in range(4)])
+    counted = trial.run(jitprim.histogram, samples, 4, (0, 4), weights=weights)
+    # NumPy's own counters have the type of the weights, and wrap.
+    assert_same(counted, expected.astype(np.uint64 if trial.dtype == np.uint64 else np.int64))
+
+
+@case(kinds="iu")
 def gather(trial):
     table = np.arange(100) ** 2
     indices = trial.rng.integers(-100 if trial.dtype.kind == "i" else 0, 100, COUNT).astype(trial.dtype)

@@ -56,13 +56,29 @@ def test_redirected_comparisons_leave_other_brackets_alone(plain):
 
 def test_a_float_does_not_become_an_integer_unasked(plain):
     items = int32([1, 3])
-    with pytest.raises(jitprim.Error, match="give dtype="):
+    with pytest.raises(TypeError, match="give dtype="):
         transform(plain, items, op("a * 0.5"))
-    with pytest.raises(jitprim.Error, match="give dtype="):
+    with pytest.raises(TypeError, match="give dtype="):
         jitprim.reduce(plain.put(items), op("a + b * k", k=0.5), init=0)
     with pytest.raises(TypeError, match="give dtype="):
         jitprim.reduce(plain.put(items), "divide", init=1)
+    fields = {"x": plain.put(float32(items)), "n": plain.put(items)}
+    with pytest.raises(TypeError, match="give dtype="):
+        jitprim.transform(fields, op("{a.x, a.n * 0.5}"))
+    assert_same(
+        plain.get(jitprim.transform(fields, op("{a.x / 2, a.n / 2}"))), {"x": float32(items / 2), "n": items // 2}
+    )
     assert_same(transform(plain, items, op("a * 0.5"), dtype="int32"), int32([0, 1]))
+    total = jitprim.transform_reduce(plain.put(items), op("a * 0.5"), out=plain.put(float32(0)))
+    assert_same(plain.get(total), float32(2))
+
+
+def test_a_constant_with_no_dtype_is_weak_beside_floats(plain):
+    items = float32([0.1, 0.2])
+    assert_same(plain.get(jitprim.transform(plain.put(items), "greater", jitprim.constant(0.1))), items > 0.1)
+    assert_same(plain.get(jitprim.transform(jitprim.constant(3), "divide", plain.put(items))), 3 / items)
+    strong = jitprim.constant(0.1, dtype=float)
+    assert_same(plain.get(jitprim.transform(plain.put(items), "product", strong)), items * float64(0.1))
 
 
 def test_an_expression_of_two_types_follows_numpy(plain):

@@ -1,0 +1,42 @@
+"""Orders in which NaNs have a place. Under a plain `<` they have none, and a merge sort may then lose items."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._tracing import Step, Traced
+
+_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
+
+
+def complex_before(a: Any, b: Any) -> Any:
+    """NumPy's order of complex numbers: by their parts, with those that have a NaN last."""
+    ranks = [2 * (x.real != x.real) + (x.imag != x.imag) for x in (a, b)]
+    by_parts = (a.real < b.real) | (~(a.real > b.real) & (a.imag < b.imag))
+    return (ranks[0] < ranks[1]) | ((ranks[0] == ranks[1]) & by_parts)
+
+
+def _minds_nans(step: Step, sources: list[frozenset[str]]) -> bool:
+    operation, arguments, _ = step
+    if operation in ("equal", "not_equal"):
+        return len(sources[arguments[0]]) == 1 and sources[arguments[0]] == sources[arguments[1]]
+    return operation in ("isnan", "isfinite")
+
+
+def with_nans_on_top(order: Traced) -> Traced:
+    """`order`, with NaN above infinity wherever it sets something of one operand against something of the other.
+
+    A function that may be looking for NaNs itself, as with `np.isnan(a)` or `a != a`, is left as it is.
+    """
+    steps: list[Step] = []
+    # For each step, the operands that it depends on.
+    sources: list[frozenset[str]] = []
+    for step in order.steps:
+        operation, arguments, detail = step
+        if _minds_nans(step, sources):
+            return order
+        sides = [sources[argument] for argument in arguments]
+        sources.append(frozenset([detail]) if operation == "operand" else frozenset().union(*sides))
+        is_between_operands = operation in _ORDERINGS and all(sides) and not sides[0] & sides[1]
+        steps.append((f"sorts_{operation}", arguments, detail) if is_between_operands else step)
+    return order._replace(steps=tuple(steps))
