@@ -25,6 +25,9 @@ from ._spelling import digest, spell_function, spell_load, spell_number, spell_r
 from ._tracing import Step, Traced
 from ._ufuncs import COMPARISONS, UFUNCS, result_type, working_type
 
+# The compiler may turn any of these into a negation.
+_MAY_NEGATE = ("negative", "absolute", "add", "subtract", "multiply", "floor_divide")
+
 
 class Device(NamedTuple):
     """A number that the GPU computes."""
@@ -185,6 +188,8 @@ class Lowering:
         texts = [self._convert(operand, working).text for operand in operands]
         result = result_type(operation, working)
         text = spelling.format(*texts, U="unsigned long long" if working.size == 8 else "unsigned")
+        if result.kind == "i" and result.size < 4 and operation in _MAY_NEGATE:
+            text = f"integers::in_32_bits({text})"
         return self._define(spell_rounded(text, result), result)
 
     def _compare_integers(self, sign: str, left: Scalar, right: Scalar) -> Device:

@@ -68,7 +68,7 @@ def spell_load(dtype: DType, pointer: str, offset: int = 0) -> str:
         fields = zip(dtype.fields.values(), dtype.offsets, strict=True)
         return f"{spell_type(dtype)}{{{', '.join(spell_load(field, pointer, offset + at) for field, at in fields)}}}"
     if is_short_float(dtype):
-        return f"short_floats::from_{dtype}(memory::at<unsigned short>({pointer}, {offset}))"
+        return f"short_floats::load_{dtype}(memory::at<unsigned short>({pointer}, {offset}))"
     return f"memory::at<{spell_type(dtype)}>({pointer}, {offset})"
 
 

@@ -169,4 +169,5 @@ def test_every_helper_compiles_for_a_target():
         assert "traced_" in plan.source
     items = jitprim.placeholder(jitprim.struct(h="float16", g="bfloat16", u="uint64", z="complex64", d="float64"))
     text = "{a.h > t ? a.h : a.d, a.g > 0.1, a.u > k, a.z * k + a.d, static_cast<float>(a.z == 1)}"
-    assert "op_" in jitprim.compile(jitprim.transform, items, op(text, t=0.1, k=-1), target=75).source
+    for target in (75, 90):
+        assert "op_" in jitprim.compile(jitprim.transform, items, op(text, t=0.1, k=-1), target=target).source

@@ -68,8 +68,13 @@ def on_device(plain, cases, a, b):
 def check(plain, cases, a, b, close=()):
     expected = numpy_results(cases, a, b)
     actual = on_device(plain, {name: cases[name] for name in expected}, a, b)
+    failures = []
     for name, values in expected.items():
-        assert_same(actual[name], values, 8 if name in close else 0, f"{name} of {a.dtype} and {b.dtype}")
+        try:
+            assert_same(actual[name], values, 8 if name in close else 0, f"{name} of {a.dtype} and {b.dtype}")
+        except AssertionError as error:
+            failures.append(str(error))
+    assert not failures, "\n".join(failures)
 
 
 @pytest.mark.parametrize("name", EXACT + CLOSE)
@@ -96,6 +101,11 @@ def test_the_type_of_every_result(name):
 @pytest.mark.parametrize("dtype", REALS, ids=str)
 def test_every_ufunc(plain, dtype):
     cases = {name: ufunc_case(name) for name in EXACT + CLOSE if name != "nextafter" or dtype.itemsize > 2}
+    # The last bit decides whether the largest float overflows.
+    cases["hypot"] = lambda a, b: np.hypot(a / 2, b / 2)
+    # Near 0, these are small differences of rounded numbers.
+    cases |= {"logaddexp": lambda a, b: np.logaddexp(a, b) + 5, "logaddexp2": lambda a, b: np.logaddexp2(a, b) + 5}
+    cases["negated"] = lambda a, b: (-abs(a)).astype(float) + (-b < 0)
     if dtype.kind in "biu":
         # NumPy raises for a negative power, and leaves 1 / 0 to the processor.
         cases |= {

@@ -45,14 +45,16 @@ T power_of_constant(T base, T exponent) {
 // Equal operands are set apart, since the difference of two equal infinities is NaN.
 template <class T>
 T logaddexp(T left, T right) {
-    const T gap = left == right ? 0 : ::fabs(left - right);
-    return (left > right ? left : right) + ::log1p(::exp(-gap));
+    if (left == right)
+        return left + T(0.6931471805599453);
+    return (left > right ? left : right) + ::log1p(::exp(-::fabs(left - right)));
 }
 
 template <class T>
 T logaddexp2(T left, T right) {
-    const T gap = left == right ? 0 : ::fabs(left - right);
-    return (left > right ? left : right) + ::log1p(::exp2(-gap)) * T(1.4426950408889634);
+    if (left == right)
+        return left + 1;
+    return (left > right ? left : right) + ::log1p(::exp2(-::fabs(left - right))) * T(1.4426950408889634);
 }
 
 } // namespace floats

@@ -3,6 +3,12 @@ namespace integers {
 
 using u64 = unsigned long long;
 
+// Keeps arithmetic on 8 and 16 bits in 32. The assembler of CUDA 13.0 negates a 16-bit -32768 without wrapping it.
+inline unsigned in_32_bits(unsigned value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 template <class T>
 bool is_minus_one(T value) {
     return value < 0 && value == T(-1);
