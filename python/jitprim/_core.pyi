@@ -95,10 +95,20 @@ class Launch:
     def compile(self, sizes: Sequence[int], options: Sequence[str], target: int, /) -> Plan: ...
     plan: Plan
 
+class Buffer:
+    def __init__(
+        self,
+        shape: Sequence[int],
+        is_result: bool,
+        allocate: Callable[[tuple[int, ...]], Any],
+        allocate_quickly: Callable[..., Any] | None,
+        /,
+    ) -> None: ...
+
 class Program:
     steps: Sequence[tuple[Operation, int, int]]
     values: Sequence[tuple[int | None, Callable[[Any], bytes] | bytes]]
-    buffers: Sequence[tuple[Callable[[tuple[int, ...]], Any], Sequence[int], bool]]
+    buffers: Sequence[Buffer]
     launches: Sequence[Launch]
     written: Sequence[tuple[int, Callable[[Any], None]]]
     result: int | None

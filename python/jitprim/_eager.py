@@ -44,7 +44,12 @@ def program_of(specification: Specification, arguments: StandIns) -> _core.Progr
     program.knows_graphs = leader.knows_graphs
     program.library, program.allocate_scratch = leader, leader.allocator(like, "uint8", False)
     program.buffers = [
-        (leader.allocator(like, dtype.name, is_zeroed), [*map(formulas.place_of, shape)], is_result)
+        _core.Buffer(
+            [*map(formulas.place_of, shape)],
+            is_result,
+            leader.allocator(like, dtype.name, is_zeroed),
+            None if is_zeroed else leader.quick_allocator(like, dtype.name),
+        )
         for dtype, shape, is_zeroed, is_result in specification.buffers
     ]
     program.written = [(place, arguments.libraries[place].note_written) for place in specification.written]

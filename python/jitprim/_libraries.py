@@ -88,6 +88,10 @@ class Library(_core.Library):
         make = namespace.zeros if zeroed else namespace.empty
         return functools.partial(make, dtype=getattr(namespace, dtype), device=like.device)
 
+    def quick_allocator(self, like: Any, dtype: str) -> Callable[..., Any] | None:
+        """A function that makes an array of a shape and strides on the current device, if that is quicker."""
+        return None
+
     def has_64_bits(self) -> bool:
         return True
 
@@ -156,8 +160,15 @@ class Torch(Library):
         return functools.partial(self.torch._C._cuda_getCurrentRawStream, device)
 
     def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
-        make = self.torch.zeros if zeroed else self.torch.empty
-        return functools.partial(make, dtype=getattr(self.torch, dtype), device=like.device)
+        # These methods take half as long as the functions, which must parse a dtype and a device.
+        model = self.torch.empty(0, dtype=getattr(self.torch, dtype), device=like.device)
+        make: Allocator = model.new_zeros if zeroed else model.new_empty
+        return make
+
+    def quick_allocator(self, like: Any, dtype: str) -> Callable[..., Any] | None:
+        # Inductor's own code allocates with this. It skips the dispatcher, which would be a fifth of a small call.
+        make, kind = self.torch._C._dynamo.guards._empty_strided_cuda, getattr(self.torch, dtype)
+        return (lambda shape, strides: make(shape, strides, kind)) if like.is_cuda else None
 
 
 class CuPy(Library):

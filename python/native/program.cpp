@@ -52,11 +52,24 @@ private:
     std::vector<Borrowed> arrays_;
 };
 
-nb::tuple shape_of(const std::vector<std::size_t>& places, const Sizes& sizes) {
-    nb::list shape;
-    for (const std::size_t place : places)
-        shape.append(sizes.at(place));
-    return nb::tuple(shape);
+// Appends a new array to `arrays`, on the device of the first.
+void allocate(const Buffer& buffer, const Sizes& sizes, const Library& library, std::vector<Borrowed>& arrays) {
+    const auto rank = static_cast<Py_ssize_t>(buffer.shape.size());
+    const nb::object shape = nb::steal(PyTuple_New(rank)), strides = nb::steal(PyTuple_New(rank));
+    int64_t inner_items = 1;
+    for (Py_ssize_t axis = rank; axis-- > 0;) {
+        const int64_t length = sizes.at(buffer.shape[axis]);
+        PyTuple_SetItem(shape.ptr(), axis, nb::int_(length).release().ptr());
+        PyTuple_SetItem(strides.ptr(), axis, nb::int_(inner_items).release().ptr());
+        inner_items *= std::max<int64_t>(length, 1);
+    }
+    if (!buffer.allocate_quickly.is_none()) {
+        const int device = arrays.front().tensor.device.device_id;
+        if (arrays.emplace_back(library, buffer.allocate_quickly(shape, strides)).tensor.device.device_id == device)
+            return;
+        arrays.pop_back();
+    }
+    arrays.emplace_back(library, buffer.allocate(shape));
 }
 
 void require_shape(const Borrowed& array, const std::vector<std::size_t>& places, const Sizes& sizes) {
@@ -156,11 +169,11 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
     const nb::dlpack::device device = arrays.at(0).tensor.device;
     const DeviceScope scope(device.device_id);
     std::size_t taken = 0;
-    for (const auto& [allocate, shape, is_result] : buffers) {
-        if (is_result && !results.is_none())
-            require_shape(arrays.emplace_back(library, nb::object(results[taken++])), shape, bindings.sizes);
+    for (const Buffer& buffer : buffers) {
+        if (buffer.is_result && !results.is_none())
+            require_shape(arrays.emplace_back(library, nb::object(results[taken++])), buffer.shape, bindings.sizes);
         else
-            arrays.emplace_back(library, allocate(shape_of(shape, bindings.sizes)));
+            allocate(buffer, bindings.sizes, library, arrays);
     }
     bindings.addresses.reserve(arrays.size());
     for (const Borrowed& array : arrays)
@@ -177,7 +190,7 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
         // This allocator would hand out memory that the graph's replays still use. So the scratch is the graph's own,
         // and the temporaries are never freed.
         for (std::size_t index = 0; index < buffers.size(); ++index) {
-            if (!std::get<bool>(buffers[index]))
+            if (!buffers[index].is_result)
                 arrays[arrays.size() - buffers.size() + index].array().inc_ref();
         }
     }
@@ -194,6 +207,9 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
 }
 
 void bind_programs(nb::module_& module) {
+    nb::class_<Buffer>(module, "Buffer")
+        .def(nb::init<std::vector<std::size_t>, bool, nb::object, nb::object>(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
     nb::class_<Program>(module, "Program")
         .def(nb::init<>())
         .def_rw("steps", &Program::steps)

@@ -6,9 +6,14 @@
 
 namespace binding {
 
-// An array that a call makes: the function that makes one of a shape, that shape as places among the sizes, and
-// whether it is a result and no temporary.
-using Buffer = std::tuple<nb::object, std::vector<std::size_t>, bool>;
+// An array that a call makes.
+struct Buffer {
+    std::vector<std::size_t> shape; // as places among the sizes
+    bool is_result;                 // or else a temporary
+    nb::object allocate;            // takes a shape
+    // None, or a quicker function of a shape and its strides. It chooses the device itself, and may choose wrongly.
+    nb::object allocate_quickly;
+};
 
 // Where the bytes of a value come from: a function of the call's value at that place, or else the bytes themselves.
 using Packing = std::pair<std::optional<std::size_t>, nb::object>;
