@@ -9,9 +9,11 @@ import functools
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from . import _core, _operators
+from ._captures import split_function
 from ._dtypes import NUMBERS, DType
 from ._libraries import Library, library_of
 from ._operators import Code, Operator, Written
@@ -56,23 +58,26 @@ class Split:
 @functools.lru_cache(maxsize=1024)
 def _may_include_own_files(code: Written) -> bool:
     """With no options, an include in angle brackets can only find the toolkit's headers."""
-    if code.name is None or isinstance(code.code, bytes):
+    if isinstance(code.code, bytes):
         return False
     text = " ".join((code.code, *code.options))
     return bool(re.search(r"include" if code.options else r"include(?!\s*<\w)", text))
 
 
-def _key_and_numbers(given: Any) -> tuple[object, tuple[Any, ...]]:
+def _key_and_numbers(given: Any) -> tuple[Any, tuple[Any, ...]]:
+    """The key is the operator's code, or else a pair of that and its identity. This runs in every call."""
+    if type(given) is FunctionType:
+        return split_function(given, None, "op")
     if type(given) is Split:
-        return (given.code, given.identity), given.numbers
-    code, numbers = _operators.split(given, None)
-    return (code, given if type(code) is Written and _may_include_own_files(code) else None), numbers
+        return (given.code if given.identity is None else (given.code, given.identity)), given.numbers
+    code, numbers = (given.code, given.values) if type(given) is Operator else _operators.split(given)
+    has_identity = type(code) is Written and code.name is not None and _may_include_own_files(code)
+    return ((code, given) if has_identity else code), numbers
 
 
 def split(given: Any) -> Split:
     key, numbers = _key_and_numbers(given)
-    assert isinstance(key, tuple)
-    return Split(key[0], numbers, key[1])
+    return Split(key[0], numbers, key[1]) if type(key) is tuple else Split(key, numbers)
 
 
 FIXED, INTEGER, SEQUENCE, MAPPING, LAZY, VARYING, FUNCTION, UNUSUAL = (

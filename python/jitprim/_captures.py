@@ -235,7 +235,34 @@ def _known_recipe(function: Callable[..., Any], numbers: list[Any], operands: in
         return _recipes.setdefault(tuple(shape), _recipe_of(function, len(numbers), operands, name))
 
 
+# For a function that reads only Python's numbers and things that cannot change, and takes the numbers as they are: its
+# code, and the places of its state among what it reads. Most lambdas are such, and a call may bring a new one each time.
+_shortcuts: dict[tuple[Hashable, ...], tuple[Traced, list[int]]] = {}
+
+
 def split_function(function: Callable[..., Any], operands: int | None, name: str) -> tuple[Traced, tuple[Number, ...]]:
+    if type(function) is not FunctionType or not (reads := reads_of(function.__code__)):
+        return _split_in_full(function, operands, name)
+    try:
+        parts = reads.values(function)
+    except Opaque:
+        return _split_in_full(function, operands, name)
+    key: tuple[Hashable, ...] = reads, operands
+    for part in parts:
+        key += (type(part) if type(part) in TYPE_NAMES else id(part),)
+    if shortcut := _shortcuts.get(key):
+        return shortcut[0], tuple([parts[place] for place in shortcut[1]]) if shortcut[1] else ()
+
+    code, values = _split_in_full(function, operands, name)
+    if not function.__kwdefaults__ and all(type(part) in TYPE_NAMES or id(part) in _UNCHANGING for part in parts):
+        recipe = _known_recipe(function, [], operands, name)
+        if recipe and not recipe.arithmetic and len(_shortcuts) < _MOST_RECIPES:
+            places = [place for place, part in enumerate(parts) if type(part) in TYPE_NAMES]
+            _shortcuts[key] = code, [places[number] for number in recipe.state_places]
+    return code, values
+
+
+def _split_in_full(function: Callable[..., Any], operands: int | None, name: str) -> tuple[Traced, tuple[Number, ...]]:
     numbers: list[Any] = []
     if recipe := _known_recipe(function, numbers, operands, name):
         for compute, places in recipe.arithmetic:

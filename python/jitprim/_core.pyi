@@ -95,6 +95,9 @@ class Launch:
     def compile(self, sizes: Sequence[int], options: Sequence[str], target: int, /) -> Plan: ...
     plan: Plan
 
+class Packing:
+    def __init__(self, place: int | None, source: Callable[[Any], bytes] | bytes, /) -> None: ...
+
 class Buffer:
     def __init__(
         self,
@@ -107,7 +110,7 @@ class Buffer:
 
 class Program:
     steps: Sequence[tuple[Operation, int, int]]
-    values: Sequence[tuple[int | None, Callable[[Any], bytes] | bytes]]
+    values: Sequence[Packing]
     buffers: Sequence[Buffer]
     launches: Sequence[Launch]
     written: Sequence[tuple[int, Callable[[Any], None]]]

@@ -40,7 +40,8 @@ def program_of(specification: Specification, arguments: StandIns) -> _core.Progr
     used_devices.add(device)
 
     program = _core.Program()
-    program.launches, program.values, program.is_reusable = native.launches, native.values, specification.is_reusable
+    program.launches, program.is_reusable = native.launches, specification.is_reusable
+    program.values = [_core.Packing(*value) for value in native.values]
     program.knows_graphs = leader.knows_graphs
     program.library, program.allocate_scratch = leader, leader.allocator(like, "uint8", False)
     program.buffers = [

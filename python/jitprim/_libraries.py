@@ -111,8 +111,8 @@ class Torch(Library):
 
         before_dispatch = torch._C.DispatchKey.PreDispatch
 
-        def is_unusual(tensor: Any) -> bool:
-            return bool(tensor.is_neg() or tensor.is_conj() or (tensor.requires_grad and is_grad_enabled()))
+        def is_unusual(tensor: Any) -> Any:
+            return tensor.is_neg() or tensor.is_conj() or (tensor.requires_grad and is_grad_enabled())
 
         def mode(may_trace: bool) -> bool | None:
             is_watched = (

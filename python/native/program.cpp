@@ -79,12 +79,6 @@ void require_shape(const Borrowed& array, const std::vector<std::size_t>& places
         throw nb::value_error("a result has another layout than it had when the call was traced");
 }
 
-std::string pack(const Packing& packing, const Arguments& arguments) {
-    const auto& [place, source] = packing;
-    const auto bytes = nb::cast<nb::bytes>(place ? source(arguments.values.at(*place)) : source);
-    return {bytes.c_str(), bytes.size()};
-}
-
 void enqueue(const Program& program, const Bindings& bindings, const jitprim_env& env, const Scratch& scratch) {
     std::size_t index = 0;
     try {
@@ -159,11 +153,24 @@ private:
 
 } // namespace
 
+std::string Packing::pack(const Arguments& arguments) const {
+    const nb::handle given = place_ ? arguments.values.at(*place_) : source_;
+    if (given.is(last_number_))
+        return last_bytes_;
+    const auto packed = nb::cast<nb::bytes>(place_ ? source_(given) : source_);
+    std::string bytes(packed.c_str(), packed.size());
+    if (PyLong_CheckExact(given.ptr()) || PyFloat_CheckExact(given.ptr())) {
+        last_number_ = nb::borrow(given);
+        last_bytes_ = bytes;
+    }
+    return bytes;
+}
+
 nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle results) const {
     // All that can fail in Python comes before the first launch.
     Bindings bindings{.sizes = std::move(arguments.sizes)};
     for (const Packing& packing : values)
-        bindings.values.push_back(pack(packing, arguments));
+        bindings.values.push_back(packing.pack(arguments));
 
     std::vector<Borrowed>& arrays = arguments.arrays;
     const nb::dlpack::device device = arrays.at(0).tensor.device;
@@ -207,6 +214,8 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
 }
 
 void bind_programs(nb::module_& module) {
+    nb::class_<Packing>(module, "Packing")
+        .def(nb::init<std::optional<std::size_t>, nb::object>(), nb::arg().none(), nb::arg());
     nb::class_<Buffer>(module, "Buffer")
         .def(nb::init<std::vector<std::size_t>, bool, nb::object, nb::object>(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none());

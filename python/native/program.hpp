@@ -15,8 +15,20 @@ struct Buffer {
     nb::object allocate_quickly;
 };
 
-// Where the bytes of a value come from: a function of the call's value at that place, or else the bytes themselves.
-using Packing = std::pair<std::optional<std::size_t>, nb::object>;
+// Where the bytes of a value come from: a function of the call's value at a place, or else the bytes themselves.
+class Packing {
+public:
+    Packing(std::optional<std::size_t> place, nb::object source) : place_(place), source_(std::move(source)) {}
+
+    std::string pack(const Arguments& arguments) const;
+
+private:
+    std::optional<std::size_t> place_;
+    nb::object source_;
+    // A literal such as init=0 is the same object in every call.
+    mutable nb::object last_number_;
+    mutable std::string last_bytes_;
+};
 
 // jitprim/_eager.py fills it in, and describes the functions.
 struct Program {
