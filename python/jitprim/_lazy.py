@@ -55,8 +55,11 @@ def constant(value: Scalar, length: int | None = None, *, dtype: DTypeLike | Non
     A Python number with no `dtype` has 64 bits. Beside floats in `transform`, it takes their type.
     """
     is_weak = dtype is None and type(value) in (int, float, complex)
-    if dtype is None:
-        dtype = type(value) if type(value) in (bool, float) else dtype_of_scalar(value, "value")
+    if dtype is None and type(value) in (bool, int, float, complex):
+        # This runs in every call, and under Dynamo, so the specification is left to look the type up.
+        dtype = "uint64" if isinstance(value, int) and value >= 2**63 else type(value)
+    elif dtype is None:
+        dtype = dtype_of_scalar(value, "value")
     return Lazy("constant", Varying(value), length, dtype, is_weak)
 
 

@@ -25,11 +25,19 @@ def _paired(call: Call, first: Operand, second: Operand) -> Shape:
     """The shape of the result. It broadcasts the two operands to that, if they need it."""
     if first.shape is None or second.shape is None:
         return call.shape(first if second.shape is None else second)
-    is_one_flat = min(len(first.shape), len(second.shape)) == 1
-    if call.is_compiling or (is_one_flat and first.shape and surely(first.length == second.length)):
+    lower, higher = sorted((first.shape, second.shape), key=len)
+    if len(lower) == 1 and surely(first.length == second.length):
         return first.shape
-    if (shape := common_shape(first.shape, second.shape)) is None:
+    shape = common_shape(first.shape, second.shape)
+    if shape is None and call.is_compiling:
+        return first.shape
+    if shape is None:
         raise ValueError(f"other has the shape {second.shape}, and values has {first.shape}")
+    # Otherwise the meaning of the call would change whenever the two happen to have as many items.
+    if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
+        raise ValueError(
+            f"other has the shape {second.shape}, and values has {first.shape}: give the flat one two axes"
+        )
     first.items, second.items = broadcast(first.items, first.shape, shape), broadcast(second.items, second.shape, shape)
     return shape
 
@@ -56,8 +64,9 @@ def transform(
 ) -> ArrayT | Any:
     """Gives `op(values[i])`, or `op(values[i], other[i])`, in the shape of `values`.
 
-    Two operands broadcast as NumPy's do, except that a flat one pairs with any that has as many items. The result has
-    `dtype`: by default that of `out`, else that of the plan, else NumPy's. `out` may be one of the operands.
+    Two operands broadcast as NumPy's do, except that a flat one pairs with any that has as many items, and never
+    broadcasts against a column. The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's.
+    `out` may be one of the operands.
     """
     operands = [call.take("values", values), *([] if other is None else [call.take("other", other)])]
     shape = call.shape(operands[0]) if other is None else _paired(call, *operands)

@@ -143,6 +143,7 @@ REFUSALS = {
     "values has the shape .3, 2., and offsets": lambda put, x: jitprim.segmented_reduce(put(np.ones((3, 2))), x[:3]),
     "values.base has the shape .3, 2.": lambda put, x: jitprim.scan(jitprim.gather(put(np.ones((3, 2))), x[:3])),
     "other has the shape .4,., and values has .6,.": lambda put, x: jitprim.transform(x, "sum", x[:4]),
+    "give the flat one two axes": lambda put, x: jitprim.transform(put(np.ones((3, 1))), "sum", x),
     "keys has dtype complex128": lambda put, x: jitprim.radix_sort(put([1j])),
     "keep: the function branches": lambda put, x: jitprim.select(x, lambda a: 1 < a < 4),
     r"scan\(\) missing a required argument: 'values'": lambda put, x: jitprim.scan(out=x),

@@ -136,6 +136,12 @@ def test_placeholders_give_the_kernels_that_the_real_call_uses(plain, monkeypatc
     assert_array_equal(plain.get(planned), expected, strict=True)
 
 
+def test_a_plan_for_operands_that_broadcast(plain):
+    matrix, row = plain.put([[1, 2], [3, 4]]), plain.put([[10, 20]])
+    plan = jitprim.compile(jitprim.transform, matrix, "sum", row)
+    assert_array_equal(plain.get(jitprim.transform(matrix, "sum", row, plan=plan)), [[11, 22], [13, 24]])
+
+
 def test_a_call_takes_the_result_type_of_its_plan(plain):
     values = plain.put(np.int32([1, 2]))
     plan = jitprim.compile(jitprim.reduce, values, dtype="int32")
