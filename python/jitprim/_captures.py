@@ -236,7 +236,7 @@ def _known_recipe(function: Callable[..., Any], numbers: list[Any], operands: in
 
 
 # For a function that reads only Python's numbers and things that cannot change, and takes the numbers as they are: its
-# code, and the places of its state among what it reads. Most lambdas are such, and a call may bring a new one each time.
+# code, and the places of its state among what it reads. Most lambdas are such, and each call may bring a new one.
 _shortcuts: dict[tuple[Hashable, ...], tuple[Traced, list[int]]] = {}
 
 
@@ -247,7 +247,7 @@ def split_function(function: Callable[..., Any], operands: int | None, name: str
         parts = reads.values(function)
     except Opaque:
         return _split_in_full(function, operands, name)
-    key: tuple[Hashable, ...] = reads, operands
+    key: tuple[Any, ...] = reads, operands
     for part in parts:
         key += (type(part) if type(part) in TYPE_NAMES else id(part),)
     if shortcut := _shortcuts.get(key):

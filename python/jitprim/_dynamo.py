@@ -1,13 +1,14 @@
 """Takes a call through Dynamo, the front end of torch.compile.
 
 Dynamo interprets Python, and can neither run a specification nor trace an operator as jitprim does. So the little that
-it interprets here only takes the arguments apart, into tuples of tensors, numbers and strings. Reading them makes Dynamo
-guard on each one, including all that a Python operator captures. One opaque node of its graph puts them together again
-and makes the call, which the compiler's later stages then record as any other tracer would.
+it interprets here only takes the arguments apart, into tuples of tensors, numbers and strings. Reading them makes
+Dynamo guard on each one, including all that a Python operator captures. One opaque node of its graph puts them together
+again and makes the call, which the compiler's later stages then record as any other tracer would.
 """
 
 from __future__ import annotations
 
+import builtins
 import functools
 import threading
 import types
@@ -118,7 +119,10 @@ def _function_apart(function: Any, depth: int) -> tuple[Any, ...]:
     cells, variables, defaults, keyword_defaults = _scope_of(function)
     values = []
     for cell, name, attributes in paths:
-        value = cells[cell] if cell is not None else variables[name] if name in variables else __builtins__[name]  # type: ignore[index]
+        if cell is not None:
+            value = cells[cell]
+        else:
+            value = variables[name] if name in variables else getattr(builtins, name)
         for attribute in attributes:
             value = getattr(value, attribute)
         values.append(value)

@@ -1,7 +1,9 @@
 """Records a call while JAX traces, as one primitive that serves every algorithm.
 
-Tracing needs no GPU. The kernels are compiled when JAX lowers the primitive, and native/xla.cpp runs them. XLA allocates
-the results, the temporaries and the scratch. A gradient would belong in `record`, as a custom_vjp around the primitive.
+Tracing needs no GPU. The kernels are compiled when JAX lowers the primitive, and native/xla.cpp runs them. XLA
+allocates the results, the temporaries and the scratch.
+
+A gradient would belong in `record`, as a custom_vjp around the primitive.
 """
 
 from __future__ import annotations

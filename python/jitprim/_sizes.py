@@ -142,7 +142,7 @@ def is_size(given: object) -> bool:
 
 
 def surely(condition: Any) -> bool:
-    """For a check of sizes. PyTorch may not know a size while it traces, and the check is repeated when the call runs."""
+    """For a check of sizes. PyTorch may not know a size while it traces. The check is repeated when the call runs."""
     if isinstance(condition, bool):
         return condition
     from torch.fx.experimental.symbolic_shapes import guard_or_false

@@ -81,7 +81,7 @@ class Given(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """In a result, the first items of `whole`: as many as a count says, or else all that the counts leave of `total`."""
+    """In a result, the first items of `whole`: as many as a count says, or else what the counts leave of `total`."""
 
     whole: Any
     which: int | None

@@ -1,7 +1,7 @@
 """Records a call while PyTorch traces: under torch.compile, make_fx, export, fake tensors or any other mode.
 
-The trace gets new tensors for the results, and one operator that fills them. That operator takes the whole call as text,
-and runs it as an eager call. So one operator serves every algorithm, and its kernel for fake tensors has nothing to do.
+The trace gets new tensors for the results, and one operator that fills them. That operator takes the whole call as
+text, and runs it as an eager call. So one operator serves every algorithm, and has nothing to do for fake tensors.
 
 A gradient would belong in `record`, as an autograd Function around the operator.
 """

@@ -137,6 +137,7 @@ def test_types_operators_and_plans_that_are_made_inside_or_outside(xp):
             jitprim.transform(x, lambda a: {"r": a}, dtype=second),
             jitprim.transform(x, functools.partial(shifted, by=1, times=2), dtype=dtype),
             jitprim.reduce(x, np.add, plan=plan),
+            jitprim.transform(x, lambda a: abs(a - 5) * max(2, 3)),
         )
 
     x, traced = xp.put(np.int32([1, 2])), compiled(function)
