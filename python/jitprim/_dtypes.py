@@ -206,8 +206,10 @@ dtype.__module__ = struct.__module__ = "jitprim"
 
 def dtype_of_scalar(value: Any, name: str) -> DType:
     """A NumPy scalar has its own type. Python's numbers are bool, int64 (or uint64), float64 and complex128."""
-    if type(value) is int and value >= 2**63:
-        return uint64
+    if type(value) is int:
+        return uint64 if value >= 2**63 else int64
+    if is_symbolic_integer(value):
+        return int64
     return as_dtype(getattr(value, "dtype", type(value)), name)
 
 

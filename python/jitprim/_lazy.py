@@ -10,7 +10,7 @@ from typing import Any
 from ._arguments import Array, Lazy, Varying
 from ._binding import bind_map, conversion
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_float, primitives_of
+from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, primitives_of
 from ._layouts import bounded
 from ._members import converted, require_flat
 from ._operators import OperatorLike
@@ -141,7 +141,7 @@ def _take_records(call: Call, name: str, written: bool, array: Any, dtype: Any) 
         raise TypeError(f"{name}: only an array can be viewed as records")
     whole = call.take_array(name, array, written)
     parts = {getattr(number, "part", number) for number in primitives_of(dtype)}
-    if is_float(whole.dtype) and whole.dtype not in parts:
+    if whole.dtype.kind in "fc" and getattr(whole.dtype, "part", whole.dtype) not in parts:
         raise TypeError(f"{name} has dtype {whole.dtype}, which is no part of {dtype}. Raw bytes are uint8")
     if not whole.items.is_contiguous:
         raise ValueError(f"{name} must be contiguous to be viewed as records")

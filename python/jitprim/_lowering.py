@@ -165,8 +165,7 @@ class Lowering:
     def _on_numbers(self, operation: str, operands: list[Scalar], detail: str) -> Device:
         first, last = operands[0], operands[-1]
         if operation == "round":
-            is_whole = is_integer(self._type_of(first))
-            return self._convert(first, self._type_of(first)) if is_whole else self._on_numbers("rint", operands, "")
+            return self._round(first, int(detail))
         if operation == "clip":
             if isinstance(last, Host) and last.type == "int" and is_integer(dtype := self._type_of(first)):
                 last = self._constant(last, dtype, _constants.bound(dtype, detail == "maximum", self._name))
@@ -185,12 +184,24 @@ class Lowering:
                 operands = [first, self._constant(last, working, _constants.exponent(working, self._name))]
             elif working.kind == "f":
                 spelling = "floats::power_of_constant({0}, {1})"
-        texts = [self._convert(operand, working).text for operand in operands]
+        types = [working, self._type_of(last) if operation == "ldexp" else working]
+        texts = [self._convert(operand, dtype).text for operand, dtype in zip(operands, types, strict=False)]
         result = result_type(operation, working)
         text = spelling.format(*texts, U="unsigned long long" if working.size == 8 else "unsigned")
         if result.kind == "i" and result.size < 4 and operation in _MAY_NEGATE:
             text = f"integers::in_32_bits({text})"
         return self._define(spell_rounded(text, result), result)
+
+    def _round(self, value: Scalar, decimals: int) -> Device:
+        dtype = self._type_of(value)
+        if is_integer(dtype) and decimals >= 0:
+            return self._convert(value, dtype)
+        if decimals == 0:
+            return self._on_numbers("rint", [value], "")
+        scale = Host("float", 10.0 ** abs(decimals))
+        there, back = ("multiply", "divide") if decimals > 0 else ("divide", "multiply")
+        whole = self._on_numbers("rint", [self._on_numbers(there, [value, scale], "")], "")
+        return self._convert(self._on_numbers(back, [whole, scale], ""), dtype)
 
     def _compare_integers(self, sign: str, left: Scalar, right: Scalar) -> Device:
         """By value: a Python integer may lie outside the other's type, and no type holds both int64 and uint64."""

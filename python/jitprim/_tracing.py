@@ -8,13 +8,14 @@ from __future__ import annotations
 import dis
 import functools
 import inspect
+import operator
 import sys
 from collections.abc import Callable, Iterator
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
 from ._dtypes import as_dtype, identifier, typed_number
-from ._ufuncs import UFUNCS
+from ._ufuncs import PAIRS, UFUNCS
 
 Step = tuple[str, tuple[int, ...], str]
 """An operation, the places of the earlier steps that it takes, and a detail such as the name of a field."""
@@ -176,10 +177,10 @@ class StandIn:
         self._recording.refuse('the function cannot make an array of a value. To convert it, write a.astype("float32")')
 
     def __divmod__(self, other: Any) -> tuple[StandIn, StandIn]:
-        return _divmod(self._recording, self, other)
+        return _pair(self._recording, "divmod", self, other)
 
     def __rdivmod__(self, other: Any) -> tuple[StandIn, StandIn]:
-        return _divmod(self._recording, other, self)
+        return _pair(self._recording, "divmod", other, self)
 
     def __round__(self, decimals: int = 0) -> StandIn:
         return _round(self._recording, self, decimals)
@@ -188,8 +189,8 @@ class StandIn:
         name = ufunc.__name__
         if method != "__call__" or keywords:
             self._recording.refuse(f"np.{name} can only be called, with no keywords. Convert with astype()")
-        if name == "divmod":
-            return _divmod(self._recording, *operands)
+        if name in PAIRS:
+            return _pair(self._recording, name, *operands)
         if name not in UFUNCS:
             self._recording.refuse(f"np.{name} cannot be traced. Write the operator with jitprim.op()")
         return self._recording.add(name, *operands)
@@ -228,14 +229,13 @@ def cast(recording: Recording, value: Any, dtype: Any) -> StandIn:
     return recording.add("cast_like", value, model)
 
 
-def _divmod(recording: Recording, dividend: Any, divisor: Any) -> tuple[StandIn, StandIn]:
-    return recording.add("floor_divide", dividend, divisor), recording.add("remainder", dividend, divisor)
+def _pair(recording: Recording, ufunc: str, *operands: Any) -> tuple[StandIn, StandIn]:
+    first, second = PAIRS[ufunc]
+    return recording.add(first, *operands), recording.add(second, *operands)
 
 
 def _round(recording: Recording, value: Any, decimals: int = 0) -> StandIn:
-    if decimals != 0:
-        recording.refuse("round() takes no decimals here. For two of them, write np.rint(a * 100) / 100")
-    return recording.add("round", value)
+    return recording.add("round", value, detail=str(operator.index(decimals)))
 
 
 def _clip(recording: Recording, value: Any, a_min: Any = None, a_max: Any = None, **bounds: Any) -> StandIn:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ._dtypes import Complex, DType, bool_, float64, int8, is_short_float, uint8
+from ._dtypes import Complex, DType, bool_, float64, int8, int32, is_short_float, uint8
 from ._promotion import as_inexact, common_type, promote
 
 
@@ -76,6 +76,12 @@ UFUNCS: dict[str, Ufunc] = {
     **{name: _ufunc(f=f"::{name}({{0}})", c=f"complexes::{name}({{0}})") for name in "sqrt exp log sin cos".split()},
     **{name: _ufunc(f=f"::{name}({{0}}, {{1}})") for name in ("hypot", "copysign", "nextafter")},
     **{name: _ufunc(f=f"floats::{name}({{0}}, {{1}})") for name in ("logaddexp", "logaddexp2")},
+    "ldexp": _ufunc(f="::ldexp({0}, int(::fmax(-9999.0, ::fmin(9999.0, double({1})))))"),
+    # One for each result of np.modf and of np.frexp.
+    "fraction": _ufunc(f="::copysign(::isinf({0}) ? 0 : {0} - ::trunc({0}), {0})"),
+    "whole": _ufunc(f="::trunc({0})"),
+    "mantissa": _ufunc(f="floats::mantissa({0})"),
+    "exponent": _ufunc(int32, f="floats::exponent({0})"),
     "arctan2": _ufunc(f="::atan2({0}, {1})"),
     "heaviside": _ufunc(f="{0} == 0 ? {1} : {0} != {0} ? {0} : {0} > 0"),
     "deg2rad": _RADIANS,
@@ -83,6 +89,9 @@ UFUNCS: dict[str, Ufunc] = {
     "rad2deg": _DEGREES,
     "degrees": _DEGREES,
 }
+
+PAIRS = {"divmod": ("floor_divide", "remainder"), "modf": ("fraction", "whole"), "frexp": ("mantissa", "exponent")}
+"""The ufuncs that have two results."""
 
 # NumPy refuses these for bools, and does the other integer arithmetic on them in int8.
 _NOT_FOR_BOOLS = frozenset(("subtract", "negative", "positive", "sign", "gcd", "lcm"))
@@ -92,6 +101,8 @@ def working_type(name: str, types: Sequence[DType | str]) -> DType | None:
     """What the ufunc converts its operands to, or None if it does not take them. `types` is as for `common_type`."""
     if name in _LOGIC:
         return bool_
+    if name == "ldexp":
+        return working_type("fabs", types[:1]) if common_type(types[1:]).kind in "biu" else None
     kinds, common = UFUNCS[name].spellings, common_type(types)
     if name == "float_power" or (name == "divide" and common.kind in "biu"):
         return promote(common, float64)

@@ -33,6 +33,8 @@ EMULATOR_BINARY(fmin) EMULATOR_BINARY(fmax) EMULATOR_BINARY(fmod) EMULATOR_BINAR
 EMULATOR_BINARY(hypot) EMULATOR_BINARY(copysign) EMULATOR_BINARY(nextafter)
 EMULATOR_TEST(isnan) EMULATOR_TEST(isinf) EMULATOR_TEST(isfinite) EMULATOR_TEST(signbit)
 
+template <class Float> Float ldexp(Float x, int exponent) { return Float(__builtin_ldexp(x, exponent)); }
+template <class Float> Float frexp(Float x, int* exponent) { return Float(__builtin_frexp(x, exponent)); }
 inline float __fmul_rn(float x, float y) { return x * y; }
 inline double __dmul_rn(double x, double y) { return x * y; }
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }

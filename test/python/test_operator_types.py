@@ -139,6 +139,13 @@ def test_complex_sums_and_products(xp, dtype):
     assert_same(xp.get(products), dtype([items[:3].prod(), 1, items[3]]))
 
 
+def test_a_complex_array_has_records_of_its_parts_only(plain):
+    items = plain.put(complex64([1 + 2j]))
+    assert_same(plain.get(jitprim.reduce(jitprim.records(items, "float32"))), float32(3))
+    with pytest.raises(TypeError, match="no part of float64"):
+        jitprim.reduce(jitprim.records(items, "float64"))
+
+
 def test_complex_fields_and_constants(plain):
     z, x = complex64([1 + 2j, -3j]), float32([2, 0.5])
     items = jitprim.zip(x=plain.put(x), z=plain.put(z), one=jitprim.constant(1j))
@@ -162,6 +169,7 @@ def test_every_helper_compiles_for_a_target():
         names = ON_COMPLEXES if dtype == "complex64" else [name for name in EXACT + CLOSE if name != "nextafter"]
         cases = {name: ufunc_case(name) for name in names}
         cases = [cases[name] for name in numpy_results(cases, np.ones(1, dtype), np.ones(1, dtype))]
+        cases += [lambda a, b: np.ldexp(*np.frexp(np.modf(a.real)[0]))]
         items = jitprim.placeholder(dtype)
         plan = jitprim.compile(
             jitprim.transform, items, lambda a, b, cases=cases: sum(abs(case(a, b)) for case in cases), items, target=75

@@ -105,6 +105,14 @@ def test_every_ufunc(plain, dtype):
     cases["hypot"] = lambda a, b: np.hypot(a / 2, b / 2)
     # Near 0, these are small differences of rounded numbers.
     cases |= {"logaddexp": lambda a, b: np.logaddexp(a, b) + 5, "logaddexp2": lambda a, b: np.logaddexp2(a, b) + 5}
+    cases |= {
+        "fraction": lambda a, b: np.modf(a)[0],
+        "whole": lambda a, b: np.modf(a)[1],
+        "mantissa": lambda a, b: np.frexp(a)[0],
+        "exponent": lambda a, b: np.where(np.isfinite(a), np.frexp(a)[1], 0),
+        "ldexp": lambda a, b: np.ldexp(a, b),
+        "doubled": lambda a, b: np.ldexp(a, 3),
+    }
     cases["negated"] = lambda a, b: (-abs(a)).astype(float) + (-b < 0)
     if dtype.kind in "biu":
         # NumPy raises for a negative power, and leaves 1 / 0 to the processor.
@@ -147,6 +155,7 @@ OPERATORS = {
     "order": lambda a, b: (a <= b) * 1 + (a == b) * 2 + (a != b) * 4 + (a > b) * 8 + (a >= b) * 16,
     "where": lambda a, b: np.where(a, a, b),
     "rounded": lambda a, b: np.round(a * 1) + (b * 1).round(),
+    "decimals": lambda a, b: np.round(a / 7, 2) + np.around(b * 1.5, decimals=-1),
     "like": lambda a, b: np.zeros_like(a) + np.ones_like(b) + np.full_like(a, 1) + (b > 0).astype(a.dtype),
     "to_floats": lambda a, b: a.astype(np.float16) + np.astype(b, "float32") + a.astype(float),
     "to_bool": lambda a, b: a.astype(bool),

@@ -42,6 +42,19 @@ T power_of_constant(T base, T exponent) {
     return exponent == 1 ? base : exponent == -1 ? 1 / base : ::pow(base, exponent);
 }
 
+template <class T>
+T mantissa(T value) {
+    int unused;
+    return ::frexp(value, &unused);
+}
+
+template <class T>
+int exponent(T value) {
+    int exponent;
+    ::frexp(value, &exponent);
+    return exponent;
+}
+
 // Equal operands are set apart, since the difference of two equal infinities is NaN.
 template <class T>
 T logaddexp(T left, T right) {
