@@ -14,7 +14,7 @@ Path = tuple[str, ...]
 
 # With these a function reaches outside in other ways, or could tell a stand-in from the number that it stands for.
 _OPAQUE = (
-    *("STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_", "LOAD_NAME", "LOAD_BUILD_CLASS", "LOAD_SUPER_ATTR", "LOAD_FROM_"),
+    *("IMPORT_", "LOAD_NAME", "LOAD_BUILD_CLASS", "LOAD_SUPER_ATTR", "LOAD_FROM_"),
     *("MATCH_", "PUSH_EXC_INFO", "SETUP_FINALLY", "SETUP_WITH"),
 )
 
@@ -28,13 +28,14 @@ def _paths(code: CodeType, outer_variables: frozenset[str]) -> Iterator[tuple[bo
     instructions = list(dis.get_instructions(code))
     for place, instruction in enumerate(instructions):
         operation, name = instruction.opname, instruction.argval
-        is_outer = instruction.opcode in dis.hasfree and name in outer_variables and operation != "LOAD_CLOSURE"
+        is_outer = operation.endswith("DEREF") and name in outer_variables
         before = instructions[place - 1]
         if operation == "IS_OP" and (before.opname, before.argval) != ("LOAD_CONST", None):
             raise Opaque
-        if operation.startswith(_OPAQUE) or (is_outer and operation != "LOAD_DEREF"):
+        is_read = is_outer or "GLOBAL" in operation
+        if operation.startswith(_OPAQUE) or (is_read and operation not in ("LOAD_DEREF", "LOAD_GLOBAL")):
             raise Opaque
-        if operation == "LOAD_GLOBAL" or is_outer:
+        if is_read:
             following = instructions[place + 1 :]
             attributes = itertools.takewhile(lambda load: load.opname in ("LOAD_ATTR", "LOAD_METHOD"), following)
             yield not is_outer, (name, *(attribute.argval for attribute in attributes))
@@ -48,6 +49,10 @@ class Reads:
 
     def __init__(self, code: CodeType) -> None:
         found = dict.fromkeys(_paths(code, frozenset(code.co_freevars)))
+        # A later Python may read variables in a way that is not known here. A value that was missed would go stale.
+        named = {path[0] for is_global, path in found if not is_global}
+        if named != set(code.co_freevars):
+            raise Opaque
         # A value that is used whole brings its attributes along.
         self.paths = [
             (None if is_global else code.co_freevars.index(path[0]), path[0], path[1:])
