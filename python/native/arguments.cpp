@@ -1,5 +1,7 @@
 #include "arguments.hpp"
 
+#include <utility>
+
 namespace binding {
 
 Arguments::Arguments(const Rules& rules, nb::handle positional, nb::handle keywords, bool may_trace)
