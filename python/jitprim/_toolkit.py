@@ -41,7 +41,10 @@ def load_native_module() -> None:
             if path is None or path in loaded:
                 needs = "NVRTC and nvJitLink of the CUDA version that it was built with"
                 raise ImportError(f"jitprim needs {needs}: {_ADVICE} ({error})") from error
-            ctypes.CDLL(str(path))
+            # NVRTC opens its second half by name, when it first compiles.
+            halves = path.resolve().parent.glob(f"{path.name.replace('.so', '-builtins.so')}.*")
+            for part in (*halves, path):
+                ctypes.CDLL(str(part))
             loaded.add(path)
 
 

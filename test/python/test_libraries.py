@@ -190,7 +190,7 @@ def as_if_on_no_search_path(name, package=None):
         raise ImportError(missing[0] + ": cannot open shared object file")
     return import_module(name, package)
 importlib.import_module = as_if_on_no_search_path
-ctypes.CDLL = lambda path: missing.remove(path.removeprefix({f"{folder}/"!r})) or load(path)
+ctypes.CDLL = lambda path: "builtins" in path or missing.remove(path.removeprefix({f"{folder}/"!r})) or load(path)
 import jitprim
 assert not missing
 """
