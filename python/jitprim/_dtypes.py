@@ -210,6 +210,8 @@ def dtype_of_scalar(value: Any, name: str) -> DType:
         return uint64 if value >= 2**63 else int64
     if is_symbolic_integer(value):
         return int64
+    if is_in_dynamo():
+        return NUMBERS[typed_number(value, name)[0]]
     return as_dtype(getattr(value, "dtype", type(value)), name)
 
 
@@ -228,6 +230,10 @@ def typed_number(value: Any, name: str) -> tuple[str, Number]:
         return TYPE_NAMES[type(value)], value
     if is_symbolic_integer(value):
         return "int", value
+    if is_in_dynamo():
+        from . import _dynamo
+
+        return _dynamo.scalar_apart(value)
     if hasattr(value, "dtype") and hasattr(value, "item") and all(length == 1 for length in value.shape):
         if getattr(value, "requires_grad", False):
             raise TypeError(f"{name}: no gradient flows to a constant of an operator. Give it as x.item()")

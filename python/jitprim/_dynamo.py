@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import builtins
 import functools
+import sys
 import threading
 import types
 from typing import Any
@@ -30,6 +31,10 @@ from ._reads import reads_of
 # Functions that call each other in a circle end here.
 _DEEPEST = 32
 _UNCHANGING = (type, types.CodeType, types.BuiltinFunctionType, bytes, complex)
+
+# Dynamo has imported NumPy if it is installed.
+numpy: Any = sys.modules.get("numpy")
+_NUMPY_VALUES = (numpy.ndarray, numpy.generic) if numpy else ()
 
 
 class _Untraceable(Exception):
@@ -130,6 +135,12 @@ def _function_apart(function: Any, depth: int) -> tuple[Any, ...]:
     return "function", _constant(function.__code__), *[_apart(part, depth + 1) for part in parts]
 
 
+def scalar_apart(scalar: Any) -> tuple[str, Any]:
+    """The type's name and the value of a NumPy scalar. Dynamo sees an array, and knows the value only of a literal."""
+    tensor = torch.as_tensor(scalar)
+    return str(tensor.dtype).removeprefix("torch."), guard_scalar(tensor.item())
+
+
 def _apart(given: Any, depth: int = 0) -> Any:
     """Each tuple in the outcome begins with a word that tells `_together` what it was."""
     if given is None or isinstance(given, (torch.Tensor, torch.dtype, int, str)):
@@ -161,6 +172,8 @@ def _apart(given: Any, depth: int = 0) -> Any:
         )
     if isinstance(given, types.FunctionType):
         return _function_apart(given, depth)
+    if isinstance(given, _NUMPY_VALUES) and given.ndim == 0:
+        return "scalar", *scalar_apart(given)
     if isinstance(given, Plan):
         return "constant", _hold_plan(given._name)
     return ("dtype", given.name) if isinstance(given, DType) else _constant(given)
@@ -183,6 +196,7 @@ _MAKERS: dict[str, Any] = {
     "list": lambda *parts: list(parts),
     "dict": lambda *pairs: dict(pairs),
     "dtype": _dtype_named,
+    "scalar": lambda name, value: numpy.dtype(name).type(value),
     "lazy": lambda parts: Lazy(*parts),
     "varying": Varying,
     "written": Written,

@@ -187,6 +187,20 @@ def test_an_operator_that_dynamo_cannot_guard_breaks_the_graph(xp):
         SETTINGS.shift = 0
 
 
+def test_numpy_scalars(xp):
+    def with_literals(x):
+        scaled = jitprim.transform(x, jitprim.op("a * t + b", t=np.float32(0.1)), jitprim.constant(np.float32(2)))
+        return jitprim.reduce(scaled, init=np.float32(1))
+
+    def capturing(x, k):
+        return jitprim.transform_reduce(x, lambda a: a * k), jitprim.transform_reduce(x, jitprim.op("a * k", k=k))
+
+    x, traced = xp.put(np.float32([1, 2])), torch.compile(capturing, backend="aot_eager")
+    assert_equal(xp.get(compiled(with_literals)(x)), xp.get(with_literals(x)), strict=True)
+    for k in (np.float32(2), np.float32(3), np.int8(4), np.int8(5)):
+        assert xp.get(traced(x, k)) == (3 * k, 3 * k)
+
+
 def test_a_bad_argument_is_named_in_a_trace(xp):
     x = xp.put([1.0, 2.0])
     for trace in (compiled, make_fx):
