@@ -6,6 +6,7 @@ Python float takes the type of the float operands, and so does a float literal t
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,10 +14,8 @@ from ._dtypes import (
     Complex,
     DType,
     Struct,
-    bfloat16,
     complex64,
     complex128,
-    float16,
     float32,
     float64,
     is_integer,
@@ -91,14 +90,33 @@ class _Text:
         befores = {self._at(place - 1) for place, token in enumerate(self.tokens) if token == name}
         return any(before == "&" or before.isidentifier() for before in befores - {"return", "else"})
 
-    def rewritten(self, weak: dict[str, str], weakens_literals: bool, has_unsigned: bool) -> str:
-        """With `weak` spellings for constants that are compared, and with the comparisons that need it redirected."""
+    def _type_beyond(self, comparison: int, step: int, operands: dict[str, DType]) -> DType | None:
+        """The type of the side to the left (-1) or the right (1), if that is just an operand or one of its fields."""
+        borders = _RIGHT_BORDERS if step > 0 else _LEFT_BORDERS
+        beyond = map(self._at, itertools.count(comparison + step, step))
+        side = list(itertools.takewhile(lambda token: token not in borders, beyond))[::step]
+        operand, *fields = "".join(side).removeprefix("-").split(".")
+        dtype = None if self._declares(operand) else operands.get(operand)
+        for field in fields:
+            dtype = dtype.fields.get(field) if isinstance(dtype, Struct) else None
+        return dtype
+
+    def rewritten(self, operands: dict[str, DType], weak: dict[str, str], has_unsigned: bool) -> str:
+        """The text, with the comparisons that need it redirected. `weak` has the exact value of each Python number."""
+        numbers = set().union(*(_numbers_used(dtype, self.tokens) for dtype in operands.values()))
+        floats = _floats_among(numbers)
         changes: dict[int, str] = {}
         redirected = {place for place in self._comparisons if has_unsigned and self._at(place + 1) != "0"}
-        for place, token in enumerate(self.tokens):
-            is_literal = weakens_literals and _DOUBLE_LITERAL.fullmatch(token)
-            if (is_literal or (token in weak and not self._declares(token))) and (found := self._compared_at(place)):
-                changes[place] = f"expressions::weak({token})" if is_literal else weak[token]
+        for place, token in enumerate(self.tokens if floats - {float64} else ()):
+            is_constant = token in weak and not self._declares(token)
+            if (is_constant or _DOUBLE_LITERAL.fullmatch(token)) and (found := self._compared_at(place)):
+                # C++ sees a float where NumPy has 16 bits. A Python number is rounded as NumPy would round it.
+                other = self._type_beyond(min(found), 1 if min(found) > place else -1, operands)
+                narrow = other or (next(iter(floats)) if is_constant and len(floats) == 1 else float32)
+                exact = weak[token] if is_constant else token
+                rounded = spell_rounded(f"double({exact})", narrow)
+                arguments = f"{exact}, {rounded}" if is_short_float(narrow) else exact
+                changes[place] = f"expressions::weak({arguments})"
                 redirected |= found
         # x < y becomes x < ByValue() < y, which binds to its neighbours exactly as before.
         changes |= {place: f"{self.tokens[place]} expressions::ByValue() {self.tokens[place]}" for place in redirected}
@@ -145,9 +163,8 @@ def _held_types(operands: Sequence[DType], result: DType, tokens: Sequence[str])
 
 
 def _constants(code: Written, state: Struct, numbers: set[DType]) -> tuple[list[str], dict[str, str]]:
-    """The lines that define the constants, and how to spell the Python numbers among them in a comparison."""
-    floats, weak_float = _floats_among(numbers), _weak_float(numbers)
-    narrow = next(iter(floats)) if floats in ({float16}, {bfloat16}) else float32
+    """The lines that define the constants, and the exact values of the Python numbers among them."""
+    weak_float = _weak_float(numbers)
     lines, weak = [], {}
     for (name, type_name), dtype, offset in zip(code.constants, state.fields.values(), state.offsets, strict=True):
         value = stored = spell_load(dtype, "jitprim_state", offset)
@@ -156,11 +173,9 @@ def _constants(code: Written, state: Struct, numbers: set[DType]) -> tuple[list[
         elif type_name == "complex":
             dtype = complex128 if weak_float is float64 else complex64
         lines.append(f"const {spell_type(dtype)} {name} = {value};")
-        is_mixed = len({number for number in numbers if number.kind != "b"}) > 1
-        if (type_name == "float" and floats and is_mixed) or (
-            type_name in ("int", "large int") and is_short_float(narrow)
-        ):
-            weak[name] = f"expressions::weak({stored}, {spell_rounded(f'static_cast<double>({stored})', narrow)})"
+        # C++ itself converts an integer to the float beside it, unless that has 16 bits.
+        if type_name == "float" or (type_name in ("int", "large int") and any(map(is_short_float, numbers))):
+            weak[name] = stored
     return lines, weak
 
 
@@ -213,7 +228,7 @@ def spell_expression(code: Written, operands: tuple[DType, ...], result: DType |
     numbers = set().union(*(_numbers_used(dtype, text.tokens) for dtype in operands))
     lines, weak = _constants(code, state, numbers) if state else ([], {})
     has_unsigned = bool({uint32, uint64} & (numbers | (primitives_of(state) if state else set())))
-    rewritten = text.rewritten(weak, bool(_floats_among(numbers) - {float64}), has_unsigned)
+    rewritten = text.rewritten(dict(zip("ab", operands, strict=False)), weak, has_unsigned)
     # The text has lines of its own, so that a comment in it ends there and the compiler's messages point into it.
     quoted = f'\n#line 1 "expression"\n{rewritten}\n;'
 

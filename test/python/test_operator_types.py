@@ -31,7 +31,9 @@ def test_a_numpy_scalar_keeps_its_type(plain):
 
 def test_a_compared_number_takes_the_type_of_the_other_side(plain):
     items = {"x": plain.put(float32([0.1])), "y": plain.put([0.1]), "n": plain.put([2**24 + 1])}
+    items["h"] = plain.put(float16([0.1]))
     tests = "a.x == t, t == a.y, a.x == 0.1, -1e-1 == -a.x, (double)a.x != 0.1, a.n == n, a.n * t > 1677721.69"
+    tests += ", a.h == t, -0.1 == -a.h, a.h * 1e6 > 9e4"
     result = jitprim.struct(**{f"test{index}": "bool" for index in range(tests.count(",") + 1)})
     results = plain.get(jitprim.transform(items, op(f"{{{tests}}}", t=0.1, n=2.0**24 + 1), dtype=result))
     assert all(results.values()), results

@@ -40,7 +40,8 @@ constexpr Weak<T> weak(T exact, float narrow) {
     return {exact, narrow};
 }
 
-constexpr Weak<double> weak(double exact) {
+template <class T>
+constexpr Weak<T> weak(T exact) {
     return {exact, static_cast<float>(exact)};
 }
 
