@@ -334,6 +334,12 @@ JITPRIM_DEVICE float larger_or_nan(float left, float right) {
 }
 #endif
 
+// Keeps the compiler from narrowing the arithmetic that gave `word` to 16 bits.
+JITPRIM_DEVICE u32 in_32_bits(u32 word) {
+    asm("" : "+r"(word));
+    return word;
+}
+
 } // namespace jitprim
 
 #endif

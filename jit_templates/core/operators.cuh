@@ -42,12 +42,21 @@ constexpr bool is_maximum = kind == Builtin::maximum || kind == Builtin::maximum
 template <class T>
 using Wrapping = Choose<is_float<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
 
+// The assembler of CUDA 13.0 does not wrap a negation in 16 bits: -(-32768) stays 32768 once it is widened or compared.
+template <class T>
+JITPRIM_DEVICE auto negated(T operand) {
+    if constexpr (sizeof(T) < sizeof(u32))
+        return in_32_bits(-Wrapping<T>(operand));
+    else
+        return -Wrapping<T>(operand);
+}
+
 template <Builtin kind, class T>
 JITPRIM_DEVICE auto apply_builtin(T operand) {
     // clang-format off
     if constexpr (kind == Builtin::logical_not) return !operand;
     else if constexpr (kind == Builtin::bit_not) return ~operand;
-    else if constexpr (kind == Builtin::negate) return -Wrapping<T>(operand);
+    else if constexpr (kind == Builtin::negate) return negated(operand);
     else return operand;
     // clang-format on
 }

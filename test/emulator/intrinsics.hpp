@@ -261,6 +261,10 @@ Float larger_or_nan(Float left, Float right) {
     return __builtin_isunordered(left, right) ? left + right : larger(left, right);
 }
 
+inline u32 in_32_bits(u32 word) {
+    return word;
+}
+
 } // namespace jitprim
 
 #endif
