@@ -12,7 +12,19 @@ using namespace jitprim_undeclared;
 
 namespace jitprim_signature {
 
-enum class Sort { anything, state, record, signed_integer, unsigned_integer, any_integer, floating, half, bfloat };
+// A `scalar_state` has the size and alignment of one number.
+enum class Sort {
+    anything,
+    state,
+    scalar_state,
+    record,
+    signed_integer,
+    unsigned_integer,
+    any_integer,
+    floating,
+    half,
+    bfloat
+};
 
 template <class Left, class Right>
 struct Same {
@@ -74,7 +86,7 @@ struct Pointee<T&> : Pointee<T*> {};
 
 template <Sort sort, unsigned size>
 struct Expect {
-    static constexpr bool is_state = sort == Sort::state;
+    static constexpr bool is_state = sort == Sort::state || sort == Sort::scalar_state;
 
     template <class Given>
     struct Fits {
@@ -84,10 +96,13 @@ struct Expect {
             sort == Sort::any_integer || sort == Sort::half || sort == Sort::bfloat;
         static constexpr bool has_its_sort = Given::sort == sort || Given::sort == Sort::record ||
                                              (is_integer && takes_any_integer) || Given::sort == Sort::any_integer;
-        // A struct may be taken as an array of numbers.
-        static constexpr bool may_be_smaller = is_state || (sort == Sort::record && Given::sort != Sort::record);
+        // A struct may be taken as an array of numbers. The first bytes of one number mean something only to an
+        // integer.
+        static constexpr bool may_be_smaller =
+            sort == Sort::state || (is_state && is_integer) || (sort == Sort::record && Given::sort != Sort::record);
         static constexpr bool holds =
-            Given::size == 0 || (may_be_smaller ? Given::size <= size : Given::size == size && has_its_sort);
+            Given::size == 0 ||
+            (may_be_smaller ? Given::size <= size : Given::size == size && (is_state || has_its_sort));
     };
 };
 

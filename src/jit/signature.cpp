@@ -39,7 +39,7 @@ std::string undefining_names_in(std::string_view text) {
 std::string_view sort_of(const Pointee& pointee) {
     const Type& type = pointee.type;
     if (pointee.kind == Pointee::state)
-        return "state";
+        return type.size == type.alignment && type.size <= sizeof(u64) ? "scalar_state" : "state";
     if (pointee.kind != Pointee::value || type.kind == CCCL_BOOLEAN)
         return "any_integer";
     if (type.is_storage())

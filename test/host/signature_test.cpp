@@ -98,6 +98,22 @@ TEST_CASE("predicates, procedures, transforms and iterators are checked too", "[
                       "in.dereference must have the form");
 }
 
+TEST_CASE("a state of one number is not read as a smaller float or struct", "[signature]") {
+    const auto with_pointee = [](const std::string& pointee, cccl_type_info state) {
+        const std::string source =
+            "struct Small { float k; }; struct Whole { double k; }; struct __half { short bits; };" +
+            device_function(pointee + "* k, float* item");
+        const cccl_op_t op = jitprim_with_state(jitprim_source("f", source.c_str()), nullptr, state);
+        return try_compile(jitprim_for_each_compile, {floats, 0, op});
+    };
+    for (const char* pointee : {"float", "const Small", "__half"})
+        CHECK_UNBUILDABLE(with_pointee(pointee, type_of<double>()), "f(StructOf8Bytes* state, float* item)");
+    for (const char* pointee : {"double", "Whole", "int", "void"})
+        REQUIRE_OK(with_pointee(pointee, type_of<double>()));
+    REQUIRE_OK(with_pointee("float", jitprim_struct(8, 4)));
+    REQUIRE_OK(with_pointee("float", jitprim_struct(16, 16)));
+}
+
 TEST_CASE("the caller's macros do not disturb the check", "[signature]") {
     const cccl_op_t op = jitprim_source("set", R"(
 #define T int
