@@ -18,7 +18,8 @@ typedef struct jitprim_histogram_args {
     /* Either even bins from `lower` up to, but without, `upper`; these two have one type. */
     cccl_value_t lower;
     cccl_value_t upper;
-    /* Or bins + 1 edges that never fall: bin b is from edges[b] up to, but without, edges[b + 1]. */
+    /* Or bins + 1 edges that never fall: bin b is from edges[b] up to, but without, edges[b + 1]. If there are
+     * samples, an edge that falls or is NaN is reported as jitprim_check() says. */
     cccl_iterator_t edges;
 
     /* The rest is optional. */

@@ -84,12 +84,12 @@ typedef struct jitprim_env {
     void* reserved[8];
 } jitprim_env;
 
-/* A kernel met an offset or an index outside a bounded iterator: see jitprim_bounded(). The context stays usable. */
+/* A kernel met an offset or an index outside a bounded iterator (see jitprim_bounded()), or an edge of a histogram that
+ * falls or is NaN. The context stays usable. */
 #define JITPRIM_ERROR_OUT_OF_RANGE CUDA_ERROR_NOT_FOUND
 
-/* Waits for `stream`. Then returns JITPRIM_ERROR_OUT_OF_RANGE if a kernel on that GPU has met such an offset or index,
- * and no call has reported it yet. The next run on that GPU reports it too, without waiting, and then does nothing
- * else. */
+/* Waits for `stream`. Then returns JITPRIM_ERROR_OUT_OF_RANGE if a kernel on that GPU has met such a mistake, and no
+ * call has reported it yet. The next run on that GPU reports it too, without waiting, and then does nothing else. */
 CCCL_C_API CUresult jitprim_check(CUstream stream);
 
 /* Finishes a plan that was compiled from names with no code, with `count` modules of LTO-IR. No other thread may use

@@ -4,6 +4,7 @@
 #define JITPRIM_CORE_BINS_CUH
 
 #include "../core/bin_scales.cuh"
+#include "../core/bounded.cuh"
 #include "../core/operators.cuh"
 
 namespace jitprim {
@@ -109,6 +110,17 @@ struct ScaledHalfBins {
 template <class Edges, class Common, bool includes_upper>
 struct BinsWithEdges {
     Edges edges;
+    Bound bound; // of the edges
+
+    // Reports an edge that is NaN, or below the one before it. Looks at bin `first`, and every `step`th one after it.
+    JITPRIM_DEVICE void check_edges(u64 first, u64 step) const {
+        using Edge = Arithmetic<typename Edges::Value>;
+        bool all_rise = true;
+#pragma unroll 1
+        for (u64 bin = first; bin + 1 < bound.length; bin += step)
+            all_rise &= convert<Edge>(edges.load(bin)) <= convert<Edge>(edges.load(bin + 1));
+        report_if(!all_rise, bound);
+    }
 
     template <class Sample>
     JITPRIM_DEVICE u32 of(Sample sample, u32 bins) const {

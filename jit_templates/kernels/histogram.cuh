@@ -23,6 +23,8 @@ struct Histogram : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const u32 bins = arguments.launch.bins;
         auto* const totals = static_cast<Total*>(arguments.launch.counters);
+        if constexpr (Policy::has_edges != 0)
+            arguments.bins.check_edges(u64{block_index()} * threads + thread_index(), u64{block_count()} * threads);
         if (arguments.launch.counts_in_shared == 0) {
             count_in_result(arguments, totals);
             return;

@@ -5,6 +5,7 @@
 #include "kernels/histogram_launch.cuh"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
+#include "runtime/range_faults.hpp"
 
 namespace jitprim {
 namespace role {
@@ -51,11 +52,12 @@ constexpr auto members =
                    JITPRIM_MEMBER(rows), JITPRIM_MEMBER(row_stride), JITPRIM_MEMBER(includes_upper));
 
 constexpr Computed<HistogramLaunch> launch_parameter{Role<HistogramLaunch>{"launch"}};
+constexpr Computed<Bound> edges_bound{Role<Bound>{"bound of the edges"}};
 
 enum Kernel : u32 { samples_kernel, rounding_kernel };
 
 // A lane loads `vectors_per_lane` times `vector_items` samples at once.
-JITPRIM_POLICY(HistogramPolicy, has_weights, vectors_per_lane, vector_items);
+JITPRIM_POLICY(HistogramPolicy, has_weights, has_edges, vectors_per_lane, vector_items);
 
 constexpr u64 most_bins = (u64{1} << 31) - 1;
 
@@ -85,7 +87,7 @@ Parameter spell_bins(SourceWriter& source, const Request& request) {
     if (request.has(role::edges)) {
         const Type& edge = require_number(role::edges.name, request[role::edges].value);
         return nest("BinsWithEdges<{}, {}, {}>", spell_input(source, role::edges).parameter,
-                    spell_comparable(sample, edge), request.is_on(role::includes_upper));
+                    spell_comparable(sample, edge), request.is_on(role::includes_upper), edges_bound.as("Bound"));
     }
     if (!request[role::lower].is_same_as(request[role::upper]))
         throw_invalid("lower has {}, and upper has {}", name_of(request[role::lower]), name_of(request[role::upper]));
@@ -133,6 +135,7 @@ void design(SourceWriter& source, const Request& request) {
     const auto vector_items = static_cast<u32>(loads_vectors ? vector_bytes / array.value.size : 1);
     const u32 items_per_lane = choose_items_per_lane(request, smaller(4 * vector_items, 16U), 32);
     source.add_policy(HistogramPolicy{.has_weights = has_weights,
+                                      .has_edges = request.has(role::edges),
                                       .vectors_per_lane = larger(items_per_lane / vector_items, 1U),
                                       .vector_items = vector_items});
 }
@@ -172,8 +175,11 @@ void enqueue_samples(Run& run, HistogramLaunch& launch, u64 counter_bytes) {
     // A block should count at least as many samples as it has counters to add up.
     const u64 worthwhile =
         divide_up(samples, larger<u64>(u64{16} * threads_in(block), counts_in_shared ? launch.bins : 0));
+    // The blocks also share the check of the edges, which may far outnumber the samples.
+    const u64 for_edges = run.policy<HistogramPolicy>().has_edges != 0 ? launch.bins / (4 * threads_in(block)) : 0;
     const u64 resident = u64{multiprocessor_count(device)} * block.blocks_per_sm;
-    const u64 blocks = larger(smaller(worthwhile, resident), divide_up(samples, most_samples_per_block));
+    const u64 blocks =
+        larger(smaller(larger(worthwhile, for_edges), resident), divide_up(samples, most_samples_per_block));
     run.launch(samples_kernel, {.blocks = static_cast<u32>(blocks),
                                 .threads_per_block = threads_in(block),
                                 .shared_bytes = static_cast<u32>(counts_in_shared ? part_bytes : 0)});
@@ -189,7 +195,10 @@ void enqueue(Run& run) {
     layout.add(rounds ? bins * counter_bytes : 0);
     if (!run.prepare(layout) || bins == 0)
         return;
-    const bool may_count = run.call.find(role::edges) != nullptr || set_even_bins(run, bins);
+    const bool has_edges = run.call.find(role::edges) != nullptr;
+    if (has_edges)
+        run.set(edges_bound, bound_of(u64{bins} + 1, RangeFault::edge));
+    const bool may_count = has_edges || set_even_bins(run, bins);
 
     HistogramLaunch& launch = run.set(launch_parameter, lay_out_samples(run));
     launch.bins = bins;

@@ -14,7 +14,13 @@
 namespace jitprim {
 namespace {
 
-constexpr std::array fault_names{"an offset of a segment", "an index of a gather", "an offset in out_begins"};
+// By RangeFault. Each takes the length.
+constexpr std::array fault_messages{
+    "an offset of a segment was out of range for its {} items",
+    "an index of a gather was out of range for its {} items",
+    "an offset in out_begins was out of range for its {} items",
+    "one of a histogram's {} edges was NaN, or below the one before it",
+};
 
 // The driver pins whole pages, and no page twice.
 constexpr std::size_t largest_page_bytes = 64 << 10;
@@ -23,7 +29,7 @@ constexpr std::size_t largest_page_bytes = 64 << 10;
 // the context is destroyed.
 struct alignas(largest_page_bytes) Mailbox {
     // By kind of fault: 0, or one more than the length that was passed.
-    std::array<std::atomic<u64>, fault_names.size()> words{};
+    std::array<std::atomic<u64>, fault_messages.size()> words{};
     u64* words_on_device = nullptr;
     unsigned long long context_id = 0;
     CUdevice device = 0;
@@ -74,13 +80,13 @@ void report_range_faults() {
     std::string faults;
     for (Mailbox* mailbox = newest_mailbox.load(std::memory_order_acquire); mailbox != nullptr;
          mailbox = mailbox->next) {
-        for (std::size_t kind = 0; kind < fault_names.size(); ++kind) {
+        for (std::size_t kind = 0; kind < fault_messages.size(); ++kind) {
             std::atomic<u64>& word = mailbox->words[kind];
             if (word.load(std::memory_order_relaxed) == 0 || mailbox->device != current_device())
                 continue;
             if (const u64 stored = word.exchange(0); stored != 0)
-                faults += fmt::format("{}{} was out of range for its {} items", faults.empty() ? "" : ", and ",
-                                      fault_names[kind], stored - 1);
+                faults +=
+                    (faults.empty() ? "" : ", and ") + fmt::format(fmt::runtime(fault_messages[kind]), stored - 1);
         }
     }
     if (!faults.empty())

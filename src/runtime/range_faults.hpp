@@ -1,12 +1,12 @@
-// How a kernel tells the host of an offset or an index that is out of range, with no wait and no trap. The kernel
-// stores into host memory that the device can reach, and a later call reads that.
+// How a kernel tells the host of an offset or an index that is out of range, or of a histogram's edges that fall, with
+// no wait and no trap. The kernel stores into host memory that the device can reach, and a later call reads that.
 #pragma once
 
 #include "core/bound.cuh"
 
 namespace jitprim {
 
-enum class RangeFault : u32 { offset, index, out_begin };
+enum class RangeFault : u32 { offset, index, out_begin, edge };
 
 // What a kernel in the current context needs to keep within `length` items.
 Bound bound_of(u64 length, RangeFault kind);

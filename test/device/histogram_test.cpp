@@ -162,6 +162,29 @@ TEST_CASE("float weights add in double, and are rounded once", "[histogram]") {
     CHECK(out.read() == vector{tenth * static_cast<float>(count), 0.0F});
 }
 
+TEST_CASE("edges that fall or are NaN are reported, wherever they lie", "[histogram][sanitize]") {
+    const auto check_after = [](const auto& edges) {
+        const DeviceArray given(edges);
+        histogram(vector{1.5F, 2.5F}, {.bins = edges.size() - 1, .edges = given.begin()});
+        return jitprim_check(nullptr);
+    };
+    CHECK_FAILS(check_after(vector<float>{3, 2, 1}), JITPRIM_ERROR_OUT_OF_RANGE, "one of a histogram's 3 edges");
+    REQUIRE_OK(check_after(vector<float>{-INFINITY, 0, -0.0F, 2, 2, INFINITY}));
+    // As doubles, these two would tie.
+    CHECK_FAILS(check_after(vector<int64_t>{INT64_MAX, INT64_MAX - 1}), JITPRIM_ERROR_OUT_OF_RANGE, "2 edges");
+    for (const size_t bins : {1, 1024, 9000, 70'001}) {
+        for (const size_t place : {size_t{0}, bins / 2, bins}) {
+            CAPTURE(bins, place);
+            vector<float> edges(bins + 1, 1);
+            REQUIRE_OK(check_after(edges));
+            for (const float wrong : {NAN, place == 0 ? 2.0F : 0.0F}) {
+                edges[place] = wrong;
+                CHECK_FAILS(check_after(edges), JITPRIM_ERROR_OUT_OF_RANGE, "edges was NaN, or below");
+            }
+        }
+    }
+}
+
 TEST_CASE("a histogram with edges, weights and padded rows", "[histogram][sanitize]") {
     std::mt19937_64 engine(3);
     for (const auto& [columns, bins] : {std::pair<size_t, size_t>{1, 1}, {7, 5}, {5000, 300}, {333, 40'000}}) {
