@@ -23,6 +23,17 @@ struct alignas(8) ValueOrder {
     }
 };
 
+// Makes `<=` of a strict order that has no state.
+template <class Strict>
+struct alignas(8) OrTied {
+    JITPRIM_DEVICE OrTied instance() const { return {}; }
+
+    template <class Key>
+    JITPRIM_DEVICE bool operator()(const Key& left, const Key& right) const {
+        return !Strict{}(right, left);
+    }
+};
+
 // Maps keys to unsigned integers that rise in the keys' order. -0 counts as +0, and NaNs go where their bits put them.
 template <class Key, bool is_descending>
 struct alignas(8) BitOrder {

@@ -23,7 +23,7 @@ bool outputs_are_side(const Request& request) {
 void design(SourceWriter& source, const Request& request) {
     Parts parts(source);
     source.include("kernels/merge_sort.cuh");
-    const Parameter less = parts.order(role::op, parts.key_type(role::keys));
+    const Parameter less = parts.order(role::op, parts.key_type(role::keys), Parts::OrEqual::dropped);
     write_merge_kernels(source, request.is_on(role::descending) ? nest("Reversed<{}>", less) : less, false);
     if (!outputs_are_side(request))
         source.kernel("jitprim_deliver_sorted", "DeliverSorted");

@@ -50,14 +50,18 @@ Parameter Parts::comparison(OperatorRole role, const Type& operand) {
 
 bool Parts::is_built_in_order(OperatorRole role, const Type& key) const {
     const Operator& op = request_[role];
-    return is_built_in(op, key) && (op.kind == CCCL_LESS || op.kind == CCCL_GREATER);
+    return is_built_in(op, key) && (op.kind == CCCL_LESS || op.kind == CCCL_GREATER || op.kind == CCCL_LESS_EQUAL ||
+                                    op.kind == CCCL_GREATER_EQUAL);
 }
 
-Parameter Parts::order(OperatorRole role, const Type& key) {
+Parameter Parts::order(OperatorRole role, const Type& key, OrEqual or_equal) {
     if (!is_built_in_order(role, key))
         return comparison(role, key);
     source_.include("core/orders.cuh");
-    return nest("ValueOrder<{}>", request_[role].kind == CCCL_GREATER).filled_by(role);
+    const u32 kind = request_[role].kind;
+    const Parameter strict = nest("ValueOrder<{}>", kind == CCCL_GREATER || kind == CCCL_GREATER_EQUAL);
+    const bool takes_ties = or_equal == OrEqual::kept && (kind == CCCL_LESS_EQUAL || kind == CCCL_GREATER_EQUAL);
+    return (takes_ties ? nest("OrTied<{}>", strict) : Parameter(strict)).filled_by(role);
 }
 
 void Parts::require_convertible(IteratorRole from, IteratorRole to) const {

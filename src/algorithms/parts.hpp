@@ -31,8 +31,10 @@ public:
     Parameter predicate(OperatorRole role, const Type& operand);
     Parameter comparison(OperatorRole role, const Type& operand);
 
-    // The same for a comparison that orders keys. The built-in `<` and `>` become the one order of all sorts.
-    Parameter order(OperatorRole role, const Type& key);
+    // The same for a comparison that orders keys. The built-in `<`, `>`, `<=` and `>=` follow the one order of all
+    // sorts. A sort drops the "or equal" of the last two, which would only reverse its ties.
+    enum class OrEqual { kept, dropped };
+    Parameter order(OperatorRole role, const Type& key, OrEqual or_equal);
     [[nodiscard]] bool is_built_in_order(OperatorRole role, const Type& key) const;
 
     void require_convertible(IteratorRole from, IteratorRole to) const;

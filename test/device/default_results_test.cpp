@@ -6,6 +6,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <cmath>
+#include <limits>
 #include <optional>
 
 using namespace support;
@@ -167,12 +168,34 @@ TEST_CASE("a built-in transform wraps and rounds only what the output cannot hol
     CHECK(transformed<float>(CCCL_DIVIDES, -3, 2) == -1);
 }
 
+// Only a GPU can fail this, since the fault that it guards against is the assembler's.
+TEMPLATE_TEST_CASE("a negation in a narrow type has wrapped by the time it is widened or compared", "[defaults]",
+                   int8_t, int16_t) {
+    constexpr TestType lowest = std::numeric_limits<TestType>::min();
+    constexpr size_t count = 5001;
+    const DeviceArray items(vector(count, lowest), 1);
+    const cccl_iterator_t array = items.begin();
+    const cccl_iterator_t negated = jitprim_transform_input(&array, builtin(CCCL_NEGATE), array.value_type);
+    const DeviceArray<int32_t> out(count);
+    call(jitprim_transform, {.in = negated, .count = count, .out = out.begin(), .op = builtin(CCCL_IDENTITY)});
+    require_equal(out.read(), vector<int32_t>(count, lowest));
+    call(jitprim_transform,
+         {.in = negated, .count = count, .out = out.begin(), .op = builtin(CCCL_GREATER), .in2 = array});
+    require_equal(out.read(), vector<int32_t>(count, 0));
+    call(jitprim_reduce, {.in = negated, .count = count, .out = out.begin(), .op = plus});
+    CHECK(out.read()[0] == lowest * static_cast<int32_t>(count));
+}
+
 TEST_CASE("a search has the sorts' order of floats", "[defaults]") {
     const vector<float> wanted{NAN, -NAN, -0.0F, INFINITY};
     CHECK(bounds(vector<float>{0, 1, 2, 3, 4}, wanted) == vector{5, 5, 0, 5});
     CHECK(bounds(vector<float>{-0.0F, 0, INFINITY, -NAN, NAN}, wanted) == vector{3, 3, 0, 2});
     CHECK(bounds(vector<float>{-0.0F, 0, INFINITY, -NAN, NAN}, wanted, true) == vector{5, 5, 2, 3});
     CHECK(bounds(vector<float>{NAN, INFINITY, 0}, wanted, true, CCCL_GREATER) == vector{1, 1, 3, 2});
+    // An item that ties with a value goes before it under these two.
+    CHECK(bounds(vector<float>{-0.0F, 0, INFINITY, -NAN, NAN}, wanted, false, CCCL_LESS_EQUAL) == vector{5, 5, 2, 3});
+    CHECK(bounds(vector<float>{NAN, INFINITY, 0}, wanted, false, CCCL_GREATER_EQUAL) == vector{1, 1, 3, 2});
+    CHECK(bounds(vector<uint8_t>{0, 44, 255}, vector<int32_t>{-1, 300}, false, CCCL_LESS_EQUAL) == vector{0, 3});
 }
 
 TEST_CASE("a search compares numbers of two types by value", "[defaults]") {

@@ -127,9 +127,9 @@ TEST_CASE("merge sort's input may read its output through an iterator", "[sort]"
 
 TEST_CASE("the built-in orders have NaNs above infinity", "[sort]") {
     std::mt19937_64 engine(4);
-    for (const cccl_op_kind_t kind : {CCCL_LESS, CCCL_GREATER}) {
+    for (const cccl_op_kind_t kind : {CCCL_LESS, CCCL_GREATER, CCCL_LESS_EQUAL, CCCL_GREATER_EQUAL}) {
         Pairs<uint32_t, uint32_t> pairs(patterned_keys<uint32_t>(Pattern::few_distinct, 1000, engine), engine);
-        pairs.expect_sorted(0, 1000, kind == CCCL_GREATER, value_number<float>);
+        pairs.expect_sorted(0, 1000, kind == CCCL_GREATER || kind == CCCL_GREATER_EQUAL, value_number<float>);
         call(jitprim_merge_sort,
              {as_keys<float>(pairs.keys), 1000, as_keys<float>(pairs.keys_out), pairs.values.begin(),
               pairs.values_out.begin(), false, jitprim_builtin(kind)},
