@@ -34,8 +34,17 @@ struct SegmentPairs : Unbounded<SegmentPairs<Begins, Ends>> {
     Begins begins;
     Ends ends;
 
-    JITPRIM_DEVICE Offset begin(u64 segment) const { return static_cast<Offset>(begins.load(segment)); }
-    JITPRIM_DEVICE Offset end(u64 segment) const { return static_cast<Offset>(ends.load(segment)); }
+    JITPRIM_DEVICE Offset begin(u64 segment) const { return as_offset(begins.load(segment)); }
+    JITPRIM_DEVICE Offset end(u64 segment) const { return as_offset(ends.load(segment)); }
+
+    // Beside offsets of another type, a u64 of 2^63 or more must not turn negative.
+    template <class Integer>
+    static JITPRIM_DEVICE Offset as_offset(Integer given) {
+        if constexpr (is_same<Integer, u64> && is_same<Offset, i64>)
+            return static_cast<i64>(smaller(given, ~u64{0} / 2));
+        else
+            return static_cast<Offset>(given);
+    }
 };
 
 template <class Offsets>

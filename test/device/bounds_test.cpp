@@ -128,6 +128,16 @@ TEST_CASE("a view of four items does not reach its neighbours, and the next call
     REQUIRE_OK(jitprim_check(nullptr));
 }
 
+TEST_CASE("an unsigned end past 2^63 is cut off beside a signed begin too", "[bounds][sanitize]") {
+    const Bounded<int32_t> four(vector{4, 3, 2, 1});
+    const DeviceArray begins(vector<int32_t>{0, 2});
+    const DeviceArray ends(vector<uint64_t>{2, UINT64_MAX});
+    const DeviceArray<int32_t> sums(2);
+    call(jitprim_segmented_reduce, {four.items, {begins.begin(), ends.begin(), 2}, sums.begin(), plus});
+    CHECK(sums.read() == vector{7, 3});
+    require_reported("an offset of a segment");
+}
+
 TEST_CASE("empty segments may lie anywhere, and no items hold no segment", "[bounds][sanitize]") {
     const Bounded<int32_t> none(0);
     const DeviceArray begins(vector{-1, 9, 0});
