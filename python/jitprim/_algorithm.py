@@ -26,6 +26,9 @@ T = TypeVar("T")
 class Algorithm:
     """The ways to run one function. A call that has a program goes through `dispatcher` alone."""
 
+    public: Callable[..., Any]
+    """The function that users call. `function` is its body."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, function.__name__
         self.dispatcher = _core.Dispatcher(RULES, self._prepare, self._fall_back)
@@ -102,23 +105,25 @@ def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
     signature = inspect.signature(function)
     vars(public)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])
     del public.__wrapped__
+    known.public = public
     return public
 
 
 def compile(function: Callable[..., Any], /, *args: Any, target: int | None = None, **kwargs: Any) -> Plan:
     """Compiles what `function(*args, **kwargs)` would run, and runs nothing.
 
-    Only types, operators and kinds of iterators matter, so an array may be a `placeholder`. With a `target`, a compute
-    capability such as 90, no GPU is needed. Other threads run meanwhile.
+    `function` is one of jitprim's, or a `functools.partial` of one. Only types, operators and kinds of iterators
+    matter, so an array may be a `placeholder`. With a `target`, a compute capability such as 90, no GPU is needed.
+    Other threads run meanwhile.
     """
     if not isinstance(target, int | None):
         raise TypeError(f"target is a compute capability as one number, such as 90, not {target!r}")
     while isinstance(function, functools.partial):
         args, kwargs = (*function.args, *args), function.keywords | kwargs
         function = function.func
-    known = ALGORITHMS.get(getattr(function, "__name__", ""))
-    if known is None or function.__module__ != known.function.__module__:
-        raise TypeError(f"{function!r} is not one of jitprim's algorithms")
+    known = next((known for known in ALGORITHMS.values() if known.public is function), None)
+    if known is None:
+        raise TypeError(f"{function!r} is not one of jitprim's algorithms, nor a functools.partial of one")
 
     formulas = Formulas()
     arguments = StandIns(args, kwargs, formulas)

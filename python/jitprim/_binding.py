@@ -15,7 +15,7 @@ from . import _toolkit
 from ._dtypes import DType, Number, Primitive, Struct, bool_, float64, int64, is_integer, uint32, uint64
 from ._expressions import refusing_floats, spell_expression
 from ._lowering import Lowering
-from ._names import look_up
+from ._names import FOLDS, is_fold, look_up
 from ._operators import Code, Written
 from ._orders import complex_before, with_nans_on_top
 from ._promotion import in_32_bits, loses_kind, promote, widened
@@ -54,6 +54,7 @@ class Fold(NamedTuple):
     """Leads from an item to the accumulator, where the C API cannot by itself."""
     leave: Bound | None
     """Leads from the accumulator to the result, likewise."""
+    has_identity: bool
     identity: bytes | None
     """The total of no items, for a name that the C API has no built-in for."""
 
@@ -76,8 +77,8 @@ def _lowered(lowering: Lowering, operands: tuple[DType, ...], result: DType | No
     return Bound(operands, result, None, name, text, (), state, pack)
 
 
-def _from_python(function: Callable[..., Any], operands: tuple[DType, ...], result: DType, name: str) -> Bound:
-    """One of this module's own functions as an operator."""
+def from_python(function: Callable[..., Any], operands: tuple[DType, ...], result: DType, name: str) -> Bound:
+    """One of this package's own functions as an operator."""
     traced = Traced(tuple(record(function, len(operands), name, has_literals=True).steps))
     return _lowered(Lowering(traced, operands, name), operands, result)
 
@@ -88,7 +89,7 @@ def conversion(source: DType, target: DType, name: str = "dtype") -> Bound:
         return Bound((source,), target, "CCCL_IDENTITY")
     if isinstance(source, Struct) != isinstance(target, Struct):
         raise TypeError(f"{name}: {source} does not convert to {target} by itself. Use jitprim.map()")
-    return _from_python(lambda item: item, (source,), target, name)
+    return from_python(lambda item: item, (source,), target, name)
 
 
 # The low bits of their results depend on the low bits of their operands alone.
@@ -154,7 +155,7 @@ def _named(operator: str, operands: tuple[DType, ...], wanted: DType | None, nam
 
     are_long = working is float64 and all(dtype.kind in "iu" for dtype in operands) and {int64, uint64} & {*operands}
     if are_long and wanted is not None and ufunc in ("add", "subtract"):
-        return _from_python(_in_halves(1 if ufunc == "add" else -1, operands), operands, result, name)
+        return from_python(_in_halves(1 if ufunc == "add" else -1, operands), operands, result, name)
     if builtin and all(isinstance(dtype, Primitive) for dtype in (*operands, result)) and not (are_long and is_test):
         if ufunc.startswith("logical") and len(set(operands)) == 1:
             working = operands[0]
@@ -163,7 +164,7 @@ def _named(operator: str, operands: tuple[DType, ...], wanted: DType | None, nam
     def apply(*items: Any) -> Any:
         return apply_ufunc(ufunc, *(item.astype(dtype) for item, dtype in zip(items, taken, strict=True)))
 
-    return _from_python(apply, operands, result, name)
+    return from_python(apply, operands, result, name)
 
 
 def bind_map(
@@ -192,9 +193,11 @@ def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Boun
 
 def bind_order(code: Code, keys: DType, name: str = "op") -> Bound:
     """The order of a sort or a search."""
+    if isinstance(code, str) and look_up(code, 2, name).ufunc not in ("less", "greater"):
+        raise ValueError(f"{name}: {code!r} is no strict order. 'less' and 'greater' are")
     if code in ("less", "greater") and keys.kind == "c":
         order = complex_before if code == "less" else lambda a, b: complex_before(b, a)
-        return _from_python(order, (keys, keys), bool_, name)
+        return from_python(order, (keys, keys), bool_, name)
     return bind_test(with_nans_on_top(code) if isinstance(code, Traced) else code, (keys, keys), name)
 
 
@@ -218,8 +221,6 @@ def _default_total(code: Code, items: DType, name: str) -> DType:
         ufunc = look_up(code, 2, name).ufunc
         if ufunc in ("add", "multiply") and items.kind in "biu":
             return uint64 if items.kind == "u" else int64
-        if ufunc == "divide" and items.kind in "biu":
-            raise TypeError(f"{name} gives floats, which a total of {items} would cut off: give dtype=")
         return bool_ if ufunc.startswith("logical") else items
     # The function's result is its next operand, so the total widens until it holds that.
     total = items
@@ -254,11 +255,20 @@ _COMPLEX_IDENTITIES = {
 }
 
 
+def _require_associative(operator: str, total: DType, name: str) -> None:
+    """A kernel combines items as a tree, so any other operator would not give the result of NumPy's loop."""
+    ufunc = look_up(operator, 2, name).ufunc
+    if not is_fold(operator) and not (total is bool_ and ufunc in ("equal", "not_equal")):
+        raise ValueError(f"{name}: {operator!r} is not associative, so it cannot fold items. {', '.join(FOLDS)} can")
+
+
 def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", x64: bool = True) -> Fold:
     """An operator that combines `items` into `wanted`, or else into the type that NumPy would give."""
     result = wanted or _default_total(code, items, name)
     if not (wanted or x64):
         result = in_32_bits(result)
+    if isinstance(code, str):
+        _require_associative(code, result, name)
     accumulator = _accumulator(code, result, name)
     operands = accumulator, accumulator
     if isinstance(code, Written):
@@ -272,4 +282,5 @@ def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", 
 
     identity = _COMPLEX_IDENTITIES.get(look_up(code, 2, name).ufunc) if isinstance(code, str) else None
     packed = None if identity is None or op.builtin else accumulator.pack(identity)
-    return Fold(op, accumulator, result, lead(items, accumulator), lead(accumulator, result), packed)
+    has_identity = isinstance(code, str) and is_fold(code)
+    return Fold(op, accumulator, result, lead(items, accumulator), lead(accumulator, result), has_identity, packed)

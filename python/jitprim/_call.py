@@ -47,6 +47,10 @@ class Operand:
         if self.dtype is not dtype:
             raise TypeError(f"{self.name} has dtype {self.dtype}, and needs {dtype}")
 
+    def require_reals(self, advice: str = "") -> None:
+        if self.dtype.kind in "cV":
+            raise TypeError(f"{self.name} has dtype {self.dtype}, and needs bools, integers or real floats{advice}")
+
     def require_integers(self) -> None:
         if not is_integer(self.dtype):
             raise TypeError(f"{self.name} has dtype {self.dtype}, and needs an integer one")
@@ -93,7 +97,8 @@ class Call:
             operand = self._zipped(name, parts)
         else:
             what = "int" if is_size(given) else "an operator" if type(given) is Slot else type(given).__name__
-            raise TypeError(f"{name} must be a GPU array or a lazy iterator, not {what}")
+            advice = ". jitprim.constant() makes one of a number" if what in ("int", "float") and not written else ""
+            raise TypeError(f"{name} must be a GPU array or a lazy iterator, not {what}{advice}")
         operand.result = self._as_given(given) if written else None
         return operand
 
@@ -278,6 +283,6 @@ class Call:
             self._outline_input(part)
 
     def copy(self, source: Iterator, target: Iterator, count: int) -> None:
-        """A launch that only moves items to where another launch needs them, or from where that leaves them."""
+        """A launch that only moves items. It serves another launch, so a plan's outline leaves it out."""
         same = self.function("a copy", None, conversion(source.dtype, source.dtype))
         self._launches.append(Launch("transform", {"in": source, "out": target, "count": count, "op": same}))

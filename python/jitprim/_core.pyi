@@ -6,6 +6,7 @@ from collections.abc import Set as AbstractSet
 from typing import Any
 
 VERSION: int
+EMPTY_SEGMENT_MARK: int
 ENUMERATORS: dict[str, int]
 LARGEST_SIZE: int
 LEGACY_STREAM: int

@@ -18,8 +18,7 @@ from ._types import ArrayT, Composite, Determinism, Items
 
 def _take_real(call: Call, name: str, given: Any) -> Operand:
     operand = call.take(name, given)
-    if operand.dtype.kind in "cV":
-        raise TypeError(f"{name} has dtype {operand.dtype}, and needs bools, integers or real floats")
+    operand.require_reals()
     return operand
 
 
@@ -55,6 +54,9 @@ def _add_bins(call: Call, members: Members, samples: Operand, bins: Any, bounds:
         edges = _take_real(call, "bins", bins)
         if edges.length is not None and surely(edges.length < 2):
             raise ValueError(f"bins has {edges.length} edges, and needs at least 2")
+        inner = edges.items.parts[0] if edges.items.kind == "bounded" else edges.items
+        if inner.kind == "counting" and surely(inner.numbers[1] < 0):
+            raise ValueError("bins has edges that fall, and they must rise")
         members["edges"] = edges.items
         return max(call.count(edges) - 1, 0)
     count: int = call.integer("bins", bins)

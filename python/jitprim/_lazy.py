@@ -10,7 +10,7 @@ from typing import Any
 from ._arguments import Array, Lazy, Varying
 from ._binding import bind_map, conversion
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, primitives_of
+from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_integer, primitives_of
 from ._layouts import bounded
 from ._members import converted, require_flat
 from ._operators import OperatorLike
@@ -39,11 +39,24 @@ def counting(length: int | None = None, *, first: int = 0, step: int = 1, dtype:
     return Lazy("counting", length, first, step, dtype)
 
 
+def _require_fit(name: str, number: int, dtype: Primitive) -> None:
+    bits = 8 * dtype.size
+    lowest = 0 if dtype.kind == "u" else -(2 ** (bits - 1))
+    highest = lowest + 2**bits - 1
+    # What stands for an int is within int64, and can be compared only with numbers that are too.
+    if type(number) is not int:
+        highest = min(highest, 2**63 - 1)
+    if surely(number < lowest) or surely(number > highest):
+        raise ValueError(f"{name}: {number} is not a value of {dtype}")
+
+
 @_takes("counting")
 def _take_counting(call: Call, name: str, written: bool, length: Any, first: Any, step: Any, dtype: Any) -> Operand:
     if not isinstance(dtype := as_dtype(dtype, f"{name}.dtype"), Primitive):
         raise TypeError(f"{name}.dtype: {dtype} cannot count")
     numbers = call.integer(f"{name}.first", first), call.integer(f"{name}.step", step)
+    if is_integer(dtype):
+        _require_fit(f"{name}.first", numbers[0], dtype)
     # The library counts modulo 2^64.
     wrapped = tuple((number + 2**63) % 2**64 - 2**63 if type(number) is int else number for number in numbers)
     return _computed(call, name, written, Iterator("counting", dtype, numbers=wrapped), length)

@@ -7,9 +7,11 @@ from collections.abc import Generator
 from typing import Any
 
 from ._arguments import Array
-from ._binding import Bound, Fold, bind_fold, bind_order, bind_test, conversion
+from ._binding import Bound, Fold, bind_fold, bind_order, bind_test, conversion, from_python
 from ._call import Call, Operand
-from ._dtypes import DType, Primitive, bool_
+from ._core import EMPTY_SEGMENT_MARK
+from ._dtypes import DType, Primitive, bool_, int64, struct
+from ._layouts import bounded
 from ._outline import RESULT
 from ._sizes import is_size, surely
 from ._specification import Function, Iterator, Members, Value
@@ -89,6 +91,22 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
     return count
 
 
+def report_empty_segments(call: Call, members: Members, count: int) -> None:
+    """Adds a launch that reports an empty segment the way that an index out of range is reported, with no wait.
+
+    It gathers from a table of a length that no array has, past its end for an empty segment. native/error.hpp knows
+    that length, and names the real cause in the message.
+    """
+    begins, ends = members["segments.begins"], members.get("segments.ends")
+    assert type(begins) is Iterator
+    if type(ends) is not Iterator:
+        ends = Iterator("gather", begins.dtype, (begins, Iterator("counting", int64, numbers=(1, 1))))
+    pairs = Iterator("zip", struct(begin=begins.dtype, end=ends.dtype), (begins, ends))
+    place = from_python(lambda pair: (pair.end <= pair.begin) * EMPTY_SEGMENT_MARK, (pairs.dtype,), int64, "segments")
+    table = bounded(Iterator("counting", int64, numbers=(0, 0)), EMPTY_SEGMENT_MARK)
+    call.copy(Iterator("gather", int64, (table, mapped(call, pairs, place))), Iterator("discard", int64), count)
+
+
 class Folding:
     """The members of an algorithm that combines items, and the types that it works in."""
 
@@ -106,7 +124,7 @@ class Folding:
         """Gives whether no items have a total: an init, or the identity of a named operator."""
         if self.members["init"] is None and self.fold.identity is not None:
             self.members["init"] = Value(self.fold.accumulator, None, self.fold.identity)
-        return self.members["init"] is not None or self.fold.op.builtin is not None
+        return self.members["init"] is not None or self.fold.has_identity
 
     def output(self, name: str, given: Operand | None, shape: tuple[int, ...], **how: bool) -> Operand:
         call, fold = self._call, self.fold

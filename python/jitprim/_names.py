@@ -40,6 +40,9 @@ NAMES = {
     "negate": Named("negative", "CCCL_NEGATE", 1),
     "identity": Named("identity", "CCCL_IDENTITY", 1),
 }
+FOLDS = ("sum", "product", "min", "max", "nanmin", "nanmax", "all", "any", "bit_and", "bit_or", "bit_xor")
+"""The names that are associative on every type. Each has an identity."""
+
 _BY_UFUNC = {named.ufunc: name for name, named in NAMES.items()}
 
 _ALIASES = {"add": "sum", "multiply": "product", "prod": "product", "logical_and": "all", "logical_or": "any"}
@@ -54,6 +57,10 @@ def look_up(operator: str, operands: int, name: str) -> Named:
         mismatch = "one operand, and two are needed" if operands == 2 else "two operands, and one is needed"
         raise TypeError(f"{name}: {operator!r} takes {mismatch}")
     return NAMES[operator]
+
+
+def is_fold(operator: str) -> bool:
+    return any(NAMES[operator] is NAMES[fold] for fold in FOLDS)
 
 
 def name_of_ufunc(function: object) -> str | None:

@@ -117,7 +117,8 @@ def source(name: str, text: str, /, *, options: Sequence[str] = (), **state: Any
     """The function `name` in the CUDA C++ `text`, compiled with the NVRTC `options` of all operators in the call.
 
     It is `extern "C" __device__ void`, and takes pointers: to a struct of the keywords if there are any, to each
-    operand, and to the result. In that struct, Python's numbers are bool, long long and double.
+    operand, and to the result. In that struct, Python's numbers are bool, long long and double, and a NumPy scalar
+    keeps its type. So `k=2.0` needs a `double* k`, and `float* k` needs `k=np.float32(2)`.
     """
     if not isinstance(text, str):
         raise TypeError(f"text must be a str of CUDA C++, not a {type(text).__name__}")

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from ._algorithm import algorithm
-from ._binding import bind_fold
+from ._binding import bind_fold, from_python
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, is_short_float
+from ._dtypes import DTypeLike, int64, is_float, is_short_float, struct
 from ._lazy import apply
-from ._members import Folding, add_segments, as_flags
+from ._members import Folding, add_segments, as_flags, mapped, report_empty_segments
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._sizes import surely
-from ._specification import Members
+from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Determinism, Items, Scalar, Segments
 
 
@@ -91,8 +92,8 @@ def segmented_reduce(
     `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Offsets out of range are cut off
     at the ends of `values`, and raise later: see `check`.
 
-    An empty segment gives `init`, or the identity of a named operator. With neither it is not written, and is 0 in a
-    new array.
+    An empty segment gives `init`, or the identity of a named operator. With neither it has no result: its item of `out`
+    stays as it is, and with no `out` it raises as an offset out of range does.
     """
     source, given = call.take("values", values), call.take_output("out", out)
     folding = Folding(call, source, op, call.wanted(dtype, given), init)
@@ -100,23 +101,40 @@ def segmented_reduce(
     may_leave_gaps = not folding.start_from_identity() and "segments.begins" in folding.members
     result = folding.output("out", given, (count,), zeroed=may_leave_gaps)
     call.launch("segmented_reduce", folding.members, determinism)
+    if may_leave_gaps and given is None:
+        report_empty_segments(call, folding.members, count)
     return result.result
+
+
+def _index_unless_nan(found: Any) -> Any:
+    return found.index.astype(int64) | -(found.best != found.best).astype(int64)
 
 
 def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_out: Any) -> Any:
     source = call.take("values", values)
-    if source.dtype.kind in "cV":
-        raise TypeError(f"values has dtype {source.dtype}, and needs bools, integers or real floats")
+    source.require_reals()
     extreme = bind_fold(call.code("op", op, 2), source.dtype, source.dtype).op
     members: Members = {"in": source.items, "op": call.function("op", op, extreme)}
     if segments is None:
         members["count"] = call.count(source)
     shape = () if segments is None else (add_segments(call, members, segments, source),)
     result = call.index_output("out", out, shape)
-    members["index_out"] = result.items
-    if values_out is not None:
-        members["out"] = call.output("values_out", values_out, source.dtype, shape).items
-    call.launch("reduce" if segments is None else "segmented_reduce", members)
+    items = None if values_out is None else call.output("values_out", values_out, source.dtype, shape)
+    kernel = "reduce" if segments is None else "segmented_reduce"
+    if op in ("min", "max") or not is_float(source.dtype):
+        call.launch(kernel, members | {"index_out": result.items, "out": None if items is None else items.items})
+        return result.result
+
+    # Where there are only NaNs, the library gives the first of them. A second launch turns its index into -1.
+    count = math.prod(shape)
+    best, index = call.temporary(source.dtype, count).items, call.temporary(result.dtype, count).items
+    call.launch(kernel, members | {"index_out": index, "out": best})
+    found = Iterator("zip", struct(best=best.dtype, index=index.dtype), (best, index))
+    call.copy(
+        mapped(call, found, from_python(_index_unless_nan, (found.dtype,), index.dtype, "out")), result.items, count
+    )
+    if items is not None:
+        call.copy(best, items.items, count)
     return result.result
 
 
@@ -161,7 +179,7 @@ def nanargmin(
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
-    """As `argmin`, but it passes over NaNs. If there is nothing else, the index is 0."""
+    """As `argmin`, but it passes over NaNs. If there is nothing else, the index is -1, as for no items."""
     return _locate(call, "nanmin", values, segments, out, values_out)
 
 
@@ -175,7 +193,7 @@ def nanargmax(
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
-    """As `argmax`, but it passes over NaNs. If there is nothing else, the index is 0."""
+    """As `argmax`, but it passes over NaNs. If there is nothing else, the index is -1, as for no items."""
     return _locate(call, "nanmax", values, segments, out, values_out)
 
 

@@ -29,10 +29,7 @@ def _pairs(
 
 def _real_keys(call: Call, keys: Any) -> Operand:
     source = call.take("keys", keys)
-    if source.dtype.kind in "cV":
-        raise TypeError(
-            f"keys has dtype {source.dtype}, and needs bools, integers or real floats. merge_sort takes any"
-        )
+    source.require_reals(". merge_sort takes any")
     return source
 
 
@@ -80,8 +77,8 @@ def merge_sort(
 ) -> ArrayT | Any:
     """A stable sort of any items. Gives the keys; or with `values`, the keys and the values.
 
-    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. The named orders have NaNs above
-    infinity. An output may be its input itself.
+    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. "less", "greater" and Python
+    functions have NaNs above infinity. C++'s own `<` is no such order among NaNs. An output may be its input itself.
     """
     source = call.take("keys", keys)
     members, results = _pairs(call, source, values, keys_out, values_out, descending)

@@ -27,7 +27,8 @@ def _paired(call: Call, first: Operand, second: Operand) -> Shape:
         return call.shape(first if second.shape is None else second)
     lower, higher = sorted((first.shape, second.shape), key=len)
     if len(lower) == 1 and surely(first.length == second.length):
-        return first.shape
+        is_one_row = all(surely(length == 1) for length in higher[:-1])
+        return higher if is_one_row else first.shape
     shape = common_shape(first.shape, second.shape)
     if shape is None and call.is_compiling:
         return first.shape

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <jitprim/plan.h>
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
 
 namespace binding {
 
@@ -13,9 +16,20 @@ struct Error : std::runtime_error {
     CUresult code;
 };
 
+// A length that no array has. report_empty_segments() in jitprim/_members.py gathers past it to report a mistake.
+constexpr int64_t empty_segment_mark = (int64_t{1} << 61) + 1;
+
 inline void require_success(CUresult result) {
-    if (result != CUDA_SUCCESS)
-        throw Error(result, jitprim_last_error());
+    if (result == CUDA_SUCCESS)
+        return;
+    std::string message = jitprim_last_error();
+    if (result == JITPRIM_ERROR_OUT_OF_RANGE) {
+        const std::string mark =
+            fmt::format("an index of a gather was out of range for its {} items", empty_segment_mark);
+        if (const std::size_t at = message.find(mark); at != std::string::npos)
+            message.replace(at, mark.size(), "a segment was empty, and its operator has no identity (give init=)");
+    }
+    throw Error(result, message);
 }
 
 } // namespace binding

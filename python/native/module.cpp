@@ -37,6 +37,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
 
     bind_error(module);
     module.attr("VERSION") = jitprim_version();
+    module.attr("EMPTY_SEGMENT_MARK") = empty_segment_mark;
     bind_devices(module);
     bind_arrays(module);
     bind_sizes(module);

@@ -63,7 +63,7 @@ def test_views_are_sorted_and_changed_through_temporaries(plain, rng):
 
 @pytest.mark.parametrize(
     ("left", "right"),
-    [((3, 4), (4,)), ((3, 1), (1, 4)), ((), (2, 3)), ((2, 1, 3), (4, 1)), ((0, 3), (1, 3)), ((5,), ())],
+    [((3, 4), (4,)), ((3, 1), (1, 4)), ((), (2, 3)), ((2, 1, 3), (4, 1)), ((0, 3), (1, 3)), ((5,), ()), ((4,), (1, 4))],
 )
 def test_operands_broadcast(plain, rng, left, right):
     left, right = rng.integers(0, 99, left), rng.integers(0, 99, right)

@@ -169,7 +169,7 @@ def reduce_by_key(trial, name):
 
 @case("argmin", "argmax", "nanargmin", "nanargmax", kinds="biuf")
 def locate(trial, name):
-    # NumPy raises for nothing but NaNs, where a kernel cannot.
+    # NumPy raises for nothing but NaNs. test_no_result.py has that case.
     for items in trial.draws()[: 2 if name.startswith("nan") else 3]:
         assert_same(trial.run(getattr(jitprim, name), items), getattr(np, name)(for_numpy(items)))
 

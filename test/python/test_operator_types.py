@@ -63,7 +63,7 @@ def test_a_float_does_not_become_an_integer_unasked(plain):
     with pytest.raises(TypeError, match="give dtype="):
         jitprim.reduce(plain.put(items), op("a + b * k", k=0.5), init=0)
     with pytest.raises(TypeError, match="give dtype="):
-        jitprim.reduce(plain.put(items), "divide", init=1)
+        jitprim.reduce(plain.put(items), lambda a, b: a / b, init=1)
     fields = {"x": plain.put(float32(items)), "n": plain.put(items)}
     with pytest.raises(TypeError, match="give dtype="):
         jitprim.transform(fields, op("{a.x, a.n * 0.5}"))
