@@ -20,6 +20,7 @@ from ._plan import Plan
 from ._promotion import in_32_bits
 from ._sizes import Size, is_size, surely
 from ._specification import Buffer, Counts, Function, Given, Iterator, Launch, Members, Place, Specification, Value
+from ._tracers import require_constant
 
 
 @dataclass(slots=True)
@@ -226,7 +227,8 @@ class Call:
         if self._arguments.formulas is None:
             raise ValueError(f"{name} must be a Python number in a call that is traced, not an array")
         self._is_reusable = False
-        return self._arguments.arrays[given.place].item()
+        require_constant(array := self._arguments.arrays[given.place], name)
+        return array.item()
 
     def value(self, name: str, given: Any, dtype: DType) -> Value:
         if type(given) is not Slot:

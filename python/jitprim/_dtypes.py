@@ -8,7 +8,7 @@ import struct as packing
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
-from ._tracers import is_in_dynamo
+from ._tracers import is_in_dynamo, require_constant
 
 DTypeLike = Any
 """A `DType`, a name such as "float32", or a dtype of NumPy, PyTorch, CuPy or JAX."""
@@ -39,6 +39,8 @@ class DType:
 
     def checked_pack(self, name: str, value: Any) -> bytes:
         """The same, or an error that names the argument `name`."""
+        if type(value) not in TYPE_NAMES:
+            require_constant(value, name)
         try:
             return self.pack(value)
         except (TypeError, ValueError, OverflowError, packing.error) as error:
@@ -235,10 +237,11 @@ def typed_number(value: Any, name: str) -> tuple[str, Number]:
 
         return _dynamo.scalar_apart(value)
     if hasattr(value, "dtype") and hasattr(value, "item") and all(length == 1 for length in value.shape):
-        if getattr(value, "requires_grad", False):
-            raise TypeError(f"{name}: no gradient flows to a constant of an operator. Give it as x.item()")
         # NumPy takes microseconds to print a dtype, and its scalars' classes have the same names.
-        return (NUMBERS.get(type(value).__name__) or as_dtype(value.dtype, name)).name, value.item()
+        if type(value).__name__ in NUMBERS:
+            return type(value).__name__, value.item()
+        require_constant(value, name)
+        return as_dtype(value.dtype, name).name, value.item()
     base: Any
     for base, type_name in TYPE_NAMES.items():
         if isinstance(value, base):

@@ -99,7 +99,7 @@ def _finisher(
         size, address = counts.dtype.size, _core.Description(leader, arrays[counts.place]).address
         data = _core.download(device, stream, address, counts.length * size)
         kept = [int.from_bytes(data[start : start + size], sys.byteorder) for start in range(0, len(data), size)]
-        return assembled(result, arrays, keywords, kept, lambda total: _value_of(total, sizes))
+        return assembled(result, arrays, keywords, kept, value_of=lambda total: _value_of(total, sizes))
 
     return finish
 

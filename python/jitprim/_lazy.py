@@ -10,7 +10,7 @@ from typing import Any
 from ._arguments import Array, Lazy, Varying
 from ._binding import bind_map, conversion
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_integer, primitives_of
+from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_integer, limits_of, primitives_of
 from ._layouts import bounded
 from ._members import converted, require_flat
 from ._operators import OperatorLike
@@ -40,9 +40,7 @@ def counting(length: int | None = None, *, first: int = 0, step: int = 1, dtype:
 
 
 def _require_fit(name: str, number: int, dtype: Primitive) -> None:
-    bits = 8 * dtype.size
-    lowest = 0 if dtype.kind == "u" else -(2 ** (bits - 1))
-    highest = lowest + 2**bits - 1
+    lowest, highest = limits_of(dtype)
     # What stands for an int is within int64, and can be compared only with numbers that are too.
     if type(number) is not int:
         highest = min(highest, 2**63 - 1)

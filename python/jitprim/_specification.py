@@ -119,6 +119,7 @@ def assembled(
     arrays: Sequence[Any],
     keywords: Keywords,
     counts: Sequence[int] = (),
+    cut: Callable[[Any, int], Any] = lambda whole, length: whole[:length],
     value_of: Callable[[int], int] = lambda size: size,
 ) -> Any:
     """What the caller gets for a specification's `result`."""
@@ -128,11 +129,13 @@ def assembled(
         return keywords[result.keyword] if result.member is None else keywords[result.keyword][result.member]
     if type(result) is Cut:
         length = value_of(result.total) - sum(counts) if result.which is None else counts[result.which]
-        return _first(assembled(result.whole, arrays, keywords), length)
+        return _first(assembled(result.whole, arrays, keywords), length, cut)
     if type(result) is dict:
         return {name: assembled(part, arrays, keywords) for name, part in result.items()}
-    return result and tuple([assembled(part, arrays, keywords, counts, value_of) for part in result])
+    return result and tuple([assembled(part, arrays, keywords, counts, cut, value_of) for part in result])
 
 
-def _first(items: Any, length: int) -> Any:
-    return {name: _first(part, length) for name, part in items.items()} if isinstance(items, dict) else items[:length]
+def _first(items: Any, length: int, cut: Callable[[Any, int], Any]) -> Any:
+    if isinstance(items, dict):
+        return {name: _first(part, length, cut) for name, part in items.items()}
+    return cut(items, length)

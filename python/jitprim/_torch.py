@@ -113,7 +113,12 @@ def record(algorithm: Algorithm, positional: Positional, keywords: Keywords) -> 
     arrays = [*arguments.arrays, *buffers]
     if (counts := specification.counts) is None:
         return assembled(specification.result, arrays, keywords)
-    return assembled(specification.result, arrays, keywords, _waited_for(arrays[counts.place], counts.name))
+    return assembled(specification.result, arrays, keywords, _waited_for(arrays[counts.place], counts.name), _narrowed)
+
+
+def _narrowed(whole: Any, length: int) -> Any:
+    """A slice would have the size min(length, ...), from which Dynamo cannot recover a length that it does not know."""
+    return whole.narrow(0, 0, length)
 
 
 def _waited_for(counts: Any, name: str) -> list[int]:

@@ -81,9 +81,22 @@ def test_what_cannot_be_recorded_raises(xp):
         ("count_out is needed", lambda x: jitprim.select(x, "identity")),
         ("offsets has dtype float64", lambda x: jitprim.segmented_reduce(x, x)),
         ("init: ", lambda x: jitprim.reduce(x, init=x[0])),
+        ("op: .* JAX is tracing", lambda x: jitprim.transform(x, lambda a: a * x[0])),
         ("Differentiation rule for 'jitprim'", jax.grad(jitprim.reduce)),
     ]:
         with pytest.raises((TypeError, ValueError, NotImplementedError), match=message):
             jax.jit(function)(x)
     with pytest.raises(ValueError, match="out is a JAX array"):
         jitprim.scan(x, out=x)
+
+
+def test_a_captured_number_drops_no_derivative(xp):
+    x = xp.put([1.0, 2.0])
+    for function in (
+        lambda k: jitprim.transform_reduce(x, lambda a: a * k),
+        lambda k: jitprim.transform_reduce(x, jitprim.op("a * k", k=k)),
+        lambda k: jitprim.reduce(x, init=k),
+        lambda k: jitprim.reduce(jitprim.transform(x, "product", jitprim.constant(k))),
+    ):
+        with pytest.raises(TypeError, match="JAX is tracing this one"):
+            jax.grad(function)(2.0)

@@ -168,6 +168,16 @@ def test_a_count_that_is_waited_for(xp):
         make_fx(function)(x)
 
 
+def test_results_that_are_cut_to_a_count_leave_the_graph(xp):
+    def function(x):
+        firsts, seconds, others = jitprim.three_way_partition(x, lambda a: a < 2, lambda a: a < 4)
+        return jitprim.select(x, lambda a: a > 2), *jitprim.reduce_by_key(x // 2, x), firsts, seconds, others
+
+    traced = compiled(function)
+    for x in (xp.put([1, 2, 3]), xp.put([5, 4, 3, 2, 1])):
+        assert_equal(xp.get(traced(x)), xp.get(function(x)))
+
+
 def test_a_default_device_is_no_reason_to_trace(xp, monkeypatch):
     monkeypatch.setattr("jitprim._torch.record", None)
     x = xp.put([1, 2, 3])
@@ -223,6 +233,27 @@ def test_what_cannot_be_recorded_raises(xp):
         torch.func.grad(jitprim.reduce)(x)
     with pytest.raises(RuntimeError, match="atching rule"):
         torch.func.vmap(jitprim.reduce)(x.expand(2, 2))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, k: jitprim.reduce(x, init=k),
+        lambda x, k: jitprim.reduce({"x": x}, lambda a, b: (a.x + b.x,), init=(k,))["x"],
+        lambda x, k: jitprim.transform_reduce(x, lambda a: a * k),
+        lambda x, k: jitprim.transform_reduce(x, jitprim.op("a * k", k=k)),
+        lambda x, k: jitprim.reduce(jitprim.transform(x, "product", jitprim.constant(k))),
+        lambda x, k: jitprim.histogram(x, 1, (0, k)) * 3,
+    ],
+)
+def test_a_tensor_that_is_read_as_a_number_drops_no_derivative(xp, function):
+    x, k = xp.put([1.0, 2.0]), torch.nn.Parameter(xp.put(2.0))
+    with torch.no_grad():
+        assert xp.get(function(x, k)) in (5, 6)
+    with pytest.raises(TypeError, match="no gradient flows"):
+        function(x, k)
+    with pytest.raises((TypeError, ValueError), match="no gradient flows|Python number"):
+        torch.func.jvp(lambda k: function(x, k), (k.detach(),), (k.detach(),))
 
 
 def test_a_parameter_is_an_array_under_no_grad(xp):
