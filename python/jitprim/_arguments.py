@@ -152,7 +152,7 @@ class Slot(NamedTuple):
     """Stands for a `Varying`, or for an operator, whose numbers vary."""
 
     place: int
-    """Among the values of the call."""
+    """Its index among the values of the call."""
     operator: Split | None = None
 
 

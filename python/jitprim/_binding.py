@@ -51,9 +51,9 @@ class Fold(NamedTuple):
     accumulator: DType
     result: DType
     enter: Bound | None
-    """Leads from an item to the accumulator, where the C API cannot by itself."""
+    """Converts an item to the accumulator, where the C API cannot by itself."""
     leave: Bound | None
-    """Leads from the accumulator to the result, likewise."""
+    """Converts the accumulator to the result, likewise."""
     has_identity: bool
     identity: bytes | None
     """The total of no items, for a name that the C API has no built-in for."""
@@ -115,7 +115,7 @@ def _with_room_for(wanted: DType, ufunc: str, operands: tuple[DType, ...]) -> tu
 
 
 def _in_halves(sign: int, types: tuple[DType, ...]) -> Callable[..., Any]:
-    """a + b or a - b of 64-bit integers, as a float64. Their halves neither wrap nor lose digits before they meet."""
+    """a + b or a - b of 64-bit integers, as a float64. It works on 32-bit halves, which a float64 holds exactly."""
 
     def combine(*operands: Any) -> Any:
         highs = [x.astype(int64 if dtype.size < 8 else dtype) >> 32 for x, dtype in zip(operands, types, strict=True)]

@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 from . import _operators
 from ._arguments import Array, Lazy, Slot, Split, StandIns
 from ._binding import Bound, conversion
-from ._dtypes import DType, DTypeLike, Struct, as_dtype, int32, int64, is_integer, struct, uint8
-from ._layouts import Shape, bounded, may_repeat_items, merged_axes, viewed
+from ._dtypes import DType, DTypeLike, Struct, as_dtype, int32, int64, is_integer, uint8
+from ._layouts import Shape, bounded, may_repeat_items, merged_axes, viewed, zipped
 from ._operators import Code, Written
 from ._outline import DETERMINISM, RESULT, SWITCHES, Outline, input_fact
 from ._plan import Plan
@@ -125,8 +125,7 @@ class Call:
         shape = next((part.shape for part in parts.values() if part.shape is not None), None)
         for part in parts.values() if shape is not None else ():
             self.require_length(part, math.prod(shape or ()))
-        dtype = struct(**{field: part.dtype for field, part in parts.items()})
-        items = Iterator("zip", dtype, tuple(part.items for part in parts.values()))
+        items = zipped(**{field: part.items for field, part in parts.items()})
         return Operand(name, items, shape, {field: part.result for field, part in parts.items()})
 
     def _as_given(self, output: Any) -> Given | None:
@@ -221,7 +220,7 @@ class Call:
             raise TypeError(f"{name} must be an integer, not {given!r}") from None
 
     def number(self, name: str, given: Any) -> Any:
-        """The very value of a number. The specification then serves no call with another."""
+        """The actual value of a number, for code that branches on it. Another value gets another specification."""
         if type(given) is not Array:
             return operator.index(given) if is_size(given) else given
         if self._arguments.formulas is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from ._dtypes import struct
 from ._sizes import surely
 from ._specification import Iterator
 
@@ -15,6 +16,10 @@ Axis = tuple[int, int]
 
 def bounded(base: Iterator, length: int) -> Iterator:
     return Iterator("bounded", base.dtype, (base,), (length,))
+
+
+def zipped(**fields: Iterator) -> Iterator:
+    return Iterator("zip", struct(**{name: part.dtype for name, part in fields.items()}), tuple(fields.values()))
 
 
 def merged_axes(shape: Shape, strides: Sequence[int]) -> list[Axis]:

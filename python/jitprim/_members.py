@@ -10,8 +10,8 @@ from ._arguments import Array
 from ._binding import Bound, Fold, bind_fold, bind_order, bind_test, conversion, from_python
 from ._call import Call, Operand
 from ._core import EMPTY_SEGMENT_MARK
-from ._dtypes import DType, Primitive, bool_, int64, struct
-from ._layouts import bounded
+from ._dtypes import DType, Primitive, bool_, int64
+from ._layouts import bounded, zipped
 from ._outline import RESULT
 from ._sizes import is_size, surely
 from ._specification import Function, Iterator, Members, Value
@@ -101,7 +101,7 @@ def report_empty_segments(call: Call, members: Members, count: int) -> None:
     assert type(begins) is Iterator
     if type(ends) is not Iterator:
         ends = Iterator("gather", begins.dtype, (begins, Iterator("counting", int64, numbers=(1, 1))))
-    pairs = Iterator("zip", struct(begin=begins.dtype, end=ends.dtype), (begins, ends))
+    pairs = zipped(begin=begins, end=ends)
     place = from_python(lambda pair: (pair.end <= pair.begin) * EMPTY_SEGMENT_MARK, (pairs.dtype,), int64, "segments")
     table = bounded(Iterator("counting", int64, numbers=(0, 0)), EMPTY_SEGMENT_MARK)
     call.copy(Iterator("gather", int64, (table, mapped(call, pairs, place))), Iterator("discard", int64), count)
@@ -121,7 +121,7 @@ class Folding:
         }
 
     def start_from_identity(self) -> bool:
-        """Gives whether no items have a total: an init, or the identity of a named operator."""
+        """Uses the operator's identity if there is no init. Gives whether an empty input then has a result."""
         if self.members["init"] is None and self.fold.identity is not None:
             self.members["init"] = Value(self.fold.accumulator, None, self.fold.identity)
         return self.members["init"] is not None or self.fold.has_identity

@@ -17,7 +17,7 @@ class Written(NamedTuple):
     """The code of an operator from `op`, `source` or `ltoir`."""
 
     name: str | None
-    """That of the function. An expression has none."""
+    """The function's name. An expression has none."""
     code: str | bytes
     options: tuple[str, ...]
     constants: tuple[tuple[str, str], ...]

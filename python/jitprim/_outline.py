@@ -24,7 +24,7 @@ class Outline:
     facts: set[str] = field(default_factory=set)
     """The algorithm, its switches, the kinds and types of its inputs, and its operators."""
     dtypes: dict[str, DType] = field(default_factory=dict)
-    """Those that the call could choose: of its `RESULT`, and of each map."""
+    """The result types that a call with this plan defaults to: its own, under `RESULT`, and that of each map."""
     functions: dict[str, tuple[str | bytes, tuple[str, ...]]] = field(default_factory=dict)
     """The code and the options of each operator from `source` or `ltoir`, by its name."""
     traces: set[str] = field(default_factory=set)

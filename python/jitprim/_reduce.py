@@ -8,7 +8,8 @@ from typing import Any
 from ._algorithm import algorithm
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, int64, is_float, is_short_float, struct
+from ._dtypes import DTypeLike, int64, is_float, is_short_float
+from ._layouts import zipped
 from ._lazy import apply
 from ._members import Folding, add_segments, as_flags, mapped, report_empty_segments
 from ._operators import OperatorLike
@@ -106,8 +107,8 @@ def segmented_reduce(
     return result.result
 
 
-def _index_unless_nan(found: Any) -> Any:
-    return found.index.astype(int64) | -(found.best != found.best).astype(int64)
+def _with_no_index_for_nan(found: Any) -> Any:
+    return found.best, found.index.astype(int64) | -(found.best != found.best).astype(int64)
 
 
 def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_out: Any) -> Any:
@@ -129,12 +130,10 @@ def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_ou
     count = math.prod(shape)
     best, index = call.temporary(source.dtype, count).items, call.temporary(result.dtype, count).items
     call.launch(kernel, members | {"index_out": index, "out": best})
-    found = Iterator("zip", struct(best=best.dtype, index=index.dtype), (best, index))
-    call.copy(
-        mapped(call, found, from_python(_index_unless_nan, (found.dtype,), index.dtype, "out")), result.items, count
-    )
-    if items is not None:
-        call.copy(best, items.items, count)
+    found = zipped(best=best, index=index)
+    settled = mapped(call, found, from_python(_with_no_index_for_nan, (found.dtype,), found.dtype, "out"))
+    best_out = Iterator("discard", source.dtype) if items is None else items.items
+    call.copy(settled, zipped(best=best_out, index=result.items), count)
     return result.result
 
 

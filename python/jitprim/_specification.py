@@ -20,7 +20,7 @@ class Value(NamedTuple):
 
     dtype: DType
     place: int | None
-    """That of what `source` packs, among the values of the call. If None, `source` is the bytes."""
+    """The index, among the call's values, of the one that `source` packs. If None, `source` is the bytes."""
     source: Callable[[Any], bytes] | bytes
 
 
@@ -39,7 +39,7 @@ class Iterator(NamedTuple):
     value: Value | None = None
     function: Function | None = None
     place: int | None = None
-    """That of an array. The call's own come first, and then its buffers."""
+    """For an array, its index among the call's arrays. The arguments come first, and then the buffers."""
     name: str = ""
     """What messages call an array."""
 
@@ -49,7 +49,7 @@ class Iterator(NamedTuple):
 
 
 Members = dict[str, Iterator | Function | Value | DType | int | None]
-"""Those of an algorithm's struct in the C API. None stands for zeros."""
+"""The members of an algorithm's struct in the C API, by name. None leaves one zeroed."""
 
 
 class Launch(NamedTuple):
@@ -108,7 +108,7 @@ class Specification(NamedTuple):
     counts: Counts | None
     options: tuple[str, ...]
     identities: tuple[object, ...]
-    """Those of the operators that include files."""
+    """The operator objects whose source includes files. A new object compiles again, since a file may have changed."""
     outline: Outline
     is_reusable: bool
     """False if an array was read as a number."""

@@ -34,7 +34,8 @@ def _paired(call: Call, first: Operand, second: Operand) -> Shape:
         return first.shape
     if shape is None:
         raise ValueError(f"other has the shape {second.shape}, and values has {first.shape}")
-    # Otherwise the meaning of the call would change whenever the two happen to have as many items.
+    # A flat operand pairs item by item with a column as long as itself. It must not broadcast against any other
+    # column, or the meaning of the call would depend on the lengths.
     if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
         raise ValueError(
             f"other has the shape {second.shape}, and values has {first.shape}: give the flat one two axes"
@@ -44,7 +45,10 @@ def _paired(call: Call, first: Operand, second: Operand) -> Shape:
 
 
 def _meet_floats(call: Call, operands: list[Operand], code: Code, wanted: DType | None) -> None:
-    """Gives a Python number the type of the floats beside it, or of a wider result. A whole function has its own."""
+    """Converts a Python number to the type of the float operand, or to the result's if that is wider.
+
+    Not for `source` and `ltoir`, whose operand types are written into their code.
+    """
     for number, floats in itertools.permutations(operands, 2):
         if number.is_weak and floats.dtype.kind in "fc" and not (isinstance(code, Written) and code.name):
             types: list[DType | str] = [floats.dtype, "complex" if number.dtype.kind == "c" else "float"]
