@@ -17,7 +17,7 @@ from ._expressions import refusing_floats, spell_expression
 from ._lowering import Lowering
 from ._names import FOLDS, is_fold, look_up
 from ._operators import Code, Written
-from ._orders import complex_before, with_nans_on_top
+from ._orders import NAMED_ORDERS, with_nans_on_top
 from ._promotion import in_32_bits, loses_kind, promote, widened
 from ._tracing import Traced, apply_ufunc, record
 from ._ufuncs import COMPARISONS, UFUNCS, result_type, working_type
@@ -191,13 +191,12 @@ def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Boun
     return bind_map(code, operands, bool_, name)
 
 
-def bind_order(code: Code, keys: DType, name: str = "op") -> Bound:
-    """The order of a sort or a search."""
-    if isinstance(code, str) and look_up(code, 2, name).ufunc not in ("less", "greater"):
-        raise ValueError(f"{name}: {code!r} is no strict order. 'less' and 'greater' are")
-    if code in ("less", "greater") and keys.kind == "c":
-        order = complex_before if code == "less" else lambda a, b: complex_before(b, a)
-        return from_python(order, (keys, keys), bool_, name)
+def bind_order(code: Code, keys: DType, is_strict: bool, name: str = "op") -> Bound:
+    """The order of a sort or a search. A sort `is_strict`: it takes "less_equal" for "less", and so stays stable."""
+    if isinstance(code, str) and look_up(code, 2, name).ufunc not in NAMED_ORDERS:
+        raise ValueError(f"{name}: {code!r} is no order. {', '.join(NAMED_ORDERS)} are")
+    if isinstance(code, str) and keys.kind == "c":
+        return from_python(NAMED_ORDERS[code.removesuffix("_equal") if is_strict else code], (keys, keys), bool_, name)
     return bind_test(with_nans_on_top(code) if isinstance(code, Traced) else code, (keys, keys), name)
 
 

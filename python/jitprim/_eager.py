@@ -22,8 +22,8 @@ def check() -> None:
     """Waits for the GPUs that jitprim has run on, and raises IndexError if an offset or an index was out of range.
 
     Offsets and indices are on the device, so only a kernel can see such a mistake. It then touches nothing outside the
-    arrays. Without this function, the error comes from the next call that starts after that kernel has run. An empty
-    segment that has no result is reported in the same way.
+    arrays. Without this function, the error comes from the next call that starts after that kernel has run. A
+    histogram's edges that fall, and an empty segment that has no result, are reported in the same way.
     """
     for device in sorted(used_devices):
         _core.wait(device, None)

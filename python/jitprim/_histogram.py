@@ -82,7 +82,7 @@ def histogram(
     """Counts the values, or adds their `weights`, in `bins` even bins over `range`, or between the edges `bins`.
 
     The bins are NumPy's: each holds its lower edge, and the last one its upper edge too. Values in no bin, and NaNs,
-    are left out.
+    are left out. Edges that fall raise, if need be later: see `check`.
 
     The counters have `dtype`, of 32 or 64 bits: by default that of `out`, else that of the plan, else a float for float
     weights, else an integer. Floats add in float64 and are rounded once. Their last bits vary from run to run, so they

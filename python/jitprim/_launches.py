@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import re
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
@@ -15,6 +16,10 @@ from ._plan import Plan
 from ._sizes import Formulas
 from ._specification import Function, Iterator, Launch, Specification, Value
 
+_FORM_OF_STATE = (
+    "The state is a struct of the keywords, in which Python's numbers are bool, long long and double. "
+    "For a float, give np.float32(x)."
+)
 _MOST_KERNELS = 1024
 _kernels: dict[Hashable, _core.Plan] = {}
 
@@ -89,6 +94,8 @@ class NativeLaunches:
         except _core.Error as error:
             if FLOAT_INTO_INTEGER in str(error):
                 raise TypeError(f"op: {FLOAT_INTO_INTEGER}") from error
+            if re.search(r"must have the form: .*\* state,", str(error)):
+                error.args = (f"{str(error).rstrip()}\n{_FORM_OF_STATE}",)
             raise
 
     def _launch(self, launch: Launch) -> _core.Launch:

@@ -36,8 +36,8 @@ def predicate(call: Call, name: str, given: Any, dtype: DType, operands: int) ->
     return call.function(name, given, bind_test(call.code(name, given, operands), (dtype,) * operands, name))
 
 
-def order(call: Call, given: Any, dtype: DType) -> Function:
-    return call.function("op", given, bind_order(call.code("op", given, 2), dtype))
+def order(call: Call, given: Any, dtype: DType, *, is_strict: bool) -> Function:
+    return call.function("op", given, bind_order(call.code("op", given, 2), dtype, is_strict))
 
 
 def as_flags(call: Call, flags: Operand) -> Iterator:

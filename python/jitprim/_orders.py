@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ._tracing import Step, Traced
 
-_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
-
-def complex_before(a: Any, b: Any) -> Any:
+def _complex_before(a: Any, b: Any) -> Any:
     """NumPy's order of complex numbers: by their parts, with those that have a NaN last."""
     ranks = [2 * (x.real != x.real) + (x.imag != x.imag) for x in (a, b)]
     by_parts = (a.real < b.real) | (~(a.real > b.real) & (a.imag < b.imag))
     return (ranks[0] < ranks[1]) | ((ranks[0] == ranks[1]) & by_parts)
+
+
+NAMED_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
+    "less": _complex_before,
+    "less_equal": lambda a, b: ~_complex_before(b, a),
+    "greater": lambda a, b: _complex_before(b, a),
+    "greater_equal": lambda a, b: ~_complex_before(a, b),
+}
+"""Each name that is an order, and what it means for complex numbers. The C API has it for the other numbers."""
 
 
 def _minds_nans(step: Step, sources: list[frozenset[str]]) -> bool:
@@ -37,6 +45,6 @@ def with_nans_on_top(order: Traced) -> Traced:
             return order
         sides = [sources[argument] for argument in arguments]
         sources.append(frozenset([detail]) if operation == "operand" else frozenset().union(*sides))
-        is_between_operands = operation in _ORDERINGS and all(sides) and not sides[0] & sides[1]
+        is_between_operands = operation in NAMED_ORDERS and all(sides) and not sides[0] & sides[1]
         steps.append((f"sorts_{operation}", arguments, detail) if is_between_operands else step)
     return order._replace(steps=tuple(steps))

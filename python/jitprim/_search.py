@@ -40,7 +40,7 @@ def binary_search(
         "count": call.count(haystack),
         "values": converted(call, needles, common),
         "value_count": call.count(needles),
-        "op": order(call, op, common),
+        "op": order(call, op, common, is_strict=False),
         "upper": bool(call.number("upper", upper)),
         "out": result.items,
     }

@@ -77,12 +77,12 @@ def merge_sort(
 ) -> ArrayT | Any:
     """A stable sort of any items. Gives the keys; or with `values`, the keys and the values.
 
-    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. "less", "greater" and Python
+    `op` says whether `a` goes strictly before `b`, and must be a strict weak order. The named orders and Python
     functions have NaNs above infinity. C++'s own `<` is no such order among NaNs. An output may be its input itself.
     """
     source = call.take("keys", keys)
     members, results = _pairs(call, source, values, keys_out, values_out, descending)
-    call.launch("merge_sort", members | {"op": order(call, op, source.dtype)})
+    call.launch("merge_sort", members | {"op": order(call, op, source.dtype, is_strict=True)})
     return results
 
 

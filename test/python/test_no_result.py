@@ -80,19 +80,31 @@ def test_a_name_that_is_not_associative_folds_nothing(plain, op):
             function(*arguments, op)
 
 
-@pytest.mark.parametrize("op", ["less_equal", "greater_equal", "sum", np.not_equal])
+@pytest.mark.parametrize("op", ["sum", "equal", np.not_equal])
 def test_a_name_that_is_no_order_sorts_nothing(plain, op):
     x = plain.put([1.0, NAN, 0.0])
     for function, arguments in [(jitprim.merge_sort, [x]), (jitprim.binary_search, [x, x])]:
-        with pytest.raises(ValueError, match="op: .* is no strict order"):
+        with pytest.raises(ValueError, match="op: .* is no order"):
             function(*arguments, op=op)
 
 
-def test_edges_that_are_known_to_fall(plain):
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_an_order_that_is_not_strict_loses_no_item(plain, dtype):
+    items = dtype([1, -NAN, 2, NAN, 0, 1])
+    assert_array_equal(plain.get(jitprim.merge_sort(plain.put(items), op="less_equal")), np.sort(items))
+    assert_array_equal(plain.get(jitprim.merge_sort(plain.put(items), op="greater_equal")), np.sort(items)[::-1])
+    _, places = jitprim.merge_sort(plain.put(items), jitprim.counting(), op="less_equal")
+    assert_array_equal(plain.get(places), np.argsort(items, kind="stable"))
+
+
+def test_edges_that_fall(plain):
     x = plain.put([1.0, 2.0, 3.0])
     assert_array_equal(plain.get(jitprim.histogram(x, jitprim.counting(3, first=1, step=1))), [1, 2])
     with pytest.raises(ValueError, match="bins has edges that fall"):
         jitprim.histogram(x, jitprim.counting(3, first=3, step=-1))
+    with pytest.raises(IndexError, match="edge"):
+        jitprim.histogram(x, x[::-1])
+        jitprim.check()
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint32", "int64", "uint64"])

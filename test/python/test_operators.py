@@ -97,3 +97,11 @@ def test_names_stay_names():
             make("x; }")
     with pytest.raises(ValueError, match="not a C\\+\\+ identifier"):
         jitprim.op("a", **{"x = 1; int y": 1})
+
+
+def test_a_float_state_is_not_given_as_a_python_number(plain):
+    text = 'extern "C" __device__ void scale(float* k, float* a, float* result) { *result = *a * *k; }'
+    x = plain.put(np.float32([3]))
+    with pytest.raises(jitprim.Error, match=r"give np.float32\(x\)"):
+        jitprim.transform(x, jitprim.source("scale", text, k=2.0))
+    assert plain.get(jitprim.transform(x, jitprim.source("scale", text, k=np.float32(2)))) == 6
