@@ -168,6 +168,8 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
     for (std::size_t row = 0; row < members.size(); ++row) {
         const std::string_view label = members[row].role;
         const auto& [iterator, op, type, is_on, placement] = plan.member(row);
+        if (iterator == nullptr && op == nullptr && type == nullptr)
+            continue;
         Packer packer(plan.request().conventions, placement == nullptr ? nullptr : arguments + placement->offset);
         if (iterator != nullptr) {
             const Items& items = *call.at<Items>(row);
@@ -177,9 +179,9 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
             packer.add_iterator(label, *iterator, items, reaches[row].least != 0);
         } else if (op != nullptr) {
             packer.add_operator(label, *op, *call.at<cccl_op_t>(row));
-        } else if (type != nullptr && members[row].info.kind == JITPRIM_MEMBER_VALUE) {
+        } else if (members[row].info.kind == JITPRIM_MEMBER_VALUE) {
             packer.add_value(label, *type, *call.at<cccl_value_t>(row));
-        } else if (type != nullptr) {
+        } else {
             require_type(label, *type, read_type(*call.at<cccl_type_info>(row)));
         }
         if (placement != nullptr && packer.end() != arguments + placement->offset + placement->bytes)

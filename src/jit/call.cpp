@@ -47,7 +47,7 @@ Call::Call(const Algorithm& algorithm, const void* args) : algorithm_(algorithm)
     }
 }
 
-const void* Call::read(const Member& member, const std::byte* bytes) {
+inline const void* Call::read(const Member& member, const std::byte* bytes) {
     if (member.reserved_words != 0) {
         require_unreserved({bytes, member.reserved_words * sizeof(void*)}, member.info.name);
         return nullptr;
@@ -69,14 +69,6 @@ const void* Call::read(const Member& member, const std::byte* bytes) {
     default:
         return bytes;
     }
-}
-
-const void* Call::find(u64 id) const {
-    for (std::size_t row = 0; row < algorithm_.members.size(); ++row) {
-        if (algorithm_.members[row].id == id)
-            return given_[row];
-    }
-    return nullptr;
 }
 
 } // namespace jitprim

@@ -42,7 +42,11 @@ public:
     }
 
 private:
-    [[nodiscard]] const void* find(u64 id) const;
+    [[nodiscard]] const void* find(u64 id) const {
+        const auto found = std::ranges::find(algorithm_.members, id, &Member::id);
+        return found == algorithm_.members.end() ? nullptr : *(given_.begin() + (found - algorithm_.members.begin()));
+    }
+
     const void* read(const Member& member, const std::byte* bytes);
 
     const Algorithm& algorithm_;

@@ -63,7 +63,7 @@ std::string path_of_part(std::string_view path, IteratorKind kind, u64 index) {
 }
 
 const Items& ItemsReader::read(std::string_view role, const cccl_iterator_t& iterator) {
-    return *std::pmr::polymorphic_allocator<>(&memory_).new_object<Items>(decode({role}, iterator));
+    return *new (memory_.allocate(sizeof(Items), alignof(Items))) Items(decode({role}, iterator));
 }
 
 Items ItemsReader::decode(const Place& place, const cccl_iterator_t& iterator) {

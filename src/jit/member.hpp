@@ -20,8 +20,8 @@ constexpr u64 unbounded = ~u64{0};
 
 // How many of an iterator's first items a run touches.
 struct Reach {
-    u64 least = 0;
-    u64 most = 0; // `unbounded` if only the device knows
+    u64 least;
+    u64 most; // `unbounded` if only the device knows
 };
 
 constexpr Reach exactly(u64 count) {

@@ -70,9 +70,8 @@ bool interleave(const Footprint& one, const Footprint& other) {
     return found || take_turns(common_period);
 }
 
+// For two footprints whose ranges of addresses meet.
 bool overlap(const Footprint& one, const Footprint& other) {
-    if (one.high <= other.low || other.high <= one.low)
-        return false;
     // An array that gets nothing needs no room, so it may begin exactly where another does.
     for (const auto& [unsure, rest] : {std::pair{&one, &other}, {&other, &one}}) {
         if (!unsure->walk.is_certain && (unsure->start <= rest->low || !rest->walk.is_certain))
@@ -109,15 +108,15 @@ public:
             if (items == nullptr || reaches[row].most == 0 || members_[row].in_place == InPlace::any_overlap)
                 continue;
             const u64 count = items->is_bounded() ? smaller(items->length, reaches[row].most) : reaches[row].least;
-            if (count != 0 || !items->is_bounded())
-                add(row, *items,
-                    {0,
-                     larger<u64>(count, 1),
-                     1,
-                     {},
-                     true,
-                     count != 0,
-                     members_[row].info.kind == JITPRIM_MEMBER_OUTPUT});
+            if (count == 0 && items->is_bounded())
+                continue;
+            const bool is_written = members_[row].info.kind == JITPRIM_MEMBER_OUTPUT;
+            const Walk walk{0, larger<u64>(count, 1), 1, {}, true, count != 0, is_written};
+            // Most members are arrays, and add() is too large to be inlined.
+            if (items->kind == IteratorKind::pointer)
+                add_array(row, *items, walk);
+            else
+                add(row, *items, walk);
         }
     }
 
@@ -126,7 +125,8 @@ public:
         for (const Footprint& output : all) {
             for (const Footprint& other : all) {
                 // Each pair of outputs is looked at once.
-                if (output.walk.is_written && (!other.walk.is_written || &other > &output))
+                const bool is_pair = output.walk.is_written && (!other.walk.is_written || &other > &output);
+                if (is_pair && output.low < other.high && other.low < output.high)
                     require_apart(output, other);
             }
         }

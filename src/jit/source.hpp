@@ -5,9 +5,9 @@
 #include "jit/request.hpp"
 #include "jit/signature.hpp"
 
-#include <any>
 #include <array>
 #include <bit>
+#include <memory>
 #include <span>
 
 // A group of constants that the host chooses for a plan. The host reads them as this struct. The kernels see those of
@@ -29,16 +29,17 @@ struct Recipe {
     std::vector<std::string> kernel_names;
     std::vector<Signature> signatures;
     Parameter arguments{"Arguments", 0}; // the one parameter of every kernel
-    std::vector<std::any> policies;
+    // Each group with the address of its type's field_names, which is quicker to compare than a type_info.
+    std::vector<std::pair<const void*, std::shared_ptr<const void>>> policies;
     Settings constants; // the fields of the policies, by name
 
     [[nodiscard]] const Placement* find_placement(u64 id) const;
 
     template <class Policy>
     [[nodiscard]] const Policy& policy() const {
-        for (const std::any& group : policies) {
-            if (const auto* const found = std::any_cast<Policy>(&group))
-                return *found;
+        for (const auto& [type, group] : policies) {
+            if (type == &Policy::field_names)
+                return *static_cast<const Policy*>(group.get());
         }
         throw_missing_role(Policy::field_names);
     }
@@ -73,7 +74,7 @@ public:
     template <class Policy>
     Policy add_policy(const Policy& group) {
         add_constants(Policy::field_names, std::bit_cast<std::array<u32, sizeof(Policy) / sizeof(u32)>>(group));
-        recipe_.policies.emplace_back(group);
+        recipe_.policies.emplace_back(&Policy::field_names, std::make_shared<Policy>(group));
         return group;
     }
 

@@ -70,9 +70,8 @@ const Driver& driver() {
     return api;
 }
 
-void check(CUresult result, std::string_view action) {
-    if (result != CUDA_SUCCESS)
-        throw_driver_error(driver(), result, action);
+void throw_failure(CUresult result, std::string_view action) {
+    throw_driver_error(driver(), result, action);
 }
 
 } // namespace jitprim

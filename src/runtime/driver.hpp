@@ -53,7 +53,12 @@ struct Driver {
 // The initialised driver. Throws if there is none, or no GPU.
 const Driver& driver();
 
-// Throws "`action`: the driver's reason" unless `result` is success.
-void check(CUresult result, std::string_view action);
+// Throws "`action`: the driver's reason".
+[[noreturn]] void throw_failure(CUresult result, std::string_view action);
+
+inline void check(CUresult result, std::string_view action) {
+    if (result != CUDA_SUCCESS)
+        throw_failure(result, action);
+}
 
 } // namespace jitprim
