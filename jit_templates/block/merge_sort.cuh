@@ -2,10 +2,11 @@
 // over the banks.
 //
 // Values stay where they are. If `origins` is not null, it follows the keys and says which slot each one came from. A
-// comparison that is no order gives no useful result, but never a slot out of range.
+// comparison that is no order may lose keys, which `check` finds out, but never gives a slot out of range.
 #ifndef JITPRIM_BLOCK_MERGE_SORT_CUH
 #define JITPRIM_BLOCK_MERGE_SORT_CUH
 
+#include "../block/order_check.cuh"
 #include "../core/orders.cuh"
 
 namespace jitprim {
@@ -60,12 +61,12 @@ struct MergeTile {
 
     // Sorts the `length` slots from `first`, where a thread's slots begin. The threads of a warp may be in different
     // segments if all are within that warp. The caller synchronises before and after.
-    template <class Less>
-    JITPRIM_DEVICE void sort(u32 first, u32 length, Less& less) const {
+    template <class Less, class Check>
+    JITPRIM_DEVICE void sort(u32 first, u32 length, Less& less, Check& check) const {
         const u32 end = first + length;
         const u32 count = smaller(end - smaller(own, end), items_per_lane);
         if (count != 0)
-            sort_own(count, less);
+            sort_own(count, less, check);
         const u32 thread = (own - first) / items_per_lane;
 #pragma unroll 1
         for (u32 threads = 1; ballot(threads * items_per_lane < length) != 0; threads *= 2) {
@@ -73,23 +74,28 @@ struct MergeTile {
             const bool spans_warps = threads >= warp_lanes;
             sync(spans_warps);
             merge<true>(begin, smaller(begin + threads * items_per_lane, end),
-                        smaller(begin + 2 * threads * items_per_lane, end), spans_warps, less);
+                        smaller(begin + 2 * threads * items_per_lane, end), spans_warps, less, check);
         }
     }
 
     // Merges the runs that meet at `middle`. Without `has_origins`, each key's origin is the slot that it is in.
-    template <bool has_origins, class Less>
-    JITPRIM_DEVICE void merge(u32 begin, u32 middle, u32 end, bool spans_warps, Less& less) const {
+    template <bool has_origins, class Less, class Check>
+    JITPRIM_DEVICE void merge(u32 begin, u32 middle, u32 end, bool spans_warps, Less& less, Check& check) const {
         const bool has_slots = own < end;
         Key merged[items_per_lane];
         u32 left = 0;
+        u32 left_byte = 0;
         u32 from_right = 0;
         if (has_slots) {
             left =
                 begin + MergeSplit<Key, u32, Key>(keys + begin, middle - begin, end - middle, own - begin).find(less);
-            from_right = merge_own(left, middle, end, merged, less);
+            left_byte = left * sizeof(Key);
+            check.begin_part_at(left_byte);
+            from_right = merge_own(left_byte, middle, end, merged, less);
         }
         sync(spans_warps);
+        if (own + items_per_lane < end)
+            check.expect_next_part_at(left_byte);
         if (has_slots) {
 #pragma unroll
             for (u32 item = 0; item < items_per_lane; ++item)
@@ -124,10 +130,10 @@ private:
             sync_warp();
     }
 
-    // Returns a bit for each key that came from the right run. This loop bounds the speed of the sort, so it counts in
-    // bytes, and derives its place in the right run from that in the left one.
+    // Returns a bit for each key that came from the right run, and moves `left` past those from the left one. This loop
+    // bounds the speed of the sort, so it counts in bytes, and derives its place in the right run from `left`.
     template <class Less>
-    JITPRIM_DEVICE u32 merge_own(u32 left_slot, u32 middle_slot, u32 end_slot, Key (&merged)[items_per_lane],
+    JITPRIM_DEVICE u32 merge_own(u32& left, u32 middle_slot, u32 end_slot, Key (&merged)[items_per_lane],
                                  Less& less) const {
         constexpr u32 size = sizeof(Key);
         const u32 middle = middle_slot * size;
@@ -137,7 +143,6 @@ private:
         const auto key_at = [&](u32 byte) {
             return *reinterpret_cast<const Key*>(reinterpret_cast<const u8*>(keys) + smaller(byte, end - size));
         };
-        u32 left = left_slot * size;
         u32 right = sum - left;
         Key left_key = key_at(left);
         Key right_key = key_at(right);
@@ -157,8 +162,8 @@ private:
         return from_right;
     }
 
-    template <class Less>
-    JITPRIM_DEVICE void sort_own(u32 count, Less& less) const {
+    template <class Less, class Check>
+    JITPRIM_DEVICE void sort_own(u32 count, Less& less, Check& check) const {
         if constexpr (has_only_identical_ties<Less>) {
             if (origins == nullptr)
                 return sort_own_by_network(count, less);
@@ -177,6 +182,7 @@ private:
                 ranks[earlier] += overtakes;
             }
         }
+        check.expect_distinct(ranks);
 #pragma unroll
         for (u32 item = 0; item < items_per_lane; ++item)
             keys[own + ranks[item]] = held[item];

@@ -1,11 +1,14 @@
 // Merge sort of one segment or of a list of them. Blocks sort the first runs, and each pass then doubles the runs: one
 // kernel finds where the tiles split them, and another merges the tiles.
+//
+// Under a comparison that turns out to be no order, a tile or a pass moves its keys as they are, so that none is lost.
 #ifndef JITPRIM_KERNELS_MERGE_SORT_CUH
 #define JITPRIM_KERNELS_MERGE_SORT_CUH
 
 #include "../core/kernel.cuh"
 #include "../core/source.cuh"
 #include "../kernels/sort_transfer.cuh"
+#include "../warp/shuffle.cuh"
 
 namespace jitprim {
 
@@ -17,6 +20,7 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
     static constexpr u32 tile_items = threads * Policy::items_per_lane;
     static constexpr u32 first_run = Policy::first_run_warps * warp_lanes * Policy::items_per_lane;
     using Transfer = SortTransfer<Arguments, Policy, threads>;
+    using Check = Choose<Policy::checks_order != 0, OrderCheck<threads>, NoOrderCheck>;
 
     static JITPRIM_DEVICE u32 passes_of(const SortTile& tile, const MergeSortLaunch& launch) {
         return Policy::is_segmented ? merge_passes(tile.segment_length, first_run, launch.first_side) : launch.passes;
@@ -67,9 +71,13 @@ struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>
             const u32 count = Base::count_of(tile);
             const ConsecutiveSlots slots(first, count);
             transfer.load(slots, [&](u32 step) { return arguments.keys.at(slots.index(step)); });
+            if (Policy::checks_order && first + thread_index() == 0)
+                *launch.unmerged_pass = 0;
+            typename Base::Check check;
             sync_block();
-            transfer.tile.sort(0, count, less);
-            sync_block();
+            transfer.tile.sort(0, count, less, check);
+            if (check.sync_and_find_loss())
+                transfer.reload_unsorted(count, [&](u32 slot) { return arguments.keys.at(first + slot); });
             transfer.store(launch.sides[Base::passes_of(tile, launch) % 2], slots,
                            [&](u32 slot) { return arguments.values.at(first + slot); });
             Base::finish_tile();
@@ -102,8 +110,10 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
         // The searches are all latency, so they are spread over as many multiprocessors as there are blocks.
-        const u64 thread =
-            (u64{thread_index() / warp_lanes} * block_count() + block_index()) * warp_lanes + lane_index();
+        constexpr u32 per_warp = splits_per_warp(Policy::checks_order);
+        const u64 thread = (u64{thread_index() / warp_lanes} * block_count() + block_index()) * per_warp + lane_index();
+        u64 found = 0;
+        bool continues_pair = false;
         Base::for_each_tile(launch, thread, u64{block_count()} * Base::threads, [&](u64 number, const SortTile& tile) {
             const u32 passes = Base::passes_of(tile, launch);
             if (launch.pass >= passes)
@@ -117,8 +127,17 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
             const u64 spread = u64{1} << (32 - count_leading_zeros(Base::first_run) + launch.pass) / 2;
             split.try_guess(pair.taken / 2 - spread, less);
             split.try_guess(pair.taken / 2 + spread, less);
-            launch.splits[number] = split.find(less);
+            found = split.find(less);
+            continues_pair = pair.taken != 0;
+            if (lane_index() < per_warp)
+                launch.splits[number] = found;
         });
+        if constexpr (Policy::checks_order != 0) {
+            // The tile before this one would take so many keys from the left run.
+            const u64 from_left = found - shuffle_up(found, 1);
+            if (continues_pair && from_left > Base::tile_items)
+                *launch.unmerged_pass = launch.pass + 1;
+        }
     }
 };
 
@@ -193,7 +212,9 @@ private:
     template <class Less>
     static JITPRIM_DEVICE void merge_tile(const MergeSortLaunch& launch, u64 number, const SortTile& tile, u32 side,
                                           Less& less) {
-        const Sources sources = sources_of(launch, number, tile);
+        Sources sources = sources_of(launch, number, tile);
+        if (Policy::checks_order && *launch.unmerged_pass == launch.pass + 1)
+            sources = {0, tile.segment_begin + tile.offset, 0, sources.count};
         const auto* const keys = static_cast<const typename Base::Key*>(launch.sides[side].keys);
         const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
         if constexpr (!Policy::is_segmented)
@@ -201,9 +222,11 @@ private:
 
         const typename Base::Transfer transfer(launch);
         load_keys(transfer, sources, keys);
+        typename Base::Check check;
         sync_block();
-        transfer.tile.template merge<false>(0, sources.left_count, sources.count, true, less);
-        sync_block();
+        transfer.tile.template merge<false>(0, sources.left_count, sources.count, true, less, check);
+        if (check.sync_and_find_loss())
+            transfer.reload_unsorted(sources.count, [&](u32 slot) { return keys[sources.index(slot)]; });
         transfer.store(launch.sides[1 - side], ConsecutiveSlots(tile.segment_begin + tile.offset, sources.count),
                        [&](u32 slot) { return values[sources.index(slot)]; });
         Base::finish_tile();

@@ -25,8 +25,10 @@ constexpr u32 either_side = 2;
 struct MergeSortLaunch {
     SortSide sides[2]; // Keys and values go back and forth between these, and end on side 0.
     u64 items;
-    u64* splits;    // one a tile
-    u32 first_side; // where the sorted runs must go before the first pass
+    u64* splits;        // one a tile
+    u32* unmerged_pass; // Under Policy::checks_order: 0, or one more than the latest pass whose splits do not fit
+                        // together.
+    u32 first_side;     // where the sorted runs must go before the first pass
     u32 pass;
     u32 passes;      // of the longest segment that there may be
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
@@ -52,6 +54,11 @@ JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side) {
     for (u64 run = first_run; run < length; run *= 2)
         ++passes;
     return first_side == either_side ? passes : passes + (passes + first_side) % 2;
+}
+
+// To compare each split with the next, a warp's last lane repeats the search of the next warp's first.
+JITPRIM_PORTABLE u32 splits_per_warp(bool checks_order) {
+    return checks_order ? warp_lanes - 1 : warp_lanes;
 }
 
 // The shared memory of a MergeTile is this much for the keys, and then a u16 a slot if there are values.

@@ -108,7 +108,8 @@ private:
         const OwnedSlots slots{owners};
         transfer.load(slots, [&](u32 step) { return arguments.keys.at(slots.index(step)); });
         sync_warp();
-        transfer.tile.sort(first, length, less);
+        NoOrderCheck check;
+        transfer.tile.sort(first, length, less, check);
         sync_warp();
         transfer.store(arguments.launch.sides[0], slots,
                        [&](u32 slot) { return arguments.values.at(owners[slot / items_per_lane].shift + slot); });

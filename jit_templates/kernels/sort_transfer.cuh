@@ -51,6 +51,18 @@ public:
             own[row * threads] = loaded[row];
     }
 
+    // Fills the tile of a whole block anew, and synchronises the block. `key_at` takes a slot.
+    template <class KeyAt>
+    JITPRIM_DEVICE void reload_unsorted(u32 count, KeyAt key_at) const {
+#pragma unroll 1
+        for (u32 slot = thread_index(); slot < count; slot += threads) {
+            tile.keys[slot] = convert<Key>(key_at(slot));
+            if (tile.origins != nullptr)
+                tile.origins[slot] = static_cast<u16>(slot);
+        }
+        sync_block();
+    }
+
     // `value_at` takes a slot of the tile as it was loaded.
     template <class Slots, class ValueAt>
     JITPRIM_DEVICE void store(const SortSide& side, const Slots& slots, ValueAt value_at) const {

@@ -7,7 +7,7 @@ namespace jitprim {
 namespace {
 
 // The kernel that sorts the first runs has a block of its own shape.
-JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented);
+JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented, checks_order);
 
 constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 8, .blocks_per_sm = 5}},
@@ -32,13 +32,19 @@ u64 tile_shared_bytes(u32 threads, u32 items_per_lane, u64 key_size, bool has_va
            (has_values ? u64{threads} * items_per_lane * sizeof(u16) : 0);
 }
 
-void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented) {
+// An OrderCheck, and the padding between that and the tile.
+u64 order_check_bytes(u32 threads) {
+    return threads * sizeof(u32) + 128;
+}
+
+void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
     const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size) : row_for(tunings, key_size);
     const BlockPolicy block = choose_block(source, tuning.block);
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +
-               u64{warps} * warp_lanes * (is_segmented ? sizeof(SlotOwner) : 0);
+               u64{warps} * warp_lanes * (is_segmented ? sizeof(SlotOwner) : 0) +
+               (checks_order ? order_check_bytes(warps * warp_lanes) : 0);
     };
     u32 items_per_lane = tuning.items_per_lane;
     while (items_per_lane > 1 && bytes_for(block.warps_per_block, items_per_lane) > most_dynamic_shared_bytes(request))
@@ -59,7 +65,8 @@ void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented) {
     source.add_policy(MergePolicy{.first_run_warps = first_run_warps,
                                   .first_run_blocks = resident_warps / first_run_warps,
                                   .may_have_values = request.has(role::values),
-                                  .is_segmented = is_segmented});
+                                  .is_segmented = is_segmented,
+                                  .checks_order = checks_order});
 }
 
 } // namespace
@@ -81,7 +88,12 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
     source.kernel("jitprim_sort_first_runs", "SortFirstRuns");
     source.kernel("jitprim_split_runs", "SplitRuns");
     source.kernel("jitprim_merge_runs", "MergeRuns");
-    choose_tiles(source, parts.key_type(role::keys).size, is_segmented);
+    choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
+                 !is_segmented && !parts.is_built_in_order(role::op, parts.type(role::keys)));
+}
+
+bool checks_order(const Run& run) {
+    return run.policy<MergePolicy>().checks_order != 0;
 }
 
 u32 first_run_items(const Run& run) {
@@ -102,8 +114,9 @@ void enqueue_merge_passes(Run& run, MergeSortLaunch& launch, const MergeGrids& g
                                    .shared_bytes = merge_shared_bytes(run, first_run_threads)});
 
     const u32 threads = threads_in(run.policy<BlockPolicy>());
-    const u32 split_blocks = larger(blocks_for(grids.tiles, threads), smaller(blocks_for(grids.tiles, warp_lanes),
-                                                                              multiprocessor_count(current_device())));
+    const u32 split_warps = blocks_for(grids.tiles, splits_per_warp(policy.checks_order != 0));
+    const u32 split_blocks = larger(blocks_for(split_warps, threads / warp_lanes),
+                                    smaller(split_warps, multiprocessor_count(current_device())));
     const u32 shared_bytes = merge_shared_bytes(run, threads);
     launch.tiles_ahead = prefetch_distance(items_per_block(run) * run.call[role::keys].value.size);
     for (; launch.pass < launch.passes; ++launch.pass) {

@@ -52,6 +52,7 @@ void enqueue(Run& run) {
 
     ScratchLayout layout;
     const auto splits = layout.add(tiles * sizeof(u64));
+    const auto unmerged_pass = layout.add(count != 0 && checks_order(run) ? sizeof(u32) : 0);
     const ScratchSide final_side(run, layout, is_direct ? 0 : count);
     const ScratchSide spare_side(run, layout, count);
     if (!run.prepare(layout) || count == 0)
@@ -62,6 +63,7 @@ void enqueue(Run& run) {
         run.set(merge_launch, {.sides = {is_direct ? output_side(run) : final_side.at(scratch), spare_side.at(scratch)},
                                .items = count,
                                .splits = reinterpret_cast<u64*>(scratch + splits),
+                               .unmerged_pass = reinterpret_cast<u32*>(scratch + unmerged_pass),
                                .first_side = !is_direct || may_begin_in_outputs(run) ? either_side : 1});
     launch.passes = merge_passes(count, first_run_items(run), launch.first_side);
     enqueue_merge_passes(

@@ -2,6 +2,9 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 
+#include <bit>
+#include <cmath>
+
 using namespace support;
 using std::vector;
 
@@ -138,16 +141,36 @@ TEST_CASE("the built-in orders have NaNs above infinity", "[sort]") {
     }
 }
 
-TEST_CASE("a comparison that is no order gives only the input's values", "[sort][sanitize]") {
+TEST_CASE("a comparison that is no order loses no item", "[sort][sanitize]") {
     std::mt19937_64 engine(5);
-    const DeviceArray keys(random_items<uint32_t>(5000, engine));
-    const DeviceArray<uint32_t> keys_out(keys.size());
-    const DeviceArray<uint32_t> values_out(keys.size());
-    const cccl_op_t erratic = function("erratic", R"(
-extern "C" __device__ void erratic(unsigned* left, unsigned* right, bool* result) { *result = (*left + *right) % 3; })");
-    call(jitprim_merge_sort,
-         {keys.begin(), keys.size(), keys_out.begin(), jitprim_counting(0, 1, CCCL_UINT32), values_out.begin(), false,
-          erratic},
-         small_tiles);
-    CHECK(std::ranges::max(values_out.read()) < keys.size());
+    const char* source = R"(
+extern "C" __device__ void erratic(float* left, float* right, bool* result) { *result = int(*left + *right) % 3; }
+extern "C" __device__ void plain(float* left, float* right, bool* result) { *result = *left < *right; })";
+    const auto check = [&](const char* name, size_t count, size_t nans, const jitprim_env& env) {
+        CAPTURE(name, count, nans);
+        vector<float> numbers(count);
+        std::ranges::generate(numbers, [&] { return static_cast<float>(engine() % 1'000'000); });
+        for (size_t nan = 0; nan < nans; ++nan)
+            numbers[engine() % count] = NAN;
+        const DeviceArray keys(numbers);
+        const DeviceArray<uint32_t> origins(count);
+        call(jitprim_merge_sort,
+             {keys.begin(), count, keys.begin(), jitprim_counting(0, 1, CCCL_UINT32), origins.begin(), false,
+              function(name, source)},
+             env);
+        vector<uint32_t> order = origins.read();
+        const auto is_moved_key = [&](float key, uint32_t origin) {
+            return std::bit_cast<uint32_t>(key) == std::bit_cast<uint32_t>(numbers.at(origin));
+        };
+        CHECK(std::ranges::equal(keys.read(), order, is_moved_key));
+        std::ranges::sort(order);
+        CHECK(std::ranges::adjacent_find(order) == order.end());
+    };
+    for (const size_t count : {5, 200, 3100, 20'000}) {
+        check("erratic", count, 0, small_tiles);
+        for (const size_t nans : {size_t{1}, size_t{3}, count / 50, count / 3})
+            check("plain", count, nans, small_tiles);
+    }
+    for (const size_t nans : {1, 20, 5000})
+        check("plain", 40'000 * device_scale(), nans, {});
 }
