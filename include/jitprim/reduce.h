@@ -11,8 +11,8 @@
  * items after `transform`. Primitive types convert as in C++, and structs by the functions in `convert`. Unless
  * `accumulator` is given, the built-in sum and product lose nothing needlessly:
  * - They work in float in the place of a 16-bit float, and round once, on output.
- * - With no `init`, they work in the type of `out` if that has more room than the items' type. But a sum of integers
- *   into a float works in 64-bit integers, so that it is exact. For a sum past 2^63, give a FLOAT64 `accumulator`.
+ * - With no `init`, they work in the type of `out` if that has more room than the items' type. Into a float, a sum of
+ *   integers of up to 32 bits works in INT64, so that it is exact. Other integers work in FLOAT64, and cannot wrap.
  *
  * Argmin and argmax. With an `index_out` of any integer type, the built-in minima and maxima also give the index of the
  * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is

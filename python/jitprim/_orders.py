@@ -1,4 +1,4 @@
-"""Orders in which NaNs have a place. Under a plain `<` they have none, and a merge sort may then lose items."""
+"""Orders in which NaNs have a place. Under a plain `<` they have none, and a merge sort then gives no useful order."""
 
 from __future__ import annotations
 

@@ -29,10 +29,8 @@ Type with_room_of(const Type& out, const Type& item, u32 op_kind) {
         return out.size > item.size || item.kind == CCCL_BOOLEAN ? out : item;
     if (!out.is_float())
         return item;
-    // A sum of integers stays exact, and is rounded once.
-    if (op_kind == CCCL_PLUS)
-        return item.kind == CCCL_UINT64 ? item : int64_type;
-    return float64_type;
+    // A sum of narrower integers stays exact in 64 bits, and is rounded once. Anything else could wrap there.
+    return op_kind == CCCL_PLUS && item.size < int64_type.size ? int64_type : float64_type;
 }
 
 Type working_accumulator(const Request& request, const Type& declared, bool has_init) {

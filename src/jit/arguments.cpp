@@ -184,6 +184,8 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
         } else {
             require_type(label, *type, read_type(*call.at<cccl_type_info>(row)));
         }
+        if (placement == nullptr && op != nullptr && op->state.size != 0)
+            throw std::logic_error(fmt::format("no parameter of the kernels takes the state of {}", label));
         if (placement != nullptr && packer.end() != arguments + placement->offset + placement->bytes)
             throw std::logic_error(
                 fmt::format("{} was packed in another size than its type in device code has", label));

@@ -122,7 +122,7 @@ constexpr std::size_t most_members = 32;
 
 // Joins rows, and arrays of rows, into one array.
 template <class... Parts>
-consteval auto join_members(const Parts&... parts) {
+constexpr auto join_members(const Parts&... parts) {
     std::array<Member, (sizeof(Parts) + ...) / sizeof(Member)> members{};
     auto next = members.begin();
     const auto append = [&](const auto& part) {

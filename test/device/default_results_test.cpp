@@ -82,6 +82,7 @@ TEST_CASE("a built-in sum or product works in the output's type if that has more
     check_total<int64_t>(vector<int8_t>{100, 100, 100}, 300);
     check_total<int32_t>(vector{Boolean::yes, Boolean::no, Boolean::yes, Boolean::yes}, 3);
     check_total<double>(vector<int32_t>(3, 1'000'000'000), 3e9);
+    check_total<double>(vector<int64_t>(3, 4'000'000'000'000'000'000), 12e18);
     check_total<double>(vector{16777216.0F, 1.0F, 1.0F, 1.0F}, 16777219.0);
     check_total<uint64_t>(vector<uint8_t>(5, 200), 320'000'000'000, builtin(CCCL_MULTIPLIES));
 }
