@@ -35,6 +35,7 @@ constexpr std::array all_suites{
     Suite{"search", bench::binary_search},
     Suite{"histogram", bench::histogram},
     Suite{"compaction", bench::compaction},
+    Suite{"narrow", bench::narrow_items},
     Suite{"sorts", bench::sorts},
     Suite{"compile", bench::compile_time, false},
     Suite{.name = "sweep", .run = bench::sweep, .takes_minutes = true},

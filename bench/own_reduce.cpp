@@ -87,19 +87,25 @@ extern "C" __device__ void square(const int* item, int* result) { *result = *ite
 }
 
 void one_call(const Contenders& contenders) {
-    const Contender& ours = contenders.front();
+    const Contenders own = with_own_api(contenders);
     const DeviceArray<int32_t> sum(1);
     const jitprim_reduce_args args{
         .in = Items::get().ints.begin(), .count = 1024, .out = sum.begin(), .op = builtin(CCCL_PLUS)};
-    jitprim_plan* plan = nullptr;
-    check(FUNCTION_OF(ours, jitprim_reduce_compile)(&plan, &args, nullptr));
-    const auto run = FUNCTION_OF(ours, jitprim_reduce);
+    std::vector<jitprim_plan*> plans(own.size());
+    std::vector<Call> calls;
+    for (size_t index = 0; index < own.size(); ++index) {
+        check(FUNCTION_OF(own[index], jitprim_reduce_compile)(&plans[index], &args, nullptr));
+        const auto run = FUNCTION_OF(own[index], jitprim_reduce);
+        calls.insert(calls.end(), {call_of(run, args), call_of(run, args, plans[index])});
+    }
     // The bursts are too short to fill the driver's queue.
-    const auto times = time_in_turns({call_of(run, args), call_of(run, args, plan)}, 100, Until::enqueued);
+    const auto times = time_in_turns(calls, 100, Until::enqueued);
     verify_sums(uniform_shape(args.count, args.count), args.out);
-    FUNCTION_OF(ours, jitprim_plan_destroy)(plan);
-    fmt::print("\nHost time of a reduce: {:.2f} µs with no plan, {:.2f} µs with one.\n", times[0].microseconds,
-               times[1].microseconds);
+    for (size_t index = 0; index < own.size(); ++index) {
+        FUNCTION_OF(own[index], jitprim_plan_destroy)(plans[index]);
+        fmt::print("\nHost time of a reduce, {}: {:.2f} µs with no plan, {:.2f} µs with one.\n", own[index].name,
+                   times[2 * index].microseconds, times[2 * index + 1].microseconds);
+    }
 }
 
 } // namespace bench

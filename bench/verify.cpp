@@ -16,6 +16,9 @@ const HelperKernels& checks() {
 // `type` is a cccl_type_enum.
 __device__ bool holds(const void* results, int type, u64 index, u64 sum) {
     return type == 4 ? static_cast<const unsigned char*>(results)[index] == sum % 256
+         : type == 5 ? static_cast<const unsigned short*>(results)[index] == sum % 65536
+         : type == 13 ? fabs(__uint_as_float(static_cast<const unsigned short*>(results)[index] << 16) - double(sum))
+                            <= 5e-3 * sum
          : type == 2 ? static_cast<const unsigned*>(results)[index] == sum % (1ULL << 32)
          : type == 3 ? static_cast<const u64*>(results)[index] == sum
                      : fabs(static_cast<const float*>(results)[index] - double(sum)) <= 1e-3 * sum;

@@ -17,9 +17,12 @@ namespace {
 
 const HelperKernels& fillers() {
     static const HelperKernels kernels(std::string(running_sum_source) + R"(
-KERNEL fill_items(u64 count, unsigned char* bytes, int* ints, long long* longs, float* floats, u64* sums) {
+KERNEL fill_items(u64 count, unsigned char* bytes, short* shorts, short* bfloats, int* ints, long long* longs,
+                  float* floats, u64* sums) {
     FOR_INDEX {
         floats[index] = longs[index] = ints[index] = bytes[index] = running_sum(index + 1) - running_sum(index);
+        shorts[index] = bytes[index];
+        bfloats[index] = __float_as_uint(floats[index]) >> 16;
         sums[index] = running_sum(index);
         sums[count] = running_sum(count);
     }
@@ -55,8 +58,9 @@ std::future<Shape> draw_on_another_thread(const char* name, Draw draw) {
 const Items& Items::get() {
     static const Items* const items = [] {
         const auto* made = new Items;
-        fillers().for_each_index("fill_items", item_count, made->bytes.data(), made->ints.data(), made->longs.data(),
-                                 made->floats.data(), made->running_sums.data());
+        fillers().for_each_index("fill_items", item_count, made->bytes.data(), made->shorts.data(),
+                                 made->bfloats.data(), made->ints.data(), made->longs.data(), made->floats.data(),
+                                 made->running_sums.data());
         return made;
     }();
     return *items;
@@ -74,6 +78,12 @@ Shape power_law_shape(uint64_t items) {
         return static_cast<uint64_t>(
             std::min(std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / 1.1), 0x1p24));
     });
+}
+
+Shape log_normal_shape() {
+    std::lognormal_distribution<double> length(3, 1);
+    return ragged_shape("log-normal", item_count,
+                        [&](std::mt19937_64& engine, uint64_t) { return static_cast<uint64_t>(length(engine)); });
 }
 
 const std::vector<Shape>& shapes() {

@@ -21,6 +21,8 @@ __device__ u64 running_sum(u64 index) {
 // Random numbers below 256, in each type, with exact running sums to check results against.
 struct Items {
     support::DeviceArray<uint8_t> bytes{item_count};
+    support::DeviceArray<uint16_t> shorts{item_count};
+    support::DeviceArray<support::BFloat16> bfloats{item_count};
     support::DeviceArray<int32_t> ints{item_count};
     support::DeviceArray<int64_t> longs{item_count};
     support::DeviceArray<float> floats{item_count};
@@ -42,6 +44,9 @@ struct Shape {
 Shape uniform_shape(uint64_t length, uint64_t items = item_count);
 
 Shape power_law_shape(uint64_t items);
+
+// The logarithm of a length has a mean of 3 and a standard deviation of 1.
+Shape log_normal_shape();
 
 // The 13 shapes, each of all the items.
 const std::vector<Shape>& shapes();

@@ -21,7 +21,7 @@ struct TileReader {
     struct Stage {
         alignas(cache_line_bytes)
             u8 bytes[can_stage ? Policy::vectors_per_lane * row_items * sizeof(Item) + vector_bytes : 1];
-        u64 barrier;
+        Barrier barrier;
     };
 
     Vector<Item, width> rows[Policy::vectors_per_lane];
@@ -39,8 +39,11 @@ struct TileReader {
         }
         if constexpr (can_stage) {
             const u64 address = source.items().address_of(first);
-            if (thread_index() == 0)
+            if (thread_index() == 0) {
+                init_barrier(stage.barrier, 1);
                 start_bulk_copy(stage.bytes, address - address % vector_bytes, sizeof stage.bytes, stage.barrier);
+                arrive(stage.barrier);
+            }
         } else {
             fill([&](u32 offset) { return source.items().load(own + offset); });
         }
@@ -51,7 +54,7 @@ struct TileReader {
             if (is_aligned(source, first))
                 return;
             sync_block();
-            finish_bulk_copy(stage.barrier);
+            wait_for_phase(stage.barrier, 0);
             const auto* items =
                 reinterpret_cast<const Item*>(stage.bytes + source.items().address_of(first) % vector_bytes);
             fill([&](u32 offset) { return items[thread_index() * width + offset]; });

@@ -37,6 +37,17 @@ JITPRIM_PORTABLE T larger(T left, T right) {
     return left < right ? right : left;
 }
 
+// The largest power of two that divides `number`, up to `most`.
+JITPRIM_PORTABLE u32 dividing_power(u32 number, u32 most) {
+    return smaller(number & (0 - number), most);
+}
+
+// How many consecutive items a lane reads from shared memory at once: a vector, or else whole words.
+JITPRIM_PORTABLE u32 items_per_step(u32 item_bytes) {
+    const u32 unit = vector_bytes % item_bytes == 0 ? vector_bytes : item_bytes < vector_bytes ? 4 : 1;
+    return unit / dividing_power(item_bytes, unit);
+}
+
 // Cannot overflow, unlike (count + step - 1) / step.
 JITPRIM_PORTABLE u64 divide_up(u64 count, u64 step) {
     return count == 0 ? 0 : (count - 1) / step + 1;

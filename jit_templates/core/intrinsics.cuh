@@ -100,6 +100,10 @@ JITPRIM_DEVICE u32 count_ones(u32 bits) {
     return __popc(bits);
 }
 
+JITPRIM_DEVICE u32 count_ones(u64 bits) {
+    return __popcll(bits);
+}
+
 // 32 for no bits.
 JITPRIM_DEVICE u32 count_leading_zeros(u32 bits) {
     return __clz(static_cast<int>(bits));
@@ -116,6 +120,23 @@ JITPRIM_DEVICE u32 multiply_high(u32 left, u32 right) {
 
 JITPRIM_DEVICE u64 multiply_high(u64 left, u64 right) {
     return __umul64hi(left, right);
+}
+
+// Each hex digit of `selector`, from the lowest on, picks a byte of the result: 0 to 3 from `low`, 4 to 7 from `high`.
+JITPRIM_DEVICE u32 pick_bytes(u32 low, u32 high, u32 selector) {
+    return __byte_perm(low, high, selector);
+}
+
+// Turns -0 into 0, and every NaN into 0x7fffffff. It keeps all other numbers, whatever the compile options.
+JITPRIM_DEVICE float canonical(float value) {
+    asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(value));
+    return value;
+}
+
+// Adds the four products of the bytes of two words to `sum`, whose type says whether the bytes are signed.
+template <class Sum>
+JITPRIM_DEVICE Sum add_byte_products(u32 left, u32 right, Sum sum) {
+    return __dp4a(static_cast<Sum>(left), static_cast<Sum>(right), sum);
 }
 
 // Within two units in the last place.
@@ -245,29 +266,53 @@ constexpr bool has_bulk_copy = true;
 constexpr bool has_bulk_copy = false;
 #endif
 
-// One thread copies whole, aligned vectors from global to shared memory. `barrier` is in shared memory, and serves
-// once.
-JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, u64& barrier) {
+// In shared memory, from sm_90 on. A phase ends when the agreed number of threads have arrived and all bulk copies that
+// name the barrier have landed. The next phase then begins. Threads that wait see what the arriving ones wrote before.
+struct Barrier {
+    u64 word;
+};
+
+// A thread calls this after it has used shared memory, and before a bulk copy may overwrite that memory.
+JITPRIM_DEVICE void release_to_bulk_copies() {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("mbarrier.init.shared.b64 [%3], 1;\n"
-                 "fence.proxy.async.shared::cta;\n"
-                 "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
+}
+
+// Other threads may use the barrier after a sync_block().
+JITPRIM_DEVICE void init_barrier(Barrier& barrier, u32 arrivals) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(shared_address(&barrier)), "r"(arrivals) : "memory");
+    release_to_bulk_copies();
+#endif
+}
+
+JITPRIM_DEVICE void arrive(Barrier& barrier) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(shared_address(&barrier)) : "memory");
+#endif
+}
+
+// Waits for the end of a phase, of which `parity` is the lowest bit. Phases count from 0.
+JITPRIM_DEVICE void wait_for_phase(Barrier& barrier, u32 parity) {
+#if __CUDA_ARCH__ >= 900
+    for (u32 is_done = 0; is_done == 0;) {
+        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2; selp.u32 %0, 1, 0, done; }"
+                     : "=r"(is_done)
+                     : "r"(shared_address(&barrier)), "r"(parity)
+                     : "memory");
+    }
+#endif
+}
+
+// One thread copies whole, aligned vectors from global to shared memory. It must arrive at `barrier` afterwards.
+JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, Barrier& barrier) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mbarrier.expect_tx.shared.b64 [%3], %2;\n"
                  "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                  :
                  : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(&barrier))
                  : "memory");
-#endif
-}
-
-// Every thread that reads the copy calls this, after a block barrier that follows the start.
-JITPRIM_DEVICE void finish_bulk_copy(u64& barrier) {
-#if __CUDA_ARCH__ >= 900
-    for (u32 is_done = 0; is_done == 0;) {
-        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], 0; selp.u32 %0, 1, 0, done; }"
-                     : "=r"(is_done)
-                     : "r"(shared_address(&barrier))
-                     : "memory");
-    }
 #endif
 }
 

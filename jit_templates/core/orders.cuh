@@ -71,7 +71,15 @@ struct DigitOrder {
     NanPlacement nans;
 
     JITPRIM_DEVICE Bits place(Bits key) const {
-        if constexpr (is_float<Key>) {
+        if constexpr (is_same<Key, float>) {
+            // An addition settles the zeros and the NaNs, which spares the integer units that bound a sort's speed.
+            auto number = from_bytes<float>(key);
+            if (nans.moved_to_top != 0 || number == number)
+                number = canonical(number);
+            const auto bits = from_bytes<i32>(number);
+            const Bits rising = bits ^ (bits >> 31 | Plain::top_bit);
+            return is_descending ? ~(rising - static_cast<Bits>(nans.moved_to_top)) : rising;
+        } else if constexpr (is_float<Key>) {
             // The subtraction wraps the negative NaNs around, to lie above the positive ones.
             const auto moved = static_cast<Bits>(nans.moved_to_top);
             const auto rotated = static_cast<Bits>(BitOrder<Key, false>::place(key) - moved);

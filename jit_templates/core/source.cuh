@@ -58,6 +58,15 @@ struct Source {
     JITPRIM_DEVICE Value at(u64 index) const { return map(items().load(index)); }
 };
 
+// A source of the items as they are fetched.
+template <class Input>
+using Unmapped = Source<typename Input::Fetcher, typename Input::Item>;
+
+template <class Input>
+JITPRIM_DEVICE Unmapped<Input> unmapped(const Input& source) {
+    return {source.items()};
+}
+
 } // namespace jitprim
 
 #endif

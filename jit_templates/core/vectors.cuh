@@ -11,6 +11,8 @@ namespace jitprim {
 template <class T, u32 count>
 using Packed = Storage<sizeof(T) * count, sizeof(T) * count>;
 
+using VectorWords = Packed<u8, vector_bytes>;
+
 template <u32 count, class T>
 JITPRIM_DEVICE bool is_aligned_for(const T* address) {
     return reinterpret_cast<u64>(address) % sizeof(Packed<T, count>) == 0;
@@ -42,6 +44,48 @@ JITPRIM_DEVICE void store_packed(T* address, const Packed<T, count>& items) {
 template <u32 count, class T>
 JITPRIM_DEVICE void store_items(T* address, const Vector<T, count>& items) {
     store_packed<count>(address, from_bytes<Packed<T, count>>(items));
+}
+
+// These two move any number of items, in the widest pieces that divide their whole size. The address must be aligned
+// to such a piece.
+template <u32 count, class T, u32 piece = dividing_power(sizeof(T) * count, vector_bytes)>
+JITPRIM_DEVICE Vector<T, count> load_aligned(const T* address) {
+    if constexpr (is_large<T> || (piece < vector_bytes && piece == alignof(T))) {
+        return reinterpret_cast<const Vector<T, count>&>(*address);
+    } else {
+        Packed<u8, piece> pieces[sizeof(T) * count / piece];
+#pragma unroll
+        for (u32 index = 0; index < sizeof pieces / piece; ++index)
+            pieces[index] = load_packed<piece>(reinterpret_cast<const u8*>(address) + index * piece);
+        return from_bytes<Vector<T, count>>(pieces);
+    }
+}
+
+template <u32 count, class T, u32 piece = dividing_power(sizeof(T) * count, vector_bytes)>
+JITPRIM_DEVICE void store_aligned(T* address, const Vector<T, count>& items) {
+    if constexpr (is_large<T> || (piece < vector_bytes && piece == alignof(T))) {
+        reinterpret_cast<Vector<T, count>&>(*address) = items;
+    } else {
+        Packed<u8, piece> pieces[sizeof(T) * count / piece];
+        copy_bytes(pieces, items);
+#pragma unroll
+        for (u32 index = 0; index < sizeof pieces / piece; ++index)
+            store_packed<piece>(reinterpret_cast<u8*>(address) + index * piece, pieces[index]);
+    }
+}
+
+// For an item of a tile in shared memory, which is often aligned better than its type says.
+template <class T>
+JITPRIM_DEVICE void store_item(T* slot, const T& item) {
+    if constexpr (is_storage<T> && sizeof(T) % 8 == 0)
+        store_aligned(slot, Vector<T, 1>{item});
+    else
+        *slot = item;
+}
+
+// The word that begins `skipped` bytes into words[0]. It reads words[1] only if it needs it.
+JITPRIM_DEVICE u32 word_after(const u32* words, u32 skipped) {
+    return static_cast<u32>((u64{words[skipped != 0]} << 32 | words[0]) >> 8 * skipped);
 }
 
 } // namespace jitprim

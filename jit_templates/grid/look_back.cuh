@@ -9,6 +9,7 @@
 
 #include "../core/types.cuh"
 #include "../grid/look_back_layout.cuh"
+#include "../grid/published.cuh"
 #include "../warp/reduce.cuh"
 
 namespace jitprim {
@@ -25,7 +26,7 @@ template <class T, u32 warps>
 struct LookBack {
     static JITPRIM_DEVICE void announce(const LookBackMemory& memory, u32 tile, const T& total) {
         if (is_publisher(memory, tile))
-            publish(node_at(memory, 0, tile), total);
+            Published<T>::publish(node_at(memory, 0, tile), total);
     }
 
     // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes microseconds.
@@ -42,7 +43,7 @@ struct LookBack {
                 siblings_total[level] = left;
             // The very next tile needs this node, so it does not wait for the higher levels.
             if (is_publisher(memory, tile) && level == 0 && siblings == warp_lanes - 1)
-                publish(node_at(memory, 1, node / warp_lanes), op(left, total));
+                Published<T>::publish(node_at(memory, 1, node / warp_lanes), op(left, total));
         }
     }
 
@@ -60,16 +61,14 @@ struct LookBack {
             }
             publishes &= node % warp_lanes == warp_lanes - 1;
             if (publishes && level != 0)
-                publish(node_at(memory, level + 1, node / warp_lanes), op(before, total));
+                Published<T>::publish(node_at(memory, level + 1, node / warp_lanes), op(before, total));
         }
         return before;
     }
 
 private:
     static constexpr u32 level_bits = 5;
-    static constexpr u32 words = words_per_node(sizeof(T));
     static constexpr u32 stride = node_stride(sizeof(T));
-    static constexpr u64 flag = u64{1} << 32;
 
     T siblings_total[LookBackMemory::max_levels];
 
@@ -84,41 +83,21 @@ private:
         return memory.words + LookBackMemory::counter_words + u64{node} * stride;
     }
 
-    static JITPRIM_DEVICE void publish(u64* node, const T& value) {
-        u32 pieces[words];
-        pieces[words - 1] = 0;
-        copy_bytes(pieces, value);
-#pragma unroll(unroll_for <T, words>)
-        for (u32 word = 0; word < words; ++word)
-            store_relaxed(node + word, flag | pieces[word]);
-    }
-
-    static JITPRIM_DEVICE bool try_read(const u64* node, u32 (&pieces)[words]) {
-        u64 flags = flag;
-#pragma unroll(unroll_for <T, words>)
-        for (u32 word = 0; word < words; ++word) {
-            const u64 flagged = load_relaxed(node + word);
-            flags &= flagged;
-            pieces[word] = static_cast<u32>(flagged);
-        }
-        return flags != 0;
-    }
-
     // Each of the first `count` lanes gets one node. Hundreds of tiles wait for the same few cache lines, and their
     // polls would hold up the items that pass through that part of the L2 cache. So only the last missing node is
     // polled.
     static JITPRIM_DEVICE T await(const u64* nodes, u32 count) {
         const u32 lane = lane_index();
-        u32 pieces[words]{};
+        Published<T> node{};
         bool is_missing = lane < count;
         u32 readers = all_lanes;
 #pragma unroll 1
         for (;;) {
             if (is_missing && (readers >> lane & 1) != 0)
-                is_missing = !try_read(nodes + lane * stride, pieces);
+                is_missing = !node.try_read(nodes + lane * stride);
             const u32 missing = ballot(is_missing);
             if (missing == 0)
-                return from_bytes<T>(pieces);
+                return node.value();
             const u32 last = 1U << (warp_lanes - 1 - count_leading_zeros(missing));
             readers = (readers & last) != 0 ? last : missing;
             if (readers == last)

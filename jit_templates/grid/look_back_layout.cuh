@@ -1,4 +1,4 @@
-// The memory of a look-back. The host sizes and clears it, and look_back.cuh uses it.
+// The memory of a look-back. The host sizes and clears it, and look_back.cuh or running_total.cuh uses it.
 #ifndef JITPRIM_GRID_LOOK_BACK_LAYOUT_CUH
 #define JITPRIM_GRID_LOOK_BACK_LAYOUT_CUH
 
@@ -7,7 +7,7 @@
 namespace jitprim {
 
 struct LookBackMemory {
-    // The counter of tiles has a cache line to itself. The levels of nodes follow, from the tiles' own upwards.
+    // The counter of tiles has a cache line to itself. The nodes follow: in a tree, level by level from the tiles'.
     static constexpr u32 counter_words = cache_line_bytes / sizeof(u64);
     static constexpr u32 max_levels = 7; // for the 2^31 blocks of a grid
 
@@ -15,7 +15,7 @@ struct LookBackMemory {
     u32 tiles;
 };
 
-// Each 32 bits of a value share a word with a flag, so that publishing a value of any size needs no fence.
+// See published.cuh.
 JITPRIM_PORTABLE u32 words_per_node(u64 value_bytes) {
     return static_cast<u32>(divide_up(value_bytes, sizeof(u32)));
 }
@@ -30,6 +30,16 @@ JITPRIM_PORTABLE u64 look_back_words(u64 tiles, u64 value_bytes) {
     for (u64 width = tiles; width != 0; width /= warp_lanes)
         nodes += width;
     return tiles <= 1 ? 0 : LookBackMemory::counter_words + nodes * node_stride(value_bytes);
+}
+
+// In the ring, a lane holds up to 16 words of a group.
+JITPRIM_PORTABLE u32 group_tiles_per_lane(u64 value_bytes) {
+    return words_per_node(value_bytes) <= 2 ? 8 : 4;
+}
+
+JITPRIM_PORTABLE u64 running_total_words(u64 tiles, u64 value_bytes) {
+    const u64 nodes = round_up(tiles, u64{group_tiles_per_lane(value_bytes)} * warp_lanes);
+    return tiles <= 1 ? 0 : LookBackMemory::counter_words + nodes * words_per_node(value_bytes);
 }
 
 } // namespace jitprim

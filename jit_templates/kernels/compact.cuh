@@ -2,66 +2,89 @@
 #ifndef JITPRIM_KERNELS_COMPACT_CUH
 #define JITPRIM_KERNELS_COMPACT_CUH
 
-#include "../core/kernel.cuh"
-#include "../grid/grid_scan.cuh"
+#include "../grid/one_pass.cuh"
 #include "../warp/tile_select.cuh"
-#include "../warp/tile_transfer.cuh"
 
 namespace jitprim {
 
 // If Policy::tests_neighbours, a key is kept unless `test` finds it equal to the one before it.
 template <class Arguments, class Policy>
-struct Compact : Kernel<Policy, Arguments> {
-    using Key = typename decltype(Arguments::keys)::Value;
-    using Value = typename decltype(Arguments::values)::Value;
-    static constexpr u32 items_per_lane = Policy::items_per_lane;
-    static constexpr u32 warps = Policy::warps_per_block;
+struct CompactSteps {
+    using Total = u64; // of kept items
+    using TileTotal = u32;
 
-    struct Shared {
-        WarpTile<Key, items_per_lane> keys[warps];
-        Choose<Policy::has_values != 0, WarpTile<Value, items_per_lane>, u8> values[warps];
-        GridScan<u64, Policy> grid;
+    // Packing while the earlier tiles' totals are on their way costs no time. But in the ring, a warp that tests narrow
+    // keys is too busy for it. A Note is then the lane's choice, and otherwise the warp's count.
+    static constexpr bool packs_late = Policy::uses_ring != 0 && sizeof(typename decltype(Arguments::keys)::Value) <= 2;
+    using Mask = RunMask<Policy::items_per_lane>;
+    using Note = Choose<packs_late, Mask, u32>;
+    using Workspace = NoWorkspace;
+
+    struct Part {
+        InputTile<decltype(Arguments::keys), Policy> keys;
+        Choose<Policy::has_values != 0, InputTile<decltype(Arguments::values), Policy>, u8> values;
     };
 
-    static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        auto& shared = grid_scan_shared<Shared, Policy>();
-        auto test = arguments.test.instance();
-        prefetch_later_tile<Policy>(arguments.keys, arguments.launch);
-        prefetch_later_tile<Policy>(arguments.values, arguments.launch);
-        const WarpItems items = shared.grid.take_items(arguments.launch);
-        auto& keys = shared.keys[warp_index()];
-        auto& values = shared.values[warp_index()];
-        TileTransfer<Key, items_per_lane>::start_load(keys, arguments.keys, items.first, items.count);
-        if constexpr (Policy::has_values)
-            TileTransfer<Value, items_per_lane>::start_load(values, arguments.values, items.first, items.count);
-        finish_tile_loads();
+    explicit JITPRIM_DEVICE CompactSteps(const Arguments& given) : arguments(given), test(given.test.instance()) {}
 
-        const Selection kept = choose(keys, arguments.keys, items, test);
-        auto add = [](u64 left, u64 right) { return left + right; };
-        const u64 before = shared.grid.total_before(arguments.launch, items, kept.count, add, [&] {
-            if constexpr (Policy::writes_keys)
-                pack_chosen(keys, kept);
-            if constexpr (Policy::has_values)
-                pack_chosen(values, kept);
-        });
-        if constexpr (Policy::writes_keys)
-            store_chosen(keys, 0, kept.count, arguments.keys_out, before);
+    template <class Visit>
+    JITPRIM_DEVICE void for_each_input(Part& part, Visit visit) const {
+        visit(arguments.keys, part.keys);
         if constexpr (Policy::has_values)
-            store_chosen(values, 0, kept.count, arguments.values_out, before);
+            visit(arguments.values, part.values);
+    }
+
+    template <class Count>
+    JITPRIM_DEVICE Count join(Count left, Count right) const {
+        return left + right;
+    }
+
+    static JITPRIM_DEVICE Total widen(TileTotal count) { return count; }
+
+    template <class Publish>
+    JITPRIM_DEVICE Note summarize(Part& part, const WarpItems& items, Publish publish) {
+        const auto kept = choose(part, items);
+        publish(kept.count);
+        if constexpr (packs_late)
+            return kept.bits;
+        else
+            return pack(part, kept);
+    }
+
+    JITPRIM_DEVICE void finish(Part& part, Workspace& /*none*/, const WarpItems& items, Note note, Total before) const {
+        auto kept = static_cast<u32>(note);
+        if constexpr (packs_late)
+            kept = pack(part, Selection<Mask>(note));
+        if constexpr (Policy::writes_keys)
+            store_chosen(part.keys, 0, kept, arguments.keys_out, before);
+        if constexpr (Policy::has_values)
+            store_chosen(part.values, 0, kept, arguments.values_out, before);
         if (items.ends_grid && lane_index() == 0)
-            store_converted(arguments.count_out, 0, before + kept.count);
+            store_converted(arguments.count_out, 0, before + kept);
     }
 
 private:
-    template <class Input, class Test>
-    static JITPRIM_DEVICE Selection choose(WarpTile<Key, items_per_lane>& keys, const Input& source,
-                                           const WarpItems& items, Test& test) {
-        if constexpr (Policy::tests_neighbours)
-            return select_heads(keys, source, items.first, items.count, test);
-        else
-            return select(keys, run_positions_from<items_per_lane>(items.count), test);
+    static JITPRIM_DEVICE u32 pack(Part& part, const Selection<Mask>& kept) {
+        if constexpr (Policy::writes_keys)
+            pack_chosen(part.keys, kept);
+        if constexpr (Policy::has_values)
+            pack_chosen(part.values, kept);
+        return kept.count;
     }
+
+    JITPRIM_DEVICE auto choose(Part& part, const WarpItems& items) {
+        if constexpr (Policy::tests_neighbours)
+            return select_heads(part.keys, arguments.keys, items.first, items.count, test);
+        else
+            return select(part.keys, run_positions_from<Policy::items_per_lane>(items.count), test);
+    }
+
+    const Arguments& arguments;
+    decltype(arguments.test.instance()) test;
 };
+
+template <class Arguments, class Policy>
+using Compact = OnePass<CompactSteps, Arguments, Policy>;
 
 } // namespace jitprim
 

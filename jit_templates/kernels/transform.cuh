@@ -35,7 +35,6 @@ struct Transform : Kernel<Policy, Arguments> {
         }
     }
 
-private:
     static JITPRIM_DEVICE Result apply(const Arguments& arguments, const typename Left::Item& left,
                                        const typename Right::Item& right) {
         if constexpr (is_binary)
@@ -44,6 +43,7 @@ private:
             return convert<Result>(arguments.left.map(left));
     }
 
+private:
     static JITPRIM_DEVICE void transform_inner_tile(const Arguments& arguments, u64 first) {
         using LeftReader = TileReader<Left, Policy>;
         using RightReader = TileReader<Right, Policy>;

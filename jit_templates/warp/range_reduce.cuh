@@ -2,8 +2,7 @@
 #ifndef JITPRIM_WARP_RANGE_REDUCE_CUH
 #define JITPRIM_WARP_RANGE_REDUCE_CUH
 
-#include "../core/source.cuh"
-#include "../core/vectors.cuh"
+#include "../core/vector_fold.cuh"
 #include "../warp/reduce.cuh"
 
 namespace jitprim {
@@ -66,14 +65,19 @@ private:
         const u32 lane = lane_index();
         first += lane * vector_items;
 
-        Vector<typename Source::Item, vector_items> vectors[vectors_per_lane];
+        constexpr bool folds_words = vector_items > 1 && WordFold<Source, Op>::exists;
+        Choose<folds_words, VectorWords, Vector<typename Source::Item, vector_items>> vectors[vectors_per_lane];
         fetch(vectors, source.items(), first);
         Value totals[vectors_per_lane];
 #pragma unroll
-        for (u32 row = 0; row < vectors_per_lane; ++row)
-            totals[row] = fold<0, vector_items>(source, vectors[row].items, op);
+        for (u32 row = 0; row < vectors_per_lane; ++row) {
+            if constexpr (folds_words)
+                totals[row] = fold_vector(source, vectors[row], op);
+            else
+                totals[row] = fold_as_tree<vector_items>(source, vectors[row].items, op);
+        }
 
-            // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
+        // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
 #pragma unroll
         for (u32 distance = 1; distance < vectors_per_lane; distance *= 2) {
             const bool is_right = (lane & distance) != 0;
@@ -107,27 +111,23 @@ private:
             if (assume_aligned || is_aligned_for<vector_items>(items)) {
 #pragma unroll
                 for (u32 row = 0; row < vectors_per_lane; ++row)
-                    vectors[row] = load_items<vector_items>(items + row * row_items);
+                    vectors[row] = from_bytes<Items>(load_packed<vector_items>(items + row * row_items));
                 return;
             }
         }
         if constexpr (vector_items == 1 || !assume_aligned) {
 #pragma unroll
-            for (u32 item = 0; item < vectors_per_lane * vector_items; ++item) {
-                const u32 row = item / vector_items;
-                const u32 column = item % vector_items;
-                vectors[row].items[column] = iterator.load(first + (row * row_items + column));
+            for (u32 row = 0; row < vectors_per_lane; ++row) {
+                Vector<typename Iterator::Value, vector_items> items;
+#pragma unroll
+                for (u32 column = 0; column < vector_items; ++column)
+                    items.items[column] = iterator.load(first + (row * row_items + column));
+                if constexpr (is_same<Items, decltype(items)>)
+                    vectors[row] = items;
+                else
+                    copy_bytes(vectors[row], items);
             }
         }
-    }
-
-    template <u32 begin, u32 count, class Source, class Op>
-    static JITPRIM_DEVICE typename Source::TileValue fold(const Source& source, const typename Source::Item* items,
-                                                          Op& op) {
-        if constexpr (count == 1)
-            return source.map(items[begin]);
-        else
-            return op(fold<begin, count / 2>(source, items, op), fold<begin + count / 2, count / 2>(source, items, op));
     }
 };
 

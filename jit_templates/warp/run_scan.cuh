@@ -9,11 +9,12 @@
 namespace jitprim {
 
 // In both steps, `heads` has a bit for each item of the lane's run that combines with nothing before it.
-template <class T, u32 items_per_lane>
-struct RunScan : WarpTile<T, items_per_lane> {
-    using typename WarpTile<T, items_per_lane>::Step;
-    using WarpTile<T, items_per_lane>::step;
-    using WarpTile<T, items_per_lane>::own_step;
+template <class Tile>
+struct RunScan : Tile {
+    using T = typename Tile::Item;
+    using Tile::items_per_lane;
+    using Tile::step;
+    static_assert(items_per_lane <= 32);
 
     // Returns the inclusive result at the end of the lane's run, as if the tile began a segment.
     template <class Op>
@@ -21,7 +22,7 @@ struct RunScan : WarpTile<T, items_per_lane> {
         T total{};
 #pragma unroll
         for (u32 done = 0; done < items_per_lane; done += step) {
-            const Step items = own_step(done);
+            const auto items = this->template read<step>(done);
 #pragma unroll
             for (u32 item = 0; item < step; ++item)
                 total = extend(total, items.items[item], ((heads | 1) >> (done + item) & 1) != 0, op);
@@ -35,14 +36,14 @@ struct RunScan : WarpTile<T, items_per_lane> {
     JITPRIM_DEVICE T finish(T total, u32 heads, Op& op) {
 #pragma unroll
         for (u32 done = 0; done < items_per_lane; done += step) {
-            Step items = own_step(done);
+            auto items = this->template read<step>(done);
 #pragma unroll
             for (u32 item = 0; item < step; ++item) {
                 const T before = total;
                 total = extend(total, items.items[item], (heads >> (done + item) & 1) != 0, op);
                 items.items[item] = pick(is_exclusive, before, total);
             }
-            own_step(done) = items;
+            this->write(done, items);
         }
         return total;
     }

@@ -10,7 +10,7 @@ namespace jitprim {
 
 template <class T, u32 items_per_lane>
 struct TileScan<Located<T>, items_per_lane> {
-    JITPRIM_DEVICE void set_in_row(u32 row, const LocatedInTile<T>& item) { values.in_row(row) = item.value; }
+    JITPRIM_DEVICE void set_in_row(u32 row, const LocatedInTile<T>& item) { values.set_in_row(row, item.value); }
 
     template <class Op>
     JITPRIM_DEVICE void scan(u32 heads, const Located<T>& carry, bool has_carry, Op& /*op*/) {

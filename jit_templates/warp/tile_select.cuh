@@ -5,19 +5,19 @@
 #ifndef JITPRIM_WARP_TILE_SELECT_CUH
 #define JITPRIM_WARP_TILE_SELECT_CUH
 
-#include "../core/iterators.cuh"
 #include "../warp/scan.cuh"
-#include "../warp/tile.cuh"
+#include "../warp/tile_transfer.cuh"
 
 namespace jitprim {
 
 // The whole warp makes one.
+template <class Mask>
 struct Selection {
-    u32 bits;   // one for each item of the lane's run
+    Mask bits;  // one for each item of the lane's run
     u32 before; // how many the earlier lanes chose
     u32 count;  // of the warp
 
-    explicit JITPRIM_DEVICE Selection(u32 own_bits) : bits(own_bits) {
+    explicit JITPRIM_DEVICE Selection(Mask own_bits) : bits(own_bits) {
         auto add = [](u32 left, u32 right) { return left + right; };
         const u32 through = warp_scan<5>(count_ones(bits), add, lane_index());
         before = through - count_ones(bits);
@@ -28,74 +28,115 @@ struct Selection {
 };
 
 // Calls `test(item, counts)` on the lane's run, in order. Gives a bit for each item that passes and is not `skipped`.
-template <class T, u32 items_per_lane, class Test>
-JITPRIM_DEVICE u32 test_run(WarpTile<T, items_per_lane>& tile, u32 skipped, Test test) {
-    using Tile = WarpTile<T, items_per_lane>;
-    u32 bits = 0;
+template <class Tile, class Test, class Mask = typename Tile::Mask>
+JITPRIM_DEVICE Mask test_run(Tile& tile, Mask skipped, Test test) {
+    Mask bits = 0;
 #pragma unroll
-    for (u32 done = 0; done < items_per_lane; done += Tile::step) {
-        const typename Tile::Step items = tile.own_step(done);
+    for (u32 done = 0; done < Tile::items_per_lane; done += Tile::step) {
+        const auto items = tile.template read<Tile::step>(done);
 #pragma unroll
         for (u32 item = 0; item < Tile::step; ++item) {
             if (test(items.items[item], (skipped >> (done + item) & 1) == 0))
-                bits |= 1U << (done + item);
+                bits |= Mask{1} << (done + item);
         }
     }
     return bits & ~skipped;
 }
 
-template <class T, u32 items_per_lane, class Predicate>
-JITPRIM_DEVICE Selection select(WarpTile<T, items_per_lane>& tile, u32 skipped, Predicate& predicate) {
-    return Selection(
-        test_run(tile, skipped, [&](const T& item, bool counts) { return !counts || convert<bool>(predicate(item)); }));
+template <class Tile, class Predicate, class Mask>
+JITPRIM_DEVICE Selection<Mask> select(Tile& tile, Mask skipped, Predicate& predicate) {
+    return Selection<Mask>(test_run(tile, skipped, [&](const typename Tile::Item& item, bool counts) {
+        return !counts || convert<bool>(predicate(item));
+    }));
 }
 
 // The keys that differ from the one before them. The tile begins at item `first` of `source`.
-template <class T, u32 items_per_lane, class Input, class Equal>
-JITPRIM_DEVICE Selection select_heads(WarpTile<T, items_per_lane>& keys, const Input& source, u64 first, u32 count,
-                                      Equal& equal) {
+template <class Tile, class Input, class Equal, class Mask = typename Tile::Mask>
+JITPRIM_DEVICE Selection<Mask> select_heads(Tile& keys, const Input& source, u64 first, u32 count, Equal& equal) {
+    using Key = typename Tile::Item;
     const u32 lane = lane_index();
-    T previous = keys[larger(lane * items_per_lane, 1U) - 1];
+    Key previous = keys[larger(lane * Tile::items_per_lane, 1U) - 1];
     if (lane == 0 && first != 0 && count != 0)
         previous = source.at(first - 1);
-    const u32 very_first = lane == 0 && first == 0 && count != 0;
-    return Selection(very_first | test_run(keys, run_positions_from<items_per_lane>(count) | very_first,
-                                           [&](const T& key, bool counts) {
-                                               const bool differs = !counts || !convert<bool>(equal(previous, key));
-                                               previous = key;
-                                               return differs;
-                                           }));
+    const Mask very_first = lane == 0 && first == 0 && count != 0;
+    const auto differs = [&](const Key& key, bool counts) {
+        const bool is_head = !counts || !convert<bool>(equal(previous, key));
+        previous = key;
+        return is_head;
+    };
+    return Selection<Mask>(very_first |
+                           test_run(keys, run_positions_from<Tile::items_per_lane>(count) | very_first, differs));
 }
 
-// Takes the lane's run out of the tile, which must be visible to the whole warp, so that it can be packed.
-template <class T, u32 items_per_lane>
-JITPRIM_DEVICE Vector<T, items_per_lane> lift_run(WarpTile<T, items_per_lane>& tile) {
-    const Vector<T, items_per_lane> own = tile.own_run();
-    sync_warp();
-    return own;
-}
-
-template <class T, u32 items_per_lane>
-JITPRIM_DEVICE void pack_chosen(WarpTile<T, items_per_lane>& tile, const Selection& chosen) {
-    const Vector<T, items_per_lane> own = lift_run(tile);
-    u32 next = chosen.before;
+// The selector for pick_bytes() that moves the `chosen` bytes of a word to its front, and zeros behind them.
+JITPRIM_DEVICE u32 packing_selector(u32 chosen) {
+    u32 selector = 0x4444;
 #pragma unroll
-    for (u32 item = 0; item < items_per_lane; ++item) {
-        T& slot = tile.packed(next);
-        if (chosen.has(item)) {
-            slot = own.items[item];
-            ++next;
+    for (u32 byte = 4; byte-- != 0;) {
+        if ((chosen >> byte & 1) != 0)
+            selector = selector << 4 | byte;
+    }
+    return selector;
+}
+
+// Bytes are packed four at a time. A lane stores the words that it completes. It then adds its last bytes to the word
+// that a later lane may have completed.
+template <class Tile, class Mask>
+JITPRIM_DEVICE void pack_bytes(Tile& tile, const Selection<Mask>& chosen) {
+    constexpr u32 run_words = Tile::items_per_lane / 4;
+    const u32 selectors = packing_selector(lane_index()); // Lane n has the selector for the bits n.
+    const auto own = lift_run(reinterpret_cast<WarpTile<u32, run_words, false>&>(tile));
+    auto* const words = reinterpret_cast<u32*>(&tile);
+    u32* next = words + chosen.before / 4;
+    u32 pending = 0;
+    u32 pending_bits = chosen.before % 4 * 8;
+#pragma unroll
+    for (u32 word = 0; word < run_words; ++word) {
+        const u32 bits = chosen.bits >> 4 * word & 15;
+        const u64 joined = u64{pick_bytes(own.items[word], 0, shuffle(selectors, bits))} << pending_bits | pending;
+        pending_bits += count_ones(bits) * 8;
+        pending = static_cast<u32>(joined);
+        if (pending_bits >= 32) {
+            *next++ = pending;
+            pending = static_cast<u32>(joined >> 32);
+            pending_bits -= 32;
+        }
+    }
+    sync_warp();
+#pragma unroll
+    for (u32 byte = 0; byte < 3; ++byte) {
+        if (8 * byte < pending_bits && static_cast<u32>(next - words) * 4 + byte >= chosen.before)
+            reinterpret_cast<u8*>(next)[byte] = static_cast<u8>(pending >> 8 * byte);
+    }
+}
+
+template <class Tile, class Mask>
+JITPRIM_DEVICE void pack_chosen(Tile& tile, const Selection<Mask>& chosen) {
+    if constexpr (sizeof(typename Tile::Item) == 1 && Tile::items_per_lane % 4 == 0 && !Tile::is_padded) {
+        pack_bytes(tile, chosen);
+    } else {
+        const auto own = lift_run(tile);
+        u32 next = chosen.before;
+#pragma unroll
+        for (u32 item = 0; item < Tile::items_per_lane; ++item) {
+            auto& slot = tile.packed(next);
+            if (chosen.has(item)) {
+                store_item(&slot, own.items[item]);
+                ++next;
+            }
         }
     }
     sync_warp();
 }
 
 // Writes the `count` packed items from `begin` on, as the results from `first` on.
-template <class T, u32 items_per_lane, class Output>
-JITPRIM_DEVICE void store_chosen(WarpTile<T, items_per_lane>& tile, u32 begin, u32 count, const Output& results,
-                                 u64 first) {
-    constexpr u32 rows_at_once = smaller(items_per_lane, sizeof(T) <= 8 ? 4U : 1U);
-    constexpr u32 row_slots = WarpTile<T, items_per_lane>::packed_row_slots;
+template <class Tile, class Output>
+JITPRIM_DEVICE void store_chosen(Tile& tile, u32 begin, u32 count, const Output& results, u64 first) {
+    using T = typename Tile::Item;
+    if constexpr (is_stored_as_words<T, Output> && !Tile::pads_packed_rows)
+        return store_words(results, first, &tile.packed(begin), count);
+    constexpr u32 rows_at_once = smaller(Tile::items_per_lane, sizeof(T) <= 8 ? 4U : 1U);
+    constexpr u32 row_slots = Tile::packed_row_slots;
     // After these, each row of an aligned array is whole cache lines.
     const u32 lead = smaller(static_cast<u32>(0 - first) % warp_lanes, count);
     if (lane_index() < lead)

@@ -2,6 +2,7 @@
 #ifndef JITPRIM_WARP_WINDOW_REDUCE_CUH
 #define JITPRIM_WARP_WINDOW_REDUCE_CUH
 
+#include "../warp/packed_reduce.cuh"
 #include "../warp/range_reduce.cuh"
 #include "../warp/tile_scan.cuh"
 #include "../warp/window_tiles.cuh"
@@ -16,8 +17,13 @@ struct WindowReduce {
     using Item = typename Input::Item;
     using LongTiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items>;
     static constexpr u32 items_per_lane = Policy::items_per_lane;
+    static constexpr bool packs_items = Policy::packed_vectors_per_lane != 0;
 
-    TileScan<Value, items_per_lane> tile;
+    // A window uses one or the other.
+    union {
+        TileScan<Value, items_per_lane> tile;
+        Choose<packs_items, PackedReduce<Input, Policy::packed_vectors_per_lane>, u8> packed;
+    };
     WindowTiles<Input, Segments, Policy> tiles;
 
     // Calls emit(segment, total, has_items), in one lane, for each of the batch's `segments` that ends in the window.
@@ -37,6 +43,15 @@ struct WindowReduce {
                 LongTiles::append(open.total, open.has_total, source, first, long_tiles, op);
                 open.has_total = true;
                 cursor.position += long_tiles * LongTiles::tile_items;
+            }
+
+            // Packed tiles cost less for each item, and more for each segment.
+            if constexpr (packs_items) {
+                if (window.is_contiguous && window.items >= 8 * segments) {
+                    packed.reduce_tile(source, tiles.item_at(cursor), bounds, window, segments, cursor.position, open,
+                                       op, emit);
+                    continue;
+                }
             }
 
             const u32 ended = tiles.load(tile, source, window, segments, open.segment, cursor);

@@ -14,7 +14,7 @@ struct WindowScan {
     using Value = typename Input::Value;
     using Tiles = WindowTiles<Input, Segments, Policy>;
 
-    RunScan<Value, Tiles::items_per_lane> values;
+    RunScan<WarpTile<Value, Tiles::items_per_lane>> values;
     Tiles tiles;
     // As the table's origins, for results that lie elsewhere than their items.
     u64 out_origins[Policy::has_out_begins ? Policy::segments_per_lane * warp_lanes : 1];
@@ -64,7 +64,7 @@ struct WindowScan {
             }
 
             if (!Policy::has_out_begins && window.is_contiguous)
-                TileTransfer<Value, Tiles::items_per_lane>::store(values, results, cursor.first, cursor.count);
+                store_tile(values, results, cursor.first, cursor.count);
             else
                 store_scattered(results, out_origin, cursor);
             sync_warp();

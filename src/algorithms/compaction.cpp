@@ -1,6 +1,6 @@
 #include "algorithms/compaction.hpp"
 
-#include "algorithms/grid_scan.hpp"
+#include "algorithms/one_pass.hpp"
 #include "algorithms/parts.hpp"
 
 namespace jitprim {
@@ -25,12 +25,14 @@ void write_compaction(SourceWriter& source, std::string_view kernel_name, const 
     source.add_policy(CompactPolicy{.tests_neighbours = compaction.tests_neighbours,
                                     .has_values = request.has(compaction.values),
                                     .writes_keys = request.has(compaction.keys_out)});
-    GridScanTypes types{.in_tiles = {parts.type(compaction.keys)},
-                        .total_bytes = sizeof(u64),
-                        .fetched_bytes = parts.fetched_bytes(compaction.keys) + parts.fetched_bytes(compaction.values)};
+    OnePassTypes types{.inputs = {{compaction.keys, parts.type(compaction.keys)}},
+                       .total_bytes = sizeof(u64),
+                       .tile_total_bytes = sizeof(u32),
+                       .note_bytes = sizeof(u64),
+                       .longest_run = longest_selected_run};
     if (request.has(compaction.values))
-        types.in_tiles.push_back(parts.type(compaction.values));
-    write_grid_scan(source, types);
+        types.inputs.push_back({compaction.values, parts.type(compaction.values)});
+    write_one_pass(source, types);
 }
 
 } // namespace jitprim

@@ -92,6 +92,12 @@ Parameter Folding::results() {
     return out.parameter;
 }
 
+const Type& Folding::result_type() const {
+    if (!request_.has(role::out))
+        return accumulator_;
+    return request_.has(role::convert.to_output) ? declared_ : request_[role::out].value;
+}
+
 Parameter Folding::init() {
     if (request_.has(role::device_init))
         return lead_to_accumulator(role::device_init.name, spell_input(source_, role::device_init),

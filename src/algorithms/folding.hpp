@@ -52,6 +52,9 @@ public:
     Parameter results();
     Parameter init();
 
+    // The type of the values that results() takes.
+    [[nodiscard]] const Type& result_type() const;
+
     // If `converts_truths`, a built-in that gives BOOLEAN serves for any accumulator.
     Parameter op(bool converts_truths = false);
 

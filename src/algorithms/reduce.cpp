@@ -34,6 +34,9 @@ constexpr std::array tunings{
     Tuning{.up_to_bytes = limits::value_bytes, .block = {.warps_per_block = 4, .blocks_per_sm = 1}, .waves = 8},
 };
 
+// Bytes leave few instructions to spare, so each warp takes several tiles to spread the cost of its start.
+constexpr u32 waves_for_bytes = 8;
+
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
 constexpr u32 portable_warps_per_block = 8;
 constexpr u32 portable_blocks = 2048;
@@ -59,7 +62,7 @@ void design(SourceWriter& source, const Request& request) {
     choose_streaming_tile(source, folding, true);
     // A head cannot bring a struct to a vector boundary that its address never meets.
     const Type& item = request[role::in].fetcher().value;
-    source.add_policy(ReducePolicy{.waves = tuning.waves,
+    source.add_policy(ReducePolicy{.waves = item.size == 1 ? waves_for_bytes : tuning.waves,
                                    .always_aligned = !is_portable(request) && item.element_alignment() == item.size});
 }
 

@@ -1,6 +1,6 @@
 #include "algorithms/folding.hpp"
-#include "algorithms/grid_scan.hpp"
 #include "algorithms/list.hpp"
+#include "algorithms/one_pass.hpp"
 #include "algorithms/parts.hpp"
 
 namespace jitprim {
@@ -28,13 +28,18 @@ void design(SourceWriter& source, const Request& /*request*/) {
     source.parameter("op", folding.op());
     source.kernel("jitprim_reduce_by_key_tiles", "ReduceByKey");
 
-    // The look-back carries a number of runs, and the total of the last of them.
-    StructLayout runs;
-    runs.add(uint64_type);
-    runs.add(value);
-    write_grid_scan(source, {.in_tiles = {parts.type(role::keys), value},
-                             .total_bytes = runs.type().size,
-                             .fetched_bytes = parts.fetched_bytes(role::keys) + parts.fetched_bytes(role::in)});
+    // Each of the kernel's totals and notes is a number and a value.
+    const auto bytes_with = [&](const Type& number) {
+        StructLayout layout;
+        layout.add(number);
+        layout.add(value);
+        return layout.type().size;
+    };
+    write_one_pass(source, {.inputs = {{role::keys, parts.type(role::keys)}, {role::in, value}},
+                            .total_bytes = bytes_with(uint64_type),
+                            .tile_total_bytes = bytes_with(int32_type),
+                            .note_bytes = bytes_with(int32_type),
+                            .longest_run = 32});
 }
 
 void enqueue(Run& run) {

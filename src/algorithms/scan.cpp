@@ -1,5 +1,5 @@
-#include "algorithms/grid_scan.hpp"
 #include "algorithms/list.hpp"
+#include "algorithms/one_pass.hpp"
 #include "algorithms/scanning.hpp"
 
 namespace jitprim {
@@ -17,20 +17,23 @@ constexpr auto members =
                    JITPRIM_MEMBER(exclusive), JITPRIM_MEMBER(init),
                    JITPRIM_MEMBER(device_init).reads(first_item_if_any, InPlace::any_overlap), folding_members<Args>);
 
-void design(SourceWriter& source, const Request& request) {
+void design(SourceWriter& source, const Request& /*request*/) {
     Folding folding(source);
     source.include("kernels/scan.cuh");
     write_scanning(source, folding);
     source.parameter("results", folding.results());
-    write_grid_scan(source, {.in_tiles = {folding.accumulator()},
-                             .total_bytes = folding.accumulator().size,
-                             .fetched_bytes = request[role::in].fetcher().value.size});
+    const Type& value = folding.accumulator();
+    write_one_pass(source, {.inputs = {{role::in, value}},
+                            .total_bytes = value.size,
+                            .tile_total_bytes = value.size,
+                            .note_bytes = value.size,
+                            .result_bytes = folding.result_type().size});
     source.kernel("jitprim_scan_tiles", "Scan");
 }
 
 void enqueue(Run& run) {
     require_start(run.policy<ScanPolicy>());
-    const GridScanPass pass(run);
+    const OnePass pass(run);
     if (run.prepare(pass.layout()) && run.call[role::count] != 0)
         pass.enqueue();
 }

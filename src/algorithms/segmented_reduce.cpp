@@ -12,8 +12,9 @@ constexpr auto members =
 
 constexpr u32 items_kernel = 0;
 
-// The blocks that must fit in the pass over the batches. They are no fewer than those that take shares.
-JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm);
+// `batch_blocks_per_sm` must fit in the pass over the batches, and are no fewer than the blocks that take shares.
+// `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0 for other items.
+JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane);
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr auto tunings = std::to_array<SegmentTuning>({
@@ -43,6 +44,27 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     return tuning;
 }
 
+// An index has a tile of its own kind, and overrides describe a tile of single items.
+u32 packed_vectors_for(const Request& request, u64 value_bytes) {
+    const Iterator& in = request[role::in].fetcher();
+    const bool is_narrow_array = in.is_array() && in.value.size <= 2 && in.value.element_alignment() == in.value.size;
+    if (!is_narrow_array || value_bytes > 8 || request.has(role::index_out) || has_overrides(request))
+        return 0;
+    return has_large_shared_memory(request.target) ? 8 : 4;
+}
+
+// A batch has about as many bytes as one of wider items. Shared memory limits the blocks.
+SegmentTuning packed_tuning_for(const Request& request, u64 value_bytes) {
+    constexpr u32 light_batch_bytes = 64 << 10;
+    SegmentTuning tuning = row_for(tunings, value_bytes);
+    const auto tile_bytes =
+        static_cast<u32>(request[role::in].fetcher().value.size) * tuning.items_per_lane * warp_lanes;
+    tuning.light_batch_tiles = light_batch_bytes / tile_bytes;
+    tuning.segments_per_lane *= 2;
+    tuning.blocks_per_sm = value_bytes <= 4 ? 6 : 5;
+    return tuning;
+}
+
 // Batches gain from more resident blocks than shares do. Only the first row has the registers to spare: an iterator or
 // a transform takes some of them, and an index all. An operator as long as a logarithm in double spills a few.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
@@ -58,8 +80,12 @@ void design(SourceWriter& source, const Request& request) {
     write_reduction(source, folding);
     write_segments(source, request.is_on(bounded_items));
     const u64 value_bytes = folding.widest_value();
-    write_segment_passes(source, folding, tuning_for(request, value_bytes));
-    source.add_policy(SegmentedReducePolicy{blocks_with_extra(source, extra_batch_blocks(request, value_bytes))});
+    const u32 packed_vectors = packed_vectors_for(request, value_bytes);
+    const bool packs = packed_vectors != 0;
+    write_segment_passes(source, folding, (packs ? packed_tuning_for : tuning_for)(request, value_bytes));
+    source.add_policy(SegmentedReducePolicy{
+        .batch_blocks_per_sm = blocks_with_extra(source, packs ? 0 : extra_batch_blocks(request, value_bytes)),
+        .packed_vectors_per_lane = packed_vectors});
     source.kernel("jitprim_segmented_reduce_items", "SegmentedReduce");
 }
 

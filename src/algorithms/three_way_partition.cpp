@@ -1,5 +1,5 @@
-#include "algorithms/grid_scan.hpp"
 #include "algorithms/list.hpp"
+#include "algorithms/one_pass.hpp"
 #include "algorithms/parts.hpp"
 
 namespace jitprim {
@@ -33,8 +33,11 @@ void design(SourceWriter& source, const Request& /*request*/) {
     source.parameter("counts_out", parts.numbers(role::counts_out));
     source.parameter("first_test", parts.predicate(role::first_op, item));
     source.parameter("second_test", parts.predicate(role::second_op, item));
-    write_grid_scan(
-        source, {.in_tiles = {item}, .total_bytes = 2 * sizeof(u64), .fetched_bytes = parts.fetched_bytes(role::in)});
+    write_one_pass(source, {.inputs = {{role::in, item}},
+                            .total_bytes = 2 * sizeof(u64),
+                            .tile_total_bytes = 2 * sizeof(u32),
+                            .note_bytes = 2 * sizeof(u16),
+                            .longest_run = longest_selected_run});
     source.kernel("jitprim_partition_tiles", "Partition");
 }
 

@@ -55,15 +55,52 @@ void write_operands(SourceWriter& source, Parts& parts) {
                                .filled_by(role::op));
 }
 
+// Whether all parts are arrays, and one of them has items that a lane cannot move with one instruction.
+bool has_awkward_arrays(const Request& request) {
+    constexpr u64 widest_staged = 256;
+    bool is_awkward = false;
+    for (const auto& [label, iterator] : request.iterators.entries) {
+        const Iterator& array = iterator.fetcher();
+        if (!array.is_array() || array.value.size > widest_staged || array.value.element_alignment() > vector_bytes)
+            return false;
+        is_awkward |= array.value.element_alignment() != array.value.size;
+    }
+    return is_awkward && !has_overrides(request);
+}
+
+void design_for_structs(SourceWriter& source, const Request& request) {
+    constexpr u64 bytes_per_lane = 64; // measured on sm_90
+    const auto type_of = [&](IteratorRole role) { return request[role].fetcher().value; };
+    std::vector<Type> tiles{type_of(role::in)};
+    if (request.has(role::in2))
+        tiles.push_back(type_of(role::in2));
+    if (type_of(role::out) != tiles.front())
+        tiles.push_back(type_of(role::out));
+    const u64 widest = std::ranges::max(tiles, {}, &Type::size).size;
+    const auto items_per_lane = static_cast<u32>(std::bit_floor(std::clamp<u64>(bytes_per_lane / widest, 1, 32)));
+    u64 bytes_per_warp = u64{2} * vector_bytes; // for the tiles that are left out
+    for (const Type& type : tiles)
+        bytes_per_warp += round_up(tile_bytes(type, items_per_lane), vector_bytes);
+
+    source.include("kernels/transform_structs.cuh");
+    source.kernel("jitprim_transform_tiles", "TransformStructs");
+    const auto warps = static_cast<u32>(smaller<u64>(warps_per_block, most_static_shared_bytes / bytes_per_warp));
+    choose_block(source, {.warps_per_block = warps, .blocks_per_sm = 1});
+    source.add_policy(
+        TransformPolicy{.is_binary = request.has(role::in2), .vectors_per_lane = items_per_lane, .vector_items = 1});
+}
+
 void design(SourceWriter& source, const Request& request) {
     Parts parts(source);
-    source.include("kernels/transform.cuh");
     write_operands(source, parts);
     source.parameter("right", parts.input(role::in2));
     source.parameter("results", parts.output(role::out, role::out));
     source.parameter("launch", launch_parameter.as("TransformLaunch"));
-    source.kernel("jitprim_transform_tiles", "Transform");
+    if (has_awkward_arrays(request))
+        return design_for_structs(source, request);
 
+    source.include("kernels/transform.cuh");
+    source.kernel("jitprim_transform_tiles", "Transform");
     const u64 fetched_bytes = parts.fetched_bytes(role::in) + parts.fetched_bytes(role::in2);
     const bool is_small = fetched_bytes + parts.type(role::out).size <= 32;
     const u32 widest_vector = vector_items_for(request);

@@ -8,11 +8,6 @@
 namespace jitprim {
 namespace {
 
-// These have 228 KiB of shared memory a multiprocessor.
-bool has_large_shared_memory(u32 target) {
-    return target == 90 || target / 10 == 10;
-}
-
 u32 most_resident_blocks(u32 target, u32 warps_per_block) {
     const bool is_data_centre = target == 80 || has_large_shared_memory(target);
     const bool has_few_warps = target == 75 || target == 107;
@@ -27,6 +22,10 @@ void require_within(u64 shared_bytes, u64 limit) {
 }
 
 } // namespace
+
+bool has_overrides(const Request& request) {
+    return request.has(overrides::threads) || request.has(overrides::items) || request.has(overrides::blocks);
+}
 
 BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fixed_warps) {
     const Request& request = source.request();
@@ -49,8 +48,7 @@ BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fix
 u32 blocks_with_extra(const SourceWriter& source, u32 extra) {
     const Request& request = source.request();
     const auto block = source.policy<BlockPolicy>();
-    if (!has_large_shared_memory(request.target) || request.has(overrides::threads) || request.has(overrides::items) ||
-        request.has(overrides::blocks))
+    if (!has_large_shared_memory(request.target) || has_overrides(request))
         return block.blocks_per_sm;
     return smaller(block.blocks_per_sm + extra, most_resident_blocks(request.target, block.warps_per_block));
 }
@@ -80,7 +78,7 @@ void require_tile_kept_for_determinism(const Request& request) {
 
 u64 tile_bytes(const Type& value, u32 items_per_lane) {
     const u64 items = value.size * warp_lanes * items_per_lane;
-    return items + (value.size <= vector_bytes ? items / 8 : 0);
+    return items + smaller<u64>(items / 8, u64{warp_lanes} * vector_bytes);
 }
 
 void require_shared_memory(const BlockPolicy& block, u64 bytes_per_warp, u64 further_bytes) {

@@ -42,6 +42,13 @@ constexpr Mode items{"items_per_thread"};
 constexpr Mode blocks{"blocks_per_multiprocessor"};
 } // namespace overrides
 
+// These have 228 KiB of shared memory a multiprocessor.
+inline bool has_large_shared_memory(u32 target) {
+    return target == 90 || target / 10 == 10;
+}
+
+bool has_overrides(const Request& request);
+
 // Adds the block: the overrides, or else `tuned`, as far as the target holds it. `fixed_warps`, if not 0, takes the
 // place of the tuned number of warps.
 BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fixed_warps = 0);

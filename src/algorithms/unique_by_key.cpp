@@ -1,6 +1,6 @@
 #include "algorithms/compaction.hpp"
-#include "algorithms/grid_scan.hpp"
 #include "algorithms/list.hpp"
+#include "algorithms/one_pass.hpp"
 #include "algorithms/parts.hpp"
 
 namespace jitprim {

@@ -46,6 +46,11 @@ public:
     // `kernel` is its number in the order of SourceWriter::kernel().
     void launch(u32 kernel, Launch shape);
 
+    // The most shared memory that a launch of the kernel can ask for.
+    [[nodiscard]] u32 dynamic_shared_room(u32 kernel) const {
+        return jitprim::dynamic_shared_room(library_->kernel(kernel));
+    }
+
 private:
     std::byte* place_of(u64 id, u64 bytes);
 

@@ -43,6 +43,11 @@ u32 most_shared_bytes_per_block(CUdevice device) {
     return shared_bytes_per_multiprocessor(device) - driver_bytes_per_block;
 }
 
+u32 dynamic_shared_room(CUkernel kernel) {
+    const CUdevice device = current_device();
+    return most_shared_bytes_per_block(device) - static_shared_bytes(kernel, device);
+}
+
 void enqueue(CUkernel kernel, const Launch& launch, CUstream stream, void* arguments) {
     if (launch.shared_bytes != 0)
         allow_dynamic_shared_memory(kernel, launch);

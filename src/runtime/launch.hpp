@@ -24,6 +24,9 @@ struct Launch {
 
 u32 most_shared_bytes_per_block(CUdevice device);
 
+// That, on the current device, less what the kernel declares.
+u32 dynamic_shared_room(CUkernel kernel);
+
 // `arguments` is the kernel's one parameter.
 void enqueue(CUkernel kernel, const Launch& launch, CUstream stream, void* arguments);
 

@@ -29,6 +29,10 @@ unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned so
 // Lets other threads run, as they may around any access that others can see.
 void yield();
 
+// A thread sleeps until another thread of its block wakes all that sleep on the same address.
+void sleep_on(const void* address);
+void wake(const void* address);
+
 // The block's dirty shared memory for the variable that `key` stands for.
 void* shared_memory(const void* key, unsigned long size);
 

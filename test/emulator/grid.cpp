@@ -41,7 +41,7 @@ struct StackPool {
     }
 };
 
-enum class State { ready, in_warp_call, in_barrier, finished };
+enum class State { ready, in_warp_call, in_barrier, asleep, finished };
 
 struct Block;
 
@@ -56,6 +56,7 @@ struct Thread {
     unsigned word = 0;
     unsigned source_lane = 0;
     unsigned result = 0;
+    const void* sleeps_on = nullptr;
 };
 
 struct SharedVariable {
@@ -149,6 +150,19 @@ void sync_block() {
             thread.state = State::ready;
     }
     suspend();
+}
+
+void sleep_on(const void* address) {
+    running->state = State::asleep;
+    running->sleeps_on = address;
+    suspend();
+}
+
+void wake(const void* address) {
+    for (Thread& thread : running->block->threads) {
+        if (thread.state == State::asleep && thread.sleeps_on == address)
+            thread.state = State::ready;
+    }
 }
 
 unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned source_lane) {

@@ -116,6 +116,10 @@ inline u32 count_ones(u32 bits) {
     return __builtin_popcount(bits);
 }
 
+inline u32 count_ones(u64 bits) {
+    return __builtin_popcountll(bits);
+}
+
 inline u32 count_leading_zeros(u32 bits) {
     return bits == 0 ? 32 : __builtin_clz(bits);
 }
@@ -130,6 +134,24 @@ inline u32 multiply_high(u32 left, u32 right) {
 
 inline u64 multiply_high(u64 left, u64 right) {
     return static_cast<u64>(static_cast<unsigned __int128>(left) * right >> 64);
+}
+
+inline u32 pick_bytes(u32 low, u32 high, u32 selector) {
+    u32 picked = 0;
+    for (u32 byte = 0; byte < 4; ++byte)
+        picked |= u32{static_cast<u8>((u64{high} << 32 | low) >> 8 * (selector >> 4 * byte & 7))} << 8 * byte;
+    return picked;
+}
+
+inline float canonical(float value) {
+    return value != value ? __builtin_bit_cast(float, 0x7fffffff) : value == 0 ? 0 : value;
+}
+
+template <class Sum>
+Sum add_byte_products(u32 left, u32 right, Sum sum) {
+    for (u32 shift = 0; shift < 32; shift += 8)
+        sum += (static_cast<Sum>(left << shift) >> 24) * (static_cast<Sum>(right << shift) >> 24);
+    return sum;
 }
 
 inline float divide_roughly(float dividend, float divisor) {
@@ -215,17 +237,36 @@ inline void prefetch_line(u64 address) {
 
 constexpr bool has_bulk_copy = true;
 
-inline void start_bulk_copy(void* to, u64 from, u32 bytes, u64& barrier) {
+struct alignas(8) Barrier {
+    u16 arrivals;
+    u16 missing;
+    u32 phase;
+};
+
+inline void release_to_bulk_copies() {}
+
+inline void init_barrier(Barrier& barrier, u32 arrivals) {
+    barrier = {static_cast<u16>(arrivals), static_cast<u16>(arrivals), 0};
+}
+
+inline void arrive(Barrier& barrier) {
+    emulator::yield();
+    if (--barrier.missing != 0)
+        return;
+    barrier = {barrier.arrivals, barrier.arrivals, barrier.phase + 1};
+    emulator::wake(&barrier);
+}
+
+inline void wait_for_phase(Barrier& barrier, u32 parity) {
+    while (barrier.phase % 2 == parity)
+        emulator::sleep_on(&barrier);
+}
+
+inline void start_bulk_copy(void* to, u64 from, u32 bytes, Barrier& /*barrier*/) {
     if ((reinterpret_cast<u64>(to) | from | bytes) % vector_bytes != 0)
         emulator::fail("misaligned bulk copy");
     for (u32 word = 0; word < bytes / sizeof(u64); ++word)
         static_cast<volatile u64*>(to)[word] = reinterpret_cast<const u64*>(from)[word];
-    barrier = 0;
-}
-
-inline void finish_bulk_copy(u64& barrier) {
-    if (barrier != 0)
-        emulator::fail("a wait for a bulk copy that has not started");
 }
 
 inline float half_bits_to_float(u16 bits) {

@@ -1,0 +1,51 @@
+// The host side of grid/one_pass.cuh: which frame an algorithm gets, and how that is tuned and launched.
+#pragma once
+
+#include "algorithms/roles.hpp"
+
+#include <vector>
+
+namespace jitprim {
+
+constexpr u32 longest_selected_run = 63;
+
+struct OnePassInput {
+    IteratorRole role;
+    Type value; // what the steps make of each item
+};
+
+// The sizes of the types of an algorithm's steps. The kernels assert that they are right.
+struct OnePassTypes {
+    std::vector<OnePassInput> inputs;
+    u64 total_bytes;
+    u64 tile_total_bytes;
+    u64 note_bytes;
+    u32 longest_run = ~0U; // Steps that keep a bit for each item of a lane have a limit.
+    // If not 0, the ring holds the items as they are fetched, and the steps give a result of this size for each.
+    u64 result_bytes = 0;
+};
+
+// Adds the parameter `launch`, and the policies of the frame.
+void write_one_pass(SourceWriter& source, const OnePassTypes& types);
+
+// Over the call's `count` items. No items still take one tile.
+class OnePass {
+public:
+    explicit OnePass(Run& run);
+
+    [[nodiscard]] const ScratchLayout& layout() const { return layout_; }
+
+    // Runs kernel 0 of the plan.
+    void enqueue() const;
+
+private:
+    Run& run_;
+    u32 tiles_;
+    u64 words_;
+    ScratchLayout layout_;
+};
+
+// The whole run of an algorithm that writes how many items it has kept to `counts`.
+void enqueue_compaction(Run& run, IteratorRole counts);
+
+} // namespace jitprim
