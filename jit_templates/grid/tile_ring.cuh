@@ -24,12 +24,13 @@ template <class Steps, class Arguments, class Policy>
 struct TileRing : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const OnePassLaunch& launch = arguments.launch;
+        // Every lane arrives for itself, since compute-sanitizer cannot follow one that arrives for its warp.
         if (thread_index() < launch.stages) {
             Stage& stage = stages()[thread_index()];
             init_barrier(stage.loaded, warps);
-            init_barrier(stage.summarized, warps);
-            init_barrier(stage.ready, warps + 2);
-            init_barrier(stage.freed, warps);
+            init_barrier(stage.summarized, warps * warp_lanes);
+            init_barrier(stage.ready, (warps + 2) * warp_lanes);
+            init_barrier(stage.freed, warps * warp_lanes);
         }
         sync_block();
 
@@ -108,12 +109,6 @@ private:
         }
     };
 
-    static JITPRIM_DEVICE void arrive_as_warp(Barrier& barrier) {
-        sync_warp();
-        if (lane_index() == 0)
-            arrive(barrier);
-    }
-
     // Calls work(stage, parity, tile) for each tile of this block, once it is loaded.
     template <class Work>
     static JITPRIM_DEVICE void for_each_tile(const OnePassLaunch& launch, Work work) {
@@ -163,9 +158,9 @@ private:
             stage.notes[warp][lane_index()] = steps.summarize(stage.parts[warp], items, [&](const TileTotal& total) {
                 if (lane_index() == warp_lanes - 1)
                     stage.totals[warp] = total;
-                arrive_as_warp(stage.summarized);
+                arrive(stage.summarized);
             });
-            arrive_as_warp(stage.ready);
+            arrive(stage.ready);
         });
     }
 
@@ -176,7 +171,7 @@ private:
             const TileTotal total = scan_warp_totals<Policy>(stage.totals, launch, tile, join);
             if (lane_index() == 0 && tile + 1 != launch.look_back.tiles)
                 RunningTotal<Steps>::publish(launch.look_back, tile, total);
-            arrive_as_warp(stage.ready);
+            arrive(stage.ready);
         });
     }
 
@@ -186,7 +181,7 @@ private:
             const Total before = running.total_before(launch.look_back, tile, steps);
             if (lane_index() == 0)
                 stage.before = before;
-            arrive_as_warp(stage.ready);
+            arrive(stage.ready);
         });
     }
 
@@ -202,7 +197,8 @@ private:
             steps.finish(stage.parts[warp], dynamic_shared<Workspace>()[warp], items, stage.notes[warp][lane_index()],
                          before);
             release_to_bulk_copies();
-            arrive_as_warp(stage.freed);
+            arrive(stage.freed);
+            sync_warp(); // before the workspace serves again
         });
     }
 };

@@ -31,7 +31,9 @@ struct Toll {
 
     [[nodiscard]] bool builds_nothing() {
         CUresult result = CUDA_ERROR_UNKNOWN;
-        return logged_by([&] { result = enqueue(nullptr); }).empty() && result == CUDA_SUCCESS;
+        const std::string log = logged_by([&] { result = enqueue(nullptr); });
+        check(cuStreamSynchronize(nullptr));
+        return log.empty() && result == CUDA_SUCCESS;
     }
 
     TemporaryFolder front;

@@ -38,14 +38,32 @@ def test_torch_runs_behind_its_current_stream_and_does_not_wait():
         assert total.item() == COUNT
 
 
+def captured(graph):
+    # Once other tests have started JAX, its threads poll the GPU, which would break a capture in the global mode.
+    return libraries.Torch().module.cuda.graph(graph, capture_error_mode="thread_local")
+
+
 def test_torch_graphs_capture_a_call():
     torch = libraries.Torch().module
     values = torch.ones(COUNT, dtype=torch.bfloat16, device="cuda")
-    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+    with captured(graph := torch.cuda.CUDAGraph()):
         total = jitprim.reduce(values, dtype=torch.float32)
     values.fill_(2)
     graph.replay()
     assert total.item() == 2 * COUNT
+
+
+def test_the_first_call_of_a_process_may_be_captured_in_the_global_mode():
+    libraries.Torch()
+    program = """
+import torch, jitprim
+values, offsets = torch.ones(100_000, device="cuda"), torch.tensor([0, 10, 100_000], device="cuda")
+with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+    totals = jitprim.segmented_reduce(jitprim.scan(values), offsets, "max")
+graph.replay()
+assert totals.tolist() == [10, 100_000]
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_cupy_runs_behind_its_current_stream():
@@ -103,7 +121,7 @@ def test_a_graph_replays_every_function_on_new_data():
         return [call(x, offsets, lambda tensor: tensor) for call in traced_calls.CALLS.values()]
 
     run()
-    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+    with captured(graph := torch.cuda.CUDAGraph()):
         results = run()
     # The graph must not depend on what the package still remembers.
     _launches._kernels.clear()
@@ -116,7 +134,7 @@ def test_a_graph_replays_every_function_on_new_data():
 def test_a_graph_cannot_wait_for_a_count():
     torch = libraries.Torch().module
     values = torch.ones(9, device="cuda")
-    with torch.cuda.graph(torch.cuda.CUDAGraph()), pytest.raises(ValueError, match="count_out is needed"):
+    with captured(torch.cuda.CUDAGraph()), pytest.raises(ValueError, match="count_out is needed"):
         jitprim.select(values, "identity")
 
 

@@ -59,9 +59,9 @@ def test_nothing_but_nans_has_no_index(xp, function, dtype):
 
 
 def test_nothing_but_nans_into_outputs(writable):
-    xp, indices, items = writable, writable.put(np.uint8([7, 7])), writable.put([7.0, 7.0])
-    jitprim.nanargmax(xp.put([NAN, NAN, 1, 2]), segments=2, out=indices[::-1], values_out=items)
-    assert_array_equal(xp.get(indices), [1, 255])
+    xp, indices, items = writable, writable.put(np.uint8([7, 7, 7])), writable.put([7.0, 7.0])
+    jitprim.nanargmax(xp.put([NAN, NAN, 1, 2]), segments=2, out=indices[::2], values_out=items)
+    assert_array_equal(xp.get(indices), [255, 7, 1])
     assert_array_equal(xp.get(items), [NAN, 2])
 
 
