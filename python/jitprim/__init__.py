@@ -32,7 +32,7 @@ from ._sort import merge_sort, radix_sort, segmented_sort
 from ._transform import for_each, transform
 
 # A saved graph names jitprim's operator, which must exist before PyTorch loads it.
-if "torch" in sys.modules:
+if sys.modules.get("torch") is not None:
     from . import _torch  # noqa: F401
 
 __version__ = f"{_core.VERSION // 10000}.{_core.VERSION // 100 % 100}.{_core.VERSION % 100}"

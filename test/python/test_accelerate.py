@@ -65,3 +65,8 @@ def test_a_call_after_the_library_was_loaded_is_refused(tmp_path):
         jitprim.accelerate_cuda_compute()
     """
     assert "RuntimeError: it is too late" in run(tmp_path, code, {"cuda-cccl": "1.2.1", "cuda-bindings": f"{MAJOR}.0"})
+
+
+def test_the_package_imports_where_the_frameworks_are_blocked():
+    program = "import sys; sys.modules.update(torch=None, jax=None, cupy=None); import jitprim"
+    subprocess.run([sys.executable, "-c", program], check=True)
