@@ -60,8 +60,9 @@ typedef struct jitprim_merge_sort_args {
 /* Takes any iterators, and the outputs may overlap the inputs.
  *
  * CCCL_LESS and CCCL_GREATER follow the order of floats above, and CCCL_LESS_EQUAL and CCCL_GREATER_EQUAL sort as they
- * do. An `op` of your own must be a strict weak order, which `a < b` is not once there are NaNs. Under any other, the
- * outputs still hold every item exactly once, in no useful order. */
+ * do. An `op` of your own must be a strict weak order, which `a < b` is not once there are NaNs. An `op` that could
+ * meet a NaN, since it has state or its keys are no integers, is checked: the outputs then hold every item exactly once
+ * in any case. A stateless `op` on integers that is no order may lose items, but touches nothing outside the arrays. */
 CCCL_C_API CUresult jitprim_merge_sort(const jitprim_plan* plan, const jitprim_merge_sort_args* args,
                                        const jitprim_env* env);
 CCCL_C_API CUresult jitprim_merge_sort_compile(jitprim_plan** plan, const jitprim_merge_sort_args* args,

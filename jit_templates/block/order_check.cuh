@@ -53,7 +53,7 @@ private:
     u32 misfit_ = 0;
 };
 
-// For the built-in orders.
+// For comparisons that cannot meet a NaN, and the built-in orders.
 struct NoOrderCheck {
     template <u32 count>
     static JITPRIM_DEVICE void expect_distinct(const u32 (&/*ranks*/)[count]) {}

@@ -37,6 +37,13 @@ u64 order_check_bytes(u32 threads) {
     return threads * sizeof(u32) + 128;
 }
 
+// A comparison that looks right is no order once it meets a NaN, in a key or by way of its state. The check costs 5% of
+// the speed, so integers that are compared by themselves go without.
+bool may_meet_nan(const Request& request, const Parts& parts) {
+    const Type& key = parts.type(role::keys);
+    return !parts.is_built_in_order(role::op, key) && (!key.is_integer() || request[role::op].kind == CCCL_STATEFUL);
+}
+
 void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
     const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size) : row_for(tunings, key_size);
@@ -89,7 +96,7 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
     source.kernel("jitprim_split_runs", "SplitRuns");
     source.kernel("jitprim_merge_runs", "MergeRuns");
     choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
-                 !is_segmented && !parts.is_built_in_order(role::op, parts.type(role::keys)));
+                 !is_segmented && may_meet_nan(source.request(), parts));
 }
 
 bool checks_order(const Run& run) {

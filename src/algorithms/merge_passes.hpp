@@ -15,7 +15,7 @@ enum MergeKernel : u32 { first_runs_kernel, split_kernel, merge_kernel, further_
 // Adds the three kernels, their policies, and all their parameters but `segments`.
 void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_segmented);
 
-// Whether the comparison is the caller's, so that the kernels must see to it that no item is lost if it is no order.
+// Whether the kernels see to it that no item is lost if the comparison is no order.
 bool checks_order(const Run& run);
 
 u32 first_run_items(const Run& run);

@@ -86,7 +86,7 @@ void require_shared_memory(const BlockPolicy& block, u64 bytes_per_warp, u64 fur
 }
 
 u32 most_dynamic_shared_bytes(const Request& request) {
-    return (request.target == 75 ? 63 : has_large_shared_memory(request.target) ? 227 : 99) << 10;
+    return (request.target == 75 ? 63U : has_large_shared_memory(request.target) ? 227U : 99U) << 10;
 }
 
 void require_dynamic_shared_memory(const Request& request, u64 bytes) {

@@ -135,7 +135,7 @@ public:
                         MakeArgs make_args) {
         return guarded(algorithm.name, [&] {
             const auto plan = plan_of(result);
-            const auto args = make_args(plan->request());
+            const auto& args = make_args(plan->request());
             if (head_of(result).library == nullptr)
                 throw_invalid("build is not loaded");
             require(temp_bytes, "temp_bytes");

@@ -19,7 +19,7 @@ void show_members(Result& result, const Plan& plan) {
 
 using Cycle = LifeCycle<Result, reduce_algorithm, show_members>;
 
-CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, jitprim_reduce_args args, CUstream stream,
+CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, jitprim_reduce_args&& args, CUstream stream,
                 bool waives_determinism) {
     // With no init, no items must leave the output as it is, where our own API writes a built-in's identity. A query
     // makes the same checks, and enqueues nothing.
@@ -28,7 +28,7 @@ CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, jitprim_red
         temp = nullptr;
         temp_bytes = &unused_bytes;
     }
-    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) {
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& request) -> const jitprim_reduce_args& {
         if (waives_determinism != (request.determinism() == CCCL_NOT_GUARANTEED))
             throw_invalid("this build's determinism needs cccl_device_reduce{}",
                           waives_determinism ? "" : "_nondeterministic");

@@ -47,7 +47,7 @@ CUresult create(Result* build, Stage stage, jitprim_scan_args args, const cccl_t
 
 // The type of `init` tells which kind of init the entry point takes.
 template <class Init>
-CUresult scan(const Result& build, void* temp, size_t* temp_bytes, jitprim_scan_args args, const Init& init,
+CUresult scan(const Result& build, void* temp, size_t* temp_bytes, jitprim_scan_args&& args, const Init& init,
               CUstream stream) {
     cccl_init_kind_t init_kind = CCCL_NO_INIT;
     if constexpr (std::is_same_v<Init, cccl_value_t>) {
@@ -59,7 +59,7 @@ CUresult scan(const Result& build, void* temp, size_t* temp_bytes, jitprim_scan_
     } else {
         args.accumulator = init;
     }
-    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& /*request*/) {
+    return Cycle::run(build, temp, temp_bytes, stream, [&](const Request& /*request*/) -> const jitprim_scan_args& {
         if (build.init_kind != init_kind || build.force_inclusive == args.exclusive)
             throw_invalid("this function needs a build with force_inclusive {} and init_kind {}", !args.exclusive,
                           static_cast<int>(init_kind));

@@ -22,7 +22,8 @@ CUresult create(Result* build, Stage stage, const jitprim_transform_args& args, 
 }
 
 CUresult transform(const Result& build, const jitprim_transform_args& args, CUstream stream) {
-    return Cycle::run(build, stream, [&](const Request& /*request*/) { return args; });
+    return Cycle::run(
+        build, stream, [&](const Request& /*request*/) -> const auto& { return args; });
 }
 
 } // namespace

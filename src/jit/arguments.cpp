@@ -145,31 +145,30 @@ private:
 
 void require_same_members(const Plan& plan, const Call& call) {
     const std::span<const Member> members = call.algorithm().members;
-    for (std::size_t row = 0; row < members.size(); ++row) {
+    for_each_row(plan.present_rows() ^ call.present_rows(), [&](std::size_t row) {
         const Member& member = members[row];
-        const BuiltMember& built = plan.member(row);
-        const bool is_given = call.at<void>(row) != nullptr;
-        if (member.is_mode && *call.at<bool>(row) != built.is_on)
-            throw_invalid("{} is {}, and the plan was compiled for {}", member.info.name, !built.is_on, built.is_on);
-        if (member.info.kind > JITPRIM_MEMBER_TYPE)
-            continue;
-        if (is_given != (built.iterator != nullptr || built.op != nullptr || built.type != nullptr))
-            throw_invalid("{} is {}, and the plan was compiled {} it", member.role, is_given ? "given" : "left out",
-                          is_given ? "without" : "with");
-        if (is_given && member.if_bounded.id != 0 && call.at<Items>(row)->is_bounded() != built.is_on)
-            throw_invalid("{} has {} length, and the plan was compiled {} one: see jitprim_bounded()", member.role,
-                          built.is_on ? "no" : "a", built.is_on ? "with" : "without");
-    }
+        const bool is_given = (call.present_rows() >> row & 1) != 0;
+        if (member.is_mode)
+            throw_invalid("{} is {}, and the plan was compiled for {}", member.info.name, is_given, !is_given);
+        throw_invalid("{} is {}, and the plan was compiled {} it", member.role, is_given ? "given" : "left out",
+                      is_given ? "without" : "with");
+    });
+    for_each_row(plan.iterator_rows(), [&](std::size_t row) {
+        const bool had_bound = plan.member(row).is_on;
+        if (members[row].if_bounded.id != 0 && call.at<Items>(row)->is_bounded() != had_bound)
+            throw_invalid("{} has {} length, and the plan was compiled {} one: see jitprim_bounded()",
+                          members[row].role, had_bound ? "no" : "a", had_bound ? "with" : "without");
+    });
 }
 
 void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> reaches, std::byte* arguments) {
     std::memset(arguments, 0, plan.image().recipe.arguments.bytes);
     const std::span<const Member> members = call.algorithm().members;
-    for (std::size_t row = 0; row < members.size(); ++row) {
+    for_each_row(plan.present_rows(), [&](std::size_t row) {
         const std::string_view label = members[row].role;
         const auto& [iterator, op, type, is_on, placement] = plan.member(row);
-        if (iterator == nullptr && op == nullptr && type == nullptr)
-            continue;
+        if (members[row].is_mode)
+            return;
         Packer packer(plan.request().conventions, placement == nullptr ? nullptr : arguments + placement->offset);
         if (iterator != nullptr) {
             const Items& items = *call.at<Items>(row);
@@ -189,7 +188,7 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
         if (placement != nullptr && packer.end() != arguments + placement->offset + placement->bytes)
             throw std::logic_error(
                 fmt::format("{} was packed in another size than its type in device code has", label));
-    }
+    });
 }
 
 } // namespace jitprim

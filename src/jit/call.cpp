@@ -44,6 +44,8 @@ Call::Call(const Algorithm& algorithm, const void* args) : algorithm_(algorithm)
         given_[row] = read(member, static_cast<const std::byte*>(args) + member.info.offset);
         if (given_[row] == nullptr && member.info.is_required)
             throw_invalid("{} is not set", member.info.name);
+        if (given_[row] != nullptr && (member.is_descriptor() || (member.is_mode && *at<bool>(row))))
+            present_rows_ |= 1U << row;
     }
 }
 

@@ -28,6 +28,9 @@ public:
         return static_cast<const T*>(given_[row]);
     }
 
+    // A bit for each row that holds a descriptor which is given, or a switch that is part of a plan and on.
+    [[nodiscard]] u32 present_rows() const { return present_rows_; }
+
     // Null if the call leaves it out, or the algorithm has no such member.
     [[nodiscard]] const Items* find(IteratorRole role) const { return static_cast<const Items*>(find(role.id)); }
 
@@ -52,6 +55,7 @@ private:
     const Algorithm& algorithm_;
     ItemsReader reader_;
     std::array<const void*, most_members> given_;
+    u32 present_rows_ = 0;
 };
 
 } // namespace jitprim

@@ -63,7 +63,11 @@ std::string path_of_part(std::string_view path, IteratorKind kind, u64 index) {
 }
 
 const Items& ItemsReader::read(std::string_view role, const cccl_iterator_t& iterator) {
-    return *new (memory_.allocate(sizeof(Items), alignof(Items))) Items(decode({role}, iterator));
+    // Most members are plain arrays, which need none of the decoding.
+    if (number_in(iterator.type) == CCCL_POINTER)
+        return *new (allocate(1))
+            Items{IteratorKind::pointer, read_type(iterator.value_type), unbounded, iterator.state};
+    return *new (allocate(1)) Items(decode({role}, iterator));
 }
 
 Items ItemsReader::decode(const Place& place, const cccl_iterator_t& iterator) {
@@ -108,7 +112,7 @@ Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iter
         throw_invalid("{} passes the limit of {} nested iterators in a call, or is its own base", place.role,
                       limits::iterator_parts);
     parts_ += count;
-    auto* const parts = std::pmr::polymorphic_allocator<>(&memory_).allocate_object<Items>(count);
+    auto* const parts = allocate(count);
     for (u64 index = 0; index < count; ++index) {
         const Place part_place{place.role, &place, helper.kind, index};
         const bool is_indices = helper.kind == IteratorKind::gather && index == 1;

@@ -6,8 +6,8 @@
 
 #include <jitprim/helpers.h>
 
-#include <memory_resource>
 #include <span>
+#include <utility>
 
 namespace jitprim {
 
@@ -40,7 +40,7 @@ std::string path_of_part(std::string_view path, IteratorKind kind, u64 index);
 // Decodes the iterators of one call, and owns the results.
 class ItemsReader {
 public:
-    ItemsReader() {} // NOLINT(modernize-use-equals-default): the buffer is meant to stay uninitialised.
+    ItemsReader() {} // NOLINT(modernize-use-equals-default): the store is meant to stay uninitialised.
 
     const Items& read(std::string_view role, const cccl_iterator_t& iterator);
 
@@ -50,8 +50,13 @@ private:
     Items decode(const Place& place, const cccl_iterator_t& iterator);
     Items decode_helper(const Place& place, const cccl_iterator_t& iterator, const struct Helper& helper);
 
-    alignas(Items) std::array<std::byte, 16 * sizeof(Items)> buffer_;
-    std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+    Items* allocate(u64 count) { return store_.data() + std::exchange(used_, used_ + count); }
+
+    // Most calls use a few of these, so the union keeps them from being initialised.
+    union {
+        std::array<Items, most_members + limits::iterator_parts> store_;
+    };
+    u64 used_ = 0;
     u64 parts_ = 0;
 };
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <type_traits>
 
@@ -47,6 +48,8 @@ struct Member {
     [[nodiscard]] constexpr bool is_iterator() const {
         return reserved_words == 0 && (info.kind == JITPRIM_MEMBER_INPUT || info.kind == JITPRIM_MEMBER_OUTPUT);
     }
+
+    [[nodiscard]] constexpr bool is_descriptor() const { return info.kind <= JITPRIM_MEMBER_TYPE; }
 
     // A table builds its rows with these.
     [[nodiscard]] constexpr Member required() const {
@@ -119,6 +122,13 @@ constexpr Member member_at(const char* name, std::size_t offset, Role<T> role) {
     }
 
 constexpr std::size_t most_members = 32;
+
+// Calls visit(row) for each row that has a bit in `rows`.
+template <class Visit>
+void for_each_row(u32 rows, Visit visit) {
+    for (; rows != 0; rows &= rows - 1)
+        visit(static_cast<std::size_t>(std::countr_zero(rows)));
+}
 
 // Joins rows, and arrays of rows, into one array.
 template <class... Parts>

@@ -100,24 +100,46 @@ std::string path_to(const Items* array, const Items& items, const std::string& p
     return found;
 }
 
+// As far as the host knows.
+u64 touched_items(const Items& items, const Reach& reach) {
+    return items.is_bounded() ? smaller(items.length, reach.most) : reach.least;
+}
+
+// Settles the usual call at a fraction of the cost: one of plain arrays, none of whose ranges of addresses meet.
+bool are_plainly_apart(const Call& call, u32 rows, std::span<const Reach> reaches) {
+    struct Range {
+        u64 low;
+        u64 high;
+    };
+    std::array<Range, most_members> ranges;
+    std::size_t count = 0;
+    bool are_apart = true;
+    for_each_row(rows, [&](std::size_t row) {
+        const Items& items = *call.at<Items>(row);
+        const u64 touched = larger<u64>(touched_items(items, reaches[row]), 1);
+        const Range own{items.address(), items.address() + touched * items.value.size};
+        are_apart &= items.kind == IteratorKind::pointer;
+        for (const Range& other : std::span(ranges.data(), count))
+            are_apart &= own.high <= other.low || other.high <= own.low;
+        ranges[count++] = own;
+    });
+    return are_apart;
+}
+
 class Footprints {
 public:
-    Footprints(const Call& call, std::span<const Reach> reaches) : call_(call), members_(call.algorithm().members) {
-        for (std::size_t row = 0; row < members_.size(); ++row) {
-            const Items* const items = members_[row].is_iterator() ? call.at<Items>(row) : nullptr;
-            if (items == nullptr || reaches[row].most == 0 || members_[row].in_place == InPlace::any_overlap)
-                continue;
-            const u64 count = items->is_bounded() ? smaller(items->length, reaches[row].most) : reaches[row].least;
+    Footprints(const Call& call, u32 rows, std::span<const Reach> reaches)
+        : call_(call), members_(call.algorithm().members) {
+        for_each_row(rows, [&](std::size_t row) {
+            const Items* const items = call.at<Items>(row);
+            if (reaches[row].most == 0 || members_[row].in_place == InPlace::any_overlap)
+                return;
+            const u64 count = touched_items(*items, reaches[row]);
             if (count == 0 && items->is_bounded())
-                continue;
+                return;
             const bool is_written = members_[row].info.kind == JITPRIM_MEMBER_OUTPUT;
-            const Walk walk{0, larger<u64>(count, 1), 1, {}, true, count != 0, is_written};
-            // Most members are arrays, and add() is too large to be inlined.
-            if (items->kind == IteratorKind::pointer)
-                add_array(row, *items, walk);
-            else
-                add(row, *items, walk);
-        }
+            add(row, *items, {0, larger<u64>(count, 1), 1, {}, true, count != 0, is_written});
+        });
     }
 
     void require_no_overlap() const {
@@ -196,8 +218,9 @@ private:
 
 } // namespace
 
-void require_no_overlap(const Call& call, std::span<const Reach> reaches) {
-    Footprints(call, reaches).require_no_overlap();
+void require_no_overlap(const Call& call, u32 rows, std::span<const Reach> reaches) {
+    if (!are_plainly_apart(call, rows, reaches))
+        Footprints(call, rows, reaches).require_no_overlap();
 }
 
 bool arrays_overlap(const Items& one, const Items& other, u64 count) {

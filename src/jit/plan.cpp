@@ -14,6 +14,13 @@ Plan::Plan(Image image) : image_(std::move(image)) {
                             .type = built.types.find(member.role),
                             .is_on = mode != nullptr && *mode != 0,
                             .placement = image_.recipe.find_placement(member.id)});
+        const BuiltMember& added = members_.back();
+        const u32 row = 1U << (members_.size() - 1);
+        if (added.iterator != nullptr || added.op != nullptr || added.type != nullptr ||
+            (member.is_mode && added.is_on))
+            present_rows_ |= row;
+        if (added.iterator != nullptr)
+            iterator_rows_ |= row;
     }
 }
 

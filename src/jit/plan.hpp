@@ -26,6 +26,11 @@ public:
     [[nodiscard]] const Request& request() const { return image_.inputs.request; }
     [[nodiscard]] const BuiltMember& member(std::size_t row) const { return members_[row]; }
 
+    // A bit for each row that Call::present_rows() must have, and for each of those that is an iterator. A run looks at
+    // no other rows.
+    [[nodiscard]] u32 present_rows() const { return present_rows_; }
+    [[nodiscard]] u32 iterator_rows() const { return iterator_rows_; }
+
     template <class Policy>
     [[nodiscard]] const Policy& policy() const {
         return image_.recipe.policy<Policy>();
@@ -42,6 +47,8 @@ public:
 private:
     Image image_;
     std::vector<BuiltMember> members_; // Looking them up by name would be a good part of a small run.
+    u32 present_rows_ = 0;
+    u32 iterator_rows_ = 0;
     mutable std::mutex loading_;
     mutable std::unique_ptr<const Library> library_;
     mutable std::atomic<bool> is_loaded_{false};

@@ -18,12 +18,9 @@ bool Run::prepare(const ScratchLayout& layout) {
     layout_ = layout;
     const std::span<const Member> members = call.algorithm().members;
     std::array<Reach, most_members> reaches;
-    for (std::size_t row = 0; row < members.size(); ++row) {
-        if (plan_.member(row).iterator != nullptr)
-            reaches[row] = members[row].reach(*this);
-    }
+    for_each_row(plan_.iterator_rows(), [&](std::size_t row) { reaches[row] = members[row].reach(*this); });
     pack_arguments(plan_, call, reaches, arguments_.data());
-    require_no_overlap(call, reaches);
+    require_no_overlap(call, plan_.iterator_rows(), reaches);
     library_ = &plan_.load();
     return true;
 }
