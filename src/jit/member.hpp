@@ -41,6 +41,7 @@ struct Member {
     bool is_mode = false;
 
     Reach (*reach)(const Run&) = nullptr;
+    bool has_reach = false; // Under UBSan, GCC cannot compare `reach` with null at compile time.
     InPlace in_place = InPlace::never;
     Mode if_bounded; // The request gets this mode if the iterator has a length.
     const cccl_op_t* default_op = nullptr;
@@ -61,6 +62,7 @@ struct Member {
     [[nodiscard]] constexpr Member reads(Reach (*items)(const Run&), InPlace group = InPlace::never) const {
         Member member = *this;
         member.reach = items;
+        member.has_reach = true;
         member.in_place = group;
         return member;
     }
@@ -151,7 +153,7 @@ consteval auto table_of(const Parts&... parts) {
     const auto members = join_members(parts..., JITPRIM_RESERVED(reserved));
     static_assert(members.size() <= most_members);
     for (const Member& member : members) {
-        if (member.is_iterator() && member.reach == nullptr)
+        if (member.is_iterator() && !member.has_reach)
             throw "an iterator needs reads() or writes()";
         if (member.id != 0 && std::ranges::count(members, member.id, &Member::id) != 1)
             throw "two members have one role";
