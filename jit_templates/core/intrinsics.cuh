@@ -62,6 +62,41 @@ JITPRIM_DEVICE void sync_warp() {
     __syncwarp();
 }
 
+// The warps of a block can take turns. Warp 1 to 15 waits until another has given it its turn, and then sees what that
+// warp wrote before. Whole warps call these.
+JITPRIM_DEVICE void wait_for_turn(u32 own_warp) {
+    asm volatile("bar.sync %0, 64;" : : "r"(own_warp) : "memory");
+}
+
+JITPRIM_DEVICE void give_turn_to(u32 warp) {
+    asm volatile("bar.arrive %0, 64;" : : "r"(warp) : "memory");
+}
+
+// The whole warp calls these three, and every lane gets the result.
+JITPRIM_DEVICE u32 largest_in_warp(u32 word) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(all_lanes, word);
+#else
+    for (int bit = 1; bit < warp_lanes; bit *= 2)
+        word = larger(word, __shfl_xor_sync(all_lanes, word, bit));
+    return word;
+#endif
+}
+
+JITPRIM_DEVICE u32 sum_in_warp(u32 word) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(all_lanes, word);
+#else
+    for (int bit = 1; bit < warp_lanes; bit *= 2)
+        word += __shfl_xor_sync(all_lanes, word, bit);
+    return word;
+#endif
+}
+
+JITPRIM_DEVICE u32 lanes_with_same(u32 word) {
+    return __match_any_sync(all_lanes, word);
+}
+
 JITPRIM_DEVICE u32 ballot(bool vote, u32 members = all_lanes) {
     return __ballot_sync(members, vote);
 }
@@ -154,6 +189,36 @@ JITPRIM_DEVICE T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
 }
 
+template <class T>
+JITPRIM_DEVICE void atomic_min(T* address, T operand) {
+    atomicMin(address, operand);
+}
+
+template <class T>
+JITPRIM_DEVICE void atomic_max(T* address, T operand) {
+    atomicMax(address, operand);
+}
+
+template <class T>
+JITPRIM_DEVICE void atomic_and(T* address, T operand) {
+    atomicAnd(address, operand);
+}
+
+template <class T>
+JITPRIM_DEVICE void atomic_or(T* address, T operand) {
+    atomicOr(address, operand);
+}
+
+template <class T>
+JITPRIM_DEVICE void atomic_xor(T* address, T operand) {
+    atomicXor(address, operand);
+}
+
+// Stores `word` if the address holds `expected`. Returns what it held.
+JITPRIM_DEVICE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+    return atomicCAS(address, expected, word);
+}
+
 // Publishes what the thread has written or seen, and shows it what those before it published at this address.
 JITPRIM_DEVICE u32 atomic_add_ordered(u32* address, u32 amount) {
     u32 old;
@@ -183,6 +248,12 @@ JITPRIM_DEVICE void store_if(bool condition, u64* address, u64 word) {
 template <class T>
 JITPRIM_DEVICE T load_unchanging(const T* address) {
     return __ldg(address);
+}
+
+// For a number in global memory that nobody will read again. It is the first to leave the caches.
+template <class T>
+JITPRIM_DEVICE T load_last_use(const T* address) {
+    return __ldcs(address);
 }
 
 // Between two polls of what another block will write.
@@ -316,6 +387,13 @@ JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, Barrier& barr
 #endif
 }
 
+// One thread asks for whole, aligned vectors to be brought into the L2 cache.
+JITPRIM_DEVICE void start_bulk_prefetch(u64 from, u32 bytes) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(from), "r"(bytes) : "memory");
+#endif
+}
+
 JITPRIM_DEVICE float half_bits_to_float(u16 bits) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
@@ -382,6 +460,12 @@ JITPRIM_DEVICE float larger_or_nan(float left, float right) {
 // Keeps the compiler from narrowing the arithmetic that gave `word` to 16 bits.
 JITPRIM_DEVICE u32 in_32_bits(u32 word) {
     asm("" : "+r"(word));
+    return word;
+}
+
+// Makes the compiler work out again what follows from `word`, where it would keep earlier results in registers.
+JITPRIM_DEVICE u32 as_new(u32 word) {
+    asm volatile("" : "+r"(word));
     return word;
 }
 

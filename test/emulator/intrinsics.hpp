@@ -106,6 +106,56 @@ inline u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
     return emulator::meet_warp(emulator::Collective::shuffle_xor, members, word, lane_index() ^ lane_bits);
 }
 
+// Counts a thread in at the meeting of two warps. Returns what to sleep on, or null for the last of their threads.
+inline const void* arrive_at_turn(u32 warp) {
+    // Shared memory starts dirty, with all its bytes alike, so the counts start from that of the unused barrier 0.
+    struct Turns {
+        u8 arrivals[16];
+    };
+    u8* const arrivals = block_shared<Turns>().arrivals;
+    if (warp == 0 || warp >= sizeof(Turns))
+        emulator::fail("no such barrier");
+    if (static_cast<u8>(++arrivals[warp] - arrivals[0]) % (2 * warp_lanes) != 0)
+        return arrivals + warp;
+    emulator::wake(arrivals + warp);
+    return nullptr;
+}
+
+inline void wait_for_turn(u32 own_warp) {
+    if (const void* const meeting = arrive_at_turn(own_warp))
+        emulator::sleep_on(meeting);
+}
+
+inline void give_turn_to(u32 warp) {
+    arrive_at_turn(warp);
+}
+
+inline u32 largest_in_warp(u32 word) {
+    for (u32 bit = 1; bit < warp_lanes; bit *= 2)
+        word = larger(word, shuffle_word_xor(word, bit, all_lanes));
+    return word;
+}
+
+inline u32 sum_in_warp(u32 word) {
+    for (u32 bit = 1; bit < warp_lanes; bit *= 2)
+        word += shuffle_word_xor(word, bit, all_lanes);
+    return word;
+}
+
+inline u32 lanes_with_same(u32 word) {
+    struct Board {
+        u32 words[1024];
+    };
+    u32* const words = block_shared<Board>().words + thread_index() - lane_index();
+    words[lane_index()] = word;
+    sync_warp();
+    u32 same = 0;
+    for (u32 lane = 0; lane < warp_lanes; ++lane)
+        same |= u32{words[lane] == word} << lane;
+    sync_warp();
+    return same;
+}
+
 inline u64 add_from_lane_before(u64 count, u32 distance) {
     const u64 low = shuffle_word_up(static_cast<u32>(count), distance, all_lanes);
     const u64 high = shuffle_word_up(static_cast<u32>(count >> 32), distance, all_lanes);
@@ -167,6 +217,43 @@ T atomic_add(T* address, T amount) {
     return atomicAdd(address, amount);
 }
 
+template <class T>
+void atomic_min(T* address, T operand) {
+    emulator::yield();
+    *address = smaller(*address, operand);
+}
+
+template <class T>
+void atomic_max(T* address, T operand) {
+    emulator::yield();
+    *address = larger(*address, operand);
+}
+
+template <class T>
+void atomic_and(T* address, T operand) {
+    emulator::yield();
+    *address = *address & operand;
+}
+
+template <class T>
+void atomic_or(T* address, T operand) {
+    emulator::yield();
+    *address = *address | operand;
+}
+
+template <class T>
+void atomic_xor(T* address, T operand) {
+    emulator::yield();
+    *address = *address ^ operand;
+}
+
+inline u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+    emulator::yield();
+    const u32 old = *address;
+    *address = old == expected ? word : old;
+    return old;
+}
+
 inline u32 atomic_add_ordered(u32* address, u32 amount) {
     return atomicAdd(address, amount);
 }
@@ -188,6 +275,11 @@ inline void store_if(bool condition, u64* address, u64 word) {
 
 template <class T>
 T load_unchanging(const T* address) {
+    return *address;
+}
+
+template <class T>
+T load_last_use(const T* address) {
     return *address;
 }
 
@@ -269,6 +361,13 @@ inline void start_bulk_copy(void* to, u64 from, u32 bytes, Barrier& /*barrier*/)
         static_cast<volatile u64*>(to)[word] = reinterpret_cast<const u64*>(from)[word];
 }
 
+inline void start_bulk_prefetch(u64 from, u32 bytes) {
+    if ((from | bytes) % vector_bytes != 0 || bytes == 0)
+        emulator::fail("misaligned bulk prefetch");
+    prefetch_line(from);
+    prefetch_line(from + bytes - 1);
+}
+
 inline float half_bits_to_float(u16 bits) {
     return static_cast<float>(__builtin_bit_cast(_Float16, bits));
 }
@@ -303,6 +402,10 @@ Float larger_or_nan(Float left, Float right) {
 }
 
 inline u32 in_32_bits(u32 word) {
+    return word;
+}
+
+inline u32 as_new(u32 word) {
     return word;
 }
 
