@@ -78,6 +78,23 @@ CCCL_C_API cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info typ
  * transform, a zip or a gather has the length of its parts or indices. */
 CCCL_C_API cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length);
 
+/* The first `*count` items of `base`, where `count` is an integer in device memory. It is read when the kernels run, so
+ * it may come from earlier work in the stream, and a graph sees a new count at each replay.
+ *
+ * The count that the call has on the host is then a bound, which sizes the scratch and the launches. The work follows
+ * the real count, and items past it are neither read nor written. A count that is negative or passes the bound is cut
+ * off, and reported as jitprim_check() says. With a bound of 0, it may stay unread. No output may overlap it.
+ * - Of the iterators that share a count, one with jitprim_first() is enough. Several must name the same integer.
+ * - On `segments.begins` it counts the entries: n + 1 CSR offsets give n segments.
+ * - On the items of segments with offsets it is their length, at which the segments are cut. `base` must be bounded.
+ * - On the items of segments of one size, it gives as many segments as the items fill.
+ * A transform, a zip or a gather has the count of its parts or indices. The type of the count is part of a plan. */
+CCCL_C_API cccl_iterator_t jitprim_first(const cccl_iterator_t* base, const void* count, cccl_type_enum integer);
+
+/* The same for the first `*count * row_items` items, in a call that takes the rows of a matrix as flat items. */
+CCCL_C_API cccl_iterator_t jitprim_first_rows(const cccl_iterator_t* base, const void* count, cccl_type_enum integer,
+                                              uint64_t row_items);
+
 /* Item i is base[first + i * stride]. The stride counts items, and may be negative. */
 CCCL_C_API cccl_iterator_t jitprim_strided(const cccl_iterator_t* base, int64_t first, int64_t stride);
 

@@ -84,8 +84,8 @@ typedef struct jitprim_env {
     void* reserved[8];
 } jitprim_env;
 
-/* A kernel met an offset or an index outside a bounded iterator (see jitprim_bounded()), or an edge of a histogram that
- * falls or is NaN. The context stays usable. */
+/* A kernel met an offset or an index outside a bounded iterator (see jitprim_bounded()), a count past its bound (see
+ * jitprim_first()), or an edge of a histogram that falls or is NaN. The context stays usable. */
 #define JITPRIM_ERROR_OUT_OF_RANGE CUDA_ERROR_NOT_FOUND
 
 /* Waits for `stream`. Then returns JITPRIM_ERROR_OUT_OF_RANGE if a kernel on that GPU has met such a mistake, and no

@@ -4,6 +4,7 @@
 
 #include "../core/bound.cuh"
 #include "../core/iterators.cuh"
+#include "../core/kernel.cuh"
 #include "../core/segments.cuh"
 
 namespace jitprim {
@@ -65,20 +66,24 @@ struct BoundedGather {
     }
 };
 
-template <class Segments>
+template <class Segments, class Count>
 struct BoundedSegments {
     using Offset = typename Segments::Offset;
 
     Segments segments;
-    Bound bound;
+    Bound host_bound;
+    Count items;
+
+    JITPRIM_DEVICE u64 length() const { return items.of(host_bound.length); }
 
     JITPRIM_DEVICE Offset begin(u64 segment) const { return segments.begin(segment); }
     JITPRIM_DEVICE Offset end(u64 segment) const { return segments.end(segment); }
 
-    JITPRIM_DEVICE bool has_items_up_to(u64 end_item) const { return end_item <= bound.length; }
+    JITPRIM_DEVICE bool has_items_up_to(u64 end_item) const { return end_item <= length(); }
 
     // An empty segment is no fault wherever it lies, since cutting it loses nothing.
     JITPRIM_DEVICE ItemRange range(u64 segment) const {
+        const Bound bound{length(), host_bound.fault};
         const Offset first = begin(segment);
         const Offset last = end(segment);
         const u64 cut_first = smaller(static_cast<u64>(larger<Offset>(first, 0)), bound.length);

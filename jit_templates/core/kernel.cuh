@@ -15,6 +15,13 @@ struct Kernel {
     static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
 };
 
+// Takes the place of a DeviceCount (see counts.cuh) in a call whose count the host knows.
+struct alignas(8) HostCount {
+    static constexpr bool is_on_device = false;
+
+    static JITPRIM_PORTABLE u64 of(u64 bound) { return bound; }
+};
+
 } // namespace jitprim
 
 #endif

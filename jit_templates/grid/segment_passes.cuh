@@ -24,6 +24,7 @@ template <class Policy>
 struct WarpWork {
     const SegmentPassesLaunch& launch;
     u32 warp = block_index() * Policy::warps_per_block + warp_index();
+    u32 round_segments = launch.segments; // or fewer, with a count on the device
     // What is left: of the deferred items, or of the warp's batch once that has been read.
     u64 position = 0;
     u64 end = max_window_items;
@@ -36,10 +37,21 @@ struct WarpWork {
     SegmentWindow window{};
 
     // Waits for the pass before, if there is one. Returns whether this warp may have any work.
-    JITPRIM_DEVICE bool start() const {
+    template <class Count>
+    JITPRIM_DEVICE bool start(const Count& count) {
         if (launch.takes_shares != 0)
             wait_for_previous_kernel();
         admit_next_kernel();
+        if constexpr (Count::is_on_device) {
+            const u64 all = larger(count.of(launch.all_segments), launch.first_segment);
+            round_segments = static_cast<u32>(smaller<u64>(all - launch.first_segment, launch.segments));
+            if (launch.takes_shares == 0 && warp < launch.batches &&
+                warp * launch.segments_per_batch >= round_segments) {
+                if (launch.shares != 0)
+                    record_work(launch.deferred, warp, 0);
+                return false;
+            }
+        }
         return launch.takes_shares != 0 || warp < launch.batches;
     }
 
@@ -108,7 +120,7 @@ struct WarpWork {
 
     JITPRIM_DEVICE void enter_batch(u32 batch) {
         const u32 skipped = batch * launch.segments_per_batch;
-        segments = smaller(launch.segments_per_batch, launch.segments - skipped);
+        segments = smaller(launch.segments_per_batch, round_segments - skipped);
         first_segment = launch.first_segment + skipped;
     }
 };

@@ -16,6 +16,7 @@ struct SplitSegment {
 };
 
 struct SegmentPassesLaunch {
+    u64 all_segments; // of all rounds
     u64 first_segment;
     u32 segments;
     u32 segments_per_batch;

@@ -13,7 +13,9 @@ namespace jitprim {
 template <class Steps, class Arguments, class Policy>
 struct TilePerBlock : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const OnePassLaunch& launch = arguments.launch;
+        const OnePassLaunch launch = counted_launch<Policy>(arguments);
+        if (arguments.count.is_on_device && block_index() >= launch.look_back.tiles)
+            return;
         Shared& shared = shared_memory();
         const u32 warp = warp_index();
         auto& part = shared.parts[warp];

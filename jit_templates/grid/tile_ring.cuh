@@ -23,7 +23,9 @@ namespace jitprim {
 template <class Steps, class Arguments, class Policy>
 struct TileRing : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const OnePassLaunch& launch = arguments.launch;
+        const OnePassLaunch launch = counted_launch<Policy>(arguments);
+        if (arguments.count.is_on_device && block_index() >= launch.look_back.tiles)
+            return;
         // Every lane arrives for itself, since compute-sanitizer cannot follow one that arrives for its warp.
         if (thread_index() < launch.stages) {
             Stage& stage = stages()[thread_index()];

@@ -14,6 +14,18 @@ struct WarpItems {
     bool ends_grid; // True in one warp, even if there are no items.
 };
 
+// The launch for the real count. With a count on the device, the grid may have more blocks than that has tiles.
+template <class Policy, class Arguments>
+JITPRIM_DEVICE OnePassLaunch counted_launch(const Arguments& arguments) {
+    OnePassLaunch launch = arguments.launch;
+    if constexpr (decltype(Arguments::count)::is_on_device) {
+        constexpr u32 tile_items = Policy::warps_per_tile * Policy::items_per_lane * warp_lanes;
+        launch.items = arguments.count.of(launch.items);
+        launch.look_back.tiles = larger(static_cast<u32>(divide_up(launch.items, tile_items)), 1U);
+    }
+    return launch;
+}
+
 template <class Policy>
 JITPRIM_DEVICE WarpItems items_of_warp(const OnePassLaunch& launch, u32 tile, u32 warp) {
     constexpr u32 warp_items = Policy::items_per_lane * warp_lanes;

@@ -17,7 +17,10 @@ struct ForEach : Kernel<Policy, Arguments> {
         constexpr bool is_array = Input::is_pointer && !Input::has_transform;
         auto procedure = arguments.procedure.instance();
         const u64 first = u64{block_index()} * tile_items;
-        const auto count = static_cast<u32>(smaller<u64>(arguments.count - first, tile_items));
+        const u64 items = arguments.count.of(arguments.most_items);
+        if (arguments.count.is_on_device && first >= items)
+            return;
+        const auto count = static_cast<u32>(smaller<u64>(items - first, tile_items));
         // The procedure does its own loads, one at a time. This puts the whole tile in flight before it starts.
         if constexpr (is_array) {
             constexpr u32 line_items = larger<u32>(cache_line_bytes / sizeof(typename Input::Item), 1);

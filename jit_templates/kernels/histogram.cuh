@@ -65,7 +65,14 @@ private:
 
     template <class Add>
     static JITPRIM_DEVICE void for_each_bin(const Arguments& arguments, Add add) {
-        const HistogramLaunch& launch = arguments.launch;
+        HistogramLaunch launch = arguments.launch;
+        if constexpr (decltype(Arguments::count)::is_on_device) {
+            launch.row_items = arguments.count.of(launch.row_items);
+            if (launch.row_items == 0)
+                return;
+            if constexpr (Policy::vector_items > 1)
+                launch.find_vectors(launch.head_items, Policy::vector_items);
+        }
         const auto count = [&](const Item& item, Part weight) {
             if (const u32 bin = arguments.bins.of(arguments.samples.map(item), launch.bins); bin < launch.bins)
                 add(bin, weight);
@@ -75,15 +82,15 @@ private:
         if constexpr (Policy::vector_items > 1) {
             if (thread < launch.head_items)
                 count(arguments.samples.items().load(thread), 1);
-            for_each_in_vectors(arguments, thread, step, count);
+            for_each_in_vectors(arguments, launch, thread, step, count);
         }
-        for_each_single(arguments, launch.first_single + thread, step, count);
+        for_each_single(arguments, launch, launch.first_single + thread, step, count);
     }
 
     template <class Count>
-    static JITPRIM_DEVICE void for_each_in_vectors(const Arguments& arguments, u64 thread, u64 step, Count count) {
+    static JITPRIM_DEVICE void for_each_in_vectors(const Arguments& arguments, const HistogramLaunch& launch,
+                                                   u64 thread, u64 step, Count count) {
         constexpr u32 vector_items = Policy::vector_items;
-        const HistogramLaunch& launch = arguments.launch;
         const Item* const first = arguments.samples.items().data + launch.head_items;
         const u64 end = (launch.first_single - launch.head_items) / vector_items;
 #pragma unroll 1
@@ -106,9 +113,9 @@ private:
 
     // `first` and `step` count samples, without the padding between rows.
     template <class Count>
-    static JITPRIM_DEVICE void for_each_single(const Arguments& arguments, u64 first, u64 step, Count count) {
+    static JITPRIM_DEVICE void for_each_single(const Arguments& arguments, const HistogramLaunch& launch, u64 first,
+                                               u64 step, Count count) {
         constexpr u32 in_flight = unroll_for<Item, 4>;
-        const HistogramLaunch& launch = arguments.launch;
         const u64 rows_per_step = step / launch.row_items;
         const u64 columns_per_step = step - rows_per_step * launch.row_items;
         u64 row = first / launch.row_items;

@@ -16,6 +16,11 @@ struct HistogramLaunch {
     u32 head_items; // before that boundary
     u32 bins;
     u32 counts_in_shared;
+
+    JITPRIM_PORTABLE void find_vectors(u64 items_before_boundary, u32 vector_items) {
+        head_items = static_cast<u32>(smaller(items_before_boundary, row_items));
+        first_single = row_items - (row_items - head_items) % vector_items;
+    }
 };
 
 } // namespace jitprim

@@ -32,7 +32,8 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
 
     // Calls `visit` with the number and the place of tile `first`, and in a list of every `step`th one after it.
     template <class Visit>
-    static JITPRIM_DEVICE void for_each_tile(const MergeSortLaunch& launch, u64 first, u64 step, Visit visit) {
+    static JITPRIM_DEVICE void for_each_tile(const Arguments& arguments, u64 first, u64 step, Visit visit) {
+        const MergeSortLaunch& launch = arguments.launch;
         wait_for_previous_kernel();
         admit_next_kernel();
         if constexpr (Policy::is_segmented) {
@@ -40,8 +41,8 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
 #pragma unroll 1
             for (u64 number = first; number < smaller(tiles, launch.most_tiles); number += step)
                 visit(number, SortTile{launch.tiles[number]});
-        } else if (first * tile_items < launch.items) {
-            visit(first, SortTile{0, launch.items, first * tile_items});
+        } else if (const u64 items = arguments.count.of(launch.items); first * tile_items < items) {
+            visit(first, SortTile{0, items, first * tile_items});
         }
     }
 
@@ -66,7 +67,7 @@ struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
         const typename Base::Transfer transfer(launch);
-        Base::for_each_tile(launch, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
+        Base::for_each_tile(arguments, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
             const u64 first = tile.segment_begin + tile.offset;
             const u32 count = Base::count_of(tile);
             const ConsecutiveSlots slots(first, count);
@@ -114,24 +115,25 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
         const u64 thread = (u64{thread_index() / warp_lanes} * block_count() + block_index()) * per_warp + lane_index();
         u64 found = 0;
         bool continues_pair = false;
-        Base::for_each_tile(launch, thread, u64{block_count()} * Base::threads, [&](u64 number, const SortTile& tile) {
-            const u32 passes = Base::passes_of(tile, launch);
-            if (launch.pass >= passes)
-                return;
-            const auto* const keys =
-                static_cast<const typename Base::Key*>(launch.sides[(passes - launch.pass) % 2].keys);
-            const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
-            MergeSplit<typename Arguments::Key, u64, typename Base::Key> split(keys + pair.begin, pair.left_count,
-                                                                               pair.right_count, pair.taken);
-            // Shuffled keys come evenly from both runs, to within a square root. That halves the trips to memory.
-            const u64 spread = u64{1} << (32 - count_leading_zeros(Base::first_run) + launch.pass) / 2;
-            split.try_guess(pair.taken / 2 - spread, less);
-            split.try_guess(pair.taken / 2 + spread, less);
-            found = split.find(less);
-            continues_pair = pair.taken != 0;
-            if (lane_index() < per_warp)
-                launch.splits[number] = found;
-        });
+        Base::for_each_tile(
+            arguments, thread, u64{block_count()} * Base::threads, [&](u64 number, const SortTile& tile) {
+                const u32 passes = Base::passes_of(tile, launch);
+                if (launch.pass >= passes)
+                    return;
+                const auto* const keys =
+                    static_cast<const typename Base::Key*>(launch.sides[(passes - launch.pass) % 2].keys);
+                const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
+                MergeSplit<typename Arguments::Key, u64, typename Base::Key> split(keys + pair.begin, pair.left_count,
+                                                                                   pair.right_count, pair.taken);
+                // Shuffled keys come evenly from both runs, to within a square root. That halves the trips to memory.
+                const u64 spread = u64{1} << (32 - count_leading_zeros(Base::first_run) + launch.pass) / 2;
+                split.try_guess(pair.taken / 2 - spread, less);
+                split.try_guess(pair.taken / 2 + spread, less);
+                found = split.find(less);
+                continues_pair = pair.taken != 0;
+                if (lane_index() < per_warp)
+                    launch.splits[number] = found;
+            });
         if constexpr (Policy::checks_order != 0) {
             // The tile before this one would take so many keys from the left run.
             const u64 from_left = found - shuffle_up(found, 1);
@@ -149,7 +151,7 @@ struct MergeRuns : MergeSortKernel<Arguments, Policy> {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
         const u32 first = first_tile_of(block_index(), launch);
-        Base::for_each_tile(launch, first, block_count(), [&](u64 number, const SortTile& tile) {
+        Base::for_each_tile(arguments, first, block_count(), [&](u64 number, const SortTile& tile) {
             if (const u32 passes = Base::passes_of(tile, launch); launch.pass < passes)
                 merge_tile(launch, number, tile, (passes - launch.pass) % 2, less);
         });
@@ -183,12 +185,15 @@ private:
     }
 
     // One warp asks for the keys of a block that starts later, which then waits for the cache and not for memory.
-    static JITPRIM_DEVICE void prefetch_later_tile(const MergeSortLaunch& launch, const typename Base::Key* keys) {
+    static JITPRIM_DEVICE void prefetch_later_tile(const MergeSortLaunch& launch, u64 items,
+                                                   const typename Base::Key* keys) {
         const u32 block = block_index() + launch.tiles_ahead;
         if (thread_index() >= warp_lanes || block >= block_count())
             return;
         const u64 number = first_tile_of(block, launch);
-        const Sources sources = sources_of(launch, number, SortTile{0, launch.items, number * Base::tile_items});
+        if (number * Base::tile_items >= items)
+            return;
+        const Sources sources = sources_of(launch, number, SortTile{0, items, number * Base::tile_items});
         constexpr u32 line_items = larger<u32>(cache_line_bytes / sizeof(*keys), 1);
 #pragma unroll 1
         for (u32 slot = lane_index() * line_items; slot < sources.count; slot += warp_lanes * line_items)
@@ -218,7 +223,7 @@ private:
         const auto* const keys = static_cast<const typename Base::Key*>(launch.sides[side].keys);
         const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
         if constexpr (!Policy::is_segmented)
-            prefetch_later_tile(launch, keys);
+            prefetch_later_tile(launch, tile.segment_length, keys);
 
         const typename Base::Transfer transfer(launch);
         load_keys(transfer, sources, keys);
@@ -240,7 +245,7 @@ struct DeliverSorted : MergeSortKernel<Arguments, Policy> {
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const SortSide& side = arguments.launch.sides[0];
-        Base::for_each_tile(arguments.launch, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
+        Base::for_each_tile(arguments, block_index(), block_count(), [&](u64 /*number*/, const SortTile& tile) {
 #pragma unroll 1
             for (u64 item = tile.offset + thread_index(); item < tile.offset + Base::count_of(tile);
                  item += Base::threads) {

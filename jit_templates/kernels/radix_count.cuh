@@ -16,7 +16,8 @@ struct RadixCount : Kernel<Policy, Arguments> {
 
     // No block gets 2^32 keys.
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const RadixSortLaunch& launch = arguments.launch;
+        const RadixSortLaunch launch =
+            counted_launch(arguments.launch, arguments.count, threads * Policy::items_per_lane);
         admit_next_kernel();
         auto& counts = block_shared<u32[most_passes * radix]>();
 #pragma unroll 1
@@ -28,7 +29,7 @@ struct RadixCount : Kernel<Policy, Arguments> {
         for (u64 word = thread; word < u64{launch.tiles} * radix; word += step)
             launch.progress[word] = 0;
         sync_block();
-        count_digits(arguments, counts, thread, step);
+        count_digits(arguments, launch, counts, thread, step);
         sync_block();
         if (const u32 pass = warp_index(); pass < launch.pass_count)
             add_starts(launch.passes[pass].digit_starts, counts + pass * radix);
@@ -36,8 +37,8 @@ struct RadixCount : Kernel<Policy, Arguments> {
 
 private:
     // From the last key to the first, which leaves those that the first pass begins with in the cache.
-    static JITPRIM_DEVICE void count_digits(const Arguments& arguments, u32* counts, u64 thread, u64 step) {
-        const RadixSortLaunch& launch = arguments.launch;
+    static JITPRIM_DEVICE void count_digits(const Arguments& arguments, const RadixSortLaunch& launch, u32* counts,
+                                            u64 thread, u64 step) {
         constexpr u32 in_flight = sizeof(Bits) <= 4 ? 8 : 4;
         const auto* const keys = static_cast<const Bits*>(launch.from.keys);
         const u32 width = launch.end_bit - launch.begin_bit;

@@ -32,6 +32,17 @@ struct RadixSortLaunch {
     u32 end_bit;
 };
 
+// The launch for the real count. With a count on the device, the grid may have more blocks than that has tiles.
+template <class Count>
+JITPRIM_PORTABLE RadixSortLaunch counted_launch(RadixSortLaunch launch, const Count& count, u32 tile_items) {
+    if constexpr (Count::is_on_device) {
+        launch.items = count.of(launch.items);
+        const auto tiles = static_cast<u32>(divide_up(launch.items, tile_items));
+        launch.tiles = smaller(launch.tiles, tiles - smaller(tiles, launch.first_tile));
+    }
+    return launch;
+}
+
 // Values of up to this size pass through shared memory. For larger ones, their positions in the tile do.
 constexpr u32 largest_staged_value = 8;
 

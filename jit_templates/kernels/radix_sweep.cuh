@@ -15,7 +15,7 @@ template <class Arguments, class Policy>
 class RadixSweep : public Kernel<Policy, Arguments> {
 public:
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const RadixSortLaunch& launch = arguments.launch;
+        const RadixSortLaunch launch = counted_launch(arguments.launch, arguments.count, tile_items);
         auto& shared = *dynamic_shared<Shared>();
         const u32 warp = warp_index();
 #pragma unroll
@@ -23,6 +23,8 @@ public:
             shared.tallies[warp][digit + lane_index()] = 0;
         wait_for_previous_kernel();
         admit_next_kernel();
+        if (arguments.count.is_on_device && block_index() >= launch.tiles)
+            return;
         if (thread_index() == 0)
             shared.tile = static_cast<u32>(atomic_add(&launch.passes[launch.pass].tiles_taken, u64{1}));
         prefetch(launch);

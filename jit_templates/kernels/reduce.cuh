@@ -10,6 +10,16 @@
 
 namespace jitprim {
 
+template <class Policy, class Arguments>
+JITPRIM_DEVICE ReduceLaunch divided_launch(const Arguments& arguments) {
+    ReduceLaunch launch = arguments.launch;
+    if constexpr (decltype(Arguments::count)::is_on_device) {
+        launch.items = arguments.count.of(launch.items);
+        launch.divide(Policy::vectors_per_lane * Policy::vector_items * warp_lanes, Policy::warps_per_block);
+    }
+    return launch;
+}
+
 // Leaves one total a block, or the result itself if there is only one block.
 template <class Arguments, class Policy>
 struct ReduceItems : Kernel<Policy, Arguments> {
@@ -19,9 +29,11 @@ struct ReduceItems : Kernel<Policy, Arguments> {
     static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const ReduceLaunch& launch = arguments.launch;
+        const ReduceLaunch launch = divided_launch<Policy>(arguments);
         auto op = arguments.op.instance();
         admit_next_kernel();
+        if (arguments.count.is_on_device && block_index() >= launch.blocks)
+            return;
 
         const u32 first_warp = block_index() * warps;
         const u32 warp = first_warp + warp_index();
@@ -54,12 +66,14 @@ struct ReduceTotals : Kernel<Policy, Arguments> {
     static constexpr u32 warps = Policy::warps_per_block;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const ReduceLaunch& launch = arguments.launch;
+        const ReduceLaunch launch = divided_launch<Policy>(arguments);
         auto op = arguments.op.instance();
         const u32 per_warp = (launch.blocks + warps - 1) / warps;
         const u32 first = warp_index() * per_warp;
         const u32 valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
         wait_for_previous_kernel();
+        if (arguments.count.is_on_device && launch.blocks == 1)
+            return;
 
         Value total{};
         if (first < launch.blocks)

@@ -17,8 +17,11 @@ template <class Policy, class Arguments, class Less>
 JITPRIM_DEVICE SearchTree<decltype(Arguments::items), Less, Policy::is_upper != 0> tree_of(const Arguments& arguments,
                                                                                            Less& less) {
     static_assert(sizeof(SearchKey<Arguments>) == Policy::key_bytes, "the host sizes the shared memory by this");
-    return {arguments.items, less, arguments.launch.items, arguments.launch.shared_steps,
-            dynamic_shared<SearchKey<Arguments>>()};
+    const u64 count = arguments.item_count.of(arguments.launch.items);
+    u32 steps = arguments.launch.shared_steps;
+    if (arguments.item_count.is_on_device && count >> steps == 0)
+        steps = 31 - count_leading_zeros(static_cast<u32>(count) | 1);
+    return {arguments.items, less, count, steps, dynamic_shared<SearchKey<Arguments>>()};
 }
 
 // A thread's `items_per_lane` values from `first` on, `threads` apart, as far as they lie before `end`.
@@ -47,15 +50,16 @@ struct Search : Kernel<Policy, Arguments> {
         const SearchLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
         const auto tree = tree_of<Policy>(arguments, less);
+        const u64 values = arguments.value_count.of(launch.values);
         tree.fill(threads);
         sync_block();
 #pragma unroll 1
-        for (u64 first = u64{block_index()} * items_per_lane * threads + thread_index(); first < launch.values;
+        for (u64 first = u64{block_index()} * items_per_lane * threads + thread_index(); first < values;
              first += u64{block_count()} * items_per_lane * threads) {
             if (launch.items >> 32 == 0)
-                search_side_by_side<u32, items_per_lane, threads>(arguments, tree, first, launch.values);
+                search_side_by_side<u32, items_per_lane, threads>(arguments, tree, first, values);
             else
-                search_side_by_side<u64, items_per_lane, threads>(arguments, tree, first, launch.values);
+                search_side_by_side<u64, items_per_lane, threads>(arguments, tree, first, values);
         }
     }
 };
@@ -80,13 +84,16 @@ struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
         u32* const places = reinterpret_cast<u32*>(tree.nodes + (1U << launch.shared_steps));
         Slot* const slots = reinterpret_cast<Slot*>(places + search_parts);
         u16* const order = reinterpret_cast<u16*>(slots + launch.batch);
+        const u64 values = arguments.value_count.of(launch.values);
+        // A count on the device may leave the tree too small to tell the parts.
+        const bool has_parts = !arguments.item_count.is_on_device || tree.steps >= search_part_steps;
         tree.fill(threads);
 #pragma unroll 1
-        for (u64 first = u64{block_index()} * launch.batch; first < launch.values;
+        for (u64 first = u64{block_index()} * launch.batch; first < values;
              first += u64{block_count()} * launch.batch) {
-            const auto count = static_cast<u32>(smaller<u64>(launch.values - first, launch.batch));
+            const auto count = static_cast<u32>(smaller<u64>(values - first, launch.batch));
             sync_block();
-            const bool reorders = is_scattered(arguments, tree, first, count);
+            const bool reorders = has_parts && is_scattered(arguments, tree, first, count);
             sync_block();
             if (!reorders) {
 #pragma unroll 1

@@ -35,7 +35,7 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
         WarpWork<Policy> work{launch};
         if (const u32 share = work.warp * warp_lanes + lane_index(); launch.takes_shares == 0 && share < launch.shares)
             launch.splits[share].balance = 0;
-        if (!work.start())
+        if (!work.start(arguments.segment_count))
             return;
 
         OpenSegment<Value> open{};

@@ -29,7 +29,7 @@ struct SegmentedScanItems : Kernel<Policy, Arguments> {
         Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
         auto op = arguments.op.instance();
         WarpWork<Policy> work{arguments.launch};
-        if (!work.start())
+        if (!work.start(arguments.segment_count))
             return;
 
         const auto start = [&](u32 segment) { return arguments.start.at(work.first_segment + segment); };
@@ -67,7 +67,8 @@ struct SegmentedScanLastParts : Kernel<Policy, Arguments> {
         auto& table = block_shared<typename Scanner::Tiles::Table[warps]>()[warp_index()];
         auto op = arguments.op.instance();
         WarpWork<Policy> work{arguments.launch};
-        if (!work.start() || !work.look_past_share(table, arguments.segments) || !work.window.starts_inside)
+        if (!work.start(arguments.segment_count) || !work.look_past_share(table, arguments.segments) ||
+            !work.window.starts_inside)
             return;
         const u64 count = smaller(table.underhang, work.share_items);
         const Value part = warp_reduce_long_range<Policy::vectors_per_lane, Policy::vector_items>(

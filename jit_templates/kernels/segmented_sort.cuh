@@ -19,8 +19,9 @@ struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
         admit_next_kernel();
         const u64 warp = u64{block_index()} * Policy::warps_per_block + warp_index();
         const u64 segment = warp * launch.segments_per_warp + lane_index();
+        const u64 segments = arguments.segment_count.of(launch.segments);
         SortTile own{};
-        if (lane_index() < launch.segments_per_warp && segment < launch.segments) {
+        if (lane_index() < launch.segments_per_warp && segment < segments) {
             const ItemRange range = arguments.segments.range(segment);
             own.segment_begin = within(range.first, launch.items);
             own.segment_length =

@@ -23,13 +23,14 @@ struct Transform : Kernel<Policy, Arguments> {
         const TransformLaunch& launch = arguments.launch;
         const u64 begin = larger<u64>(u64{block_index()} * tile_items, launch.shift) - launch.shift;
         const u64 end = u64{block_index() + 1} * tile_items - launch.shift;
+        const u64 items = arguments.count.of(launch.items);
         constexpr u32 margin = width > 1 ? vector_bytes : 0;
-        if (begin >= margin && end + margin <= launch.items) {
+        if (begin >= margin && end + margin <= items) {
             transform_inner_tile(arguments, begin);
             return;
         }
 #pragma unroll 1
-        for (u64 item = begin + thread_index(); item < smaller(end, launch.items); item += threads) {
+        for (u64 item = begin + thread_index(); item < smaller(end, items); item += threads) {
             arguments.results.store(
                 item, apply(arguments, arguments.left.items().load(item), arguments.right.items().load(item)));
         }

@@ -15,9 +15,10 @@ struct TransformStructs : Kernel<Policy, Arguments> {
         const u32 warp = warp_index();
         auto& tiles = block_shared<Tiles[Policy::warps_per_block]>()[warp];
         const u64 first = (u64{block_index()} * Policy::warps_per_block + warp) * Left::size;
-        if (first >= arguments.launch.items)
+        const u64 items = arguments.count.of(arguments.launch.items);
+        if (first >= items)
             return;
-        const auto count = static_cast<u32>(smaller<u64>(arguments.launch.items - first, Left::size));
+        const auto count = static_cast<u32>(smaller<u64>(items - first, Left::size));
         start_tile_load(tiles.left, unmapped(arguments.left), first, count);
         if constexpr (Policy::is_binary)
             start_tile_load(tiles.right, unmapped(arguments.right), first, count);

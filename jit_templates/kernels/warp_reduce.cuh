@@ -15,13 +15,17 @@ struct WarpReduceKernel : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const WarpReduceLaunch& launch = arguments.launch;
+        WarpReduceLaunch launch = arguments.launch;
+        if constexpr (decltype(Arguments::count)::is_on_device) {
+            launch.count = arguments.count.of(launch.count);
+            launch.groups = divide_up(launch.count, launch.width);
+        }
         const u64 step = u64{block_count()} * Policy::warps_per_block * launch.groups_per_warp;
         auto op = arguments.op.instance();
 #pragma unroll 1
         for (u64 group = (u64{block_index()} * Policy::warps_per_block + warp_index()) * launch.groups_per_warp;
              group < launch.groups; group += step)
-            reduce_groups(arguments, group, op);
+            reduce_groups(arguments, launch, group, op);
     }
 
 private:
@@ -31,8 +35,8 @@ private:
     }
 
     template <class Instance>
-    static JITPRIM_DEVICE void reduce_groups(const Arguments& arguments, u64 first_group, Instance& op) {
-        const WarpReduceLaunch& launch = arguments.launch;
+    static JITPRIM_DEVICE void reduce_groups(const Arguments& arguments, const WarpReduceLaunch& launch,
+                                             u64 first_group, Instance& op) {
         const u32 lane = lane_index();
         const u64 group = first_group + lane / launch.width;
         const u64 first = group * launch.width;

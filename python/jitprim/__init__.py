@@ -19,6 +19,7 @@ from ._algorithm import compile
 from ._arguments import Lazy
 from ._compact import reduce_by_key, select, three_way_partition, unique_by_key
 from ._core import Error
+from ._counts import first
 from ._dtypes import DType, dtype, struct
 from ._eager import check
 from ._histogram import histogram
@@ -55,6 +56,7 @@ __all__ = [
     "counting",
     "discard",
     "dtype",
+    "first",
     "for_each",
     "gather",
     "histogram",

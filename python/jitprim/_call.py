@@ -283,7 +283,10 @@ class Call:
         for part in items.parts:
             self._outline_input(part)
 
+    def serve(self, algorithm: str, members: Members) -> None:
+        """A launch that serves another one, so that a plan's outline leaves it out."""
+        self._launches.append(Launch(algorithm, members))
+
     def copy(self, source: Iterator, target: Iterator, count: int) -> None:
-        """A launch that only moves items. It serves another launch, so a plan's outline leaves it out."""
         same = self.function("a copy", None, conversion(source.dtype, source.dtype))
-        self._launches.append(Launch("transform", {"in": source, "out": target, "count": count, "op": same}))
+        self.serve("transform", {"in": source, "out": target, "count": count, "op": same})

@@ -11,11 +11,12 @@ from typing import Any
 from ._algorithm import algorithm
 from ._arguments import Array, Lazy
 from ._call import Call, Operand
-from ._dtypes import DTypeLike
+from ._counts import count_past
+from ._dtypes import DTypeLike, int64
 from ._members import Folding, add_values, as_flags, predicate
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._specification import Counts, Cut, Members
+from ._specification import Counts, Cut, Iterator, Members
 from ._types import ArrayT, Composite, Items
 
 
@@ -35,13 +36,20 @@ def _launch(
     """Gives the results. Each output comes with the argument that was given for it."""
     is_partition = algorithm == "three_way_partition"
     name = "counts_out" if is_partition else "count_out"
-    counts = call.index_output(name, count_out, (2,) if is_partition else ())
+    source = members.get("in")
+    # The host learns the size of a partition's rest from the others. The items past a count on the device are a third.
+    counted = source.counted if is_partition and count_out is None and type(source) is Iterator else None
+    length = 1 + is_partition + (counted is not None)
+    counts = call.index_output(name, count_out, (length,) if is_partition else ())
     call.launch(algorithm, members | {"count": total, name: counts.items})
+    if counted is not None:
+        third = Iterator("gather", counts.dtype, (counts.items, Iterator("counting", int64, numbers=(2, 0))))
+        call.copy(count_past(call, counted, total, counts.dtype), third, 1)
     if count_out is not None or call.is_compiling:
         return tuple(output.result for output, _ in outputs)
     for output, given in outputs:
         _require_cuttable(output.name, given)
-    call.counts = Counts(name, counts.result.index_, counts.dtype, 2 if is_partition else 1)
+    call.counts = Counts(name, counts.result.index_, counts.dtype, length)
     counted_by = (0, 1, None) if is_partition else (0, 0)
     return tuple(Cut(output.result, which, total) for (output, _), which in zip(outputs, counted_by, strict=False))
 

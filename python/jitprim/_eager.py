@@ -112,6 +112,8 @@ def _array_names(path: str, items: Iterator) -> dict[str, str]:
     """What Python calls each array in `items`, by the path that the library's messages give it."""
     if items.kind == "array":
         return {path: items.name}
+    if items.kind == "first":
+        return _array_names(path, items.parts[0]) | {f"{path}.count": items.parts[1].name}
     if items.kind == "bounded":
         return _array_names(path, items.parts[0])
     steps = [f"parts[{index}]" for index in range(len(items.parts))] if items.kind == "zip" else ["base", "indices"]

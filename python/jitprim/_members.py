@@ -10,6 +10,7 @@ from ._arguments import Array
 from ._binding import Bound, Fold, bind_fold, bind_order, bind_test, conversion, from_python
 from ._call import Call, Operand
 from ._core import EMPTY_SEGMENT_MARK
+from ._counts import for_each_segment
 from ._dtypes import DType, Primitive, bool_, int64
 from ._layouts import bounded, zipped
 from ._outline import RESULT
@@ -99,12 +100,14 @@ def report_empty_segments(call: Call, members: Members, count: int) -> None:
     """
     begins, ends = members["segments.begins"], members.get("segments.ends")
     assert type(begins) is Iterator
+    begins = begins.uncounted
     if type(ends) is not Iterator:
         ends = Iterator("gather", begins.dtype, (begins, Iterator("counting", int64, numbers=(1, 1))))
     pairs = zipped(begin=begins, end=ends)
     place = from_python(lambda pair: (pair.end <= pair.begin) * EMPTY_SEGMENT_MARK, (pairs.dtype,), int64, "segments")
     table = bounded(Iterator("counting", int64, numbers=(0, 0)), EMPTY_SEGMENT_MARK)
-    call.copy(Iterator("gather", int64, (table, mapped(call, pairs, place))), Iterator("discard", int64), count)
+    places = for_each_segment(call, members, mapped(call, pairs, place))
+    call.copy(Iterator("gather", int64, (table, places)), Iterator("discard", int64), count)
 
 
 class Folding:
@@ -159,10 +162,11 @@ def contiguous(
 ) -> Generator[None]:
     """For a launch that takes only contiguous arrays: any other of these members goes through a temporary."""
     originals: dict[str, tuple[Iterator, Iterator]] = {}
+    given = [members.get(name) for name in read + written]
     for name in dict.fromkeys(read + written):
         if type(items := members.get(name)) is not Iterator or items.is_contiguous:
             continue
-        members[name] = temporary = call.temporary(items.dtype, count).items
+        members[name] = temporary = call.temporary(items.dtype, count).items.counted_like(*given)
         originals[name] = items, temporary
         if name in read:
             if not _is_readable(items):

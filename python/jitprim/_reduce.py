@@ -8,6 +8,7 @@ from typing import Any
 from ._algorithm import algorithm
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
+from ._counts import for_each_segment, real_count
 from ._dtypes import DTypeLike, int64, is_float, is_short_float
 from ._layouts import zipped
 from ._lazy import apply
@@ -23,10 +24,15 @@ def _reduce(
     call: Call, source: Operand, op: Any, init: Any, dtype: Any, given: Operand | None, determinism: str
 ) -> Any:
     folding, count = Folding(call, source, op, call.wanted(dtype, given), init), call.count(source)
-    if not folding.start_from_identity() and not call.is_compiling and surely(count == 0):
+    needs_items = not folding.start_from_identity()
+    if needs_items and not call.is_compiling and surely(count == 0):
         raise ValueError("values has no items, and op has no known identity: give init=")
-    result = folding.output("out", given, ())
+    counted = source.items.counted if needs_items and given is None else None
+    result = folding.output("out", given, (), zeroed=counted is not None)
     call.launch("reduce", folding.members | {"count": count}, determinism)
+    if counted is not None:
+        zero = Iterator("counting", int64, numbers=(0, 0))
+        report_empty_segments(call, {"segments.begins": zero, "segments.ends": real_count(call, counted, count)}, 1)
     return result.result
 
 
@@ -132,6 +138,8 @@ def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_ou
     call.launch(kernel, members | {"index_out": index, "out": best})
     found = zipped(best=best, index=index)
     settled = mapped(call, found, from_python(_with_no_index_for_nan, (found.dtype,), found.dtype, "out"))
+    if segments is not None:
+        settled = for_each_segment(call, members, settled)
     best_out = Iterator("discard", source.dtype) if items is None else items.items
     call.copy(settled, zipped(best=best_out, index=result.items), count)
     return result.result

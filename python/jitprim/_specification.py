@@ -45,7 +45,29 @@ class Iterator(NamedTuple):
 
     @property
     def is_contiguous(self) -> bool:
+        if self.kind == "first":
+            return self.parts[0].is_contiguous
         return (self.parts[0] if self.kind == "bounded" else self).kind == "array"
+
+    @property
+    def counted(self) -> Iterator | None:
+        """The iterator of the kind "first" that gives this one a count on the device, if there is one."""
+        if self.kind == "first":
+            return self
+        parts = self.parts[1:] if self.kind == "gather" else self.parts
+        return next((found for part in parts if (found := part.counted)), None)
+
+    @property
+    def uncounted(self) -> Iterator:
+        """All the items up to the bound."""
+        if self.kind == "first":
+            return self.parts[0].uncounted
+        return self._replace(parts=tuple(part.uncounted for part in self.parts))
+
+    def counted_like(self, *others: object) -> Iterator:
+        """With the count on the device that one of the iterators among `others` has, if any does."""
+        first = next((found for other in others if type(other) is Iterator and (found := other.counted)), None)
+        return self if first is None else first._replace(dtype=self.dtype, parts=(self, first.parts[1]))
 
 
 Members = dict[str, Iterator | Function | Value | DType | int | None]

@@ -32,6 +32,8 @@ cccl_iterator_t Iterator::fill(const Bindings& bindings, Arena& arena) const {
         return jitprim_array_of(bindings.addresses.empty() ? nullptr : bindings.addresses.at(places.at(0)), type);
     case IteratorKind::bounded:
         return jitprim_bounded(filled, size(0));
+    case IteratorKind::first:
+        return jitprim_first_rows(filled, filled[1].state, filled[1].value_type.type, size(0));
     case IteratorKind::strided:
         return jitprim_strided(filled, 0, size(0));
     case IteratorKind::view: {
@@ -113,6 +115,7 @@ void bind_descriptors(nb::module_& module) {
     nb::enum_<IteratorKind>(module, "IteratorKind")
         .value("array", IteratorKind::array)
         .value("bounded", IteratorKind::bounded)
+        .value("first", IteratorKind::first)
         .value("strided", IteratorKind::strided)
         .value("view", IteratorKind::view)
         .value("gather", IteratorKind::gather)

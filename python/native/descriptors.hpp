@@ -54,6 +54,7 @@ struct Operator {
 enum class IteratorKind {
     array,
     bounded,
+    first,
     strided,
     view,
     gather,

@@ -84,6 +84,8 @@ void design(SourceWriter& source, const Request& request) {
     source.parameter("values", nest("Source<{}, {}>", spell_input(source, role::values).parameter, key.spelling));
     source.parameter("results", parts.numbers(role::out));
     source.parameter("less", parts.order(role::op, parts.type(role::sorted), Parts::OrEqual::kept));
+    source.parameter("item_count", spell_count(source, {role::sorted}));
+    source.parameter("value_count", spell_count(source, {role::values, role::out}));
     source.parameter("launch", launch_parameter.as("SearchLaunch"));
     source.kernel("jitprim_binary_search", "Search");
     // The ordered kernel's block has one shape, which an override cannot change.

@@ -25,10 +25,12 @@ void design(SourceWriter& source, const Request& request) {
     source.parameter("source", spell_source(items.parameter, items.value));
     source.parameter("procedure",
                      spell_procedure(source, role::op.name, request[role::op], items.value).filled_by(role::op));
-    source.parameter("count", count_parameter.as("u64"));
+    source.parameter("most_items", count_parameter.as("u64"));
+    source.parameter("count", spell_count(source, {role::items}));
     source.kernel("jitprim_for_tiles", "ForEach");
     choose_block(source, {.warps_per_block = 8, .blocks_per_sm = 1});
-    source.add_policy(TilePolicy{choose_items_per_lane(request, items.value.size <= 16 ? 4 : 1, 32)});
+    const u32 tile_factor = has_count(request, {role::items}) ? counted_tile_factor : 1;
+    source.add_policy(TilePolicy{choose_items_per_lane(request, (items.value.size <= 16 ? 4 : 1) * tile_factor, 32)});
 }
 
 void enqueue(Run& run) {

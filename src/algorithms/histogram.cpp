@@ -123,6 +123,7 @@ void design(SourceWriter& source, const Request& request) {
     source.parameter("samples", Parts(source).input(role::in));
     source.parameter("weights", has_weights ? spell_input(source, role::weights).parameter : spell_discard(uint8_type));
     source.parameter("results", spell_output(source, role::out).parameter);
+    source.parameter("count", spell_count(source, {role::in, role::weights}));
     source.parameter("launch", launch_parameter.as("HistogramLaunch"));
     source.kernel("jitprim_histogram", "Histogram");
     if (is_rounded(request[role::out].value))
@@ -145,6 +146,8 @@ void check_sizes(const Run& run) {
     const u64 stride = rows_of(call) > 1 ? call[role::row_stride] : call[role::count];
     if (stride < call[role::count] && !run.request.conventions.allows_overlapping_rows)
         throw_invalid("row_stride {} is below the count {} of a row", stride, call[role::count]);
+    if (rows_of(call) > 1 && call.has_counts())
+        throw_invalid("rows cannot be given with a count on the device");
     if (call[role::bins] > most_bins)
         throw_invalid("bins is {}, past the limit of {}", call[role::bins], most_bins);
     if (larger<u64>(call[role::count], stride) > (u64{1} << 61) / rows_of(call))
@@ -159,8 +162,7 @@ HistogramLaunch lay_out_samples(const Run& run) {
     if (const u32 vector_items = run.policy<HistogramPolicy>().vector_items; vector_items > 1) {
         const u64 before_boundary =
             (0 - call[role::in].fetcher().address()) % vector_bytes / (vector_bytes / vector_items);
-        launch.head_items = static_cast<u32>(smaller(before_boundary, launch.row_items));
-        launch.first_single = launch.row_items - (launch.row_items - launch.head_items) % vector_items;
+        launch.find_vectors(before_boundary, vector_items);
     }
     return launch;
 }

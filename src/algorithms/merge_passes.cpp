@@ -87,6 +87,8 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
     source.parameter("keys_out", parts.output(role::keys_out, role::keys));
     source.parameter("values_out", parts.output(role::values_out, role::values));
     source.parameter("less", less);
+    if (!is_segmented)
+        source.parameter("count", spell_sort_count(source));
     source.parameter("launch", merge_launch.as("MergeSortLaunch"));
     // The arrays that the passes work in may be less aligned than what an operator expects.
     source.type("Key", as_variable(parts.type(role::keys)));

@@ -171,6 +171,8 @@ u32 tiles_of(const Run& run) {
 } // namespace
 
 void write_one_pass(SourceWriter& source, const OnePassTypes& types) {
+    source.parameter("count",
+                     spell_count(source, {types.inputs.front().role, types.inputs.back().role, types.each_result}));
     source.parameter("launch", launch_parameter.as("OnePassLaunch"));
     if (suits_ring(source.request(), types))
         write_ring(source, types);

@@ -17,6 +17,7 @@ struct OnePassInput {
 // The sizes of the types of an algorithm's steps. The kernels assert that they are right.
 struct OnePassTypes {
     std::vector<OnePassInput> inputs;
+    IteratorRole each_result; // the output that has an item for each of the inputs', if there is one
     u64 total_bytes;
     u64 tile_total_bytes;
     u64 note_bytes;
@@ -25,7 +26,7 @@ struct OnePassTypes {
     u64 result_bytes = 0;
 };
 
-// Adds the parameter `launch`, and the policies of the frame.
+// Adds the parameters `launch` and `count`, and the policies of the frame.
 void write_one_pass(SourceWriter& source, const OnePassTypes& types);
 
 // Over the call's `count` items. No items still take one tile.

@@ -52,6 +52,7 @@ void design(SourceWriter& source, const Request& request) {
     source.include("core/orders.cuh");
     source.include("kernels/radix_count.cuh");
     source.include("kernels/radix_sweep.cuh");
+    source.parameter("count", spell_sort_count(source));
     source.parameter("launch", launch_parameter.as("RadixSortLaunch"));
     source.parameter(
         "order", order_parameter.as(fmt::format("DigitOrder<{}, {}>", spell(key), request.is_on(role::descending))));

@@ -34,15 +34,13 @@ constexpr std::array tunings{
     Tuning{.up_to_bytes = limits::value_bytes, .block = {.warps_per_block = 4, .blocks_per_sm = 1}, .waves = 8},
 };
 
-// Bytes leave few instructions to spare, so each warp takes several tiles to spread the cost of its start.
-constexpr u32 waves_for_bytes = 8;
+// Bytes leave few instructions to spare, and with a count on the device each warp divides the items itself. Each warp
+// then takes several tiles, to spread the cost of its start.
+constexpr u32 waves_for_slow_starts = 8;
 
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
 constexpr u32 portable_warps_per_block = 8;
 constexpr u32 portable_blocks = 2048;
-
-// A second launch costs more than this many tiles a warp in one block.
-constexpr u64 single_block_tiles_per_warp = 3;
 
 bool is_portable(const Request& request) {
     return request.determinism() == CCCL_GPU_TO_GPU;
@@ -52,6 +50,7 @@ void design(SourceWriter& source, const Request& request) {
     Folding folding(source);
     source.include("kernels/reduce.cuh");
     write_reduction(source, folding);
+    source.parameter("count", spell_count(source, {role::in}));
     source.parameter("launch", launch_parameter.as("ReduceLaunch"));
     source.kernel("jitprim_reduce_items", "ReduceItems");
     source.kernel("jitprim_reduce_totals", "ReduceTotals");
@@ -62,7 +61,8 @@ void design(SourceWriter& source, const Request& request) {
     choose_streaming_tile(source, folding, true);
     // A head cannot bring a struct to a vector boundary that its address never meets.
     const Type& item = request[role::in].fetcher().value;
-    source.add_policy(ReducePolicy{.waves = item.size == 1 ? waves_for_bytes : tuning.waves,
+    const bool starts_slowly = item.size == 1 || has_count(request, {role::in});
+    source.add_policy(ReducePolicy{.waves = starts_slowly ? waves_for_slow_starts : tuning.waves,
                                    .always_aligned = !is_portable(request) && item.element_alignment() == item.size});
 }
 
@@ -86,18 +86,6 @@ u32 items_before_vector_boundary(const Run& run, const StreamingPolicy& tile) {
     return static_cast<u32>((round_up(address, sector_bytes) - address) / (vector_bytes / tile.vector_items));
 }
 
-ReduceLaunch divide(u64 count, u32 head_items, u64 tile_items, u32 warps_per_block, u64 blocks) {
-    ReduceLaunch launch{.tiles = (count - head_items) / tile_items, .head_items = head_items};
-    launch.tail_items = static_cast<u32>(count - head_items - launch.tiles * tile_items);
-    const u32 edge_warps = u32{launch.head_items != 0} + u32{launch.tail_items != 0};
-    if (launch.tiles + single_block_tiles_per_warp * edge_warps <= single_block_tiles_per_warp * warps_per_block)
-        blocks = 1;
-    launch.tiles_per_warp = larger<u64>(1, divide_up(launch.tiles, blocks * warps_per_block - edge_warps));
-    launch.warps = edge_warps + static_cast<u32>(divide_up(launch.tiles, launch.tiles_per_warp));
-    launch.blocks = static_cast<u32>(larger<u64>(1, divide_up(launch.warps, warps_per_block)));
-    return launch;
-}
-
 void enqueue(Run& run) {
     const auto& block = run.policy<BlockPolicy>();
     const auto& tile = run.policy<StreamingPolicy>();
@@ -109,12 +97,16 @@ void enqueue(Run& run) {
         return;
     require_index_fits(run, count);
 
-    const u32 head_items = count >= items_in(tile) ? items_before_vector_boundary(run, tile) : 0;
-    ReduceLaunch& launch =
-        run.set(launch_parameter, divide(count, head_items, items_in(tile), block.warps_per_block, blocks));
-    launch.block_totals = run.acquire_scratch();
-    run.launch(items_kernel, {.blocks = launch.blocks, .threads_per_block = threads_in(block)});
-    if (launch.blocks > 1)
+    ReduceLaunch& launch = run.set(launch_parameter, {.block_totals = run.acquire_scratch(),
+                                                      .items = count,
+                                                      .most_blocks = static_cast<u32>(blocks),
+                                                      .head_items = items_before_vector_boundary(run, tile)});
+    // The kernels divide a count that is on the device. Fewer items may need more blocks, since the shares are rounded.
+    if (!run.call.has_counts())
+        launch.divide(items_in(tile), block.warps_per_block);
+    const u32 grid = run.call.has_counts() ? launch.most_blocks : launch.blocks;
+    run.launch(items_kernel, {.blocks = grid, .threads_per_block = threads_in(block)});
+    if (grid > 1)
         run.launch(totals_kernel, {.blocks = 1, .threads_per_block = threads_in(block), .overlaps_previous = true});
 }
 

@@ -2,6 +2,7 @@
 // a single algorithm has is declared in that algorithm's file.
 #pragma once
 
+#include "jit/counts.hpp"
 #include "jit/run.hpp"
 
 namespace jitprim {

@@ -24,6 +24,7 @@ void design(SourceWriter& source, const Request& /*request*/) {
     source.parameter("results", folding.results());
     const Type& value = folding.accumulator();
     write_one_pass(source, {.inputs = {{role::in, value}},
+                            .each_result = role::out,
                             .total_bytes = value.size,
                             .tile_total_bytes = value.size,
                             .note_bytes = value.size,

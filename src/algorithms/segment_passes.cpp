@@ -99,6 +99,7 @@ void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels) const {
     std::byte* base = run_.acquire_scratch();
     SegmentPassesLaunch& launch =
         run_.set(launch_parameter, {
+                                       .all_segments = segments_.count,
                                        .segments_per_batch = segments_per_batch_,
                                        .shares = shares_,
                                        .share_fraction = ~u64{0} / larger(shares_, 1U),

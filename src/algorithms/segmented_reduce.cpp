@@ -78,7 +78,7 @@ void design(SourceWriter& source, const Request& request) {
     Folding folding(source);
     source.include("kernels/segmented_reduce.cuh");
     write_reduction(source, folding);
-    write_segments(source, request.is_on(bounded_items));
+    write_counted_segments(source, request.is_on(bounded_items), {role::in});
     const u64 value_bytes = folding.widest_value();
     const u32 packed_vectors = packed_vectors_for(request, value_bytes);
     const bool packs = packed_vectors != 0;

@@ -61,7 +61,8 @@ void design(SourceWriter& source, const Request& request) {
     } else {
         source.parameter("results", folding.results());
     }
-    write_segments(source, request.is_on(bounded_items) || (has_bounded_results && !has_out_begins));
+    write_counted_segments(source, request.is_on(bounded_items) || (has_bounded_results && !has_out_begins),
+                           {role::in, has_out_begins ? role::in : role::out});
     if (has_out_begins)
         source.parameter("out_begins", spell_integers(source, role::out_begins));
     write_segment_passes(source, folding, row_for(tunings, folding.widest_value()), has_out_begins ? sizeof(u64) : 0);

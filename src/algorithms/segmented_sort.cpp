@@ -28,7 +28,8 @@ void design(SourceWriter& source, const Request& request) {
     const Type& key = request[role::keys].value;
     const bool is_descending = request.is_on(role::descending);
     source.include("kernels/segmented_sort.cuh");
-    write_segments(source, request.is_on(bounded_items));
+    write_counted_segments(source, request.is_on(bounded_items),
+                           {role::keys, role::values, role::keys_out, role::values_out});
     // The two orders agree on integers, for which the one by bits has a faster network.
     write_merge_kernels(source,
                         key.is_float() && !request.conventions.sorts_by_bits

@@ -11,6 +11,33 @@ namespace {
 
 constexpr Computed<u64> size_parameter{Role<u64>{"size of every segment"}};
 constexpr Computed<Bound> bound_parameter{Role<Bound>{"bound of the segments"}};
+constexpr Computed<u64> counted_size_parameter{Role<u64>{"size that divides a count"}};
+
+Parameter spell_segments(SourceWriter& source, bool is_bounded, const Parameter& length) {
+    const Request& request = source.request();
+    if (!request.has(role::segments.begins)) {
+        if (request.has(role::segments.ends))
+            throw_invalid("segments.ends is given without segments.begins");
+        return size_parameter.as("FixedSegments");
+    }
+    const Parameter begins = spell_integers(source, role::segments.begins);
+    Parameter offsets = request.has(role::segments.ends)
+                            ? nest("SegmentPairs<{}, {}>", begins, spell_integers(source, role::segments.ends))
+                            : nest("SegmentOffsets<{}>", begins);
+    if (!is_bounded)
+        return offsets;
+    source.include("core/bounded.cuh");
+    return nest("BoundedSegments<{0}, {2}>", offsets, bound_parameter.as("Bound"), length);
+}
+
+Parameter spell_segment_count(SourceWriter& source, Roles items) {
+    const Request& request = source.request();
+    if (!request.has(role::segments.begins) && has_count(request, items))
+        return nest("CountOfItems<{}>", spell_count(source, items), counted_size_parameter.as("u64"));
+    const Parameter entries = spell_count(source, {role::segments.begins, role::segments.ends});
+    return entries.placements.empty() || request.has(role::segments.ends) ? entries
+                                                                          : nest("CountOfOffsets<{}>", entries);
+}
 
 } // namespace
 
@@ -31,20 +58,15 @@ Reach in_segments(const Run& run) {
 }
 
 void write_segments(SourceWriter& source, bool is_bounded) {
+    source.parameter("segments", spell_segments(source, is_bounded, spell_count(source, {})));
+}
+
+void write_counted_segments(SourceWriter& source, bool is_bounded, Roles items) {
     const Request& request = source.request();
-    if (!request.has(role::segments.begins)) {
-        if (request.has(role::segments.ends))
-            throw_invalid("segments.ends is given without segments.begins");
-        return source.parameter("segments", size_parameter.as("FixedSegments"));
-    }
-    const Parameter begins = spell_integers(source, role::segments.begins);
-    const Parameter offsets = request.has(role::segments.ends)
-                                  ? nest("SegmentPairs<{}, {}>", begins, spell_integers(source, role::segments.ends))
-                                  : nest("SegmentOffsets<{}>", begins);
-    if (is_bounded)
-        source.include("core/bounded.cuh");
-    source.parameter("segments",
-                     is_bounded ? nest("BoundedSegments<{}>", offsets, bound_parameter.as("Bound")) : offsets);
+    if (request.has(role::segments.begins) && !is_bounded && has_count(request, items))
+        throw_invalid("items in segments need a length beside their count on the device: see jitprim_bounded()");
+    source.parameter("segments", spell_segments(source, is_bounded, spell_count(source, items)));
+    source.parameter("segment_count", spell_segment_count(source, items));
 }
 
 Segments::Segments(const Run& run, u64 length)
@@ -64,6 +86,8 @@ Segments::Segments(const Run& run, u64 length)
 }
 
 void Segments::set_parameter(Run& run) const {
+    if (!has_offsets && run.call.has_counts())
+        run.set(counted_size_parameter, size);
     if (!has_offsets)
         run.set(size_parameter, size);
     else if (length_ != unbounded)

@@ -38,6 +38,10 @@ constexpr std::array segment_members{
 // Adds the parameter `segments`. If `is_bounded`, the kernels cut offsets off at a length, and report that.
 void write_segments(SourceWriter& source, bool is_bounded);
 
+// The same, for kernels that follow counts on the device. They get the number of segments from the further parameter
+// `segment_count`. `items` are the iterators that the segments lie in.
+void write_counted_segments(SourceWriter& source, bool is_bounded, Roles items);
+
 class Segments {
 public:
     // `length` is that of the items, or `unbounded`.

@@ -49,6 +49,10 @@ void require_arrays_of_numbers(const Request& request) {
         require_arrays_alike(request, role::values, role::values_out);
 }
 
+Parameter spell_sort_count(SourceWriter& source) {
+    return spell_count(source, {role::keys, role::values, role::keys_out, role::values_out});
+}
+
 Type stored_key(const Request& request) {
     return stored_type(request, role::keys, role::keys_out);
 }

@@ -32,6 +32,9 @@ constexpr auto sort_members(InPlace inputs) {
 // Throws unless the keys and values are arrays, the outputs have their types, and the keys are primitive.
 void require_arrays_of_numbers(const Request& request);
 
+// The count on the device of a sort's keys and values, which is a HostCount if they have none.
+Parameter spell_sort_count(SourceWriter& source);
+
 // The types of the keys and of the values in the arrays that a sort works in, which may be the caller's.
 Type stored_key(const Request& request);
 Type stored_value(const Request& request);

@@ -95,6 +95,7 @@ void design(SourceWriter& source, const Request& request) {
     write_operands(source, parts);
     source.parameter("right", parts.input(role::in2));
     source.parameter("results", parts.output(role::out, role::out));
+    source.parameter("count", spell_count(source, {role::in, role::in2, role::out}));
     source.parameter("launch", launch_parameter.as("TransformLaunch"));
     if (has_awkward_arrays(request))
         return design_for_structs(source, request);
@@ -104,12 +105,17 @@ void design(SourceWriter& source, const Request& request) {
     const u64 fetched_bytes = parts.fetched_bytes(role::in) + parts.fetched_bytes(role::in2);
     const bool is_small = fetched_bytes + parts.type(role::out).size <= 32;
     const u32 widest_vector = vector_items_for(request);
+    const bool is_counted = has_count(request, {role::in, role::in2, role::out});
+    const u64 lane_bytes = bytes_in_flight * (is_counted ? counted_tile_factor : 1);
     const auto vectors = static_cast<u32>(
-        std::bit_floor(std::clamp<u64>(bytes_in_flight / (widest_vector * fetched_bytes), 1, is_small ? 8 : 1)));
+        std::bit_floor(std::clamp<u64>(lane_bytes / (widest_vector * fetched_bytes), 1, is_small ? 8 : 1)));
     const u32 items_per_lane = choose_items_per_lane(request, vectors * widest_vector, 16 * widest_vector);
     const u32 vector_items = smaller(items_per_lane, widest_vector);
     const BlockPolicy block =
-        choose_block(source, {.warps_per_block = warps_per_block, .blocks_per_sm = is_small ? 8U : 2U});
+        choose_block(source, {.warps_per_block = is_counted ? 2 * warps_per_block : warps_per_block,
+                              .blocks_per_sm = !is_small    ? 2U
+                                               : is_counted ? 4U
+                                                            : 8U});
     source.add_policy(TransformPolicy{.is_binary = request.has(role::in2),
                                       .vectors_per_lane = items_per_lane / vector_items,
                                       .vector_items = vector_items});

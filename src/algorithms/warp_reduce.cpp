@@ -46,6 +46,7 @@ constexpr u32 widest_group = 2 * warp_lanes;
 
 // Past this, warps loop.
 constexpr u64 most_blocks = 1 << 16;
+constexpr u64 most_counted_blocks = 1 << 14;
 
 Parameter spell_flags(SourceWriter& source, const Request& request) {
     const bool flags_tails = request.has(role::tail_flags);
@@ -70,6 +71,7 @@ void design(SourceWriter& source, const Request& request) {
     source.parameter("results", folding.results());
     source.parameter("op", folding.op());
     source.parameter("flags", spell_flags(source, request));
+    source.parameter("count", spell_count(source, {role::in, role::head_flags, role::tail_flags}));
     source.parameter("launch", launch_parameter.as("WarpReduceLaunch"));
     source.kernel("jitprim_warp_reduce_groups", "WarpReduceKernel");
     choose_block(source, {.warps_per_block = 8, .blocks_per_sm = folding.widest_value() <= 8 ? 8U : 1U});
@@ -94,7 +96,9 @@ void enqueue(Run& run) {
                                                                 .groups_per_warp = larger(warp_lanes / width, 1U)});
     const auto& block = run.policy<BlockPolicy>();
     const u64 blocks = divide_up(launch.groups, u64{block.warps_per_block} * launch.groups_per_warp);
-    run.launch(0, {.blocks = static_cast<u32>(smaller(blocks, most_blocks)), .threads_per_block = threads_in(block)});
+    run.launch(0,
+               {.blocks = static_cast<u32>(smaller(blocks, run.call.has_counts() ? most_counted_blocks : most_blocks)),
+                .threads_per_block = threads_in(block)});
 }
 
 } // namespace

@@ -84,6 +84,17 @@ cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length) {
     return descriptor_of({.kind = bounded_helper, .base = base, .count = length}, type_of(base));
 }
 
+cccl_iterator_t jitprim_first(const cccl_iterator_t* base, const void* count, cccl_type_enum integer) {
+    return jitprim_first_rows(base, count, integer, 1);
+}
+
+cccl_iterator_t jitprim_first_rows(const cccl_iterator_t* base, const void* count, cccl_type_enum integer,
+                                   uint64_t row_items) {
+    return descriptor_of(
+        {.kind = first_helper, .base = base, .second = count, .first = number_in(integer), .step = row_items},
+        type_of(base));
+}
+
 cccl_iterator_t jitprim_view(const cccl_iterator_t* base, const jitprim_axis* axes, size_t count) {
     return descriptor_of({.kind = IteratorKind::view, .base = base, .second = axes, .count = count}, type_of(base));
 }

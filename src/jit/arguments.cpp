@@ -166,7 +166,7 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
     const std::span<const Member> members = call.algorithm().members;
     for_each_row(plan.present_rows(), [&](std::size_t row) {
         const std::string_view label = members[row].role;
-        const auto& [iterator, op, type, is_on, placement] = plan.member(row);
+        const auto& [iterator, op, type, is_on, placement, count, count_kind] = plan.member(row);
         if (members[row].is_mode)
             return;
         Packer packer(plan.request().conventions, placement == nullptr ? nullptr : arguments + placement->offset);

@@ -31,6 +31,9 @@ public:
     // A bit for each row that holds a descriptor which is given, or a switch that is part of a plan and on.
     [[nodiscard]] u32 present_rows() const { return present_rows_; }
 
+    // Whether any iterator has a count on the device.
+    [[nodiscard]] bool has_counts() const { return reader_.has_counts(); }
+
     // Null if the call leaves it out, or the algorithm has no such member.
     [[nodiscard]] const Items* find(IteratorRole role) const { return static_cast<const Items*>(find(role.id)); }
 

@@ -14,11 +14,14 @@ inline constexpr char helper_marker[] = "<made by a jitprim helper>";
 // jitprim_bounded() adds a length to its base, and is no kind of iterator in a request.
 constexpr auto bounded_helper = static_cast<IteratorKind>(1000);
 
+// Likewise, jitprim_first() adds a count. Its `first` is the count's type, and its `step` the items of a row.
+constexpr auto first_helper = static_cast<IteratorKind>(1001);
+
 // The operator of a transform is the descriptor's `dereference`.
 struct Helper {
     IteratorKind kind;
     const void* base = nullptr;   // or the parts of a zip, or the value of a constant
-    const void* second = nullptr; // the indices of a gather, or the axes of a view
+    const void* second = nullptr; // the indices of a gather, the axes of a view, or a count on the device
     u64 count = 0;                // of parts, axes or items
     u64 first = 0;
     u64 step = 0;

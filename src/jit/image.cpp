@@ -2,6 +2,7 @@
 
 #include "jit/build_cache.hpp"
 #include "jit/compiler.hpp"
+#include "jit/counts.hpp"
 #include "jit/linker.hpp"
 #include "jit/signature.hpp"
 #include "runtime/error.hpp"
@@ -132,7 +133,9 @@ Recipe design(const Algorithm& algorithm, const Request& request) {
     validate(request);
     SourceWriter source(request);
     algorithm.design(source, request);
-    return std::move(source).finish();
+    Recipe recipe = std::move(source).finish();
+    require_counts_taken(algorithm, request, recipe);
+    return recipe;
 }
 
 Image compile_image(const Algorithm& algorithm, Inputs inputs) {

@@ -62,6 +62,12 @@ std::string path_of_part(std::string_view path, IteratorKind kind, u64 index) {
     return fmt::format("{}.{}", path, index == 0 ? "base" : "indices");
 }
 
+void require_same_count(std::string_view path, const Items& count, std::string_view other_path, const Items& other) {
+    if (count.data != other.data || count.value.kind != other.value.kind || count.step != other.step)
+        throw_invalid("{} and {} have different counts on the device: give both the same one, or only one a count",
+                      path, other_path);
+}
+
 const Items& ItemsReader::read(std::string_view role, const cccl_iterator_t& iterator) {
     // Most members are plain arrays, which need none of the decoding.
     if (number_in(iterator.type) == CCCL_POINTER)
@@ -88,7 +94,8 @@ Items ItemsReader::decode(const Place& place, const cccl_iterator_t& iterator) {
                     .data = inner->state,
                     .user = inner};
         if (helper->kind != bounded_helper) {
-            Items items = decode_helper(place, *inner, *helper);
+            Items items =
+                helper->kind == first_helper ? decode_first(place, *helper) : decode_helper(place, *inner, *helper);
             items.length = smaller(items.length, length);
             return items;
         }
@@ -100,6 +107,32 @@ Items ItemsReader::decode(const Place& place, const cccl_iterator_t& iterator) {
     throw_invalid("{} is its own base", place.path());
 }
 
+void ItemsReader::count_parts(const Place& place, u64 count) {
+    if (count > limits::iterator_parts - parts_)
+        throw_invalid("{} passes the limit of {} nested iterators in a call, or is its own base", place.role,
+                      limits::iterator_parts);
+    parts_ += count;
+}
+
+Items ItemsReader::decode_first(const Place& place, const Helper& helper) {
+    if (helper.base == nullptr)
+        throw_invalid("{}.base is null", place.path());
+    if (helper.first > CCCL_UINT64)
+        throw_invalid("{}: the count on the device must have an integer type", place.path());
+    count_parts(place, 1);
+    has_counts_ = true;
+    const Items& count =
+        *new (allocate(1)) Items{.kind = IteratorKind::pointer,
+                                 .value = read_type(jitprim_type(static_cast<cccl_type_enum>(helper.first))),
+                                 .data = helper.second,
+                                 .step = helper.step};
+    Items items = decode(place, *static_cast<const cccl_iterator_t*>(helper.base));
+    if (items.count != nullptr)
+        require_same_count(place.path(), count, "its base", *items.count);
+    items.count = &count;
+    return items;
+}
+
 Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iterator, const Helper& helper) {
     Items items{.kind = helper.kind,
                 .value = read_type(iterator.value_type),
@@ -108,10 +141,7 @@ Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iter
                 .step = helper.step,
                 .op = is_transform(helper.kind) ? &iterator.dereference : nullptr};
     const u64 count = helper.kind == IteratorKind::zip ? helper.count : parts_of(helper.kind);
-    if (count > limits::iterator_parts - parts_)
-        throw_invalid("{} passes the limit of {} nested iterators in a call, or is its own base", place.role,
-                      limits::iterator_parts);
-    parts_ += count;
+    count_parts(place, count);
     auto* const parts = allocate(count);
     for (u64 index = 0; index < count; ++index) {
         const Place part_place{place.role, &place, helper.kind, index};
@@ -120,6 +150,15 @@ Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iter
         if (given == nullptr)
             throw_invalid("{} is null", part_place.path());
         std::construct_at(parts + index, decode(part_place, given[is_indices ? 0 : index]));
+        const Items* const part_count = parts[index].count;
+        if (part_count == nullptr)
+            continue;
+        if (!is_indices && !is_transform(helper.kind) && helper.kind != IteratorKind::zip)
+            throw_invalid("{} cannot have a count on the device, as the base of {}", part_place.path(),
+                          name_of(helper.kind));
+        if (items.count != nullptr)
+            require_same_count(part_place.path(), *part_count, "an earlier part", *items.count);
+        items.count = part_count;
     }
     items.parts = {parts, count};
 

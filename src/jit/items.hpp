@@ -24,6 +24,8 @@ struct Items {
     const cccl_op_t* op = nullptr;         // of a transform
     const cccl_iterator_t* user = nullptr; // the functions and the size of the state, of a user's iterator
     std::span<const Items> parts;
+    // If not null, the array whose one item is a count on the device. That counts rows of its `step` items.
+    const Items* count = nullptr;
 
     [[nodiscard]] bool is_bounded() const { return length != unbounded; }
     [[nodiscard]] u64 address() const { return reinterpret_cast<u64>(data); }
@@ -37,6 +39,9 @@ struct Items {
 // The path of a part, such as "in.base", from that of the iterator which has it.
 std::string path_of_part(std::string_view path, IteratorKind kind, u64 index);
 
+// Throws unless two counts on the device are one integer. The paths name the iterators that have them.
+void require_same_count(std::string_view path, const Items& count, std::string_view other_path, const Items& other);
+
 // Decodes the iterators of one call, and owns the results.
 class ItemsReader {
 public:
@@ -44,11 +49,17 @@ public:
 
     const Items& read(std::string_view role, const cccl_iterator_t& iterator);
 
+    // Whether any iterator so far has a count on the device.
+    [[nodiscard]] bool has_counts() const { return has_counts_; }
+
 private:
     struct Place;
 
     Items decode(const Place& place, const cccl_iterator_t& iterator);
     Items decode_helper(const Place& place, const cccl_iterator_t& iterator, const struct Helper& helper);
+
+    Items decode_first(const Place& place, const struct Helper& helper);
+    void count_parts(const Place& place, u64 count);
 
     Items* allocate(u64 count) { return store_.data() + std::exchange(used_, used_ + count); }
 
@@ -58,6 +69,7 @@ private:
     };
     u64 used_ = 0;
     u64 parts_ = 0;
+    bool has_counts_ = false;
 };
 
 } // namespace jitprim

@@ -94,7 +94,7 @@ bool have_same_layout(const Footprint& one, const Footprint& other) {
 
 // Empty if `array` is not below `items`.
 std::string path_to(const Items* array, const Items& items, const std::string& path) {
-    std::string found = array == &items ? path : "";
+    std::string found = array == &items ? path : array == items.count ? path + ".count" : "";
     for (std::size_t index = 0; index < items.parts.size() && found.empty(); ++index)
         found = path_to(array, items.parts[index], path_of_part(path, items.kind, index));
     return found;
@@ -113,7 +113,7 @@ bool are_plainly_apart(const Call& call, u32 rows, std::span<const Reach> reache
     };
     std::array<Range, most_members> ranges;
     std::size_t count = 0;
-    bool are_apart = true;
+    bool are_apart = !call.has_counts();
     for_each_row(rows, [&](std::size_t row) {
         const Items& items = *call.at<Items>(row);
         const u64 touched = larger<u64>(touched_items(items, reaches[row]), 1);
@@ -132,6 +132,8 @@ public:
         : call_(call), members_(call.algorithm().members) {
         for_each_row(rows, [&](std::size_t row) {
             const Items* const items = call.at<Items>(row);
+            if (items->count != nullptr)
+                add_array(row, *items->count, {0, 1, 1, {}, false, true, false});
             if (reaches[row].most == 0 || members_[row].in_place == InPlace::any_overlap)
                 return;
             const u64 count = touched_items(*items, reaches[row]);
@@ -157,8 +159,8 @@ public:
 private:
     void require_apart(const Footprint& output, const Footprint& other) const {
         const InPlace group = members_[output.row].in_place;
-        const bool may_replace =
-            !other.walk.is_written && group != InPlace::never && group == members_[other.row].in_place;
+        const bool may_replace = !other.walk.is_written && other.array != call_.at<Items>(other.row)->count &&
+                                 group != InPlace::never && group == members_[other.row].in_place;
         const bool replaces = may_replace && begin_together(output, other);
         if (replaces ? have_same_layout(output, other) : !overlap(output, other))
             return;

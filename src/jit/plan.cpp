@@ -1,5 +1,6 @@
 #include "jit/plan.hpp"
 
+#include "jit/counts.hpp"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
@@ -14,7 +15,12 @@ Plan::Plan(Image image) : image_(std::move(image)) {
                             .type = built.types.find(member.role),
                             .is_on = mode != nullptr && *mode != 0,
                             .placement = image_.recipe.find_placement(member.id)});
-        const BuiltMember& added = members_.back();
+        BuiltMember& added = members_.back();
+        if (const u32* const count_kind = built.modes.find(count_mode(member.role))) {
+            added.count = image_.recipe.find_placement(count_id(member.id));
+            added.count_kind = *count_kind;
+            has_counts_ = true;
+        }
         const u32 row = 1U << (members_.size() - 1);
         if (added.iterator != nullptr || added.op != nullptr || added.type != nullptr ||
             (member.is_mode && added.is_on))

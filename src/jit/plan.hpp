@@ -16,6 +16,8 @@ struct BuiltMember {
     const Type* type = nullptr;
     bool is_on = false;                   // the switch, or for an iterator its mode `if_bounded`
     const Placement* placement = nullptr; // null if the kernels do not get the member
+    const Placement* count = nullptr;     // null unless the iterator has a count on the device
+    u32 count_kind = 0;                   // its cccl_type_enum
 };
 
 class Plan {
@@ -30,6 +32,8 @@ public:
     // no other rows.
     [[nodiscard]] u32 present_rows() const { return present_rows_; }
     [[nodiscard]] u32 iterator_rows() const { return iterator_rows_; }
+
+    [[nodiscard]] bool has_counts() const { return has_counts_; }
 
     template <class Policy>
     [[nodiscard]] const Policy& policy() const {
@@ -49,6 +53,7 @@ private:
     std::vector<BuiltMember> members_; // Looking them up by name would be a good part of a small run.
     u32 present_rows_ = 0;
     u32 iterator_rows_ = 0;
+    bool has_counts_ = false;
     mutable std::mutex loading_;
     mutable std::unique_ptr<const Library> library_;
     mutable std::atomic<bool> is_loaded_{false};

@@ -1,5 +1,6 @@
 #include "jit/request_builder.hpp"
 
+#include "jit/counts.hpp"
 #include "runtime/error.hpp"
 
 #include <algorithm>
@@ -56,6 +57,8 @@ void RequestBuilder::add_member(const Call& call, std::size_t row) {
         read_iterator(request_.iterators.add(member.role), member.role, items);
         if (member.if_bounded.id != 0 && items.is_bounded())
             set(member.if_bounded, 1);
+        if (items.count != nullptr)
+            request_.modes.add(count_mode(member.role), items.count->value.kind);
     } else if (member.info.kind == JITPRIM_MEMBER_OPERATOR) {
         const cccl_op_t& op = *call.at<cccl_op_t>(row);
         Operator& described = request_.operators.add(member.role);

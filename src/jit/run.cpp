@@ -1,6 +1,7 @@
 #include "jit/run.hpp"
 
 #include "jit/arguments.hpp"
+#include "jit/counts.hpp"
 #include "jit/overlap.hpp"
 
 #include <stdexcept>
@@ -20,6 +21,8 @@ bool Run::prepare(const ScratchLayout& layout) {
     std::array<Reach, most_members> reaches;
     for_each_row(plan_.iterator_rows(), [&](std::size_t row) { reaches[row] = members[row].reach(*this); });
     pack_arguments(plan_, call, reaches, arguments_.data());
+    if (plan_.has_counts() || call.has_counts())
+        pack_counts(plan_, call, arguments_.data());
     require_no_overlap(call, plan_.iterator_rows(), reaches);
     library_ = &plan_.load();
     return true;

@@ -1,0 +1,166 @@
+"""A count on the device gives what a slice gives, and leaves the items past it alone."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from test_bounds import reported_once
+
+import jitprim
+from jitprim import first
+
+UNTOUCHED = -77
+
+
+def is_even(a):
+    return a % 2 == 0
+
+
+def is_small(a):
+    return a < 300
+
+
+def later(a, b):
+    return b
+
+
+def doubled(x, new):
+    jitprim.for_each(x, lambda a: 2 * a)
+
+
+# Each takes the items, and a function that makes an output. Those that wait for a count return their results.
+FLAT = {
+    "reduce": lambda x, new: jitprim.reduce(x, out=new(1)),
+    "argmax": lambda x, new: jitprim.argmax(x, out=new(1)),
+    "warp_reduce": lambda x, new: jitprim.warp_reduce(x, 5, out=new(lambda length: -(-length // 5))),
+    "scan": lambda x, new: jitprim.scan(x, out=new()),
+    "scan of an iterator": lambda x, new: jitprim.scan(jitprim.gather(jitprim.counting(1000), x), out=new()),
+    "transform": lambda x, new: jitprim.transform(x, "negate", out=new()),
+    "for_each": doubled,
+    "binary_search": lambda x, new: jitprim.binary_search(jitprim.counting(500, step=2), x, out=new()),
+    "histogram": lambda x, new: jitprim.histogram(x, 10, (0, 1000), out=new(10)),
+    "select": lambda x, new: (jitprim.select(x, is_even),),
+    "three_way_partition": lambda x, new: jitprim.three_way_partition(x, is_even, is_small),
+    "unique_by_key": lambda x, new: jitprim.unique_by_key(jitprim.map(x, is_small), jitprim.counting()),
+    "reduce_by_key": lambda x, new: jitprim.reduce_by_key(jitprim.map(x, is_small), x),
+    "radix_sort": lambda x, new: [jitprim.radix_sort(x, jitprim.counting(), keys_out=new(), values_out=new())],
+    "merge_sort": lambda x, new: [jitprim.merge_sort(x, jitprim.counting(), keys_out=new(), values_out=new())],
+}
+
+
+def outcome(xp, function, items, length):
+    """The results and the outputs of a call on `length` items."""
+    outputs = []
+
+    def new(size=lambda length: length):
+        outputs.append(xp.put(np.full(size(length) if callable(size) else size, UNTOUCHED)))
+        return outputs[-1]
+
+    results = function(items, new)
+    return [xp.get(array) for array in [*(results if type(results) is tuple else ()), *outputs]]
+
+
+def assert_same_start(actual, expected):
+    for whole, start in zip(actual, expected, strict=True):
+        assert_array_equal(whole, np.append(start, np.full(len(whole) - len(start), UNTOUCHED)))
+
+
+@pytest.mark.parametrize("name", FLAT)
+def test_flat_algorithms(plain, rng, name):
+    bound = 30_000 if plain.is_emulated else 3_000_000
+    data = rng.integers(0, 1000, bound + 1)
+    for count in (0, 1, bound // 100, bound // 2 + 3, bound):
+        whole, start = plain.put(data), plain.put(data[1 : count + 1])
+        actual = outcome(plain, FLAT[name], first(whole[1:], plain.put(count)), bound)
+        assert_same_start(actual, outcome(plain, FLAT[name], start, count))
+        assert_array_equal(plain.get(whole), np.concatenate([data[:1], plain.get(start), data[count + 1 :]]))
+    jitprim.check()
+
+
+def test_a_search_in_the_first_items(plain, rng):
+    items, values = np.arange(0, 4_000_000, 2), rng.integers(-1, 5000, 9000 if plain.is_emulated else 1_000_000)
+    for count in (0, 1, 700, 2000, len(items)):
+        found = jitprim.binary_search(first(plain.put(items), plain.put(count)), plain.put(values))
+        assert_array_equal(plain.get(found), np.searchsorted(items[:count], values))
+
+
+# Each takes the items, the segments, and an output.
+SEGMENTED = {
+    "segmented_reduce": (False, lambda x, cuts, out: jitprim.segmented_reduce(x, cuts, out=out)),
+    "nanargmax": (False, lambda x, cuts, out: jitprim.nanargmax(jitprim.map(x, "identity", "float32"), segments=cuts, out=out)),
+    "segmented_scan": (True, lambda x, cuts, out: jitprim.segmented_scan(x, cuts, out=out)),
+    "segmented_sort": (True, lambda x, cuts, out: jitprim.segmented_sort(x, cuts, keys_out=out)),
+}
+
+
+@pytest.mark.parametrize("name", SEGMENTED)
+def test_segmented_algorithms(plain, rng, name):
+    gives_items, function = SEGMENTED[name]
+    lengths = rng.integers(0, 9, 700)
+    lengths[[5, 400]] = 20_000
+    offsets = np.append(0, np.cumsum(lengths))
+    data = rng.integers(0, 1000, offsets[-1] // 4 * 4 + 4)
+    x = plain.put(data)
+
+    def run(items, segments, length):
+        out = plain.put(np.full(length, UNTOUCHED))
+        function(items, segments, out)
+        return [plain.get(out)]
+
+    for count in (0, 3, 300, 700):
+        actual = run(x, first(plain.put(offsets), plain.put(count + 1)), len(data) if gives_items else 700)
+        assert_same_start(actual, run(x, plain.put(offsets[: count + 1]), len(data) if gives_items else count))
+        actual = run(first(x, plain.put(4 * count)), 4, len(data) if gives_items else len(data) // 4)
+        assert_same_start(actual, run(x[: 4 * count], 4, 4 * count if gives_items else count))
+    jitprim.check()
+
+
+def test_segments_are_cut_off_at_the_count_of_their_items(plain):
+    out = plain.put([0, 0])
+    with reported_once():
+        jitprim.segmented_reduce(first(plain.put([1, 2, 4, 8, 16]), plain.put(3)), plain.put([0, 2, 5]), out=out)
+    assert_array_equal(plain.get(out), [3, 4])
+    with reported_once():
+        jitprim.segmented_reduce(first(plain.put([1, 2, 4, 8]), plain.put(3)), 2, out=out)
+    assert_array_equal(plain.get(out), [3, 4])
+
+
+@pytest.mark.parametrize(("count", "expected"), [(4, 7), (2**62, 7), (-1, 0)])
+def test_a_count_out_of_range_is_cut_and_reported(plain, count, expected):
+    out = plain.put(0)
+    with reported_once():
+        jitprim.reduce(first(plain.put([1, 2, 4, 8])[:3], plain.put(count)), out=out)
+    assert plain.get(out) == expected
+    with reported_once():
+        jitprim.scan(first(plain.put([1])[:0], plain.put(count)))
+
+
+def test_rows_and_python_integers_count_as_a_slice_does(xp):
+    matrix = xp.put(np.int32([[1, 2], [4, 8], [16, 32]]))
+    assert xp.get(jitprim.reduce(first(matrix, xp.put(np.uint8(2))))) == 15
+    assert xp.get(jitprim.reduce(first(matrix, 1))) == 3
+
+
+def test_no_items_have_no_result_without_an_identity(plain):
+    x = plain.put([1, 2, 3])
+    assert plain.get(jitprim.reduce(first(x, plain.put(2)), later)) == 2
+    totals = jitprim.segmented_reduce(x, first(plain.put([0, 2, 2]), plain.put(2)), later)
+    assert plain.get(totals)[0] == 2
+    jitprim.check()
+    with reported_once():
+        jitprim.reduce(first(x, plain.put(0)), later)
+
+
+def test_mistakes(plain):
+    x, count = plain.put([1, 2, 3]), plain.put(2)
+    with pytest.raises(jitprim.Error, match="different counts on the device"):
+        jitprim.merge_sort(first(x, count), first(x, plain.put(2)))
+    with pytest.raises(ValueError, match=r"count_out shares memory with values\.count"):
+        jitprim.select(first(x, count), is_even, count_out=count)
+    with pytest.raises(jitprim.Error, match="cannot have a count on the device"):
+        jitprim.reduce(jitprim.gather(first(x, count), x))
+    with pytest.raises(jitprim.Error, match="out cannot have a count on the device"):
+        jitprim.reduce(x, out=first(plain.put([0]), count))
+    with pytest.raises(TypeError, match="needs an integer one"):
+        jitprim.reduce(first(x, plain.put(2.0)))
+    with pytest.raises(ValueError, match="has 3 items, and needs 1"):
+        jitprim.reduce(first(x, x))
