@@ -30,7 +30,13 @@ CCCL_C_API cccl_value_t jitprim_value_of(const void* value, cccl_type_info type)
 #define JITPRIM_MINIMUM_OR_NAN ((cccl_op_kind_t)30)
 #define JITPRIM_MAXIMUM_OR_NAN ((cccl_op_kind_t)31)
 
-/* One of the kinds from CCCL_PLUS on, or one of the two above. */
+/* Two folds of real numbers: the mean, and log(sum(exp(x))), which overflows for no finite items. Both work in float
+ * for floats of up to 32 bits, and in double for other items, for an output of FLOAT64, or if `accumulator` says so. No
+ * items give NaN and -infinity. A mean takes no init. */
+#define JITPRIM_MEAN ((cccl_op_kind_t)28)
+#define JITPRIM_LOGSUMEXP ((cccl_op_kind_t)29)
+
+/* One of the kinds from CCCL_PLUS on, or one of the four above. */
 CCCL_C_API cccl_op_t jitprim_builtin(cccl_op_kind_t kind);
 
 /* The function `name` in the CUDA C++ text `source`, as in
@@ -113,6 +119,27 @@ CCCL_C_API cccl_iterator_t jitprim_gather(const cccl_iterator_t* base, const ccc
 
 /* Item i is a struct of parts[0][i] to parts[count - 1][i], laid out as C lays out its members. */
 CCCL_C_API cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t count);
+
+/* ---- Rows ---- */
+
+/* `count` rows of `width` items: column c of row r is base[r * pitch + c]. The pitch counts items, and may be negative
+ * or 0.
+ *
+ * The elements of this iterator are whole rows. So counts, offsets, indices and lengths count rows, and the other
+ * helpers work on rows: jitprim_gather() picks rows, and a transform maps each item. The rows in a jitprim_zip() must
+ * have one width, and an input among them that has no rows gives one item to all columns of a row, as a weight does.
+ *
+ * Segmented reduce, segmented scan and transform take rows, and treat each column by itself. Their outputs then have
+ * rows of the same width. Axis 1 of an array [A, M, B] is jitprim_fixed_size(M, A) over A * M rows of width B.
+ *
+ * A plan serves all widths, pitches and addresses. It is tuned for the class of the rows that it was compiled with. */
+CCCL_C_API cccl_iterator_t jitprim_rows(const cccl_iterator_t* base, uint64_t count, uint64_t width, int64_t pitch);
+
+/* One of a few numbers. Rows of one class and type run at full speed under one plan. */
+CCCL_C_API uint32_t jitprim_rows_class(uint64_t width_bytes, int64_t pitch_bytes);
+
+/* The items of an iterator that has rows, row after row. Every algorithm takes it. */
+CCCL_C_API cccl_iterator_t jitprim_flattened(const cccl_iterator_t* rows);
 
 /* ---- Iterators for input ---- */
 

@@ -71,15 +71,27 @@ typedef struct jitprim_segmented_reduce_args {
     cccl_type_info transformed;
     cccl_type_info accumulator;
     jitprim_conversions convert;
-    void* reserved[8];
+    /* The result of an empty segment. It converts as `init` does, but is no operand. Not with `index_out`. */
+    cccl_value_t empty;
+    void* reserved[4];
 } jitprim_segmented_reduce_args;
 
-/* Reduces each segment, at a speed that hardly depends on the mix of lengths. JITPRIM_GPU_TO_GPU is honoured where the
- * bracketing cannot matter (associative built-ins on integers, argmin and argmax), and refused otherwise. */
+/* Reduces each segment, at a speed that hardly depends on the mix of lengths. If `in` has rows (see jitprim_rows()),
+ * each segment gives a row of results. JITPRIM_GPU_TO_GPU is honoured where the bracketing cannot matter (associative
+ * built-ins on integers, argmin and argmax), and refused otherwise. */
 CCCL_C_API CUresult jitprim_segmented_reduce(const jitprim_plan* plan, const jitprim_segmented_reduce_args* args,
                                              const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_reduce_compile(jitprim_plan** plan, const jitprim_segmented_reduce_args* args,
                                                      const jitprim_env* env);
+
+typedef jitprim_reduce_args jitprim_reduce_each_row_args;
+
+/* Reduces each of the `count` rows of `in` to one item of `out`, as for a dot product of two gathered rows. A warp
+ * takes whole rows, so use segments of one size for a few long rows. JITPRIM_GPU_TO_GPU is as for segments. */
+CCCL_C_API CUresult jitprim_reduce_each_row(const jitprim_plan* plan, const jitprim_reduce_each_row_args* args,
+                                            const jitprim_env* env);
+CCCL_C_API CUresult jitprim_reduce_each_row_compile(jitprim_plan** plan, const jitprim_reduce_each_row_args* args,
+                                                    const jitprim_env* env);
 
 typedef struct jitprim_warp_reduce_args {
     cccl_iterator_t in;

@@ -9,6 +9,12 @@
  *
  * Types. `transform`, `transformed`, `accumulator` and `convert` are as in <jitprim/reduce.h>.
  *
+ * Rows. A segmented scan takes the rows of jitprim_rows(), and scans each column. `device_init` then has a row, or one
+ * item, for each segment.
+ *
+ * In reverse. Give `in` and `out` as jitprim_strided(&items, count - 1, -1). The offsets of those reversed items are
+ * `count` minus the given ones, last first: a jitprim_gather() from jitprim_counting(count, -1, CCCL_INT64).
+ *
  * In place. `out` may be the same array as `in`, if their items have one size. They must not overlap in any other way,
  * and in a segmented scan `out` must not overlap any other input. */
 #ifndef JITPRIM_SCAN_H

@@ -25,7 +25,7 @@ typedef struct jitprim_transform_args {
  * A built-in works in the common type of its operands, as in C++, and its result is converted. But UINT32 with a signed
  * integer gives INT64, and UINT64 with one is refused. Where `out` has more room than that type, arithmetic works in a
  * wider one: integers in 64 bits, and floats in the type of `out`. `out` may be the same array as an input, if their
- * items have one size. */
+ * items have one size. If an input has rows (see jitprim_rows()), `count` counts rows. */
 CCCL_C_API CUresult jitprim_transform(const jitprim_plan* plan, const jitprim_transform_args* args,
                                       const jitprim_env* env);
 CCCL_C_API CUresult jitprim_transform_compile(jitprim_plan** plan, const jitprim_transform_args* args,

@@ -47,6 +47,11 @@ struct Gather {
     JITPRIM_DEVICE u64 place(u64 index) const { return static_cast<u64>(indices.load(index)); }
 };
 
+// The index divided by the length of the axis.
+JITPRIM_DEVICE u64 rounds_of(const ViewAxis& axis, u64 index) {
+    return multiply_high(2 * index, axis.reciprocal) >> axis.shift;
+}
+
 // The indices with which a Gather walks an array of several dimensions in row-major order.
 template <u32 count>
 struct ViewPlaces {
@@ -56,7 +61,7 @@ struct ViewPlaces {
         u64 place = 0;
 #pragma unroll
         for (u32 axis = count - 1; axis != 0; --axis) {
-            const u64 outer = multiply_high(2 * index, axes[axis].reciprocal) >> axes[axis].shift;
+            const u64 outer = rounds_of(axes[axis], index);
             place += (index - outer * axes[axis].length) * axes[axis].stride;
             index = outer;
         }

@@ -60,8 +60,9 @@ struct BoundedGather {
     JITPRIM_DEVICE Value load(u64 index) const { return items.load(place(index)); }
     JITPRIM_DEVICE void store(u64 index, const Value& value) const { items.store(place(index), value); }
 
-    JITPRIM_DEVICE u64 place(u64 index) const {
-        const auto given = load_index(indices, index);
+    JITPRIM_DEVICE u64 place(u64 index) const { return from_start(load_index(indices, index)); }
+
+    JITPRIM_DEVICE u64 from_start(typename Indices::Value given) const {
         return static_cast<u64>(given) + (given < 0 ? items.bound.length : 0);
     }
 };

@@ -179,6 +179,11 @@ JITPRIM_DEVICE float divide_roughly(float dividend, float divisor) {
     return __fdividef(dividend, divisor);
 }
 
+// Rounds once.
+JITPRIM_DEVICE float fused_multiply_add(float left, float right, float addend) {
+    return __fmaf_rn(left, right, addend);
+}
+
 // Rounds twice, where the compiler would be free to fuse the two steps.
 JITPRIM_DEVICE double multiply_then_add(double left, double right, double addend) {
     return __dadd_rn(__dmul_rn(left, right), addend);

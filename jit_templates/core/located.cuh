@@ -22,6 +22,13 @@ struct LocatedInTile {
     JITPRIM_DEVICE operator Located<T>() const { return {value, place % count_unit, place / count_unit}; }
 };
 
+// For a kernel that knows where its items lie: see row_folds.cuh.
+template <class T, class Place>
+struct Placed {
+    T value;
+    Place place;
+};
+
 template <class Iterator, class T>
 struct LocatingSource : Source<Iterator, T> {
     using Values = Source<Iterator, T>;
@@ -38,7 +45,8 @@ struct alignas(8) LocatingOperator {
     JITPRIM_DEVICE LocatingOperator instance() const { return {}; }
 
     // The earlier item wins a tie, so of several NaNs the first stays. The kind says whether NaN wins or loses.
-    static JITPRIM_DEVICE bool beats(T later, T earlier) {
+    template <class Number>
+    static JITPRIM_DEVICE bool beats(Number later, Number earlier) {
         const auto right = convert<Arithmetic<T>>(later);
         const auto left = convert<Arithmetic<T>>(earlier);
         constexpr bool nan_wins = kind == Builtin::minimum_or_nan || kind == Builtin::maximum_or_nan;
@@ -51,6 +59,11 @@ struct alignas(8) LocatingOperator {
                 left.count + right.count};
     }
 
+    template <class Number, class Place>
+    JITPRIM_DEVICE Placed<Number, Place> operator()(Placed<Number, Place> left, Placed<Number, Place> right) const {
+        return pick(beats(right.value, left.value), right, left);
+    }
+
     JITPRIM_DEVICE LocatedInTile<T> operator()(LocatedInTile<T> left, LocatedInTile<T> right) const {
         constexpr u32 unit = LocatedInTile<T>::count_unit;
         const bool right_wins = beats(right.value, left.value);
@@ -61,16 +74,25 @@ struct alignas(8) LocatingOperator {
 
 template <class Results, class Indices, Builtin kind, class T>
 struct LocatingSink {
+    static constexpr bool needs_count = false;
+
     Results results;
     Indices indices;
 
     template <class Op>
     JITPRIM_DEVICE void write(u64 index, const Located<T>& best, bool has_items, Op& /*op*/) const {
-        results.store(index, convert<typename Results::Value>(pick(has_items, best.value, identity_of<kind, T>())));
-        // An index that the type cannot hold must not wrap into one that looks right.
+        results.store(index, result(best.value, has_items));
+        indices.store(index, index_result(best.index, has_items));
+    }
+
+    static JITPRIM_DEVICE typename Results::Value result(T best, bool has_items) {
+        return convert<typename Results::Value>(pick(has_items, best, identity_of<kind, T>()));
+    }
+
+    // An index that the type cannot hold must not wrap into one that looks right.
+    static JITPRIM_DEVICE typename Indices::Value index_result(u64 index, bool has_items) {
         using Index = typename Indices::Value;
-        const bool has_index = has_items && static_cast<u64>(static_cast<Index>(best.index)) == best.index;
-        indices.store(index, static_cast<Index>(has_index ? best.index : ~u64{0}));
+        return static_cast<Index>(has_items && static_cast<u64>(static_cast<Index>(index)) == index ? index : ~u64{0});
     }
 };
 

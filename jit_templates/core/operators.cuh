@@ -27,6 +27,8 @@ enum class Builtin {
     maximum,
     minimum_or_nan,
     maximum_or_nan,
+    mean,
+    logsumexp,
     logical_not,
     bit_not,
     identity,

@@ -1,4 +1,7 @@
 // How totals become results.
+//
+// A sink has the iterator `results`, and `result(total, items, op)` gives what goes there. `items` says whether the
+// total has any, and `total` is read only if it has. A sink that `needs_count` takes only an ItemCount for that.
 #ifndef JITPRIM_CORE_SINK_CUH
 #define JITPRIM_CORE_SINK_CUH
 
@@ -6,45 +9,89 @@
 
 namespace jitprim {
 
-// Writes results, with the initial value on the left.
+struct ItemCount {
+    u64 items;
+
+    JITPRIM_DEVICE operator bool() const { return items != 0; }
+};
+
+template <class Derived>
+struct Sink {
+    static constexpr bool needs_count = false;
+    static constexpr bool has_result_for_none = true;
+
+    template <class Total, class Items, class Op>
+    JITPRIM_DEVICE void write(u64 index, const Total& total, Items items, Op& op) const {
+        const Derived& sink = static_cast<const Derived&>(*this);
+        if (Derived::has_result_for_none || items)
+            sink.results.store(index, convert<typename decltype(sink.results)::Value>(sink.result(total, items, op)));
+    }
+};
+
+// The initial value goes on the left.
 template <class Results, class Init, class Accumulator>
-struct SinkWithInit {
+struct SinkWithInit : Sink<SinkWithInit<Results, Init, Accumulator>> {
     Results results;
     Init init;
 
-    // `total` is read only if `has_items`.
     template <class Op>
-    JITPRIM_DEVICE void write(u64 index, const Accumulator& total, bool has_items, Op& op) const {
-        auto result = convert<Accumulator>(init.load(0));
+    JITPRIM_DEVICE Accumulator result(const Accumulator& total, bool has_items, Op& op) const {
+        auto whole = convert<Accumulator>(init.load(0));
         if (has_items)
-            result = op(result, total);
-        results.store(index, convert<typename Results::Value>(result));
+            whole = op(whole, total);
+        return whole;
     }
 };
 
 // The identity stands in for no items, and is never an operand: it would turn -0 into 0, and hide a NaN.
 template <class Results, Builtin kind, class Accumulator>
-struct SinkWithIdentity {
+struct SinkWithIdentity : Sink<SinkWithIdentity<Results, kind, Accumulator>> {
     Results results;
 
     template <class Op>
-    JITPRIM_DEVICE void write(u64 index, const Accumulator& total, bool has_items, Op& /*op*/) const {
-        results.store(index,
-                      convert<typename Results::Value>(pick(has_items, total, identity_of<kind, Accumulator>())));
+    JITPRIM_DEVICE Accumulator result(const Accumulator& total, bool has_items, Op& /*op*/) const {
+        return pick(has_items, total, identity_of<kind, Accumulator>());
     }
 };
 
 // For an operator with no known identity. No items have no result.
 template <class Results>
-struct SinkOfItemsAlone {
+struct SinkOfItemsAlone : Sink<SinkOfItemsAlone<Results>> {
+    static constexpr bool has_result_for_none = false;
+
     Results results;
 
     template <class Accumulator, class Op>
-    JITPRIM_DEVICE void write(u64 index, const Accumulator& total, bool has_items, Op& /*op*/) const {
-        if (has_items)
-            results.store(index, convert<typename Results::Value>(total));
+    JITPRIM_DEVICE Accumulator result(const Accumulator& total, bool /*has_items*/, Op& /*op*/) const {
+        return total;
     }
 };
+
+// Another sink, but for the result of no items.
+template <class Base, class Empty, class Accumulator>
+struct SinkWithEmpty : Base, Sink<SinkWithEmpty<Base, Empty, Accumulator>> {
+    using Sink<SinkWithEmpty>::write;
+    static constexpr bool needs_count = Base::needs_count;
+    static constexpr bool has_result_for_none = true;
+
+    Empty empty;
+
+    template <class Items, class Op>
+    JITPRIM_DEVICE Accumulator result(const Accumulator& total, Items items, Op& op) const {
+        if (items)
+            return Base::result(total, items, op);
+        return convert<Accumulator>(empty.load(0));
+    }
+};
+
+// Only a sink that needs the segment's length makes the kernel read its offsets again.
+template <class Arguments, class Total, class Op>
+JITPRIM_DEVICE void write_segment(const Arguments& arguments, u64 segment, const Total& total, bool has_items, Op& op) {
+    if constexpr (decltype(Arguments::sink)::needs_count)
+        arguments.sink.write(segment, total, ItemCount{arguments.segments.range(segment).count}, op);
+    else
+        arguments.sink.write(segment, total, has_items, op);
+}
 
 } // namespace jitprim
 

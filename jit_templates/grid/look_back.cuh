@@ -66,6 +66,27 @@ struct LookBack {
         return before;
     }
 
+    // All three steps in one warp, for a block that has several trees. Lane 0 gives the total, and gets the result.
+    template <class Op>
+    static JITPRIM_DEVICE T in_one_warp(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
+        T before{};
+        bool has_before = false;
+        bool publishes = lane_index() == 0 && tile + 1 != memory.tiles;
+#pragma unroll 1
+        for (u32 level = 0, node = tile; (u64{tile} + 1) >> level * level_bits != 0; ++level, node /= warp_lanes) {
+            if (publishes)
+                Published<T>::publish(node_at(memory, level, node), has_before ? op(before, total) : total);
+            const u32 siblings = node % warp_lanes;
+            publishes &= siblings == warp_lanes - 1;
+            if (siblings == 0)
+                continue;
+            const T left = warp_reduce(await(node_at(memory, level, node - siblings), siblings), op, siblings);
+            before = has_before && lane_index() == 0 ? op(left, before) : left;
+            has_before = true;
+        }
+        return before;
+    }
+
 private:
     static constexpr u32 level_bits = 5;
     static constexpr u32 stride = node_stride(sizeof(T));

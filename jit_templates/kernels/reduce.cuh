@@ -53,7 +53,7 @@ struct ReduceItems : Kernel<Policy, Arguments> {
         if (thread_index() != 0)
             return;
         if (launch.blocks == 1)
-            arguments.sink.write(0, total, launch.warps != 0, op);
+            arguments.sink.write(0, total, ItemCount{launch.items}, op);
         else
             static_cast<Value*>(launch.block_totals)[block_index()] = total;
     }
@@ -80,7 +80,7 @@ struct ReduceTotals : Kernel<Policy, Arguments> {
             total = warp_reduce_parts<Value>(launch.block_totals, first, smaller(per_warp, launch.blocks - first), op);
         total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
         if (thread_index() == 0)
-            arguments.sink.write(0, total, true, op);
+            arguments.sink.write(0, total, ItemCount{launch.items}, op);
     }
 };
 

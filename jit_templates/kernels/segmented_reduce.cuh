@@ -45,7 +45,7 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
             if (!work.open_window(reducer.tiles.table, arguments.segments))
                 return;
             const auto write = [&](u32 segment, const Value& total, bool has_items) {
-                arguments.sink.write(work.first_segment + segment, total, has_items, op);
+                write_segment(arguments, work.first_segment + segment, total, has_items, op);
             };
             if constexpr (Policy::tiny_items != 0) {
                 if (work.window.is_tiny) {
@@ -108,7 +108,7 @@ private:
         const Value rest = warp_reduce_parts<Value>(launch.first_parts, first_share + 1, split.later_shares, op);
         if (lane_index() == 0) {
             const Value total = op(static_cast<Value*>(launch.last_parts)[first_share], rest);
-            arguments.sink.write(split.segment, total, true, op);
+            write_segment(arguments, split.segment, total, true, op);
         }
         sync_warp();
     }

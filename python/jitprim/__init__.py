@@ -27,7 +27,7 @@ from ._lazy import constant, counting, discard, gather, map, placeholder, record
 from ._operators import Operator, ltoir, op, source
 from ._plan import Plan
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce, transform_reduce, warp_reduce
-from ._scan import scan, segmented_scan
+from ._scan import recurrence, scan, segmented_scan
 from ._search import binary_search
 from ._sort import merge_sort, radix_sort, segmented_sort
 from ._transform import for_each, transform
@@ -69,6 +69,7 @@ __all__ = [
     "placeholder",
     "radix_sort",
     "records",
+    "recurrence",
     "reduce",
     "reduce_by_key",
     "scan",

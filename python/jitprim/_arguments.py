@@ -42,7 +42,7 @@ class Varying:
         self.value = value
 
 
-VARYING_KEYWORDS = frozenset({"init"})
+VARYING_KEYWORDS = frozenset({"init", "empty"})
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from . import _toolkit
 from ._dtypes import DType, Number, Primitive, Struct, bool_, float64, int64, is_integer, uint32, uint64
 from ._expressions import refusing_floats, spell_expression
 from ._lowering import Lowering
-from ._names import FOLDS, is_fold, look_up
+from ._names import FOLDS, STATISTICS, is_fold, look_up
 from ._operators import Code, Written
 from ._orders import NAMED_ORDERS, with_nans_on_top
 from ._promotion import in_32_bits, loses_kind, promote, widened
@@ -261,8 +261,21 @@ def _require_associative(operator: str, total: DType, name: str) -> None:
         raise ValueError(f"{name}: {operator!r} is not associative, so it cannot fold items. {', '.join(FOLDS)} can")
 
 
+def _bind_statistic(operator: str, items: DType, wanted: DType | None, name: str, x64: bool) -> Fold:
+    result = wanted or (items if items.kind == "f" else float64)
+    if not (wanted or x64):
+        result = in_32_bits(result)
+    if items.kind in "cV" or result.kind != "f":
+        raise TypeError(f"{name}: {operator!r} makes real floats of real numbers, and not {result} of {items}")
+    number = widened(result)
+    identity = number.pack(float("-inf")) if operator == "logsumexp" else None
+    return Fold(Bound((number, number), number, STATISTICS[operator]), number, result, None, None, True, identity)
+
+
 def bind_fold(code: Code, items: DType, wanted: DType | None, name: str = "op", x64: bool = True) -> Fold:
     """An operator that combines `items` into `wanted`, or else into the type that NumPy would give."""
+    if isinstance(code, str) and code in STATISTICS:
+        return _bind_statistic(code, items, wanted, name, x64)
     result = wanted or _default_total(code, items, name)
     if not (wanted or x64):
         result = in_32_bits(result)

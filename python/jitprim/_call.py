@@ -13,11 +13,22 @@ from . import _operators
 from ._arguments import Array, Lazy, Slot, Split, StandIns
 from ._binding import Bound, conversion
 from ._dtypes import DType, DTypeLike, Struct, as_dtype, int32, int64, is_integer, uint8
-from ._layouts import Shape, bounded, may_repeat_items, merged_axes, viewed, zipped
+from ._layouts import (
+    Shape,
+    bounded,
+    broadcast,
+    common_shape,
+    may_repeat_items,
+    merged_axes,
+    paired_shape,
+    viewed,
+    zipped,
+)
 from ._operators import Code, Written
 from ._outline import DETERMINISM, RESULT, SWITCHES, Outline, input_fact
 from ._plan import Plan
 from ._promotion import in_32_bits
+from ._rows import over_gathered_rows
 from ._sizes import Size, is_size, surely
 from ._specification import Buffer, Counts, Function, Given, Iterator, Launch, Members, Place, Specification, Value
 from ._tracers import require_constant
@@ -35,6 +46,8 @@ class Operand:
     """What stands for it in the result of the call."""
     is_weak: bool = False
     """Whether it is a Python number that was given no dtype."""
+    shown_as: DType | None = None
+    """The dtype that decides that of a fold's result, if the items are wider only to save a rounding."""
 
     @property
     def dtype(self) -> DType:
@@ -95,7 +108,7 @@ class Call:
             operand = self.lazy_kinds[given._parts[0]](self, name, written, *given._parts[1:])
         elif isinstance(given, dict):
             parts = {key: self.take(f"{name}[{key!r}]", part, written) for key, part in given.items()}
-            operand = self._zipped(name, parts)
+            operand = self._zipped(name, parts if written else self._broadcast(parts))
         else:
             what = "int" if is_size(given) else "an operator" if type(given) is Slot else type(given).__name__
             advice = ". jitprim.constant() makes one of a number" if what in ("int", "float") and not written else ""
@@ -121,6 +134,22 @@ class Call:
         items = viewed(items, axes) if axes else bounded(items, math.prod(array.shape))
         return Operand(name, items, array.shape, Place(array.place))
 
+    def _broadcast(self, parts: dict[str, Operand]) -> dict[str, Operand]:
+        """Fields that have as many items as each other pair item by item, whatever their shapes."""
+        sized = [part for part in parts.values() if part.shape is not None]
+        if not any(surely(part.length != sized[0].length) for part in sized[1:]):
+            return parts
+        shape = self.shape(sized[0])
+        for part in sized[1:]:
+            if (wider := paired_shape(shape, self.shape(part))) is None:
+                if self.is_compiling or len(shape) == len(self.shape(part)) == 1:
+                    return parts
+                raise ValueError(f"{part.name} has the shape {part.shape}, and the fields before it have {shape}")
+            shape = wider
+        for part in sized:
+            part.items, part.shape = broadcast(part.items, self.shape(part), shape), shape
+        return parts
+
     def _zipped(self, name: str, parts: dict[str, Operand]) -> Operand:
         shape = next((part.shape for part in parts.values() if part.shape is not None), None)
         for part in parts.values() if shape is not None else ():
@@ -142,6 +171,22 @@ class Call:
 
     def count(self, operand: Operand) -> int:
         return math.prod(self.shape(operand))
+
+    def paired(self, first: Operand, second: Operand) -> Shape:
+        """The shape of the result. It broadcasts the two operands to that, if they need it."""
+        if first.shape is None or second.shape is None:
+            return self.shape(first if second.shape is None else second)
+        shape = paired_shape(first.shape, second.shape)
+        if shape is None and self.is_compiling:
+            return first.shape
+        if shape is None:
+            advice = "" if common_shape(first.shape, second.shape) is None else ": give the flat one two axes"
+            raise ValueError(f"{second.name} has the shape {second.shape}, and {first.name} has {first.shape}{advice}")
+        first.items, second.items = (
+            broadcast(first.items, first.shape, shape),
+            broadcast(second.items, second.shape, shape),
+        )
+        return shape
 
     def take_beside(self, name: str, given: Any, length: int, written: bool = False) -> Operand:
         """An argument that has an item for each of `length` others."""
@@ -289,4 +334,4 @@ class Call:
 
     def copy(self, source: Iterator, target: Iterator, count: int) -> None:
         same = self.function("a copy", None, conversion(source.dtype, source.dtype))
-        self.serve("transform", {"in": source, "out": target, "count": count, "op": same})
+        self.serve("transform", over_gathered_rows({"in": source, "out": target, "count": count, "op": same}))

@@ -13,7 +13,7 @@ from ._core import ENUMERATORS
 from ._dtypes import DType
 from ._expressions import FLOAT_INTO_INTEGER
 from ._plan import Plan
-from ._sizes import Formulas
+from ._sizes import Formulas, class_of_rows
 from ._specification import Function, Iterator, Launch, Specification, Value
 
 _FORM_OF_STATE = (
@@ -36,7 +36,10 @@ def signature(content: Any) -> Hashable:
         return content.algorithm, content.determinism, members
     if type(content) is Iterator:
         parts = tuple(map(signature, content.parts))
-        return content.kind, content.dtype, len(content.numbers), parts, signature(content.function)
+        numbers = len(content.numbers)
+        if content.kind == "rows":
+            numbers = class_of_rows(*(number * content.dtype.size for number in content.numbers[1:]))
+        return content.kind, content.dtype, numbers, parts, signature(content.function)
     if type(content) is Function:
         return content.bound.builtin or (content.bound.name, content.bound.code, content.bound.state)
     if type(content) is Value:

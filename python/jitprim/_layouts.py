@@ -65,3 +65,24 @@ def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
         return items
     strides = [0 if surely(length == 1) else math.prod(shape[axis + 1 :]) for axis, length in enumerate(shape)]
     return viewed(items, merged_axes(wider, [0] * (len(wider) - len(shape)) + strides))
+
+
+def paired_shape(first: Shape, second: Shape) -> Shape | None:
+    """The shape of two operands together, if they fit. That is NumPy's, but for a flat operand.
+
+    A flat one pairs item by item with any that has as many items. So it must not broadcast against a column, or the
+    meaning of a call would depend on the lengths.
+    """
+    lower, higher = sorted((first, second), key=len)
+    if len(lower) == 1 and surely(math.prod(first) == math.prod(second)):
+        return higher if all(surely(length == 1) for length in higher[:-1]) else first
+    if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
+        return None
+    return common_shape(first, second)
+
+
+def backwards(items: Iterator, length: int) -> Iterator:
+    """The first `length` items or rows, last first."""
+    if items.counted is not None:
+        raise ValueError("reverse cannot start from a count on the device")
+    return bounded(Iterator("strided", items.dtype, (items,), (-1, length - 1)), length)

@@ -12,9 +12,10 @@ from ._binding import bind_map, conversion
 from ._call import Call, Operand
 from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_integer, limits_of, primitives_of
 from ._layouts import bounded
-from ._members import converted, require_flat
+from ._members import converted
 from ._operators import OperatorLike
 from ._outline import map_key
+from ._rows import as_rows, flattened
 from ._sizes import surely
 from ._specification import Iterator
 from ._types import DeviceArray, Items, Scalar
@@ -118,7 +119,7 @@ def _take_map(call: Call, name: str, written: bool, base: Any, op: Any, dtype: A
 
 
 def gather(base: Items, indices: Items) -> Lazy:
-    """Item i is `base[indices[i]]`. As an output it scatters.
+    """Item i is `base[indices[i]]`, which is a row if `base` has several axes. As an output it scatters.
 
     A negative index counts from the end. One that is out of range touches nothing, and raises later: see `check`.
     """
@@ -128,13 +129,20 @@ def gather(base: Items, indices: Items) -> Lazy:
 @_takes("gather")
 def _take_gather(call: Call, name: str, written: bool, base: Any, indices: Any) -> Operand:
     table, places = call.take(f"{name}.base", base, written), call.take(f"{name}.indices", indices)
-    require_flat(table, "indices")
     places.require_integers()
-    return Operand(name, Iterator("gather", table.dtype, (table.items, places.items)), places.shape)
+    count, *row = table.shape or (1,)
+    shape = (*call.shape(places), *row) if row else places.shape
+    if surely((width := math.prod(row)) == 1):
+        return Operand(name, Iterator("gather", table.dtype, (table.items, places.items)), shape)
+    rows = Iterator("gather", table.dtype, (bounded(as_rows(table.items, count, width), count), places.items))
+    return Operand(name, flattened(rows, width), shape)
 
 
 def zip(**fields: Items) -> dict[str, Items]:
-    """Item i is a struct of each field's item i, as an input or an output. Any dict does the same."""
+    """Item i is a struct of each field's item i, as an input or an output. Any dict does the same.
+
+    The fields of an input broadcast as the operands of `transform` do.
+    """
     return fields
 
 
@@ -175,13 +183,15 @@ def _take_discard(call: Call, name: str, written: bool, dtype: Any) -> Operand:
     return Operand(name, Iterator("discard", as_dtype(dtype, f"{name}.dtype")), None)
 
 
-def placeholder(dtype: DTypeLike) -> Lazy:
-    """Stands for a contiguous array of any length in `jitprim.compile`."""
-    return Lazy("placeholder", dtype)
+def placeholder(dtype: DTypeLike, shape: tuple[int, ...] | None = None) -> Lazy:
+    """Stands for a contiguous array in `jitprim.compile`: a flat one of any length, unless there is a `shape`."""
+    return Lazy("placeholder", dtype, shape)
 
 
 @_takes("placeholder")
-def _take_placeholder(call: Call, name: str, written: bool, dtype: Any) -> Operand:
+def _take_placeholder(call: Call, name: str, written: bool, dtype: Any, shape: Any = None) -> Operand:
     if not call.is_compiling:
         raise TypeError(f"{name} is a placeholder, which only jitprim.compile takes")
-    return Operand(name, bounded(Iterator("array", as_dtype(dtype, f"{name}.dtype"), place=0, name=name), 0), None)
+    items = Iterator("array", as_dtype(dtype, f"{name}.dtype"), place=0, name=name)
+    shape = shape and tuple(call.integer(f"{name}.shape", length) for length in shape)
+    return Operand(name, bounded(items, 0 if shape is None else math.prod(shape)), shape)

@@ -13,6 +13,7 @@ from ._core import EMPTY_SEGMENT_MARK
 from ._counts import for_each_segment
 from ._dtypes import DType, Primitive, bool_, int64
 from ._layouts import bounded, zipped
+from ._names import STATISTICS
 from ._outline import RESULT
 from ._sizes import is_size, surely
 from ._specification import Function, Iterator, Members, Value
@@ -52,14 +53,6 @@ def is_one_integer(given: Any) -> bool:
     return is_size(given) or hasattr(given, "__index__")
 
 
-def require_flat(operand: Operand, use: str) -> None:
-    if operand.shape is not None and len(operand.shape) > 1:
-        raise ValueError(
-            f"{operand.name} has the shape {operand.shape}, and {use} would count its rows, which jitprim cannot take "
-            "yet. To count single items, give reshape(-1) of it"
-        )
-
-
 def add_segments(call: Call, members: Members, segments: Any, items: Operand) -> int:
     """Gives the number of segments."""
     if is_one_integer(segments):
@@ -86,8 +79,11 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
             offsets.items,
             0 if offsets.shape is None and call.is_compiling else call.count(offsets) - 1,
         )
-    if "segments.begins" in members:
-        require_flat(items, "offsets")
+    if "segments.begins" in members and items.shape is not None and len(items.shape) > 1:
+        raise ValueError(
+            f"{items.name} has the shape {items.shape}, and offsets would count its rows, which this function does not "
+            "take. To count single items, give reshape(-1) of it"
+        )
     members["segments.count"] = count
     return count
 
@@ -115,13 +111,22 @@ class Folding:
 
     def __init__(self, call: Call, values: Operand, op: Any, wanted: DType | None, init: Any = None) -> None:
         self._call = call
-        self.fold: Fold = bind_fold(call.code("op", op, 2), values.dtype, wanted, "op", call.x64)
+        code = call.code("op", op, 2)
+        if wanted is None and values.shown_as is not None:
+            wanted = bind_fold(code, values.shown_as, None, "op", call.x64).result
+        self.fold: Fold = bind_fold(code, values.dtype, wanted, "op", call.x64)
         self.members: Members = {
             "in": mapped(call, values.items, self.fold.enter),
             "op": call.function("op", op, self.fold.op),
             "accumulator": self.fold.accumulator if isinstance(self.fold.accumulator, Primitive) else None,
             "init": None if init is None else call.value("init", init, self.fold.accumulator),
         }
+        if init is not None and self.is_mean:
+            raise ValueError("init is given, and a mean takes none. empty= is the result for no items")
+
+    @property
+    def is_mean(self) -> bool:
+        return self.fold.op.builtin == STATISTICS["mean"]
 
     def start_from_identity(self) -> bool:
         """Uses the operator's identity if there is no init. Gives whether an empty input then has a result."""

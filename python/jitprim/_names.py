@@ -42,6 +42,8 @@ NAMES = {
 }
 FOLDS = ("sum", "product", "min", "max", "nanmin", "nanmax", "all", "any", "bit_and", "bit_or", "bit_xor")
 """The names that are associative on every type. Each has an identity."""
+STATISTICS = {"mean": "JITPRIM_MEAN", "logsumexp": "JITPRIM_LOGSUMEXP"}
+"""The names that only fold, since their totals are more than one number."""
 
 _BY_UFUNC = {named.ufunc: name for name, named in NAMES.items()}
 
@@ -51,8 +53,12 @@ NAMES |= {alias: NAMES[name] for alias, name in _ALIASES.items()}
 
 def look_up(operator: str, operands: int, name: str) -> Named:
     """Errors name the argument `name`."""
+    if operator in STATISTICS:
+        raise ValueError(f"{name}: {operator!r} serves only in reductions and scans")
     if operator not in NAMES:
-        raise ValueError(f"{name}: {operator!r} is none of {', '.join(NAMES)}. An expression goes in jitprim.op()")
+        raise ValueError(
+            f"{name}: {operator!r} is none of {', '.join(NAMES | STATISTICS)}. An expression goes in jitprim.op()"
+        )
     if NAMES[operator].operands != operands:
         mismatch = "one operand, and two are needed" if operands == 2 else "two operands, and one is needed"
         raise TypeError(f"{name}: {operator!r} takes {mismatch}")

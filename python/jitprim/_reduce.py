@@ -9,30 +9,73 @@ from ._algorithm import algorithm
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._counts import for_each_segment, real_count
-from ._dtypes import DTypeLike, int64, is_float, is_short_float
-from ._layouts import zipped
+from ._dtypes import DTypeLike, int64, is_float, is_short_float, uint64
+from ._layouts import broadcast, zipped
 from ._lazy import apply
-from ._members import Folding, add_segments, as_flags, mapped, report_empty_segments
+from ._lines import Lines, along, axes_of, in_segments
+from ._members import Folding, as_flags, mapped, report_empty_segments
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._promotion import promote, widened
+from ._rows import as_rows, gathered_width
 from ._sizes import surely
 from ._specification import Iterator, Members
-from ._types import ArrayT, Composite, Determinism, Items, Scalar, Segments
+from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segments
+
+# Longer rows have enough items to share out among warps, as segments of one size.
+_WIDEST_ROW_FOR_A_WARP = 8192
+
+
+def _weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
+    """The products of the values and one weight for each place along `axis`. 16-bit floats multiply in float32."""
+    shape, factors = call.shape(values) or (1,), call.take("weights", weights)
+    if factors.shape is not None and not call.is_compiling and surely(factors.length != shape[axis]):
+        raise ValueError(f"weights has the shape {factors.shape}, and needs {shape[axis]} items for values of {shape}")
+    if "V" in (values.dtype.kind, factors.dtype.kind):
+        raise TypeError(f"weights of {factors.dtype} cannot multiply values of {values.dtype}. Use jitprim.map()")
+    one_a_place = tuple(length if each == axis else 1 for each, length in enumerate(shape))
+    pairs = zipped(value=values.items, weight=broadcast(factors.items, one_a_place, shape))
+    dtype = promote(values.dtype, factors.dtype)
+    working = widened(dtype) if dtype.kind in "fc" else uint64 if dtype.kind == "u" else int64
+    multiply = from_python(
+        lambda a: a.value.astype(working) * a.weight.astype(working), (pairs.dtype,), working, "weights"
+    )
+    return Operand(values.name, mapped(call, pairs, multiply), values.shape, shown_as=dtype)
+
+
+def _launch(call: Call, lines: Lines, members: Members, determinism: str = "run_to_run") -> Members:
+    """Launches a reduction of `lines`, whose iterators are flat so far. Gives the members that it had."""
+    algorithm, items, members = lines.algorithm("reduce"), members["in"], members | lines.members
+    assert type(items) is Iterator
+    members["in"] = items = lines.items(items)
+    for name in ("out", "index_out"):
+        if type(totals := members.get(name)) is Iterator:
+            members[name] = lines.totals(totals)
+    width = gathered_width(items) if lines.axes and "segments.size" in members else None
+    if width is not None and surely(width == lines.length) and surely(width <= _WIDEST_ROW_FOR_A_WARP):
+        algorithm = "reduce_each_row"
+        members = {name: content for name, content in members.items() if name not in lines.members}
+        members |= {"in": as_rows(items, lines.segments, width), "count": lines.segments}
+    call.launch(algorithm, members, determinism)
+    return members
 
 
 def _reduce(
-    call: Call, source: Operand, op: Any, init: Any, dtype: Any, given: Operand | None, determinism: str
+    call: Call, source: Operand, lines: Lines, op: Any, init: Any, dtype: Any, given: Operand | None, determinism: str
 ) -> Any:
-    folding, count = Folding(call, source, op, call.wanted(dtype, given), init), call.count(source)
+    folding = Folding(call, source, op, call.wanted(dtype, given), init)
     needs_items = not folding.start_from_identity()
-    if needs_items and not call.is_compiling and surely(count == 0):
+    if needs_items and not call.is_compiling and surely(lines.length == 0):
         raise ValueError("values has no items, and op has no known identity: give init=")
-    counted = source.items.counted if needs_items and given is None else None
-    result = folding.output("out", given, (), zeroed=counted is not None)
-    call.launch("reduce", folding.members | {"count": count}, determinism)
+    may_have_none = needs_items and given is None and "segments.size" not in lines.members
+    counted = source.items.counted if may_have_none else None
+    lines.require_fit(given, lines.result_shape)
+    result = folding.output("out", given, lines.result_shape, zeroed=counted is not None)
+    _launch(call, lines, folding.members, determinism)
     if counted is not None:
         zero = Iterator("counting", int64, numbers=(0, 0))
-        report_empty_segments(call, {"segments.begins": zero, "segments.ends": real_count(call, counted, count)}, 1)
+        count = real_count(call, counted, call.count(source))
+        report_empty_segments(call, {"segments.begins": zero, "segments.ends": count}, 1)
     return result.result
 
 
@@ -42,21 +85,33 @@ def reduce(
     values: ArrayT | Composite,
     op: OperatorLike = "sum",
     *,
+    axis: Axes | None = None,
+    keepdims: bool = False,
+    weights: Items | None = None,
     init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
     plan: Plan | None = None,
 ) -> ArrayT | Any:
-    """Gives `init op values[0] op values[1] ...` as an array of no dimensions.
+    """Gives `init op values[0] op values[1] ...`, of all items or along an `axis` or a tuple of them.
 
     `op` must be associative, and need not commute. No items give `init`, or the identity of a named operator.
 
     The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's. So sums and products of bools
     and integers have 64 bits. 16-bit floats are folded in float32 and rounded once. "min" and "max" give NaN if there
-    is one, and "nanmin" and "nanmax" pass over NaNs.
+    is one, and "nanmin" and "nanmax" pass over NaNs. "mean" and "logsumexp" give floats.
+
+    `weights` multiply the values first. They have an item for each place along `axis`, or with none along axis 0.
     """
-    return _reduce(call, call.take("values", values), op, init, dtype, call.take_output("out", out), determinism)
+    source = call.take("values", values)
+    if weights is not None:
+        axes = (0,) if axis is None else axes_of(call, axis, call.shape(source))
+        if len(axes) != 1:
+            raise ValueError(f"weights lie along one axis, and axis is {axis}")
+        source = _weighted(call, source, weights, axes[0])
+    lines = along(call, source, axis, keepdims)
+    return _reduce(call, source, lines, op, init, dtype, call.take_output("out", out), determinism)
 
 
 @algorithm
@@ -66,6 +121,8 @@ def transform_reduce(
     transform: OperatorLike,
     op: OperatorLike = "sum",
     *,
+    axis: Axes | None = None,
+    keepdims: bool = False,
     init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
@@ -78,7 +135,7 @@ def transform_reduce(
     if dtype is None and given is not None and not is_short_float(given.dtype):
         dtype = given.dtype
     transformed = Operand("values", apply(call, "transform", source, transform, dtype), source.shape)
-    return _reduce(call, transformed, op, init, dtype, given, determinism)
+    return _reduce(call, transformed, along(call, transformed, axis, keepdims), op, init, dtype, given, determinism)
 
 
 @algorithm
@@ -88,7 +145,10 @@ def segmented_reduce(
     segments: Segments,
     op: OperatorLike = "sum",
     *,
+    axis: int | None = None,
+    weights: Items | None = None,
     init: Scalar | None = None,
+    empty: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     determinism: Determinism = "run_to_run",
@@ -99,17 +159,25 @@ def segmented_reduce(
     `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Offsets out of range are cut off
     at the ends of `values`, and raise later: see `check`.
 
-    An empty segment gives `init`, or the identity of a named operator. With neither it has no result: its item of `out`
-    stays as it is, and with no `out` it raises as an offset out of range does.
+    Values of the shape [N, ...] are N rows, and give [S, ...]: each column is reduced by itself. One length for all
+    segments counts single items, or rows with `axis=0`. `weights` has a factor for each row.
+
+    An empty segment gives `empty`, which is no operand, or else `init`, or else the identity of a named operator. With
+    none of those it has no result: its item of `out` stays as it is, and with no `out` it raises as an offset out of
+    range does.
     """
     source, given = call.take("values", values), call.take_output("out", out)
+    source = source if weights is None else _weighted(call, source, weights, 0)
     folding = Folding(call, source, op, call.wanted(dtype, given), init)
-    count = add_segments(call, folding.members, segments, source)
-    may_leave_gaps = not folding.start_from_identity() and "segments.begins" in folding.members
-    result = folding.output("out", given, (count,), zeroed=may_leave_gaps)
-    call.launch("segmented_reduce", folding.members, determinism)
+    lines = in_segments(call, source, segments, axis)
+    if empty is not None:
+        folding.members["empty"] = call.value("empty", empty, folding.fold.accumulator)
+    may_leave_gaps = empty is None and not folding.start_from_identity() and lines.length is None
+    lines.require_fit(given, lines.result_shape)
+    result = folding.output("out", given, lines.result_shape, zeroed=may_leave_gaps)
+    members = _launch(call, lines, folding.members, determinism)
     if may_leave_gaps and given is None:
-        report_empty_segments(call, folding.members, count)
+        report_empty_segments(call, members, lines.segments)
     return result.result
 
 
@@ -117,31 +185,35 @@ def _with_no_index_for_nan(found: Any) -> Any:
     return found.best, found.index.astype(int64) | -(found.best != found.best).astype(int64)
 
 
-def _locate(call: Call, op: str, values: Any, segments: Any, out: Any, values_out: Any) -> Any:
+def _locate(
+    call: Call, op: str, values: Any, segments: Any, axis: Any, keepdims: Any, out: Any, values_out: Any
+) -> Any:
     source = call.take("values", values)
     source.require_reals()
     extreme = bind_fold(call.code("op", op, 2), source.dtype, source.dtype).op
     members: Members = {"in": source.items, "op": call.function("op", op, extreme)}
-    if segments is None:
-        members["count"] = call.count(source)
-    shape = () if segments is None else (add_segments(call, members, segments, source),)
-    result = call.index_output("out", out, shape)
-    items = None if values_out is None else call.output("values_out", values_out, source.dtype, shape)
-    kernel = "reduce" if segments is None else "segmented_reduce"
+    lines = along(call, source, axis, keepdims) if segments is None else in_segments(call, source, segments, axis)
+    result = call.index_output("out", out, lines.result_shape)
+    items = None if values_out is None else call.output("values_out", values_out, source.dtype, lines.result_shape)
+    for output in (result, items):
+        lines.require_fit(output, lines.result_shape)
     if op in ("min", "max") or not is_float(source.dtype):
-        call.launch(kernel, members | {"index_out": result.items, "out": None if items is None else items.items})
+        _launch(call, lines, members | {"index_out": result.items, "out": None if items is None else items.items})
         return result.result
 
     # Where there are only NaNs, the library gives the first of them. A second launch turns its index into -1.
-    count = math.prod(shape)
+    count = math.prod(lines.result_shape)
     best, index = call.temporary(source.dtype, count).items, call.temporary(result.dtype, count).items
-    call.launch(kernel, members | {"index_out": index, "out": best})
+    _launch(call, lines, members | {"index_out": index, "out": best})
     found = zipped(best=best, index=index)
     settled = mapped(call, found, from_python(_with_no_index_for_nan, (found.dtype,), found.dtype, "out"))
-    if segments is not None:
-        settled = for_each_segment(call, members, settled)
     best_out = Iterator("discard", source.dtype) if items is None else items.items
-    call.copy(settled, zipped(best=best_out, index=result.items), count)
+    targets = zipped(best=best_out, index=result.items)
+    if "count" not in lines.members:
+        settled = for_each_segment(call, lines.members | {"in": lines.items(source.items)}, settled)
+        if (counted := settled.counted) is not None:
+            settled = settled._replace(numbers=(counted.numbers[0] * lines.width,))
+    call.copy(settled, targets, count)
     return result.result
 
 
@@ -151,15 +223,18 @@ def argmin(
     values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
+    axis: Axes | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
     """The index of the first smallest item, or of each segment's, counted from its start. For no items it is -1.
 
-    If there is a NaN, it is the index of the first one. `values_out` gets the items themselves.
+    If there is a NaN, it is the index of the first one. `values_out` gets the items themselves. `axis` and `keepdims`
+    are as in `reduce`, or with `segments` as in `segmented_reduce`. Several axes count as one, in row-major order.
     """
-    return _locate(call, "min", values, segments, out, values_out)
+    return _locate(call, "min", values, segments, axis, keepdims, out, values_out)
 
 
 @algorithm
@@ -168,12 +243,14 @@ def argmax(
     values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
+    axis: Axes | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
     """As `argmin`, for the first largest item."""
-    return _locate(call, "max", values, segments, out, values_out)
+    return _locate(call, "max", values, segments, axis, keepdims, out, values_out)
 
 
 @algorithm
@@ -182,12 +259,14 @@ def nanargmin(
     values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
+    axis: Axes | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
     """As `argmin`, but it passes over NaNs. If there is nothing else, the index is -1, as for no items."""
-    return _locate(call, "nanmin", values, segments, out, values_out)
+    return _locate(call, "nanmin", values, segments, axis, keepdims, out, values_out)
 
 
 @algorithm
@@ -196,12 +275,14 @@ def nanargmax(
     values: ArrayT | Composite,
     *,
     segments: Segments | None = None,
+    axis: Axes | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     values_out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
     """As `argmax`, but it passes over NaNs. If there is nothing else, the index is -1, as for no items."""
-    return _locate(call, "nanmax", values, segments, out, values_out)
+    return _locate(call, "nanmax", values, segments, axis, keepdims, out, values_out)
 
 
 @algorithm

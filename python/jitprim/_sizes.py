@@ -11,7 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
-from ._core import Operation
+from ._core import Operation, rows_class
 
 
 class Formulas:
@@ -54,6 +54,7 @@ _add = _arithmetic(Operation.ADD, operator.add)
 _subtract = _arithmetic(Operation.SUBTRACT, operator.sub)
 _multiply = _arithmetic(Operation.MULTIPLY, operator.mul)
 _floor_divide = _arithmetic(Operation.FLOOR_DIVIDE, operator.floordiv)
+_rows_class = _arithmetic(Operation.ROWS_CLASS, rows_class)
 _CONDITIONS = {
     operator.lt: (_arithmetic(Operation.NOT_LESS, operator.ge), _arithmetic(Operation.LESS, operator.lt)),
     operator.eq: (_arithmetic(Operation.NOT_EQUAL, operator.ne), _arithmetic(Operation.EQUAL, operator.eq)),
@@ -134,6 +135,12 @@ class Size:
 
     def __abs__(self) -> Any:
         return -self if self < 0 else self
+
+
+def class_of_rows(width_bytes: int, pitch_bytes: int) -> int:
+    """Rows of one class share their kernels. It ties the specification to the class, and not to the two sizes."""
+    are_known = not any(isinstance(size, Size) for size in (width_bytes, pitch_bytes))
+    return operator.index((rows_class if are_known else _rows_class)(width_bytes, pitch_bytes))
 
 
 def is_size(given: object) -> bool:

@@ -10,38 +10,14 @@ from ._algorithm import algorithm
 from ._binding import bind_map, bind_update
 from ._call import Call, Operand
 from ._dtypes import DType, DTypeLike
-from ._layouts import Shape, broadcast, common_shape
 from ._members import contiguous, converted
 from ._operators import Code, OperatorLike, Written
 from ._outline import RESULT
 from ._plan import Plan
 from ._promotion import common_type
-from ._sizes import surely
+from ._rows import over_gathered_rows
 from ._specification import Members
 from ._types import ArrayT, Composite, Items
-
-
-def _paired(call: Call, first: Operand, second: Operand) -> Shape:
-    """The shape of the result. It broadcasts the two operands to that, if they need it."""
-    if first.shape is None or second.shape is None:
-        return call.shape(first if second.shape is None else second)
-    lower, higher = sorted((first.shape, second.shape), key=len)
-    if len(lower) == 1 and surely(first.length == second.length):
-        is_one_row = all(surely(length == 1) for length in higher[:-1])
-        return higher if is_one_row else first.shape
-    shape = common_shape(first.shape, second.shape)
-    if shape is None and call.is_compiling:
-        return first.shape
-    if shape is None:
-        raise ValueError(f"other has the shape {second.shape}, and values has {first.shape}")
-    # A flat operand pairs item by item with a column as long as itself. It must not broadcast against any other
-    # column, or the meaning of the call would depend on the lengths.
-    if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
-        raise ValueError(
-            f"other has the shape {second.shape}, and values has {first.shape}: give the flat one two axes"
-        )
-    first.items, second.items = broadcast(first.items, first.shape, shape), broadcast(second.items, second.shape, shape)
-    return shape
 
 
 def _meet_floats(call: Call, operands: list[Operand], code: Code, wanted: DType | None) -> None:
@@ -74,7 +50,7 @@ def transform(
     `out` may be one of the operands.
     """
     operands = [call.take("values", values), *([] if other is None else [call.take("other", other)])]
-    shape = call.shape(operands[0]) if other is None else _paired(call, *operands)
+    shape = call.shape(operands[0]) if other is None else call.paired(*operands)
     given, code = call.take_output("out", out), call.code("op", op, len(operands))
     _meet_floats(call, operands, code, wanted := call.wanted(dtype, given))
     bound = bind_map(code, tuple(operand.dtype for operand in operands), wanted, "op", call.x64)
@@ -84,7 +60,7 @@ def transform(
     members: Members = {"count": math.prod(shape), "out": result.items, "op": call.function("op", op, bound)}
     for member, operand, working in zip(("in", "in2"), operands, bound.operands, strict=False):
         members[member] = converted(call, operand, working)
-    call.launch("transform", members)
+    call.launch("transform", over_gathered_rows(members))
     return result.result
 
 

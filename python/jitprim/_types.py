@@ -26,6 +26,7 @@ Composite = Lazy | Mapping[str, Any]
 
 Items = DeviceArray | Composite
 
+Axes = int | tuple[int, ...]
 Segments = Items | tuple[Items, Items] | SupportsIndex
 """CSR offsets, with one more entry than there are segments; a pair (begins, ends); or the length of every segment."""
 

@@ -35,7 +35,7 @@ cccl_iterator_t Iterator::fill(const Bindings& bindings, Arena& arena) const {
     case IteratorKind::first:
         return jitprim_first_rows(filled, filled[1].state, filled[1].value_type.type, size(0));
     case IteratorKind::strided:
-        return jitprim_strided(filled, 0, size(0));
+        return jitprim_strided(filled, places.size() == 2 ? size(1) : 0, size(0));
     case IteratorKind::view: {
         const std::size_t count = places.size() / 2;
         auto* const axes = arena.make<jitprim_axis>(count);
@@ -43,6 +43,10 @@ cccl_iterator_t Iterator::fill(const Bindings& bindings, Arena& arena) const {
             axes[axis] = {static_cast<uint64_t>(size(2 * axis)), size(2 * axis + 1)};
         return jitprim_view(filled, axes, count);
     }
+    case IteratorKind::rows:
+        return jitprim_rows(filled, size(0), size(1), size(2));
+    case IteratorKind::flattened:
+        return jitprim_flattened(filled);
     case IteratorKind::gather:
         return jitprim_gather(filled, filled + 1);
     case IteratorKind::zip:
@@ -81,7 +85,7 @@ nb::dict enumerators() {
         NAMED(CCCL_GREATER_EQUAL), NAMED(CCCL_LESS_EQUAL), NAMED(CCCL_LOGICAL_AND), NAMED(CCCL_LOGICAL_OR),
         NAMED(CCCL_LOGICAL_NOT), NAMED(CCCL_BIT_AND), NAMED(CCCL_BIT_OR), NAMED(CCCL_BIT_XOR), NAMED(CCCL_BIT_NOT),
         NAMED(CCCL_IDENTITY), NAMED(CCCL_NEGATE), NAMED(CCCL_MINIMUM), NAMED(CCCL_MAXIMUM),
-        NAMED(JITPRIM_MINIMUM_OR_NAN), NAMED(JITPRIM_MAXIMUM_OR_NAN),
+        NAMED(JITPRIM_MINIMUM_OR_NAN), NAMED(JITPRIM_MAXIMUM_OR_NAN), NAMED(JITPRIM_MEAN), NAMED(JITPRIM_LOGSUMEXP),
 
         NAMED(JITPRIM_RUN_TO_RUN), NAMED(JITPRIM_NOT_GUARANTEED), NAMED(JITPRIM_GPU_TO_GPU),
         NAMED(CUDA_ERROR_INVALID_VALUE)})
@@ -118,6 +122,8 @@ void bind_descriptors(nb::module_& module) {
         .value("first", IteratorKind::first)
         .value("strided", IteratorKind::strided)
         .value("view", IteratorKind::view)
+        .value("rows", IteratorKind::rows)
+        .value("flattened", IteratorKind::flattened)
         .value("gather", IteratorKind::gather)
         .value("zip", IteratorKind::zip)
         .value("counting", IteratorKind::counting)

@@ -57,6 +57,8 @@ enum class IteratorKind {
     first,
     strided,
     view,
+    rows,
+    flattened,
     gather,
     zip,
     counting,

@@ -1,5 +1,7 @@
 #include "sizes.hpp"
 
+#include <jitprim/helpers.h>
+
 namespace binding {
 namespace {
 
@@ -15,6 +17,9 @@ bool apply(Operation operation, int64_t left, int64_t right, int64_t& result) {
         if (right == 0 || (right == -1 && left == INT64_MIN))
             return false;
         result = left / right - (left % right != 0 && (left < 0) != (right < 0));
+        return true;
+    case Operation::rows_class:
+        result = jitprim_rows_class(left, right);
         return true;
     case Operation::less:
         return left < right;
@@ -41,12 +46,14 @@ bool evaluate(const std::vector<Step>& steps, Sizes& sizes) {
 
 void bind_sizes(nanobind::module_& module) {
     module.attr("LARGEST_SIZE") = largest_size;
+    module.def("rows_class", jitprim_rows_class);
     nanobind::enum_<Operation>(module, "Operation")
         .value("CONSTANT", Operation::constant)
         .value("ADD", Operation::add)
         .value("SUBTRACT", Operation::subtract)
         .value("MULTIPLY", Operation::multiply)
         .value("FLOOR_DIVIDE", Operation::floor_divide)
+        .value("ROWS_CLASS", Operation::rows_class)
         .value("LESS", Operation::less)
         .value("NOT_LESS", Operation::not_less)
         .value("EQUAL", Operation::equal)

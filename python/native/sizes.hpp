@@ -17,7 +17,7 @@ using Sizes = std::vector<int64_t>;
 constexpr int64_t largest_size = int64_t{1} << 62;
 
 // The last four are conditions, under which the specification took the branches that it took.
-enum class Operation { constant, add, subtract, multiply, floor_divide, less, not_less, equal, not_equal };
+enum class Operation { constant, add, subtract, multiply, floor_divide, rows_class, less, not_less, equal, not_equal };
 
 // The two numbers are places among the sizes. A constant has its value in the first.
 using Step = std::tuple<Operation, int64_t, int64_t>;

@@ -45,13 +45,22 @@ Type working_accumulator(const Request& request, const Type& declared, bool has_
     return type.is_short_float() ? float32_type : type;
 }
 
+// The floats that a mean or a logsumexp is made of.
+Type number_for_statistic(const Request& request, std::string_view declared_by, const Type& declared) {
+    const bool is_named = request.has(role::accumulator);
+    if (declared.is_storage() || (is_named && !declared.is_float()))
+        throw_invalid("{} has {}, which a mean or a logsumexp cannot work in", declared_by, name_of(declared));
+    const bool follows_output = !is_named && request.has(role::out) && request[role::out].value.kind == CCCL_FLOAT64;
+    return declared.is_float() && declared.size <= float32_type.size && !follows_output ? float32_type : float64_type;
+}
+
 } // namespace
 
 Type declared_accumulator(const Request& request) {
     return declaration_of(request).second;
 }
 
-Folding::Folding(SourceWriter& source) : source_(source), request_(source.request()) {
+Folding::Folding(SourceWriter& source, Counted counted) : source_(source), request_(source.request()) {
     const auto require_beside = [&](auto role, bool has_partner, std::string_view partner) {
         if (request_.has(role) && !has_partner)
             throw_invalid("{} is given without {}", role.name, partner);
@@ -59,10 +68,25 @@ Folding::Folding(SourceWriter& source) : source_(source), request_(source.reques
     if (request_.has(role::init) && request_.has(role::device_init))
         throw_invalid("init and device_init are both given");
     require_beside(role::transformed, request_.has(role::transform), role::transform.name);
-    require_beside(role::convert.from_init, has_init(), role::init.name);
+    require_beside(role::convert.from_init, has_init() || request_.has(role::empty), role::init.name);
     require_beside(role::convert.to_output, request_.has(role::out), role::out.name);
     std::tie(declared_by_, declared_) = declaration_of(request_);
     accumulator_ = working_accumulator(request_, declared_, has_init());
+    if (!is_statistic(request_[role::op]))
+        return;
+    const bool is_mean = request_[role::op].kind == JITPRIM_MEAN;
+    if (is_mean && has_init())
+        throw_invalid("a mean takes no init");
+    source.include("core/statistics.cuh");
+    declared_ = number_for_statistic(request_, declared_by_, declared_);
+    sums_for_mean_ = is_mean && counted == Counted::by_kernel;
+    folds_pairs_ = !sums_for_mean_;
+    const u64 pair_bytes = is_mean ? 2 * sizeof(u64) : 2 * declared_.size;
+    accumulator_ = folds_pairs_ ? Type{CCCL_STORAGE, pair_bytes, pair_bytes} : declared_;
+}
+
+std::string Folding::statistic() const {
+    return fmt::format("Statistic<{}, {}>", spell_builtin(request_[role::op].kind), spell(declared_));
 }
 
 bool Folding::has_init() const {
@@ -86,14 +110,16 @@ Parameter Folding::results() {
     if (!request_.has(role::out))
         return spell_discard(accumulator_);
     const SpelledIterator out = spell_output(source_, role::out);
-    if (request_.has(role::convert.to_output))
-        return transform_output(source_, out, role::convert.to_output, declared_).parameter;
-    require_convertible(declared_by_, declared_, role::out.name, out.value, role::convert.to_output);
-    return out.parameter;
+    const bool converts = request_.has(role::convert.to_output);
+    if (!converts)
+        require_convertible(declared_by_, declared_, role::out.name, out.value, role::convert.to_output);
+    const Parameter results =
+        converts ? transform_output(source_, out, role::convert.to_output, declared_).parameter : out.parameter;
+    return folds_pairs_ ? nest("FromPairs<{}, {}>", results, nest("Leave<{}>", statistic())) : results;
 }
 
 const Type& Folding::result_type() const {
-    if (!request_.has(role::out))
+    if (!request_.has(role::out) || folds_pairs_)
         return accumulator_;
     return request_.has(role::convert.to_output) ? declared_ : request_[role::out].value;
 }
@@ -102,18 +128,28 @@ Parameter Folding::init() {
     if (request_.has(role::device_init))
         return lead_to_accumulator(role::device_init.name, spell_input(source_, role::device_init),
                                    role::convert.from_init);
-    return lead_to_accumulator(role::init.name, spell_value(request_, role::init), role::convert.from_init);
+    return value(role::init);
+}
+
+Parameter Folding::value(TypeRole role) {
+    return lead_to_accumulator(role.name, spell_value(request_, role), role::convert.from_init);
 }
 
 Parameter Folding::op(bool converts_truths) {
+    if (folds_pairs_)
+        return nest("Join<{}>", statistic()).filled_by(role::op);
+    if (sums_for_mean_)
+        return spell_fold(source_, role::op.name, {.kind = CCCL_PLUS}, accumulator_, false).filled_by(role::op);
     return spell_fold(source_, role::op.name, request_[role::op], accumulator_, converts_truths).filled_by(role::op);
 }
 
 Parameter Folding::lead_to_accumulator(std::string_view label, const SpelledIterator& input, OperatorRole conversion) {
-    if (request_.has(conversion))
-        return transform_input(source_, input, conversion, declared_).parameter;
-    require_convertible(label, input.value, declared_by_, declared_, conversion);
-    return input.parameter;
+    const bool converts = request_.has(conversion);
+    if (!converts)
+        require_convertible(label, input.value, declared_by_, declared_, conversion);
+    const Parameter values =
+        converts ? transform_input(source_, input, conversion, declared_).parameter : input.parameter;
+    return folds_pairs_ ? nest("IntoPairs<{}, {}>", values, nest("Enter<{}>", statistic())) : values;
 }
 
 void Folding::require_convertible(std::string_view from_label, const Type& from, std::string_view to_label,

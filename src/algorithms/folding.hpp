@@ -8,6 +8,7 @@ namespace jitprim {
 namespace role {
 
 constexpr TypeRole init{"init"};
+constexpr TypeRole empty{"empty"};
 constexpr IteratorRole device_init{"device_init"};
 constexpr OperatorRole transform{"transform"};
 constexpr TypeRole transformed{"transformed"};
@@ -37,12 +38,18 @@ Type declared_accumulator(const Request& request);
 
 class Folding {
 public:
-    explicit Folding(SourceWriter& source);
+    // A mean carries its count beside its sum, unless the kernel tells the sink how many items a total has.
+    enum class Counted { in_totals, by_kernel };
+
+    explicit Folding(SourceWriter& source, Counted counted = Counted::in_totals);
 
     // The type that the operator works on.
     [[nodiscard]] const Type& accumulator() const { return accumulator_; }
 
     [[nodiscard]] bool has_init() const;
+
+    // Whether the totals are sums that the sink must divide by their counts.
+    [[nodiscard]] bool sums_for_mean() const { return sums_for_mean_; }
 
     // The larger of a fetched item and an accumulator, which is what fills registers and shared memory.
     [[nodiscard]] u64 widest_value() const;
@@ -51,6 +58,10 @@ public:
     Parameter items();
     Parameter results();
     Parameter init();
+    Parameter value(TypeRole role); // another host value, which converts as `init` does
+
+    // For a mean or a logsumexp: the struct in device code that describes it.
+    [[nodiscard]] std::string statistic() const;
 
     // The type of the values that results() takes.
     [[nodiscard]] const Type& result_type() const;
@@ -68,6 +79,8 @@ private:
     std::string_view declared_by_; // the member that gives the declared type
     Type declared_;
     Type accumulator_;
+    bool sums_for_mean_ = false;
+    bool folds_pairs_ = false; // The accumulator is a pair of the declared type: see core/statistics.cuh.
 };
 
 } // namespace jitprim

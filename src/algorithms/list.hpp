@@ -22,6 +22,7 @@
     X(segmented_sort, CCCL_SERIALIZATION_ALGO_SEGMENTED_SORT)                                                          \
     X(warp_reduce, 101)                                                                                                \
     X(segmented_scan, 102)                                                                                             \
+    X(reduce_each_row, 110)                                                                                            \
     X(select, 103)                                                                                                     \
     X(reduce_by_key, 104)
 

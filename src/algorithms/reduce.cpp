@@ -47,7 +47,7 @@ bool is_portable(const Request& request) {
 }
 
 void design(SourceWriter& source, const Request& request) {
-    Folding folding(source);
+    Folding folding(source, Folding::Counted::by_kernel);
     source.include("kernels/reduce.cuh");
     write_reduction(source, folding);
     source.parameter("count", spell_count(source, {role::in}));

@@ -19,6 +19,8 @@ void write_locating(SourceWriter& source, Folding& folding) {
                       "primitive type");
     if (request.has(role::init))
         throw_invalid("init has no index, so it cannot be given with index_out");
+    if (request.has(role::empty))
+        throw_invalid("empty cannot be given with index_out");
     require_integers(role::index_out.name, request[role::index_out].value);
     const std::string value = spell(folding.accumulator());
     const std::string kind = spell_builtin(op.kind);
@@ -36,6 +38,10 @@ Parameter spell_sink(const Request& request, Folding& folding) {
     const Parameter results = folding.results();
     if (folding.has_init())
         return nest("SinkWithInit<{}, {}, {}>", results, folding.init(), value);
+    if (folding.sums_for_mean())
+        return nest("SinkOfMeans<{}>", results);
+    if (is_statistic(request[role::op]))
+        return nest("SinkOfPairs<{}, {}>", results, folding.statistic());
     if (has_identity(request[role::op], folding.accumulator()))
         return nest("SinkWithIdentity<{}, {}, {}>", results, spell_builtin(request[role::op].kind), value);
     return nest("SinkOfItemsAlone<{}>", results);
@@ -50,7 +56,11 @@ void write_reduction(SourceWriter& source, Folding& folding) {
     if (!request.has(role::out))
         throw_invalid("out is not set");
     source.parameter("source", spell_source(folding.items(), folding.accumulator()));
-    source.parameter("sink", spell_sink(request, folding));
+    const Parameter sink = spell_sink(request, folding);
+    source.parameter("sink", request.has(role::empty)
+                                 ? nest("SinkWithEmpty<{}, {}, {}>", sink, folding.value(role::empty),
+                                        spell(as_variable(folding.accumulator())))
+                                 : sink);
     source.parameter("op", folding.op());
     source.add_policy(AccumulatorPolicy{static_cast<u32>(folding.accumulator().size)});
 }
@@ -71,6 +81,14 @@ StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& foldi
         vectors = items / vector_items;
     }
     return source.add_policy(StreamingPolicy{.vectors_per_lane = vectors, .vector_items = vector_items});
+}
+
+void require_honoured_determinism(const Request& request, const Type& accumulator) {
+    const bool is_exact =
+        request.has(role::index_out) || (has_identity(request[role::op], accumulator) && !accumulator.is_float());
+    if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
+        throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers, "
+                      "and for a reduction with index_out");
 }
 
 void require_index_fits(const Run& run, u64 longest) {

@@ -30,6 +30,9 @@ inline u64 items_in(const StreamingPolicy& tile) {
     return u64{tile.vectors_per_lane} * tile.vector_items * warp_lanes;
 }
 
+// For kernels whose bracketing follows the number of multiprocessors, or the tuning.
+void require_honoured_determinism(const Request& request, const Type& accumulator);
+
 // `longest` is the most items that go into one result, or 0 if only the device knows.
 void require_index_fits(const Run& run, u64 longest);
 

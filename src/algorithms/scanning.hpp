@@ -7,6 +7,7 @@ namespace jitprim {
 namespace role {
 
 constexpr Mode exclusive{"exclusive"};
+constexpr IteratorRole out_begins{"out_begins"};
 
 } // namespace role
 

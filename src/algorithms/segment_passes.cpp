@@ -17,15 +17,6 @@ JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, tiny_items);
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
 
-// The shares follow the number of multiprocessors, and so does the bracketing.
-void require_honoured_determinism(const Request& request, const Type& accumulator) {
-    const bool is_exact =
-        request.has(role::index_out) || (has_identity(request[role::op], accumulator) && !accumulator.is_float());
-    if (request.determinism() == CCCL_GPU_TO_GPU && !is_exact)
-        throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers, "
-                      "and for a reduction with index_out");
-}
-
 // A tile costs the same however full it is, and a warp's start costs half of one. This drops rows of segments from a
 // batch where that makes each segment cheaper. Whole rows keep the alignment of the batches.
 u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {

@@ -1,14 +1,16 @@
 #include "algorithms/list.hpp"
 #include "algorithms/reduction.hpp"
+#include "algorithms/row_reduce.hpp"
 #include "algorithms/segment_passes.hpp"
 
 namespace jitprim {
 namespace {
 
 using Args = jitprim_segmented_reduce_args;
-constexpr auto members =
-    table_of<Args>(JITPRIM_MEMBER(in).required().reads(in_segments).notes_bound(bounded_items),
-                   reduction_members<Args>(each_segment), segment_members<Args>, folding_members<Args>);
+constexpr auto members = table_of<Args>(
+    JITPRIM_MEMBER(in).required().reads(in_segments).notes_bound(bounded_items).or_rows(),
+    JITPRIM_MEMBER(out).writes(each_segment).or_rows(), JITPRIM_MEMBER(index_out).writes(each_segment).or_rows(),
+    JITPRIM_MEMBER(init), JITPRIM_MEMBER(empty), segment_members<Args>, folding_members<Args>);
 
 constexpr u32 items_kernel = 0;
 
@@ -75,7 +77,9 @@ u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
 }
 
 void design(SourceWriter& source, const Request& request) {
-    Folding folding(source);
+    if (request[role::in].has_rows())
+        return design_row_reduce(source);
+    Folding folding(source, Folding::Counted::by_kernel);
     source.include("kernels/segmented_reduce.cuh");
     write_reduction(source, folding);
     write_counted_segments(source, request.is_on(bounded_items), {role::in});
@@ -90,6 +94,8 @@ void design(SourceWriter& source, const Request& request) {
 }
 
 void enqueue(Run& run) {
+    if (run.request[role::in].has_rows())
+        return enqueue_row_reduce(run);
     const Segments segments(run, run.call[role::in].length);
     const SegmentPasses passes(run, segments);
     if (!run.prepare(passes.layout()))

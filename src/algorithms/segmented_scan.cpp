@@ -1,14 +1,10 @@
 #include "algorithms/list.hpp"
+#include "algorithms/row_scan.hpp"
 #include "algorithms/scanning.hpp"
 #include "algorithms/segment_passes.hpp"
 #include "runtime/range_faults.hpp"
 
 namespace jitprim {
-namespace role {
-
-constexpr IteratorRole out_begins{"out_begins"};
-
-} // namespace role
 namespace {
 
 constexpr Mode bounded_results{"bounded_results"};
@@ -26,11 +22,11 @@ Reach each_result(const Run& run) {
 }
 
 using Args = jitprim_segmented_scan_args;
-constexpr auto members =
-    table_of<Args>(JITPRIM_MEMBER(in).required().reads(in_segments, InPlace::items).notes_bound(bounded_items),
-                   JITPRIM_MEMBER(out).required().writes(each_result, InPlace::items).notes_bound(bounded_results),
-                   JITPRIM_MEMBER(exclusive), JITPRIM_MEMBER(init), JITPRIM_MEMBER(device_init).reads(each_start),
-                   JITPRIM_MEMBER(out_begins).reads(each_segment), segment_members<Args>, folding_members<Args>);
+constexpr auto members = table_of<Args>(
+    JITPRIM_MEMBER(in).required().reads(in_segments, InPlace::items).notes_bound(bounded_items).or_rows(),
+    JITPRIM_MEMBER(out).required().writes(each_result, InPlace::items).notes_bound(bounded_results).or_rows(),
+    JITPRIM_MEMBER(exclusive), JITPRIM_MEMBER(init), JITPRIM_MEMBER(device_init).reads(each_start).or_rows(),
+    JITPRIM_MEMBER(out_begins).reads(each_segment), segment_members<Args>, folding_members<Args>);
 
 constexpr Computed<Bound> results_bound{Role<Bound>{"bound of the results"}};
 
@@ -53,7 +49,6 @@ void design(SourceWriter& source, const Request& request) {
     Folding folding(source);
     const bool has_out_begins = request.has(role::out_begins);
     const bool has_bounded_results = request.is_on(bounded_results);
-    source.include("kernels/segmented_scan.cuh");
     write_scanning(source, folding);
     if (has_out_begins && has_bounded_results) {
         source.include("core/bounded.cuh");
@@ -65,22 +60,31 @@ void design(SourceWriter& source, const Request& request) {
                            {role::in, has_out_begins ? role::in : role::out});
     if (has_out_begins)
         source.parameter("out_begins", spell_integers(source, role::out_begins));
-    write_segment_passes(source, folding, row_for(tunings, folding.widest_value()), has_out_begins ? sizeof(u64) : 0);
     source.add_policy(SegmentedScanPolicy{has_out_begins});
+    if (request[role::in].has_rows())
+        return write_row_scan(source, folding.accumulator());
+    source.include("kernels/segmented_scan.cuh");
+    write_segment_passes(source, folding, row_for(tunings, folding.widest_value()), has_out_begins ? sizeof(u64) : 0);
     source.kernel("jitprim_segmented_scan_items", "SegmentedScanItems");
     source.kernel("jitprim_segmented_scan_last_parts", "SegmentedScanLastParts");
 }
 
+void set_results_bound(Run& run) {
+    if (const Items& out = run.call[role::out]; run.call.find(role::out_begins) != nullptr && out.is_bounded())
+        run.set(results_bound, bound_of(out.length, RangeFault::out_begin));
+}
+
 void enqueue(Run& run) {
     require_start(run.policy<ScanPolicy>());
-    const Items& out = run.call[role::out];
     const bool has_out_begins = run.call.find(role::out_begins) != nullptr;
-    const Segments segments(run, smaller(run.call[role::in].length, has_out_begins ? unbounded : out.length));
+    const u64 length = smaller(run.call[role::in].length, has_out_begins ? unbounded : run.call[role::out].length);
+    const Segments segments(run, length);
+    if (run.request[role::in].has_rows())
+        return enqueue_row_scan(run, segments, length, set_results_bound);
     const SegmentPasses passes(run, segments);
     if (!run.prepare(passes.layout()))
         return;
-    if (has_out_begins && out.is_bounded())
-        run.set(results_bound, bound_of(out.length, RangeFault::out_begin));
+    set_results_bound(run);
     passes.enqueue({last_parts_kernel, items_kernel});
 }
 

@@ -1,5 +1,6 @@
 #include "algorithms/list.hpp"
 #include "algorithms/parts.hpp"
+#include "algorithms/row_tiles.hpp"
 #include "algorithms/tuning.hpp"
 #include "jit/spell_operators.hpp"
 #include "kernels/transform_launch.cuh"
@@ -15,9 +16,9 @@ constexpr IteratorRole in2{"in2"};
 namespace {
 
 using Args = jitprim_transform_args;
-constexpr auto members = table_of<Args>(JITPRIM_MEMBER(in).required().reads(each_item, InPlace::items),
-                                        JITPRIM_MEMBER(in2).reads(each_item, InPlace::items),
-                                        JITPRIM_MEMBER(out).required().writes(each_item, InPlace::items),
+constexpr auto members = table_of<Args>(JITPRIM_MEMBER(in).required().reads(each_item, InPlace::items).or_rows(),
+                                        JITPRIM_MEMBER(in2).reads(each_item, InPlace::items).or_rows(),
+                                        JITPRIM_MEMBER(out).required().writes(each_item, InPlace::items).or_rows(),
                                         JITPRIM_MEMBER(count), JITPRIM_MEMBER(op).required());
 
 constexpr Computed<TransformLaunch> launch_parameter{Role<TransformLaunch>{"launch"}};
@@ -90,12 +91,21 @@ void design_for_structs(SourceWriter& source, const Request& request) {
         TransformPolicy{.is_binary = request.has(role::in2), .vectors_per_lane = items_per_lane, .vector_items = 1});
 }
 
+void design_for_rows(SourceWriter& source, const Request& request) {
+    source.include("kernels/row_transform.cuh");
+    source.kernel("jitprim_transform_rows", "RowTransform");
+    write_row_tiles(source, request[role::out].value.size);
+    source.add_policy(TransformPolicy{.is_binary = request.has(role::in2)});
+}
+
 void design(SourceWriter& source, const Request& request) {
     Parts parts(source);
     write_operands(source, parts);
     source.parameter("right", parts.input(role::in2));
     source.parameter("results", parts.output(role::out, role::out));
     source.parameter("count", spell_count(source, {role::in, role::in2, role::out}));
+    if (has_rows(request))
+        return design_for_rows(source, request);
     source.parameter("launch", launch_parameter.as("TransformLaunch"));
     if (has_awkward_arrays(request))
         return design_for_structs(source, request);
@@ -124,6 +134,8 @@ void design(SourceWriter& source, const Request& request) {
 }
 
 void enqueue(Run& run) {
+    if (has_rows(run.request))
+        return enqueue_row_tiles(run, Strips::one_a_warp);
     const u64 count = run.call[role::count];
     if (!run.prepare() || count == 0)
         return;

@@ -119,6 +119,20 @@ cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t count) {
                          jitprim_struct(layout.type().size, layout.type().alignment));
 }
 
+cccl_iterator_t jitprim_rows(const cccl_iterator_t* base, uint64_t count, uint64_t width, int64_t pitch) {
+    return descriptor_of(
+        {.kind = IteratorKind::rows, .base = base, .count = count, .first = width, .step = static_cast<u64>(pitch)},
+        type_of(base));
+}
+
+uint32_t jitprim_rows_class(uint64_t width_bytes, int64_t pitch_bytes) {
+    return RowsClass::of(width_bytes, static_cast<u64>(pitch_bytes)).number();
+}
+
+cccl_iterator_t jitprim_flattened(const cccl_iterator_t* rows) {
+    return descriptor_of({.kind = IteratorKind::flattened, .base = rows}, type_of(rows));
+}
+
 cccl_iterator_t jitprim_counting(int64_t first, int64_t step, cccl_type_enum primitive) {
     return descriptor_of(
         {.kind = IteratorKind::counting, .first = static_cast<u64>(first), .step = static_cast<u64>(step)},

@@ -20,10 +20,10 @@ ViewAxis device_axis(const jitprim_axis& axis) {
     return {length, static_cast<u64>(axis.stride), static_cast<u64>((u128{1} << (63 + shift)) / length + 1), shift};
 }
 
-void require_view_within_base(std::string_view label, const Items& view) {
+void require_view_within_base(std::string_view label, const Items& view, std::span<const jitprim_axis> axes) {
     const u64 length = view.parts[0].length;
     u64 room = length - smaller<u64>(length, 1);
-    for (const jitprim_axis& axis : view.axes) {
+    for (const jitprim_axis& axis : axes) {
         u64 span = 0;
         if (length == 0 || __builtin_mul_overflow(axis.length - 1, axis.stride, &span) || span > room)
             throw_invalid("{} is a view that leaves the {} items of its base", label, length);
@@ -49,7 +49,7 @@ public:
         for (std::size_t index = 0; index < items.parts.size(); ++index) {
             const auto& [part_label, built_part] = built.parts.entries[index];
             const Items& part = items.parts[index];
-            add_iterator(part_label, built_part, part, is_touched && part.length != 0);
+            add_iterator(part_label, built_part, part, is_touched && part.length != 0 && items.width != 0);
             if (items.kind == IteratorKind::bounded_gather && index == 0)
                 add(bound_of(part.length, RangeFault::index));
         }
@@ -95,10 +95,19 @@ private:
             return add(items.step);
         case IteratorKind::view:
             if (items.parts[0].is_bounded() && items.length != 0)
-                require_view_within_base(label, items);
+                require_view_within_base(label, items, items.axes);
             for (const jitprim_axis& axis : items.axes)
                 add(device_axis(axis));
             return;
+        case IteratorKind::rows:
+            if (items.parts[0].is_bounded() && items.length != 0 && items.width != 0)
+                require_view_within_base(
+                    label, items,
+                    std::array{jitprim_axis{items.length, static_cast<i64>(items.step)}, jitprim_axis{items.width, 1}});
+            add(items.step);
+            return add(items.step * items.value.size);
+        case IteratorKind::flattened:
+            return add(device_axis({items.parts[0].width, 1}));
         case IteratorKind::transform_input:
         case IteratorKind::transform_output:
             return add_operator(label, built.op, *items.op);

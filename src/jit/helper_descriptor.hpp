@@ -22,8 +22,8 @@ struct Helper {
     IteratorKind kind;
     const void* base = nullptr;   // or the parts of a zip, or the value of a constant
     const void* second = nullptr; // the indices of a gather, the axes of a view, or a count on the device
-    u64 count = 0;                // of parts, axes or items
-    u64 first = 0;
+    u64 count = 0;                // of parts, axes, items or rows
+    u64 first = 0;                // or the width of rows
     u64 step = 0;
 };
 

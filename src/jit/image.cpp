@@ -121,6 +121,21 @@ void require_known(const Algorithm& algorithm, const ByRole<T>& parts, bool (*ha
     }
 }
 
+// Other members may have rows only if the items have, which come first in every table.
+void require_rows_taken(const Algorithm& algorithm, const Request& request) {
+    bool reads_rows = false;
+    for (const Member& member : algorithm.members) {
+        const Iterator* const iterator = request.iterators.find(member.role);
+        if (iterator == nullptr || !iterator->has_rows())
+            continue;
+        if (!member.takes_rows)
+            throw_invalid("{} has rows, and must have single items: see jitprim_flattened()", member.role);
+        reads_rows |= member.role == "in" || member.role == "in2";
+        if (!reads_rows)
+            throw_invalid("{} has rows, and in has single items", member.role);
+    }
+}
+
 } // namespace
 
 Recipe design(const Algorithm& algorithm, const Request& request) {
@@ -131,6 +146,7 @@ Recipe design(const Algorithm& algorithm, const Request& request) {
         return member.info.kind == JITPRIM_MEMBER_VALUE || member.info.kind == JITPRIM_MEMBER_TYPE;
     });
     validate(request);
+    require_rows_taken(algorithm, request);
     SourceWriter source(request);
     algorithm.design(source, request);
     Recipe recipe = std::move(source).finish();

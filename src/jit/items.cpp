@@ -40,8 +40,16 @@ u64 items_in(std::span<const jitprim_axis> axes) {
     return static_cast<u64>(product);
 }
 
+u64 items_in_rows(u64 count, u64 width) {
+    return items_in(std::array{jitprim_axis{count, 0}, jitprim_axis{width, 0}});
+}
+
 u64 length_of(const Items& items) {
     switch (items.kind) {
+    case IteratorKind::rows:
+        return items.length;
+    case IteratorKind::flattened:
+        return items.parts[0].is_bounded() ? items_in_rows(items.parts[0].length, items.parts[0].width) : unbounded;
     case IteratorKind::strided:
         return steps_within(items.parts[0].length, items.first, items.step);
     case IteratorKind::view:
@@ -150,6 +158,12 @@ Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iter
         if (given == nullptr)
             throw_invalid("{} is null", part_place.path());
         std::construct_at(parts + index, decode(part_place, given[is_indices ? 0 : index]));
+        if (parts[index].has_rows() && helper.kind != IteratorKind::flattened) {
+            if (items.has_rows() && items.width != parts[index].width)
+                throw_invalid("{} has rows of {} items, and an earlier part has rows of {}", part_place.path(),
+                              parts[index].width, items.width);
+            items.width = parts[index].width;
+        }
         const Items* const part_count = parts[index].count;
         if (part_count == nullptr)
             continue;
@@ -168,6 +182,12 @@ Items ItemsReader::decode_helper(const Place& place, const cccl_iterator_t& iter
         if (helper.second == nullptr || helper.count == 0 || helper.count > limits::axes)
             throw_invalid("{}: a view needs 1 to {} axes, and they must not be null", place.path(), limits::axes);
         items.axes = {static_cast<const jitprim_axis*>(helper.second), helper.count};
+    }
+    if (helper.kind == IteratorKind::rows) {
+        if (items_in_rows(larger<u64>(helper.count, 1), larger<u64>(helper.first, 1)) == unbounded)
+            throw_invalid("{}: {} rows of {} items pass 2^63 items", place.path(), helper.count, helper.first);
+        items.length = helper.count;
+        items.width = helper.first;
     }
     items.length = length_of(items);
     if (helper.kind == IteratorKind::view && !items.is_bounded())

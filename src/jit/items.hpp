@@ -18,8 +18,9 @@ struct Items {
 
     // The device address of an array, or the host bytes of a constant or of a user's iterator.
     const void* data = nullptr;
-    u64 first = 0; // These two are for a counting or a strided iterator.
+    u64 first = 0; // These two are for a counting or a strided iterator. Rows have their pitch as the step.
     u64 step = 0;
+    u64 width = unbounded; // of an iterator whose elements are rows
     std::span<const jitprim_axis> axes;
     const cccl_op_t* op = nullptr;         // of a transform
     const cccl_iterator_t* user = nullptr; // the functions and the size of the state, of a user's iterator
@@ -28,6 +29,7 @@ struct Items {
     const Items* count = nullptr;
 
     [[nodiscard]] bool is_bounded() const { return length != unbounded; }
+    [[nodiscard]] bool has_rows() const { return width != unbounded; }
     [[nodiscard]] u64 address() const { return reinterpret_cast<u64>(data); }
 
     // The iterator below an input's transforms, which is what a kernel fetches from.

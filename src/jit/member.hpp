@@ -44,6 +44,7 @@ struct Member {
     bool has_reach = false; // Under UBSan, GCC cannot compare `reach` with null at compile time.
     InPlace in_place = InPlace::never;
     Mode if_bounded; // The request gets this mode if the iterator has a length.
+    bool takes_rows = false;
     const cccl_op_t* default_op = nullptr;
 
     [[nodiscard]] constexpr bool is_iterator() const {
@@ -76,6 +77,13 @@ struct Member {
     [[nodiscard]] constexpr Member notes_bound(Mode mode) const {
         Member member = *this;
         member.if_bounded = mode;
+        return member;
+    }
+
+    // The iterator may have the rows of jitprim_rows(). Its reach then counts rows.
+    [[nodiscard]] constexpr Member or_rows() const {
+        Member member = *this;
+        member.takes_rows = true;
         return member;
     }
 

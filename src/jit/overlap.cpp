@@ -16,6 +16,12 @@ struct Walk {
     bool follows_index; // Item i of the member is the walk's i-th.
     bool is_certain;    // If not, only the walk's first item is known, and even that may stay untouched.
     bool is_written;
+    jitprim_axis columns{1, 1}; // Below an iterator of rows, a further axis. `step` does not multiply its stride.
+
+    // Whether it takes items 0, 1, 2 and so on.
+    [[nodiscard]] bool is_in_order() const {
+        return axes.empty() && first == 0 && columns.stride == 1 && (step == columns.length || count == 1);
+    }
 };
 
 // The memory that a walk covers in one array.
@@ -37,6 +43,8 @@ struct Footprint {
             if (axis.length > 1)
                 visit(axis.length, static_cast<i64>(static_cast<u64>(axis.stride) * walk.step * item_bytes()));
         }
+        if (walk.columns.length > 1)
+            visit(walk.columns.length, static_cast<i64>(static_cast<u64>(walk.columns.stride) * item_bytes()));
     }
 
     // The bytes from `low` on that the items cover, if steps of whole periods count for nothing.
@@ -89,6 +97,7 @@ bool have_same_layout(const Footprint& one, const Footprint& other) {
         return left.length == right.length && left.stride == right.stride;
     };
     return one.item_bytes() == other.item_bytes() && one.walk.step == other.walk.step &&
+           same_axis(one.walk.columns, other.walk.columns) &&
            std::ranges::equal(one.walk.axes, other.walk.axes, same_axis);
 }
 
@@ -181,9 +190,23 @@ private:
         case IteratorKind::strided:
             walk.first = items.first + walk.first * items.step;
             walk.step *= items.step;
+            walk.columns.stride = static_cast<i64>(static_cast<u64>(walk.columns.stride) * items.step);
             return add(row, items.parts[0], walk);
+        case IteratorKind::rows:
+            walk.first *= items.step;
+            walk.step *= items.step;
+            walk.columns = {items.width, 1};
+            return items.width == 0 ? void() : add(row, items.parts[0], walk);
+        case IteratorKind::flattened: {
+            // Any of the rows may be touched, and none at the place of the walk's own index.
+            const Items& rows = items.parts[0];
+            const bool is_certain = walk.is_certain && rows.is_bounded();
+            return rows.length == 0
+                       ? void()
+                       : add(row, rows, {0, is_certain ? rows.length : 1, 1, {}, false, is_certain, walk.is_written});
+        }
         case IteratorKind::view:
-            walk.follows_index &= walk.axes.empty() && walk.first == 0 && walk.step == 1;
+            walk.follows_index &= walk.is_in_order();
             return add(row, items.parts[0],
                        {0, 0, 1, items.axes, walk.follows_index, walk.is_certain, walk.is_written});
         case IteratorKind::bounded_gather:

@@ -57,22 +57,35 @@ void count_state(const State& state, std::string_view role, u64& total) {
 }
 
 void validate_operator(const Operator& op, std::string_view role, u64& state_bytes) {
-    if (op.kind > CCCL_MAXIMUM && op.kind != JITPRIM_MINIMUM_OR_NAN && op.kind != JITPRIM_MAXIMUM_OR_NAN)
+    if (op.kind > CCCL_MAXIMUM && (op.kind < JITPRIM_MEAN || op.kind > JITPRIM_MAXIMUM_OR_NAN))
         throw_invalid("{}: type {} is not a cccl_op_kind_t", role, op.kind);
     count_state(op.state, role, state_bytes);
     if (!op.is_well_known() || !op.name.empty())
         validate_name(op.name, role, "name");
 }
 
+void validate_rows(const Iterator& iterator, std::string_view role) {
+    const auto& parts = iterator.parts.entries;
+    if (iterator.kind == IteratorKind::flattened && !parts[0].value.has_rows())
+        throw_invalid("{} has no rows to flatten: see jitprim_rows()", parts[0].role);
+    const bool needs_items = iterator.kind == IteratorKind::rows || parts_of(iterator.kind) == 2;
+    if (needs_items && parts.back().value.has_rows())
+        throw_invalid("{} has rows, and must have single items: see jitprim_flattened()", parts.back().role);
+    const u32 alignment = iterator.rows_class().alignment;
+    if (iterator.kind == IteratorKind::rows && (!std::has_single_bit(alignment) || alignment > vector_bytes))
+        throw_invalid("{} has rows of an unknown class", role);
+}
+
 void validate_iterator(const Iterator& iterator, std::string_view role, u64& state_bytes) {
     const u64 parts = iterator.parts.entries.size();
     if (iterator.kind == IteratorKind::zip ? parts == 0 : parts != parts_of(iterator.kind))
         throw_invalid("{} is {} of {} parts", role, name_of(iterator.kind), parts);
-    if (iterator.kind > IteratorKind::bounded_gather)
+    if (iterator.kind > IteratorKind::flattened)
         throw_invalid("{} is {}", role, name_of(iterator.kind));
     for (const auto& [label, part] : iterator.parts.entries)
         validate_iterator(part, label, state_bytes);
     validate(iterator.value, role);
+    validate_rows(iterator, role);
     if (iterator.kind == IteratorKind::view) {
         if (iterator.axes() == 0 || iterator.axes() > limits::axes)
             throw_invalid("{} is a view of {} axes", role, iterator.axes());
@@ -102,10 +115,26 @@ u64 StructLayout::add(const Type& member) {
     return offset;
 }
 
+RowsClass RowsClass::of(u64 width_bytes, u64 pitch_bytes) {
+    return {dividing_power(static_cast<u32>(width_bytes | pitch_bytes | vector_bytes), vector_bytes),
+            width_bytes < 64     ? narrow
+            : width_bytes <= 256 ? medium
+                                 : wide};
+}
+
+bool Iterator::has_rows() const {
+    const auto part_has_rows = [](const auto& part) { return part.value.has_rows(); };
+    return kind == IteratorKind::rows ||
+           (kind != IteratorKind::flattened && std::ranges::any_of(parts.entries, part_has_rows));
+}
+
 u64 parts_of(IteratorKind kind) {
     if (kind == IteratorKind::gather || kind == IteratorKind::bounded_gather)
         return 2;
-    return kind == IteratorKind::strided || kind == IteratorKind::view || is_transform(kind) ? 1 : 0;
+    return kind == IteratorKind::strided || kind == IteratorKind::view || kind == IteratorKind::rows ||
+                   kind == IteratorKind::flattened || is_transform(kind)
+               ? 1
+               : 0;
 }
 
 std::string_view name_of(IteratorKind kind) {
@@ -120,7 +149,9 @@ std::string_view name_of(IteratorKind kind) {
                                         "a zip",
                                         "a discarding iterator",
                                         "a view",
-                                        "a gather from a bounded base"};
+                                        "a gather from a bounded base",
+                                        "an iterator of rows",
+                                        "an iterator of flattened rows"};
     const auto index = static_cast<std::size_t>(kind);
     return index < by_kind.size() ? by_kind[index] : "an unknown kind of iterator";
 }

@@ -146,12 +146,28 @@ enum class IteratorKind : u32 {
     zip,
     discard,
     view,
-    bounded_gather
+    bounded_gather,
+    rows,
+    flattened
 };
 
 constexpr bool is_transform(IteratorKind kind) {
     return kind == IteratorKind::transform_input || kind == IteratorKind::transform_output;
 }
+
+// All that a plan knows of the width and the pitch of rows.
+struct RowsClass {
+    enum Size : u32 { narrow, medium, wide };
+
+    u32 alignment; // of each row within its base, in bytes, up to `vector_bytes`
+    Size size;
+
+    static RowsClass of(u64 width_bytes, u64 pitch_bytes);
+
+    // Blobs store this number.
+    [[nodiscard]] u32 number() const { return alignment << 2 | size; }
+    static RowsClass from_number(u64 number) { return {static_cast<u32>(number >> 2), static_cast<Size>(number & 3)}; }
+};
 
 struct Iterator {
     IteratorKind kind = IteratorKind::pointer;
@@ -164,6 +180,12 @@ struct Iterator {
 
     // A view keeps its number of axes as the size of its state.
     [[nodiscard]] u64 axes() const { return kind == IteratorKind::view ? state.size : 0; }
+
+    // One of the kind `rows` keeps the number of its class there.
+    [[nodiscard]] RowsClass rows_class() const { return RowsClass::from_number(state.size); }
+
+    // Whether its elements are whole rows.
+    [[nodiscard]] bool has_rows() const;
 
     // The iterator below an input's transforms, which is what a kernel fetches from.
     [[nodiscard]] const Iterator& fetcher() const {

@@ -107,6 +107,8 @@ void RequestBuilder::read_iterator(Iterator& described, std::string_view label, 
     described.kind = items.kind;
     described.value = items.value;
     described.state.size = items.axes.size();
+    if (items.kind == IteratorKind::rows)
+        described.state.size = RowsClass::of(items.width * items.value.size, items.step * items.value.size).number();
     if (items.user != nullptr) {
         const auto read_function = [&](std::string_view member, const cccl_op_t& function) {
             const std::string function_label = fmt::format("{}.{}", label, member);

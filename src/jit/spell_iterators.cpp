@@ -76,6 +76,9 @@ public:
             return write_zip(label, iterator);
         case IteratorKind::discard:
             return spell_discard(value);
+        case IteratorKind::rows:
+        case IteratorKind::flattened:
+            return write_rows(label, iterator);
         default:
             return write_gather(label, iterator);
         }
@@ -101,13 +104,24 @@ private:
     Parameter write_zip(std::string_view label, const Iterator& zip) {
         StructLayout layout;
         std::vector<std::pair<u64, Parameter>> members;
-        for (const auto& [part_label, part] : zip.parts.entries)
+        for (const auto& [part_label, part] : zip.parts.entries) {
+            if (direction_ == Direction::output && zip.has_rows())
+                require_room_for_rows(part_label, part);
             members.emplace_back(layout.add(part.value), write(part_label, part));
+        }
         require_unchanged(label, zip.value, layout.type());
         Parameter chain = spell_discard(zip.value);
         for (auto member = members.rbegin(); member != members.rend(); ++member)
             chain = nest("Zip<{}, {}, {}>", member->first, member->second, chain);
         return chain;
+    }
+
+    Parameter write_rows(std::string_view label, const Iterator& iterator) {
+        require_unchanged(label, iterator.value, iterator.parts.entries[0].value.value);
+        source_.include("core/row_adapters.cuh");
+        if (iterator.kind == IteratorKind::rows)
+            return nest("Rows<{}>", write_part(iterator, 0), Parameter{"the pitches", 2 * sizeof(u64)});
+        return nest("Flattened<{}>", write_part(iterator, 0), Parameter{"ViewAxis", sizeof(ViewAxis)});
     }
 
     // A strided iterator and a view are gathers whose indices are computed.
@@ -151,6 +165,13 @@ SpelledIterator spell_input(SourceWriter& source, IteratorRole role) {
 
 SpelledIterator spell_output(SourceWriter& source, IteratorRole role) {
     return spell_member(source, role, Direction::output);
+}
+
+void require_room_for_rows(std::string_view label, const Iterator& output) {
+    if (output.kind == IteratorKind::transform_output)
+        return require_room_for_rows(label, output.parts.entries[0].value);
+    if (!output.has_rows() && output.kind != IteratorKind::discard)
+        throw_invalid("{} has single items, and the results are rows: see jitprim_rows()", label);
 }
 
 void require_integers(std::string_view label, const Type& type) {

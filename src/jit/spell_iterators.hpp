@@ -13,6 +13,9 @@ struct SpelledIterator {
 SpelledIterator spell_input(SourceWriter& source, IteratorRole role);
 SpelledIterator spell_output(SourceWriter& source, IteratorRole role);
 
+// Throws unless the output has rows, or drops what it gets.
+void require_room_for_rows(std::string_view label, const Iterator& output);
+
 void require_integers(std::string_view label, const Type& type);
 
 // An input of offsets or indices.

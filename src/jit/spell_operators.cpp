@@ -18,7 +18,7 @@ struct WellKnown {
 };
 
 const WellKnown& well_known(u32 kind) {
-    static constexpr std::array<WellKnown, CCCL_MAXIMUM - CCCL_PLUS + 3> by_kind{{
+    static constexpr std::array<WellKnown, CCCL_MAXIMUM - CCCL_PLUS + 5> by_kind{{
         {"CCCL_PLUS", "plus", 2, Types::any, true},
         {"CCCL_MINUS", "minus", 2, Types::any},
         {"CCCL_MULTIPLIES", "multiplies", 2, Types::any, true},
@@ -41,15 +41,19 @@ const WellKnown& well_known(u32 kind) {
         {"CCCL_NEGATE", "negate", 1, Types::any},
         {"CCCL_MINIMUM", "minimum", 2, Types::any, true},
         {"CCCL_MAXIMUM", "maximum", 2, Types::any, true},
+        {"JITPRIM_MEAN", "mean", 2, Types::any},
+        {"JITPRIM_LOGSUMEXP", "logsumexp", 2, Types::any},
         {"JITPRIM_MINIMUM_OR_NAN", "minimum_or_nan", 2, Types::any, true},
         {"JITPRIM_MAXIMUM_OR_NAN", "maximum_or_nan", 2, Types::any, true},
     }};
-    return by_kind.at((kind <= CCCL_MAXIMUM ? kind : kind - JITPRIM_MINIMUM_OR_NAN + CCCL_MAXIMUM + 1) - CCCL_PLUS);
+    return by_kind.at((kind <= CCCL_MAXIMUM ? kind : kind - JITPRIM_MEAN + CCCL_MAXIMUM + 1) - CCCL_PLUS);
 }
 
 Parameter spell_built_in_operator(std::string_view label, const Operator& op, u32 operands, const Type& type,
                                   bool converts_truths) {
     const WellKnown& builtin = well_known(op.kind);
+    if (is_statistic(op))
+        throw_unbuildable("{}: {} serves only as the op of a reduction or a scan", label, builtin.name);
     if (builtin.operands != operands) {
         throw_unbuildable("{}: {} takes {}", label, builtin.name,
                           operands == 2 ? "one operand, and two are needed" : "two operands, and one is needed");
@@ -113,7 +117,11 @@ bool has_identity(const Operator& op, const Type& operand) {
 }
 
 bool is_extreme(const Operator& op, const Type& operand) {
-    return is_built_in(op, operand) && op.kind >= CCCL_MINIMUM;
+    return is_built_in(op, operand) && op.kind >= CCCL_MINIMUM && !is_statistic(op);
+}
+
+bool is_statistic(const Operator& op) {
+    return op.kind == JITPRIM_MEAN || op.kind == JITPRIM_LOGSUMEXP;
 }
 
 std::optional<Type> common_type(const Type& left, const Type& right) {

@@ -17,6 +17,9 @@ bool has_identity(const Operator& op, const Type& operand);
 // Whether it is one of the built-in minima and maxima.
 bool is_extreme(const Operator& op, const Type& operand);
 
+// Whether it is JITPRIM_MEAN or JITPRIM_LOGSUMEXP, which fold more than the items' own type.
+bool is_statistic(const Operator& op);
+
 // What a predicate or a comparison gives. Clients write a truth as any byte but 0.
 constexpr Type truth_type = uint8_type;
 

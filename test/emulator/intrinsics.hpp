@@ -208,6 +208,10 @@ inline float divide_roughly(float dividend, float divisor) {
     return dividend / divisor;
 }
 
+inline float fused_multiply_add(float left, float right, float addend) {
+    return __builtin_fmaf(left, right, addend);
+}
+
 inline double multiply_then_add(double left, double right, double addend) {
     return left * right + addend;
 }

@@ -36,6 +36,7 @@ CALLS = {
     "warp_reduce": lambda x, offsets, new: jitprim.warp_reduce(x, 4),
     "scan": lambda x, offsets, new: jitprim.scan(jitprim.gather(x, jitprim.counting(x.shape[0] - 1, first=1)), init=2),
     "segmented_scan": lambda x, offsets, new: jitprim.segmented_scan(x, offsets[1:]),
+    "recurrence": lambda x, offsets, new: jitprim.recurrence(0.5, x, segments=offsets, reverse=True),
     "transform": lambda x, offsets, new: jitprim.transform(x, jitprim.op("a * k + b", k=2), jitprim.constant(0.5)),
     "for_each": lambda x, offsets, new: jitprim.for_each(items := new(x + 1), twice) or items[...],
     "binary_search": lambda x, offsets, new: jitprim.binary_search(offsets, x, upper=True),

@@ -1,0 +1,89 @@
+// What a kernel over rows folds in each column, and how a row of totals reaches the sink.
+#ifndef JITPRIM_CORE_ROW_FOLDS_CUH
+#define JITPRIM_CORE_ROW_FOLDS_CUH
+
+#include "../core/located.cuh"
+#include "../core/row_adapters.cuh"
+#include "../core/sink.cuh"
+
+namespace jitprim {
+
+// An `Item` is widened to an `Operand`, and folded as a `Value` within one warp's share of the rows. `total_of` makes
+// that a `Total`, which can be joined with those of other shares.
+template <class Input>
+struct RowFold {
+    using Item = typename Input::Value;
+    using Operand = Item;
+    using Value = Operand;
+    using Total = Operand;
+
+    static JITPRIM_DEVICE Value value_of(const Operand& item, u32 /*place*/) { return item; }
+    static JITPRIM_DEVICE Total total_of(const Value& value, u32 /*first_place*/, u64 /*first_index*/) { return value; }
+    static JITPRIM_DEVICE Total for_sink(const Total& total) { return total; }
+};
+
+// These kernels know where each row lies, so an argmin needs no counts: a value keeps the low bits of its row's place.
+template <class Iterator, class T>
+struct RowFold<LocatingSource<Iterator, T>> {
+    using Item = T;
+    using Operand = Arithmetic<T>;
+    using Value = Placed<Operand, u32>;
+    using Total = Placed<Operand, u64>;
+
+    static JITPRIM_DEVICE Value value_of(Operand item, u32 place) { return {item, place}; }
+
+    // The row at `first_place` is number `first_index` of its segment.
+    static JITPRIM_DEVICE Total total_of(const Value& best, u32 first_place, u64 first_index) {
+        return {best.value, first_index + (best.place - first_place)};
+    }
+
+    static JITPRIM_DEVICE Located<T> for_sink(const Total& best) { return {convert<T>(best.value), best.place, 0}; }
+};
+
+// Applies an operator to each column.
+template <class Op>
+struct ByColumn {
+    Op& op;
+
+    template <class T, u32 count>
+    JITPRIM_DEVICE Vector<T, count> operator()(const Vector<T, count>& left, const Vector<T, count>& right) const {
+        Vector<T, count> result;
+#pragma unroll
+        for (u32 item = 0; item < count; ++item)
+            result.items[item] = op(left.items[item], right.items[item]);
+        return result;
+    }
+};
+
+// Writes the lane's columns of one row of results. Each total is of `count` items.
+template <class AnySink, class Columns, class Totals, class Op>
+JITPRIM_DEVICE void write_row(const AnySink& sink, RowNumber row, const Columns& columns, bool is_aligned,
+                              const Totals& totals, ItemCount count, Op& op) {
+    if (!AnySink::has_result_for_none && !count)
+        return;
+    using Result = typename decltype(sink.results)::Value;
+    Vector<Result, Columns::items> results;
+#pragma unroll
+    for (u32 item = 0; item < Columns::items; ++item)
+        results.items[item] = convert<Result>(sink.result(totals.items[item], count, op));
+    store_row(sink.results, row, columns, is_aligned, results);
+}
+
+template <class Results, class Indices, Builtin kind, class T, class Columns, class Totals, class Op>
+JITPRIM_DEVICE void write_row(const LocatingSink<Results, Indices, kind, T>& sink, RowNumber row,
+                              const Columns& columns, bool is_aligned, const Totals& totals, ItemCount count,
+                              Op& /*op*/) {
+    Vector<typename Results::Value, Columns::items> results;
+    Vector<typename Indices::Value, Columns::items> indices;
+#pragma unroll
+    for (u32 item = 0; item < Columns::items; ++item) {
+        results.items[item] = sink.result(convert<T>(totals.items[item].value), count);
+        indices.items[item] = sink.index_result(totals.items[item].place, count);
+    }
+    store_row(sink.results, row, columns, is_aligned, results);
+    store_row(sink.indices, row, columns, is_aligned, indices);
+}
+
+} // namespace jitprim
+
+#endif

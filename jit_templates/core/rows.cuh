@@ -1,0 +1,223 @@
+// Iterators whose elements are rows, and how a lane reads and writes its columns of one row.
+//
+// Reading has three steps, so that a kernel can have the first two in flight for many rows: `key` loads the indices
+// that say where a row lies, `fetch` loads its items, and `item` gives one of them, transformed.
+#ifndef JITPRIM_CORE_ROWS_CUH
+#define JITPRIM_CORE_ROWS_CUH
+
+#include "../core/adapters.cuh"
+#include "../core/bounded.cuh"
+#include "../core/vectors.cuh"
+
+namespace jitprim {
+
+template <class Base>
+struct Rows {
+    using Value = typename Base::Value;
+
+    Base base;
+    u64 pitch;
+    u64 pitch_bytes; // The compiler would multiply by the two factors apart, for every row.
+};
+
+// The rows of a tile share `first`, so each one's address costs only a 32-bit multiplication.
+struct RowNumber {
+    u64 first;
+    u32 offset = 0;
+
+    JITPRIM_DEVICE u64 whole() const { return first + offset; }
+};
+
+// A lane's share of the `count` columns from `first` on: `pieces` times `piece_items` consecutive ones. In the place of
+// a column past the end, a lane reads one of the last ones and writes nothing. So operators see only real items.
+template <u32 pieces_, u32 piece_items_>
+struct LaneColumns {
+    static constexpr u32 pieces = pieces_;
+    static constexpr u32 piece_items = piece_items_;
+    static constexpr u32 items = pieces * piece_items;
+
+    u64 first;
+    u32 count;
+    u32 own;  // where the lane's first piece begins, counted from `first`
+    u32 step; // from one of its pieces to the next
+
+    // For the rare path of unaligned rows, whose many addresses would otherwise be kept in registers all along.
+    JITPRIM_DEVICE LaneColumns worked_out_anew() const { return {first, count, as_new(own), step}; }
+
+    JITPRIM_DEVICE u32 offset_of(u32 item) const { return own + item / piece_items * step + item % piece_items; }
+};
+
+struct Nothing {};
+
+struct FetchesNothing {
+    using Key = Nothing;
+    using Fetched = Nothing;
+    static constexpr bool has_keys = false;
+};
+
+// If `is_aligned`, each piece is whole, and lies in every array at an address that suits its size.
+//
+// This general case is an input with one item a row, which all columns get.
+template <class Iterator, class Columns>
+struct RowAccess {
+    using Value = typename Iterator::Value;
+    using Key = Nothing;
+    using Fetched = Value;
+    static constexpr bool has_keys = false;
+
+    static JITPRIM_DEVICE Key key(const Iterator& /*it*/, RowNumber /*row*/) { return {}; }
+
+    template <bool is_aligned>
+    static JITPRIM_DEVICE Fetched fetch(const Iterator& it, RowNumber row, Key /*key*/, const Columns& /*columns*/) {
+        return it.load(row.whole());
+    }
+
+    static JITPRIM_DEVICE Value item(const Iterator& /*it*/, const Fetched& fetched, u32 /*item*/) { return fetched; }
+};
+
+template <class T, class Columns>
+struct RowAccess<Discard<T>, Columns> : FetchesNothing {
+    static JITPRIM_DEVICE Key key(const Discard<T>& /*it*/, RowNumber /*row*/) { return {}; }
+
+    template <bool is_aligned>
+    static JITPRIM_DEVICE Fetched fetch(const Discard<T>& /*it*/, RowNumber /*row*/, Key /*key*/, const Columns&) {
+        return {};
+    }
+
+    static JITPRIM_DEVICE T item(const Discard<T>& /*it*/, Fetched /*fetched*/, u32 /*item*/) { return {}; }
+
+    template <bool is_aligned>
+    static JITPRIM_DEVICE void store(const Discard<T>&, RowNumber, const Columns&, const Vector<T, Columns::items>&) {}
+};
+
+template <class Base, class Columns>
+struct RowAccess<Rows<Base>, Columns> {
+    using T = typename Base::Value;
+    static constexpr u32 piece_items = Columns::piece_items;
+    static constexpr bool is_array = is_same<Base, Pointer<T>>;
+    static constexpr bool has_keys = false;
+
+    // Narrow items stay packed in words until they are used.
+    using Items = Vector<T, piece_items>;
+    using Piece = Choose<piece_items == 1, T, Storage<sizeof(Items), dividing_power(sizeof(Items), vector_bytes)>>;
+    using Key = Nothing;
+    struct Fetched {
+        Piece pieces[Columns::pieces];
+    };
+
+    static JITPRIM_DEVICE Key key(const Rows<Base>& /*it*/, RowNumber /*row*/) { return {}; }
+
+    template <bool is_aligned>
+    static JITPRIM_DEVICE Fetched fetch(const Rows<Base>& it, RowNumber row, Key /*key*/, const Columns& columns) {
+        Fetched fetched;
+#pragma unroll
+        for (u32 piece = 0; piece < Columns::pieces; ++piece) {
+            if constexpr (is_array && is_aligned && piece_items > 1) {
+                const u32 offset = smaller(columns.offset_of(piece * piece_items), columns.count - piece_items);
+                fetched.pieces[piece] = load_piece(address(it, row, columns.first + offset));
+            } else {
+                Items items;
+#pragma unroll
+                for (u32 item = 0; item < piece_items; ++item) {
+                    const u32 offset = smaller(columns.offset_of(piece * piece_items + item), columns.count - 1);
+                    items.items[item] = load_one(it, row, columns.first + offset);
+                }
+                fetched.pieces[piece] = from_bytes<Piece>(items);
+            }
+        }
+        return fetched;
+    }
+
+    static JITPRIM_DEVICE T item(const Rows<Base>& /*it*/, const Fetched& fetched, u32 item) {
+        if constexpr (piece_items == 1)
+            return fetched.pieces[item];
+        else if constexpr (sizeof(T) < sizeof(u32) && alignof(Piece) >= sizeof(u32))
+            return from_bytes<T>(fetched.pieces[item / piece_items].words[item % piece_items * sizeof(T) / 4] >>
+                                 item * sizeof(T) % 4 * 8);
+        else
+            return from_bytes<Items>(fetched.pieces[item / piece_items]).items[item % piece_items];
+    }
+
+    template <bool is_aligned>
+    static JITPRIM_DEVICE void store(const Rows<Base>& it, RowNumber row, const Columns& columns,
+                                     const Vector<T, Columns::items>& values) {
+        constexpr bool stores_pieces = is_array && is_aligned && piece_items > 1;
+#pragma unroll
+        for (u32 item = 0; item < Columns::items; item += stores_pieces ? piece_items : 1) {
+            const u32 offset = columns.offset_of(item);
+            if (offset >= columns.count)
+                continue;
+            if constexpr (stores_pieces) {
+                Items items;
+#pragma unroll
+                for (u32 next = 0; next < piece_items; ++next)
+                    items.items[next] = values.items[item + next];
+                store_aligned(address(it, row, columns.first + offset), items);
+            } else {
+                it.base.store(row.whole() * it.pitch + columns.first + offset, values.items[item]);
+            }
+        }
+    }
+
+private:
+    static JITPRIM_DEVICE T* address(const Rows<Base>& it, RowNumber row, u64 column) {
+        u8* const in_row_0 = computed_once(reinterpret_cast<u8*>(it.base.data + column));
+        u8* const in_first_row = computed_once(in_row_0 + static_cast<i64>(row.first * it.pitch_bytes));
+        return reinterpret_cast<T*>(in_first_row + static_cast<i64>(row.offset * it.pitch_bytes));
+    }
+
+    static JITPRIM_DEVICE Piece load_piece(const T* first) {
+        if constexpr (sizeof(Piece) == alignof(Piece))
+            return load_packed<piece_items>(first);
+        else
+            return from_bytes<Piece>(load_aligned<piece_items>(first));
+    }
+
+    static JITPRIM_DEVICE T load_one(const Rows<Base>& it, RowNumber row, u64 column) {
+        if constexpr (is_array)
+            return *address(it, row, column);
+        else
+            return it.base.load(row.whole() * it.pitch + column);
+    }
+};
+
+// The first two steps of reading at once.
+template <bool is_aligned, class Iterator, class Columns, class Access = RowAccess<Iterator, Columns>>
+JITPRIM_DEVICE typename Access::Fetched fetch_row(const Iterator& it, RowNumber row, const Columns& columns) {
+    return Access::template fetch<is_aligned>(it, row, Access::key(it, row), columns);
+}
+
+template <class Iterator, class Columns>
+JITPRIM_DEVICE void store_row(const Iterator& it, RowNumber row, const Columns& columns, bool is_aligned,
+                              const Vector<typename Iterator::Value, Columns::items>& values) {
+    if (Columns::piece_items == 1 || is_aligned)
+        RowAccess<Iterator, Columns>::template store<true>(it, row, columns, values);
+    else
+        RowAccess<Iterator, Columns>::template store<false>(it, row, columns.worked_out_anew(), values);
+}
+
+// The items of rows, row after row.
+template <class Base>
+struct Flattened {
+    using Value = typename Base::Value;
+    using Column = LaneColumns<1, 1>;
+
+    Base rows;
+    ViewAxis columns;
+
+    JITPRIM_DEVICE Value load(u64 index) const {
+        const u64 row = rounds_of(columns, index);
+        return RowAccess<Base, Column>::item(rows, fetch_row<true>(rows, {row}, column_of(index, row)), 0);
+    }
+
+    JITPRIM_DEVICE void store(u64 index, const Value& value) const {
+        const u64 row = rounds_of(columns, index);
+        store_row(rows, {row}, column_of(index, row), true, {value});
+    }
+
+    JITPRIM_DEVICE Column column_of(u64 index, u64 row) const { return {index - row * columns.length, 1, 0, 0}; }
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,37 @@
+// What the host tells the kernels that work on segments of rows. Both sides include this.
+#ifndef JITPRIM_GRID_ROW_SHARES_LAUNCH_CUH
+#define JITPRIM_GRID_ROW_SHARES_LAUNCH_CUH
+
+#include "../grid/work_tree_layout.cuh"
+#include "../warp/row_layout.cuh"
+
+namespace jitprim {
+
+// A place between two rows: after the first `skip` rows of a segment. That is 0, or fewer than the segment has.
+struct Cut {
+    u64 segment;
+    u64 skip;
+};
+
+struct RowSharesLaunch {
+    RowLayout layout;
+    u64 segments;
+    u32 shares;
+    u32 segment_work;  // what a segment costs beside its rows, counted in rows
+    u64 granule;       // The work of a share is a multiple of this.
+    u32 is_split;      // 0 if no cut can fall inside a segment, so that there is no scratch
+    u32 finds_carries; // 1 in the pass of a scan that only folds the rows which later shares continue
+
+    // Only for segments with begins and ends: the work of each `leaf_segments` consecutive ones.
+    u64 leaf_segments;
+    WorkTree tree;
+
+    // The rest is by share. The parts are totals, and come once for each lane of each strip's group.
+    Cut* cuts;           // where it begins; and one more for the end
+    void* open_parts;    // of its rows in a segment that the next share continues
+    void* closing_parts; // of its rows in a segment that began earlier and ends in it. A scan has its carry here.
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,53 @@
+// What comes before some rows of a scan, in each of a lane's columns.
+#ifndef JITPRIM_WARP_ROW_PREFIX_CUH
+#define JITPRIM_WARP_ROW_PREFIX_CUH
+
+#include "../core/row_folds.cuh"
+#include "../core/start.cuh"
+
+namespace jitprim {
+
+template <class Totals>
+struct RowPrefix {
+    Totals total; // If it is no operand, it is only the first result of an exclusive scan.
+    bool is_operand;
+
+    template <class Op>
+    JITPRIM_DEVICE Totals then(const Totals& later, Op& op) const {
+        if (is_operand)
+            return ByColumn<Op>{op}(total, later);
+        return later;
+    }
+};
+
+// What a segment begins with.
+template <class Totals, class Start, class Columns>
+JITPRIM_DEVICE RowPrefix<Totals> prefix_of(const Start& start, u64 segment, const Columns& columns) {
+    RowPrefix<Totals> prefix{{}, Start::is_operand};
+    if constexpr (Start::is_operand) {
+        const auto fetched = fetch_row<false>(start.inits, {segment}, columns);
+#pragma unroll
+        for (u32 item = 0; item < Columns::items; ++item)
+            prefix.total.items[item] = convert<decltype(start.at(0))>(
+                RowAccess<decltype(start.inits), Columns>::item(start.inits, fetched, item));
+    } else {
+#pragma unroll
+        for (u32 item = 0; item < Columns::items; ++item)
+            prefix.total.items[item] = start.at(segment);
+    }
+    return prefix;
+}
+
+template <class Results, class Columns, class Totals>
+JITPRIM_DEVICE void store_converted_row(const Results& results, RowNumber row, const Columns& columns, bool is_aligned,
+                                        const Totals& totals) {
+    Vector<typename Results::Value, Columns::items> converted;
+#pragma unroll
+    for (u32 item = 0; item < Columns::items; ++item)
+        converted.items[item] = convert<typename Results::Value>(totals.items[item]);
+    store_row(results, row, columns, is_aligned, converted);
+}
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,291 @@
+"""Rows of features and axes, against NumPy."""
+
+import functools
+import pickle
+
+import numpy as np
+import pytest
+from samples import BFLOAT16, IS_FULL, assert_same
+
+import jitprim
+
+# Composing maps x -> m * x + c is associative, and does not commute. Both numbers have 16 bits.
+COMPOSE = jitprim.op("(a >> 16) * (b >> 16) << 16 | ((a & 0xffff) * (b >> 16) + b) & 0xffff")
+
+
+def compose(a, b):
+    return (a >> 16) * (b >> 16) << 16 | ((a & 0xFFFF) * (b >> 16) + b) & 0xFFFF
+
+
+def maps(rng, shape):
+    return rng.integers(0, 2**32, shape, dtype=np.uint32) | 1 << 16
+
+
+def small(rng, shape, dtype=np.float32):
+    return rng.integers(-4, 5, shape).astype(dtype)
+
+
+def mixes(rng, rows):
+    """Offsets: single rows, short and empty segments, a hub among runs of empty ones, one segment, and a part."""
+    yield np.arange(rows + 1)
+    yield np.sort(rng.integers(0, rows + 1, rows // 2))
+    yield np.repeat([0, 3, rows - 40, rows - 1, rows], [700, 1, 300, 1, 200])
+    yield np.array([0, rows])
+    yield np.sort(rng.integers(rows // 3, rows // 2, 9))
+
+
+def by_segment(fold, x, begins, ends, empty):
+    none = np.full(x.shape[1:], empty)
+    return np.stack([fold(x[begin:end]) if begin < end else none for begin, end in zip(begins, ends, strict=True)])
+
+
+def running(fold, x, begins, ends):
+    result = np.zeros_like(x)
+    for begin, end in zip(begins, ends, strict=True):
+        if begin < end:
+            result[begin:end] = fold(x[begin:end])
+    return result
+
+
+def composed(x):
+    result = x.copy()
+    for row in range(1, len(x)):
+        result[row] = compose(result[row - 1], x[row])
+    return result
+
+
+def widths(plain, few):
+    return [*few, 1, 2, 5, 16, 33, 64, 100, 602, 1024, 1025, 5000] if IS_FULL or not plain.is_emulated else few
+
+
+def test_rows_keep_their_order_at_every_width_and_mix(plain, rng):
+    for width in widths(plain, [3, 4, 24, 130]):
+        x = maps(rng, (max((12_000 if plain.is_emulated else 400_000) // width, 90), width))
+        values, scanned = plain.put(x), composed
+        for offsets in mixes(rng, len(x)):
+            expected = running(scanned, x, offsets[:-1], offsets[1:])
+            totals = np.where((np.diff(offsets) > 0)[:, None], expected[offsets[1:] - 1], 7).astype(np.uint32)
+            segments, note = plain.put(offsets), f"width {width}, {len(offsets)} offsets"
+            assert_same(plain.get(jitprim.segmented_reduce(values, segments, COMPOSE, empty=7)), totals, note=note)
+            assert_same(plain.get(jitprim.segmented_scan(values, segments, COMPOSE)), expected, note=note)
+
+
+def test_segments_of_rows_may_overlap_leave_gaps_and_fall(plain, rng):
+    x = small(rng, (900, 24))
+    begins = rng.integers(0, 900, 500)
+    ends = np.minimum(begins + rng.choice([-3, 0, 1, 5, 700], 500, p=[0.1, 0.1, 0.3, 0.48, 0.02]), 900)
+    total = functools.partial(np.sum, axis=0)
+    result = jitprim.segmented_reduce(plain.put(x), (plain.put(begins), plain.put(ends)))
+    assert_same(plain.get(result), by_segment(total, x, begins, ends, np.float32(0)))
+    falling = rng.integers(0, 901, 40)
+    result = jitprim.segmented_reduce(plain.put(x), plain.put(falling))
+    assert_same(plain.get(result), by_segment(total, x, falling[:-1], falling[1:], np.float32(0)))
+
+    cuts, order = np.sort(rng.integers(0, 901, 60)), rng.permutation(30)
+    begins, ends = cuts[::2][order], cuts[1::2][order]
+    result = jitprim.segmented_scan(plain.put(x), (plain.put(begins), plain.put(ends)), reverse=True)
+    assert_same(plain.get(result), running(lambda part: part[::-1].cumsum(0)[::-1], x, begins, ends))
+
+
+def test_named_operators_over_rows(xp, rng):
+    x, offsets = small(rng, (700, 2, 10)), np.array([0, 0, 1, 9, 650, 650, 700])
+    x[5, 1, 3] = x[600, 0, 0] = x[640, 0, 0] = np.nan
+    values, segments, bounds = xp.put(x), xp.put(offsets), (offsets[:-1], offsets[1:])
+    for op, fold, empty in [
+        ("max", np.max, -np.inf),
+        ("mean", np.mean, np.nan),
+        ("logsumexp", np.logaddexp.reduce, -np.inf),
+    ]:
+        with np.errstate(invalid="ignore"):
+            expected = by_segment(functools.partial(fold, axis=0), x.astype(float), *bounds, empty).astype(np.float32)
+        assert_same(xp.get(jitprim.segmented_reduce(values, segments, op)), expected, 4 * (op == "logsumexp"), op)
+    places = by_segment(functools.partial(np.argmax, axis=0), x, *bounds, -1)
+    assert_same(xp.get(jitprim.argmax(values, segments=segments)), places)
+
+
+def test_short_floats_are_rounded_once_and_integers_widen(plain):
+    ones, offsets = np.ones((1000, 8), BFLOAT16), plain.put([0, 1000])
+    assert_same(plain.get(jitprim.segmented_reduce(plain.put(ones), offsets)), np.full((1, 8), 1000, BFLOAT16))
+    large = np.full((1000, 8), 100, np.int8)
+    assert_same(plain.get(jitprim.segmented_reduce(plain.put(large), offsets)), np.full((1, 8), 100_000))
+
+
+def test_rows_with_a_pitch_and_at_any_address(plain, rng):
+    whole, offsets = small(rng, (300, 40)), np.array([0, 7, 7, 290, 300])
+    for columns in (slice(4, 28), slice(1, 25), slice(0, 40, 2)):
+        out = plain.put(np.full((4, 40), 9, np.float32))
+        jitprim.segmented_reduce(plain.put(whole)[:, columns], plain.put(offsets), out=out[:, columns])
+        expected = np.full((4, 40), 9, np.float32)
+        expected[:, columns] = by_segment(lambda part: part.sum(0), whole[:, columns], offsets[:-1], offsets[1:], 0)
+        assert_same(plain.get(out), expected)
+
+
+def test_gathered_and_weighted_rows(xp, rng):
+    table, indices, weights = small(rng, (50, 16)), rng.integers(-50, 50, 999), small(rng, 999)
+    offsets = np.array([0, 4, 4, 900, 999])
+    rows = jitprim.gather(xp.put(table), xp.put(indices))
+    expected = by_segment(
+        lambda part: part.sum(0), table[indices] * weights[:, None], offsets[:-1], offsets[1:], np.float32(0)
+    )
+    assert_same(xp.get(jitprim.segmented_reduce(rows, xp.put(offsets), weights=xp.put(weights))), expected)
+    assert_same(xp.get(jitprim.transform(rows, "identity")), table[indices])
+    pairs = jitprim.zip(a=rows, b=jitprim.gather(xp.put(table), xp.put(indices[::-1])))
+    dots = jitprim.transform_reduce(pairs, lambda pair: pair.a * pair.b, axis=1)
+    assert_same(xp.get(dots), (table[indices] * table[indices[::-1]]).sum(1))
+
+
+def test_gathered_rows_serve_every_function(plain, rng):
+    table, indices = maps(rng, (20, 3, 50)), rng.permutation(20)[:12].reshape(3, 4)
+    rows = jitprim.gather(plain.put(table), plain.put(indices))
+    picked = table[indices]
+    assert_same(plain.get(jitprim.reduce(rows, "bit_xor")), np.bitwise_xor.reduce(picked, None))
+    expected = composed(picked.reshape(12, -1).T)[-1].reshape(3, 4)
+    assert_same(plain.get(jitprim.reduce(rows, COMPOSE, axis=(2, 3))), expected)
+    assert_same(plain.get(jitprim.argmin(rows, axis=(2, 3))), picked.reshape(3, 4, -1).argmin(2))
+    scattered = plain.put(np.zeros_like(table))
+    jitprim.transform(plain.put(picked), "identity", out=jitprim.gather(scattered, plain.put(indices)))
+    assert_same(plain.get(scattered), np.where(np.isin(np.arange(20), indices)[:, None, None], table, 0))
+
+
+def test_fields_of_a_zip_broadcast(plain, rng):
+    x, column, row = small(rng, (40, 8)), small(rng, (40, 1)), small(rng, 8)
+    fields = jitprim.zip(x=plain.put(x), scale=plain.put(column), shift=plain.put(row))
+    result = jitprim.transform_reduce(fields, lambda a: a.x * a.scale + a.shift, axis=0)
+    assert_same(plain.get(result), (x * column + row).sum(0))
+
+
+def test_rows_out_of_range_are_cut_and_reported(plain):
+    x = np.arange(96, dtype=np.float32).reshape(4, 24)
+    out = plain.put(np.zeros((2, 24), np.float32))
+    with pytest.raises(IndexError, match="offset"):
+        jitprim.segmented_reduce(plain.put(np.tile(x, (2, 1)))[:4], plain.put([0, 2, 6]), out=out)
+        jitprim.check()
+    assert_same(plain.get(out), x.reshape(2, 2, 24).sum(1))
+    with pytest.raises(IndexError, match="index"):
+        jitprim.transform(jitprim.gather(plain.put(x), plain.put([0, 4])), "identity")
+        jitprim.check()
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1, (0, 1), (1, 2), (0, 2), (0, 1, 2), ()])
+def test_reductions_along_axes(plain, rng, axis):
+    x = small(rng, (5, 70, 8))
+    assert_same(plain.get(jitprim.reduce(plain.put(x), axis=axis)), x.sum(axis), 1)
+    assert_same(plain.get(jitprim.reduce(plain.put(x), axis=axis, keepdims=True)), x.sum(axis, keepdims=True), 1)
+
+
+def test_axes_of_views(plain, rng):
+    x = maps(rng, (6, 30, 8))
+    views = [lambda a: a.transpose(2, 0, 1), lambda a: a[:, :20], lambda a: a[::-1, :, ::2]]
+    for view in views if IS_FULL or not plain.is_emulated else views[:1]:
+        values = plain.put(x).viewed(view)
+        for axis in range(3):
+            expected = np.moveaxis(composed(np.moveaxis(view(x), axis, 0)), 0, axis)
+            assert_same(plain.get(jitprim.reduce(values, COMPOSE, axis=axis)), expected.take(-1, axis))
+            assert_same(plain.get(jitprim.scan(values, COMPOSE, axis=axis)), expected)
+
+
+def test_long_axes(plain, rng):
+    shapes = [(1, 9000, 4), (2, 1500, 40)] if plain.is_emulated else [(1, 300_000, 4), (2, 30_000, 40), (700, 90, 300)]
+    for shape in shapes:
+        x = maps(rng, shape)
+        expected = composed(x.swapaxes(0, 1)).swapaxes(0, 1)
+        assert_same(plain.get(jitprim.scan(plain.put(x), COMPOSE, axis=1)), expected)
+        assert_same(plain.get(jitprim.reduce(plain.put(x), COMPOSE, axis=1)), expected[:, -1])
+    x = small(rng, (5000, 20))
+    assert_same(
+        plain.get(jitprim.argmax(plain.put(x * np.arange(5000, dtype=np.float32)[:, None]), axis=0, keepdims=True)),
+        (x * np.arange(5000)[:, None]).argmax(0, keepdims=True),
+    )
+
+
+def test_exclusive_scans_of_rows_start_from_each_line_s_init(plain, rng):
+    x, inits = small(rng, (2, 1500, 24)), small(rng, (2, 24))
+    expected = inits[:, None] + x.cumsum(1) - x
+    assert_same(
+        plain.get(jitprim.scan(plain.put(x), axis=1, exclusive=True, device_init=plain.put(inits))), expected, 1
+    )
+    rows = plain.put(x.reshape(-1, 24))
+    jitprim.segmented_scan(rows, plain.put([0, 1500, 3000]), exclusive=True, device_init=plain.put(inits), out=rows)
+    assert_same(plain.get(rows), expected.reshape(-1, 24), 1)
+
+
+def test_no_rows_and_no_columns(plain):
+    for shape, axis in [((0, 8), 0), ((0, 8), 1), ((8, 0), 0), ((2, 0, 8), 1)]:
+        x = np.zeros(shape, np.float32)
+        assert_same(plain.get(jitprim.reduce(plain.put(x), axis=axis)), x.sum(axis))
+    assert plain.get(jitprim.segmented_reduce(plain.put(np.zeros((5, 0), np.float32)), plain.put([0, 2, 5]))).shape == (
+        2,
+        0,
+    )
+
+
+def test_mean_logsumexp_and_empty_of_flat_items(plain):
+    x, offsets = np.float32([1, 2, 4, 1000, 1000, -np.inf, -np.inf, np.inf, np.inf]), plain.put([0, 3, 3, 5, 7, 9])
+    values = plain.put(x)
+    assert_same(
+        plain.get(jitprim.segmented_reduce(values, offsets, "mean", empty=-1)),
+        np.float32([7 / 3, -1, 1000, -np.inf, np.inf]),
+    )
+    expected = np.float32([np.logaddexp.reduce(x[:3]), -np.inf, 1000 + np.log(2), -np.inf, np.inf])
+    assert_same(plain.get(jitprim.segmented_reduce(values, offsets, "logsumexp")), expected, 2)
+    assert_same(plain.get(jitprim.reduce(plain.put(np.int8([100, 100, 101])), "mean")), np.float64(301 / 3))
+    assert np.isnan(plain.get(jitprim.reduce(plain.put(np.int8([])), "mean")))
+    assert_same(plain.get(jitprim.scan(values[:3], "mean")), np.float32([1, 1.5, 7 / 3]))
+
+
+def test_reverse_and_recurrence(xp, rng):
+    x = maps(rng, 700)
+    assert_same(xp.get(jitprim.scan(xp.put(x), COMPOSE, reverse=True)), composed(x[::-1, None])[::-1, 0])
+    a, b, offsets = (
+        rng.choice([-1, 1, 0], (300, 1), p=[0.5, 0.48, 0.02]).astype(np.float32),
+        small(rng, (300, 8)),
+        [0, 5, 5, 300],
+    )
+    expected = b.copy()
+    for row in range(298, -1, -1):
+        expected[row] += a[row] * expected[row + 1] * (row != 4)
+    result = jitprim.recurrence(xp.put(a), xp.put(b), segments=xp.put(offsets), reverse=True)
+    assert_same(xp.get(result), expected, 1)
+    assert_same(xp.get(jitprim.recurrence(0.5, xp.put(np.float16([8, 4, 0])))), np.float16([8, 8, 4]))
+
+
+def test_a_count_on_the_device_counts_rows(plain, rng):
+    x = small(rng, (400, 24))
+    rows = jitprim.first(plain.put(x), plain.put(np.int32(333)))
+    assert_same(plain.get(jitprim.reduce(rows, axis=0)), x[:333].sum(0), 1)
+    picked = jitprim.gather(plain.put(x), jitprim.first(plain.put([5, 6, 7, 8]), plain.put(np.int32(3))))
+    out = plain.put(np.zeros((4, 24), np.float32))
+    jitprim.transform(picked, "identity", out=out)
+    assert_same(plain.get(out), np.vstack([x[5:8], np.zeros_like(x[0])]))
+
+
+def test_a_new_width_compiles_nothing_and_a_plan_serves_its_class(plain, rng, monkeypatch):
+    from jitprim import _launches
+
+    offsets = plain.put([0, 3, 9])
+    plan = jitprim.compile(jitprim.segmented_reduce, plain.put(small(rng, (9, 24))), offsets)
+    jitprim.segmented_reduce(plain.put(small(rng, (9, 24))), offsets)
+    monkeypatch.delattr(_launches.NativeLaunches, "_compiled")
+    for width, given in [(16, None), (60, None), (44, pickle.loads(pickle.dumps(plan)))]:
+        x = small(rng, (9, width))
+        assert_same(
+            plain.get(jitprim.segmented_reduce(plain.put(x), offsets, plan=given)), np.add.reduceat(x, [0, 3]), 1
+        )
+
+
+def test_shapes_that_do_not_fit_are_named(plain):
+    x, offsets = plain.put(np.zeros((6, 4), np.float32)), plain.put([0, 2, 6])
+    for message, call in [
+        (r"weights has the shape \(4,\).*\(6, 4\)", lambda: jitprim.segmented_reduce(x, offsets, weights=x[0])),
+        (
+            r"out has the shape \(4, 2\), and needs \(2, 4\)",
+            lambda: jitprim.segmented_reduce(x, offsets, out=plain.put(np.zeros((4, 2), np.float32))),
+        ),
+        (r"\(6, 3\).*\(6, 4\)", lambda: jitprim.reduce(jitprim.zip(a=x, b=x[:, :3]), lambda a, b: a)),
+        (r"axis is 2, and values has the shape \(6, 4\)", lambda: jitprim.reduce(x, axis=2)),
+        ("names an axis twice", lambda: jitprim.reduce(x, axis=(1, -1))),
+        ("only along axis 0", lambda: jitprim.segmented_scan(x, offsets, axis=1)),
+        ("a mean takes none", lambda: jitprim.reduce(x, "mean", init=0)),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
