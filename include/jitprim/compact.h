@@ -33,6 +33,29 @@ CCCL_C_API CUresult jitprim_select(const jitprim_plan* plan, const jitprim_selec
 CCCL_C_API CUresult jitprim_select_compile(jitprim_plan** plan, const jitprim_select_args* args,
                                            const jitprim_env* env);
 
+typedef struct jitprim_segmented_select_args {
+    cccl_iterator_t in;
+    uint64_t count;
+    jitprim_segments segments; /* CSR offsets that do not fall, or one size */
+    cccl_iterator_t out;
+    cccl_iterator_t offsets_out; /* one more than there are segments */
+
+    /* One of these two, as in jitprim_select_args. */
+    cccl_op_t predicate;
+    cccl_iterator_t flags;
+
+    /* The rest is optional. */
+    cccl_iterator_t count_out; /* gets the last of `offsets_out` too */
+    void* reserved[8];
+} jitprim_segmented_select_args;
+
+/* Selects from the items of the segments, and gives the CSR offsets of the segments among the kept items. Offsets are
+ * cut off at 0 and `count`. That is reported as jitprim_check() says, and so are offsets that fall. */
+CCCL_C_API CUresult jitprim_segmented_select(const jitprim_plan* plan, const jitprim_segmented_select_args* args,
+                                             const jitprim_env* env);
+CCCL_C_API CUresult jitprim_segmented_select_compile(jitprim_plan** plan, const jitprim_segmented_select_args* args,
+                                                     const jitprim_env* env);
+
 typedef struct jitprim_three_way_partition_args {
     cccl_iterator_t in;
     uint64_t count;

@@ -24,6 +24,7 @@
 #include <jitprim/reflection.h>
 #include <jitprim/scan.h>
 #include <jitprim/search.h>
+#include <jitprim/segmented.h>
 #include <jitprim/sort.h>
 #include <jitprim/transform.h>
 

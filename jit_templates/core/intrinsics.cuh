@@ -174,6 +174,22 @@ JITPRIM_DEVICE Sum add_byte_products(u32 left, u32 right, Sum sum) {
     return __dp4a(static_cast<Sum>(left), static_cast<Sum>(right), sum);
 }
 
+// These three are within a few units in the last place, and take numbers that are too small to be normal for 0.
+JITPRIM_DEVICE float exp2_roughly(float exponent) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(exponent));
+    return exponent;
+}
+
+JITPRIM_DEVICE float log2_roughly(float value) {
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+JITPRIM_DEVICE float reciprocal_roughly(float value) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
 // Within two units in the last place.
 JITPRIM_DEVICE float divide_roughly(float dividend, float divisor) {
     return __fdividef(dividend, divisor);
@@ -299,6 +315,16 @@ JITPRIM_DEVICE void store_vector(T* address, const T& value) {
     *reinterpret_cast<uint4*>(address) = reinterpret_cast<const uint4&>(value);
 }
 
+// The same for global memory. The compiler may split the store above where it can share a word's store with other code.
+template <class Item, class T>
+JITPRIM_DEVICE void store_global_vector(Item* address, const T& value) {
+    uint4 words;
+    copy_bytes(words, value);
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(address), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
+}
+
 // Keeps the compiler from working out an address in global memory again wherever it is used.
 template <class T>
 JITPRIM_DEVICE T* computed_once(T* address) {
@@ -396,6 +422,46 @@ JITPRIM_DEVICE void start_bulk_copy(void* to, u64 from, u32 bytes, Barrier& barr
 JITPRIM_DEVICE void start_bulk_prefetch(u64 from, u32 bytes) {
 #if __CUDA_ARCH__ >= 900
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(from), "r"(bytes) : "memory");
+#endif
+}
+
+// Sets a barrier up so that its first phase ends when the blocks of the cluster have sent it so many words.
+JITPRIM_DEVICE void init_barrier_for_words(Barrier& barrier, u32 words) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mbarrier.init.shared.b64 [%0], 1;\n"
+                 "mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\n"
+                 "fence.mbarrier_init.release.cluster;"
+                 :
+                 : "r"(shared_address(&barrier)), "r"(words * 4)
+                 : "memory");
+#endif
+}
+
+// From sm_90 on, all threads of a cluster call these two in turn. They may then use the barriers that were set up
+// before.
+JITPRIM_DEVICE void arrive_at_cluster() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+#endif
+}
+
+JITPRIM_DEVICE void wait_for_cluster() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
+// Stores a word at the same place in the shared memory of a block of the cluster, and counts it at that block's
+// barrier.
+JITPRIM_DEVICE void send_to_block(u32 rank, u32* address, u32 word, Barrier& barrier) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("{ .reg .b32 to, counter;\n"
+                 "mapa.shared::cluster.u32 to, %0, %3;\n"
+                 "mapa.shared::cluster.u32 counter, %2, %3;\n"
+                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [to], %1, [counter]; }"
+                 :
+                 : "r"(shared_address(address)), "r"(word), "r"(shared_address(&barrier)), "r"(rank)
+                 : "memory");
 #endif
 }
 

@@ -45,10 +45,7 @@ struct CompactSteps {
     JITPRIM_DEVICE Note summarize(Part& part, const WarpItems& items, Publish publish) {
         const auto kept = choose(part, items);
         publish(kept.count);
-        if constexpr (packs_late)
-            return kept.bits;
-        else
-            return pack(part, kept);
+        return note_for(part, kept);
     }
 
     JITPRIM_DEVICE void finish(Part& part, Workspace& /*none*/, const WarpItems& items, Note note, Total before) const {
@@ -63,7 +60,14 @@ struct CompactSteps {
             store_converted(arguments.count_out, 0, before + kept);
     }
 
-private:
+protected:
+    static JITPRIM_DEVICE Note note_for(Part& part, const Selection<Mask>& kept) {
+        if constexpr (packs_late)
+            return kept.bits;
+        else
+            return pack(part, kept);
+    }
+
     static JITPRIM_DEVICE u32 pack(Part& part, const Selection<Mask>& kept) {
         if constexpr (Policy::writes_keys)
             pack_chosen(part.keys, kept);

@@ -29,6 +29,8 @@ from ._plan import Plan
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce, transform_reduce, warp_reduce
 from ._scan import recurrence, scan, segmented_scan
 from ._search import binary_search
+from ._segmented import log_softmax, repeat, segment_ids, segmented_transform, softmax
+from ._segmented_select import segmented_select
 from ._sort import merge_sort, radix_sort, segmented_sort
 from ._transform import for_each, transform
 
@@ -60,6 +62,7 @@ __all__ = [
     "for_each",
     "gather",
     "histogram",
+    "log_softmax",
     "ltoir",
     "map",
     "merge_sort",
@@ -72,11 +75,16 @@ __all__ = [
     "recurrence",
     "reduce",
     "reduce_by_key",
+    "repeat",
     "scan",
+    "segment_ids",
     "segmented_reduce",
     "segmented_scan",
+    "segmented_select",
     "segmented_sort",
+    "segmented_transform",
     "select",
+    "softmax",
     "source",
     "struct",
     "three_way_partition",

@@ -29,6 +29,9 @@ class Algorithm:
     public: Callable[..., Any]
     """The function that users call. `function` is its body."""
 
+    complete: Callable[[Positional, Keywords], Keywords] | None = None
+    """Adds the keywords that only the contents of an argument can tell."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, function.__name__
         self.dispatcher = _core.Dispatcher(RULES, self._prepare, self._fall_back)
@@ -100,6 +103,8 @@ def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
             from . import _dynamo
 
             return _dynamo.call(name, positional, keywords)
+        if known.complete is not None:
+            keywords = known.complete(positional, keywords)
         return known.dispatcher.call(positional, keywords, None)
 
     signature = inspect.signature(function)
@@ -107,6 +112,16 @@ def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
     del public.__wrapped__
     known.public = public
     return public
+
+
+def completed_by(complete: Callable[[Positional, Keywords], Keywords]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Goes above `@algorithm`: see `Algorithm.complete`."""
+
+    def register(public: Callable[P, T]) -> Callable[P, T]:
+        ALGORITHMS[public.__name__].complete = complete
+        return public
+
+    return register
 
 
 def compile(function: Callable[..., Any], /, *args: Any, target: int | None = None, **kwargs: Any) -> Plan:

@@ -186,6 +186,20 @@ def bind_map(
     return _written(code, operands, common if x64 else in_32_bits(common), is_asked=False)
 
 
+def bind_unconverted(code: Code, operands: tuple[DType, ...], wanted: DType | None, name: str, x64: bool) -> Bound:
+    """As `bind_map`, for a member that gets its operands as they are. A function takes the place of a built-in there."""
+    bound = bind_map(code, operands, wanted, name, x64)
+    if bound.operands == operands:
+        return bound
+    assert isinstance(code, str) and bound.result is not None
+    ufunc = look_up(code, len(operands), name).ufunc
+
+    def apply(*items: Any) -> Any:
+        return apply_ufunc(ufunc, *(item.astype(dtype) for item, dtype in zip(items, bound.operands, strict=True)))
+
+    return from_python(apply, operands, bound.result, name)
+
+
 def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Bound:
     """A predicate or a test of equality, which gives a bool."""
     return bind_map(code, operands, bool_, name)

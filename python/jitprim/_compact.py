@@ -30,10 +30,10 @@ def _require_cuttable(name: str, given: Any) -> None:
         )
 
 
-def _launch(
+def launch_and_cut(
     call: Call, algorithm: str, members: Members, outputs: list[tuple[Operand, Any]], count_out: Any, total: int
-) -> tuple[Any, ...]:
-    """Gives the results. Each output comes with the argument that was given for it."""
+) -> tuple[tuple[Any, ...], Iterator]:
+    """Gives the results, and the output for the counts. Each output comes with the argument that was given for it."""
     is_partition = algorithm == "three_way_partition"
     name = "counts_out" if is_partition else "count_out"
     source = members.get("in")
@@ -46,12 +46,22 @@ def _launch(
         third = Iterator("gather", counts.dtype, (counts.items, Iterator("counting", int64, numbers=(2, 0))))
         call.copy(count_past(call, counted, total, counts.dtype), third, 1)
     if count_out is not None or call.is_compiling:
-        return tuple(output.result for output, _ in outputs)
+        return tuple(output.result for output, _ in outputs), counts.items
     for output, given in outputs:
         _require_cuttable(output.name, given)
     call.counts = Counts(name, counts.result.index_, counts.dtype, length)
     counted_by = (0, 1, None) if is_partition else (0, 0)
-    return tuple(Cut(output.result, which, total) for (output, _), which in zip(outputs, counted_by, strict=False))
+    cuts = tuple(Cut(output.result, which, total) for (output, _), which in zip(outputs, counted_by, strict=False))
+    return cuts, counts.items
+
+
+def choice_of(call: Call, source: Operand, keep: Any) -> Members:
+    if not isinstance(keep, (Array, Lazy, dict)):
+        return {"in": source.items, "predicate": predicate(call, "keep", keep, source.dtype, 1)}
+    flags = call.take("keep", keep)
+    source.shape = flags.shape if source.shape is None else source.shape
+    call.require_length(flags, call.count(source))
+    return {"in": source.items, "flags": as_flags(call, flags)}
 
 
 @algorithm
@@ -69,17 +79,10 @@ def select(
     It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself.
     """
     source = call.take("values", values)
-    members: Members = {"in": source.items}
-    if isinstance(keep, (Array, Lazy, dict)):
-        flags = call.take("keep", keep)
-        source.shape = flags.shape if source.shape is None else source.shape
-        call.require_length(flags, call.count(source))
-        members["flags"] = as_flags(call, flags)
-    else:
-        members["predicate"] = predicate(call, "keep", keep, source.dtype, 1)
-    count = call.count(source)
+    members, count = choice_of(call, source, keep), call.count(source)
     result = call.output("out", out, source.dtype, (count,), at_least=True)
-    return _launch(call, "select", members | {"out": result.items}, [(result, out)], count_out, count)[0]
+    (kept,), _ = launch_and_cut(call, "select", members | {"out": result.items}, [(result, out)], count_out, count)
+    return kept
 
 
 @algorithm
@@ -113,7 +116,7 @@ def three_way_partition(
     members |= {
         name: part.items for name, (part, _) in zip(("first_out", "second_out", "rest_out"), parts, strict=True)
     }
-    firsts, seconds, others = _launch(call, "three_way_partition", members, parts, counts_out, count)
+    (firsts, seconds, others), _ = launch_and_cut(call, "three_way_partition", members, parts, counts_out, count)
     return firsts, seconds, others
 
 
@@ -146,7 +149,7 @@ def unique_by_key(
     outputs = [(kept_keys, keys_out)]
     if kept_values := add_values(call, members, values, values_out, count, at_least=True):
         outputs.append((kept_values, values_out))
-    results = _launch(call, "unique_by_key", members, outputs, count_out, count)
+    results, _ = launch_and_cut(call, "unique_by_key", members, outputs, count_out, count)
     return results[0] if values is None else results
 
 
@@ -173,5 +176,7 @@ def reduce_by_key(
     source, given = call.take_beside("values", values, count), call.take_output("values_out", values_out)
     folding = Folding(call, source, op, call.wanted(dtype, given))
     outputs = [(kept_keys, keys_out), (folding.output("values_out", given, (count,), at_least=True), values_out)]
-    run_keys, run_totals = _launch(call, "reduce_by_key", members | folding.members, outputs, count_out, count)
+    (run_keys, run_totals), _ = launch_and_cut(
+        call, "reduce_by_key", members | folding.members, outputs, count_out, count
+    )
     return run_keys, run_totals

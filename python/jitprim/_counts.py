@@ -10,7 +10,7 @@ from ._arguments import Lazy
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._dtypes import DType, int64
-from ._layouts import bounded, zipped
+from ._layouts import bounded, viewed, zipped
 from ._sizes import is_size, surely
 from ._specification import Iterator, Members
 from ._tracing import apply_ufunc
@@ -62,11 +62,17 @@ def _derive(numbers: Any) -> Any:
     return apply_ufunc("minimum", count * (count > 0), numbers.bound)
 
 
-def real_count(call: Call, counted: Iterator, bound: int, divisor: int = 1, less: int = 0) -> Iterator:
-    """One item: the number of items that the "first" iterator `counted` has, over `divisor`, minus `less`."""
+def real_count(
+    call: Call, counted: Iterator, bound: int, divisor: int = 1, less: int = 0, as_offsets: bool = False
+) -> Iterator:
+    """One item: the number of items that the "first" iterator `counted` has, over `divisor`, minus `less`.
+
+    `as_offsets` puts a 0 before it.
+    """
+    row_items = counted.numbers[0]
     numbers = zipped(
-        rows=bounded(counted.parts[1], 1),
-        row_items=_number(counted.numbers[0]),
+        rows=viewed(counted.parts[1], [(2, 0)]),
+        row_items=Iterator("counting", int64, numbers=(0, row_items)) if as_offsets else _number(row_items),
         divisor=_number(divisor),
         less=_number(less),
         bound=_number(bound),
@@ -82,6 +88,15 @@ def count_past(call: Call, counted: Iterator, bound: int, dtype: DType) -> Itera
     return Iterator("map_input", dtype, (pair,), function=call.function("a count", None, subtract))
 
 
+def with_real_count(
+    call: Call, items: Iterator, counted: Iterator, bound: int, divisor: int = 1, less: int = 0
+) -> Iterator:
+    """The first of `items`: as many as `real_count` gives for the other arguments."""
+    count = call.temporary(int64, 1).items
+    call.copy(real_count(call, counted, bound, divisor, less), count, 1)
+    return Iterator("first", items.dtype, (items, count.parts[0]), (1,))
+
+
 def for_each_segment(call: Call, members: Members, items: Iterator) -> Iterator:
     """`items`, one for each segment of a launch, with the number of those segments if that is on the device."""
     begins, ends, size = (members.get(f"segments.{name}") for name in ("begins", "ends", "size"))
@@ -92,6 +107,4 @@ def for_each_segment(call: Call, members: Members, items: Iterator) -> Iterator:
         return items
     bound: Any = members["segments.count"]
     divisor: Any = 1 if size is None else size
-    count = call.temporary(int64, 1).items
-    call.copy(real_count(call, counted, bound, divisor, less=int(size is None)), count, 1)
-    return Iterator("first", items.dtype, (items, count.parts[0]), (1,))
+    return with_real_count(call, items, counted, bound, divisor, less=int(size is None))

@@ -46,6 +46,10 @@ public:
     // The type that the operator works on.
     [[nodiscard]] const Type& accumulator() const { return accumulator_; }
 
+    // Whether the accumulator is a pair of numbers, and the type of the number that a total then stands for.
+    [[nodiscard]] bool folds_pairs() const { return folds_pairs_; }
+    [[nodiscard]] const Type& total_type() const { return folds_pairs_ ? declared_ : accumulator_; }
+
     [[nodiscard]] bool has_init() const;
 
     // Whether the totals are sums that the sink must divide by their counts.

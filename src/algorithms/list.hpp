@@ -20,6 +20,10 @@
     X(radix_sort, CCCL_SERIALIZATION_ALGO_RADIX_SORT)                                                                  \
     X(merge_sort, CCCL_SERIALIZATION_ALGO_MERGE_SORT)                                                                  \
     X(segmented_sort, CCCL_SERIALIZATION_ALGO_SEGMENTED_SORT)                                                          \
+    X(segmented_transform, 120)                                                                                        \
+    X(softmax, 121)                                                                                                    \
+    X(repeat, 122)                                                                                                     \
+    X(segmented_select, 123)                                                                                           \
     X(warp_reduce, 101)                                                                                                \
     X(segmented_scan, 102)                                                                                             \
     X(reduce_each_row, 110)                                                                                            \

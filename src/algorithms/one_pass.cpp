@@ -186,8 +186,8 @@ OnePass::OnePass(Run& run) : run_(run), tiles_(tiles_of(run)) {
     layout_.add(words_ * sizeof(u64));
 }
 
-void OnePass::enqueue() const {
-    auto* const words = reinterpret_cast<u64*>(run_.acquire_scratch());
+void OnePass::enqueue(std::byte* scratch) const {
+    auto* const words = reinterpret_cast<u64*>(scratch);
     OnePassLaunch& launch = run_.set(launch_parameter, {.items = run_.call[role::count], .look_back = {words, tiles_}});
     Launch shape{.blocks = tiles_, .threads_per_block = threads_in(run_.policy<BlockPolicy>())};
     if (run_.policy<OnePassPolicy>().uses_ring != 0) {

@@ -36,8 +36,9 @@ public:
 
     [[nodiscard]] const ScratchLayout& layout() const { return layout_; }
 
-    // Runs kernel 0 of the plan.
-    void enqueue() const;
+    // Runs kernel 0 of the plan. An algorithm that adds to the layout acquires the scratch itself.
+    void enqueue() const { enqueue(run_.acquire_scratch()); }
+    void enqueue(std::byte* scratch) const;
 
 private:
     Run& run_;

@@ -66,6 +66,10 @@ void write_counted_segments(SourceWriter& source, bool is_bounded, Roles items) 
     if (request.has(role::segments.begins) && !is_bounded && has_count(request, items))
         throw_invalid("items in segments need a length beside their count on the device: see jitprim_bounded()");
     source.parameter("segments", spell_segments(source, is_bounded, spell_count(source, items)));
+    write_segment_count(source, items);
+}
+
+void write_segment_count(SourceWriter& source, Roles items) {
     source.parameter("segment_count", spell_segment_count(source, items));
 }
 

@@ -42,6 +42,9 @@ void write_segments(SourceWriter& source, bool is_bounded);
 // `segment_count`. `items` are the iterators that the segments lie in.
 void write_counted_segments(SourceWriter& source, bool is_bounded, Roles items);
 
+// Adds `segment_count` alone, beside write_segments().
+void write_segment_count(SourceWriter& source, Roles items);
+
 class Segments {
 public:
     // `length` is that of the items, or `unbounded`.

@@ -69,8 +69,11 @@ void pack_counts(const Plan& plan, const Call& call, std::byte* arguments) {
             if (counts[earlier] != nullptr && plan.member(earlier).count->offset == built.count->offset)
                 require_same_count(call.algorithm().members[earlier].info.name, *counts[earlier], name, *count);
         }
-        new (arguments + built.count->offset)
-            CountPlace{count->data, count->step, bound_of(0, RangeFault::count).fault};
+        const CountPlace place{count->data, count->step, bound_of(0, RangeFault::count).fault};
+        for (const Placement& placement : plan.image().recipe.arguments.placements) {
+            if (placement.id == built.count->id)
+                new (arguments + placement.offset) CountPlace(place);
+        }
     });
 }
 

@@ -86,6 +86,8 @@ public:
     // `kernel_template` takes Arguments and Policy. A run launches the kernels by their numbers, in this order.
     void kernel(std::string_view name, std::string_view kernel_template);
 
+    [[nodiscard]] u32 kernel_count() const { return static_cast<u32>(recipe_.kernel_names.size()); }
+
     Recipe finish() &&;
 
 private:

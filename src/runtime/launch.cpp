@@ -51,11 +51,15 @@ u32 dynamic_shared_room(CUkernel kernel) {
 void enqueue(CUkernel kernel, const Launch& launch, CUstream stream, void* arguments) {
     if (launch.shared_bytes != 0)
         allow_dynamic_shared_memory(kernel, launch);
-    std::array<CUlaunchAttribute, 2> attributes{};
+    std::array<CUlaunchAttribute, 3> attributes{};
     u32 count = 0;
     if (launch.overlaps_previous) {
         attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
         attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+    }
+    if (launch.cluster_blocks > 1) {
+        attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+        attributes[count++].value.clusterDim = {launch.cluster_blocks, 1, 1};
     }
     const bool limits_blocks = launch.resident_blocks != 0 && driver().version >= first_with_launch_carveout;
     if (const u32 percent = limits_blocks ? shared_memory_percent(kernel, launch) : 0; percent != 0) {

@@ -21,6 +21,7 @@ constexpr std::array fault_messages{
     "an offset in out_begins was out of range for its {} items",
     "one of a histogram's {} edges was NaN, or below the one before it",
     "a count on the device was negative, passed its bound of {}, or ended inside a segment of a fixed size",
+    "an offset was below the one before it, where the segments must adjoin (give begins and ends instead)",
 };
 
 // The driver pins whole pages, and no page twice.

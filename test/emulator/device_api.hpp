@@ -29,12 +29,17 @@ unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned so
 // Lets other threads run, as they may around any access that others can see.
 void yield();
 
-// A thread sleeps until another thread of its block wakes all that sleep on the same address.
+// A thread sleeps until another thread of its cluster wakes all that sleep on the same address.
 void sleep_on(const void* address);
 void wake(const void* address);
 
 // The block's dirty shared memory for the variable that `key` stands for.
 void* shared_memory(const void* key, unsigned long size);
+
+// The barrier of the block's cluster, and a place in a shared variable as another block of the cluster has it.
+void arrive_at_cluster();
+void wait_for_cluster();
+void* shared_memory_of_rank(const void* address, unsigned rank);
 
 // Ends the launch, whose stream then reports the fault.
 [[noreturn]] void fail(const char* reason);

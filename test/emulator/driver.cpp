@@ -88,9 +88,9 @@ CUresult copy_with(CUdeviceptr address, std::size_t bytes, CUstream stream, cons
 }
 
 // A thread that spins never returns to the scheduler, so a hang can only be caught from outside: SIGALRM ends the test.
-void run_kernel(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters) {
+void run_kernel(const KernelEntry& kernel, const Grid& grid, const void* parameters) {
     alarm(setting("JITPRIM_EMULATOR_TIMEOUT", 60));
-    const std::string problem = run_grid(kernel, blocks, shared_bytes, parameters);
+    const std::string problem = run_grid(kernel, grid, parameters);
     alarm(0);
     if (!problem.empty())
         report(problem);
@@ -370,12 +370,16 @@ CUresult cuKernelSetAttribute(CUfunction_attribute /*attribute*/, int /*value*/,
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void** /*extra*/) {
     const auto* kernel = reinterpret_cast<const KernelEntry*>(function);
-    if (config->gridDimX == 0 || config->blockDimX != kernel->threads_per_block)
+    Grid grid{config->gridDimX, config->sharedMemBytes};
+    for (unsigned index = 0; index < config->numAttrs; ++index) {
+        if (config->attrs[index].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            grid.cluster_blocks = config->attrs[index].value.clusterDim.x;
+    }
+    if (grid.blocks == 0 || grid.blocks % grid.cluster_blocks != 0 || config->blockDimX != kernel->threads_per_block)
         return CUDA_ERROR_INVALID_VALUE;
     const auto* first = static_cast<const char*>(parameters[0]);
-    return submit(config->hStream, [kernel, blocks = config->gridDimX, shared_bytes = config->sharedMemBytes,
-                                    bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
-        run_kernel(*kernel, blocks, shared_bytes, bytes.data());
+    return submit(config->hStream, [kernel, grid, bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
+        run_kernel(*kernel, grid, bytes.data());
     });
 }
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <span>
 #include <vector>
 
 namespace emulator {
@@ -57,6 +58,7 @@ struct Thread {
     unsigned source_lane = 0;
     unsigned result = 0;
     const void* sleeps_on = nullptr;
+    std::size_t cluster_arrivals = 0;
 };
 
 struct SharedVariable {
@@ -68,7 +70,13 @@ struct SharedVariable {
     std::vector<Line> lines;
 };
 
+struct Cluster {
+    std::vector<Block*> blocks; // null once a block has ended
+    std::size_t arrivals = 0;
+};
+
 struct Block {
+    std::shared_ptr<Cluster> cluster;
     std::vector<Thread> threads;
     std::vector<SharedVariable> shared;
     std::size_t in_barrier = 0;
@@ -91,6 +99,14 @@ void suspend() {
 bool contains(const void* begin, std::size_t size, const void* address, std::size_t bytes) {
     const auto offset = reinterpret_cast<std::size_t>(address) - reinterpret_cast<std::size_t>(begin);
     return offset < size && bytes <= size - offset;
+}
+
+void* variable_of(Block& block, const void* key, std::size_t size) {
+    const auto found = std::ranges::find(block.shared, key, &SharedVariable::key);
+    if (found != block.shared.end())
+        return found->lines.data();
+    block.shared.push_back({key, size, std::vector<SharedVariable::Line>(size / sizeof(SharedVariable::Line) + 1)});
+    return std::memset(block.shared.back().lines.data(), 0xA7, size);
 }
 
 std::unique_ptr<Block> start_block(const KernelEntry& kernel, unsigned index, unsigned blocks, unsigned shared_bytes) {
@@ -159,9 +175,11 @@ void sleep_on(const void* address) {
 }
 
 void wake(const void* address) {
-    for (Thread& thread : running->block->threads) {
-        if (thread.state == State::asleep && thread.sleeps_on == address)
-            thread.state = State::ready;
+    for (Block* const block : running->block->cluster->blocks) {
+        for (Thread& thread : block == nullptr ? std::span<Thread>() : block->threads) {
+            if (thread.state == State::asleep && thread.sleeps_on == address)
+                thread.state = State::ready;
+        }
     }
 }
 
@@ -198,12 +216,29 @@ unsigned meet_warp(Collective kind, unsigned members, unsigned word, unsigned so
 }
 
 void* shared_memory(const void* key, unsigned long size) {
-    auto& variables = running->block->shared;
-    const auto found = std::ranges::find(variables, key, &SharedVariable::key);
-    if (found != variables.end())
-        return found->lines.data();
-    variables.push_back({key, size, std::vector<SharedVariable::Line>(size / sizeof(SharedVariable::Line) + 1)});
-    return std::memset(variables.back().lines.data(), 0xA7, size);
+    return variable_of(*running->block, key, size);
+}
+
+void arrive_at_cluster() {
+    ++running->cluster_arrivals;
+    ++running->block->cluster->arrivals;
+}
+
+void wait_for_cluster() {
+    const Cluster& cluster = *running->block->cluster;
+    while (cluster.arrivals < running->cluster_arrivals * cluster.blocks.size() * running->place.threads_per_block)
+        suspend();
+}
+
+void* shared_memory_of_rank(const void* address, unsigned rank) {
+    const auto& blocks = running->block->cluster->blocks;
+    for (const SharedVariable& own : running->block->shared) {
+        if (rank < blocks.size() && blocks[rank] != nullptr && contains(own.lines.data(), own.size, address, 1)) {
+            return static_cast<char*>(variable_of(*blocks[rank], own.key, own.size)) +
+                   (static_cast<const char*>(address) - own.lines.front().bytes.data());
+        }
+    }
+    fail("the cluster has no such block, or the address is not in shared memory");
 }
 
 bool is_thread_memory(const void* address, std::size_t bytes) {
@@ -213,37 +248,51 @@ bool is_thread_memory(const void* address, std::size_t bytes) {
     const auto in_variable = [&](const SharedVariable& variable) {
         return contains(variable.lines.data(), variable.size, address, bytes);
     };
+    const auto in_block = [&](const Block* block) {
+        return block != nullptr && std::ranges::any_of(block->shared, in_variable);
+    };
     return contains(running->stack_top - stack_bytes, stack_bytes, address, bytes) ||
-           std::ranges::any_of(running->block->shared, in_variable) ||
+           std::ranges::any_of(running->block->cluster->blocks, in_block) ||
            contains(launch_parameters, parameter_bytes, address, bytes);
 }
 
-std::string run_grid(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters) {
+std::string run_grid(const KernelEntry& kernel, const Grid& grid, const void* parameters) {
     static std::mt19937 random(setting("JITPRIM_EMULATOR_SEED", 1));
     std::string problem;
     fault = &problem;
     launch_parameters = parameters;
     parameter_bytes = kernel.parameter_bytes;
 
-    std::vector<unsigned> waiting(blocks);
+    std::vector<unsigned> waiting(grid.blocks / grid.cluster_blocks);
     std::iota(waiting.begin(), waiting.end(), 0U);
     std::ranges::shuffle(waiting, random);
     const unsigned warps = (kernel.threads_per_block + warp_lanes - 1) / warp_lanes;
     const auto is_ready = [](const Thread& thread) { return thread.state == State::ready; };
+    const auto can_go_on = [&](const Block* block) {
+        return block != nullptr && std::ranges::any_of(block->threads, is_ready);
+    };
 
     std::vector<std::unique_ptr<Block>> resident;
     while (problem.empty() && !(waiting.empty() && resident.empty())) {
-        for (; !waiting.empty() && resident.size() < multiprocessor_count(); waiting.pop_back())
-            resident.push_back(start_block(kernel, waiting.back(), blocks, shared_bytes));
+        for (; !waiting.empty() && resident.size() < multiprocessor_count(); waiting.pop_back()) {
+            const auto cluster = std::make_shared<Cluster>();
+            for (unsigned rank = 0; rank < grid.cluster_blocks; ++rank) {
+                const unsigned index = waiting.back() * grid.cluster_blocks + rank;
+                resident.push_back(start_block(kernel, index, grid.blocks, grid.shared_bytes));
+                resident.back()->cluster = cluster;
+                cluster->blocks.push_back(resident.back().get());
+            }
+        }
         const auto chosen = resident.begin() + static_cast<long>(random() % resident.size());
         Block& block = **chosen;
         // In bursts, so that one warp can get far ahead of the others.
         const auto warp = static_cast<unsigned>(random() % warps);
         for (auto burst = 1 + random() % 64; burst != 0 && step_warp(block, warp, random);)
             --burst;
-        if (block.finished == block.threads.size())
+        if (block.finished == block.threads.size()) {
+            *std::ranges::find(block.cluster->blocks, &block) = nullptr;
             resident.erase(chosen);
-        else if (problem.empty() && std::ranges::none_of(block.threads, is_ready))
+        } else if (problem.empty() && std::ranges::none_of(block.cluster->blocks, can_go_on))
             problem = fmt::format("block {} waits at a barrier or shuffle that some thread never reaches",
                                   block.threads[0].place.block);
     }

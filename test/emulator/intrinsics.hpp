@@ -204,6 +204,18 @@ Sum add_byte_products(u32 left, u32 right, Sum sum) {
     return sum;
 }
 
+inline float exp2_roughly(float exponent) {
+    return exp2f(exponent);
+}
+
+inline float log2_roughly(float value) {
+    return log2f(value);
+}
+
+inline float reciprocal_roughly(float value) {
+    return 1 / value;
+}
+
 inline float divide_roughly(float dividend, float divisor) {
     return dividend / divisor;
 }
@@ -314,6 +326,11 @@ void store_vector(T* address, const T& value) {
     *address = value;
 }
 
+template <class Item, class T>
+void store_global_vector(Item* address, const T& value) {
+    store_vector(reinterpret_cast<T*>(address), value);
+}
+
 template <class T>
 void start_copy_to_shared(T* to, const T* from) {
     store_vector(to, load_vector(from));
@@ -370,6 +387,18 @@ inline void start_bulk_prefetch(u64 from, u32 bytes) {
         emulator::fail("misaligned bulk prefetch");
     prefetch_line(from);
     prefetch_line(from + bytes - 1);
+}
+
+using emulator::arrive_at_cluster;
+using emulator::wait_for_cluster;
+
+inline void init_barrier_for_words(Barrier& barrier, u32 words) {
+    init_barrier(barrier, words);
+}
+
+inline void send_to_block(u32 rank, u32* address, u32 word, Barrier& barrier) {
+    *static_cast<u32*>(emulator::shared_memory_of_rank(address, rank)) = word;
+    arrive(*static_cast<Barrier*>(emulator::shared_memory_of_rank(&barrier, rank)));
 }
 
 inline float half_bits_to_float(u16 bits) {

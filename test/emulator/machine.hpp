@@ -23,10 +23,16 @@ void admit_host_memory(void* memory, std::size_t bytes);
 // Whether the bytes lie inside one allocation.
 bool is_allocated(const void* address, std::size_t bytes);
 
-// Runs a kernel to its end. Returns what went wrong, or nothing.
-std::string run_grid(const KernelEntry& kernel, unsigned blocks, unsigned shared_bytes, const void* parameters);
+struct Grid {
+    unsigned blocks;
+    unsigned shared_bytes;
+    unsigned cluster_blocks = 1;
+};
 
-// Whether the bytes lie in the running thread's stack, its block's shared memory or its kernel's parameters.
+// Runs a kernel to its end. Returns what went wrong, or nothing.
+std::string run_grid(const KernelEntry& kernel, const Grid& grid, const void* parameters);
+
+// Whether the bytes lie in the running thread's stack, its cluster's shared memory or its kernel's parameters.
 bool is_thread_memory(const void* address, std::size_t bytes);
 
 // Whether the address is a constant or a variable of some loaded device code.

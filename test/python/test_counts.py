@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from test_bounds import reported_once
 
 import jitprim
@@ -17,6 +17,10 @@ def is_even(a):
 
 def is_small(a):
     return a < 300
+
+
+def is_negative(a):
+    return a < 0
 
 
 def later(a, b):
@@ -86,8 +90,12 @@ def test_a_search_in_the_first_items(plain, rng):
 # Each takes the items, the segments, and an output.
 SEGMENTED = {
     "segmented_reduce": (False, lambda x, cuts, out: jitprim.segmented_reduce(x, cuts, out=out)),
-    "nanargmax": (False, lambda x, cuts, out: jitprim.nanargmax(jitprim.map(x, "identity", "float32"), segments=cuts, out=out)),
+    "nanargmax": (
+        False,
+        lambda x, cuts, out: jitprim.nanargmax(jitprim.map(x, "identity", "float32"), segments=cuts, out=out),
+    ),
     "segmented_scan": (True, lambda x, cuts, out: jitprim.segmented_scan(x, cuts, out=out)),
+    "segmented_transform": (True, lambda x, cuts, out: jitprim.segmented_transform(x, cuts, "sum", "add", out=out)),
     "segmented_sort": (True, lambda x, cuts, out: jitprim.segmented_sort(x, cuts, keys_out=out)),
 }
 
@@ -111,6 +119,34 @@ def test_segmented_algorithms(plain, rng, name):
         assert_same_start(actual, run(x, plain.put(offsets[: count + 1]), len(data) if gives_items else count))
         actual = run(first(x, plain.put(4 * count)), 4, len(data) if gives_items else len(data) // 4)
         assert_same_start(actual, run(x[: 4 * count], 4, 4 * count if gives_items else count))
+    jitprim.check()
+
+
+@pytest.mark.parametrize("count", [0, 1, 300])
+def test_softmax_repeat_and_segmented_select(plain, rng, count):
+    offsets = np.cumsum([0, *rng.integers(0, 60, 500)])
+    data = rng.normal(size=(offsets[-1], 4)).astype(np.float32)
+    x, flat, cuts = plain.put(data), plain.put(data[:, 0]), plain.put(offsets)
+    some, rows = first(cuts, plain.put(count + 1)), offsets[count]
+    pairs = first(cuts[:-1], plain.put(count)), cuts[1:]
+    for function, start in [
+        (lambda out: jitprim.softmax(first(x, plain.put(rows)), out=out), lambda: jitprim.softmax(x[:rows])),
+        (
+            lambda out: jitprim.softmax(first(x, plain.put(rows)), axis=0, out=out),
+            lambda: jitprim.softmax(x[:rows], axis=0),
+        ),
+        (lambda out: jitprim.softmax(x, some, out=out), lambda: jitprim.softmax(x[:rows], cuts[: count + 1])),
+        (lambda out: jitprim.repeat(x[:500], some, out=out), lambda: jitprim.repeat(x[:count], cuts[: count + 1])),
+    ]:
+        out = plain.put(np.full(data.shape, UNTOUCHED, np.float32))
+        function(out)
+        assert_allclose(plain.get(out)[:rows], plain.get(start()), 1e-5)
+        assert_array_equal(plain.get(out)[rows:], UNTOUCHED)
+    expected = plain.get(jitprim.segmented_select(flat, cuts[: count + 1], is_negative))
+    for segments in (some, pairs):
+        items, new_offsets = plain.get(jitprim.segmented_select(flat, segments, is_negative))
+        assert_array_equal(items, expected[0])
+        assert_array_equal(new_offsets[: count + 1], expected[1])
     jitprim.check()
 
 

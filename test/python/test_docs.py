@@ -25,6 +25,10 @@ EXPECTED = {
     "kept": [1, 3],
     "total": -1,
     "running": [1, -4, -1],
+    "centered": [3, -3, 0],
+    "spread": [-4, -4, 3],
+    "new_offsets": [0, 1, 1, 2],
+    "least": 1,
 }
 
 
@@ -50,6 +54,10 @@ def test_a_piece_of_the_manual(xp, piece, request):
     items = xp.put(np.float32([1, -5, 3]))
     names = {"jitprim": jitprim, "math": math, "np": np, "pickle": pickle, "offsets": xp.put([0, 2, 2, 3])}
     names |= {"values": items, "x": items, "shard": items}
+    if "count_out" in piece:
+        if not xp.is_writable:
+            pytest.skip("it writes to an array")
+        names["count"] = xp.put([0])
     if "distributed" in piece:
         if not xp.is_writable:
             pytest.skip("jitprim.distributed writes to arrays of the shard's library")

@@ -37,6 +37,16 @@ CALLS = {
     "scan": lambda x, offsets, new: jitprim.scan(jitprim.gather(x, jitprim.counting(x.shape[0] - 1, first=1)), init=2),
     "segmented_scan": lambda x, offsets, new: jitprim.segmented_scan(x, offsets[1:]),
     "recurrence": lambda x, offsets, new: jitprim.recurrence(0.5, x, segments=offsets, reverse=True),
+    "segmented_transform": lambda x, offsets, new: jitprim.segmented_transform(
+        x, offsets, "max", lambda a, top: top - a
+    ),
+    "softmax": lambda x, offsets, new: jitprim.softmax(x, offsets),
+    "log_softmax": lambda x, offsets, new: jitprim.log_softmax(jitprim.first(x, offsets[-1:]), offsets),
+    "repeat": lambda x, offsets, new: jitprim.repeat(x[:4], offsets, length=x.shape[0]),
+    "segment_ids": lambda x, offsets, new: jitprim.segment_ids(offsets, length=x.shape[0]),
+    "segmented_select": lambda x, offsets, new: kept(
+        jitprim.segmented_select(x, offsets, lambda a: a > 2, count_out=(count := new(offsets[0] * 0))), count
+    ),
     "transform": lambda x, offsets, new: jitprim.transform(x, jitprim.op("a * k + b", k=2), jitprim.constant(0.5)),
     "for_each": lambda x, offsets, new: jitprim.for_each(items := new(x + 1), twice) or items[...],
     "binary_search": lambda x, offsets, new: jitprim.binary_search(offsets, x, upper=True),

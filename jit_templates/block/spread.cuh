@@ -1,0 +1,55 @@
+// Copies the value at each head of a block's tile to the positions after it, up to the next head.
+#ifndef JITPRIM_BLOCK_SPREAD_CUH
+#define JITPRIM_BLOCK_SPREAD_CUH
+
+#include "../block/head_marks.cuh"
+#include "../warp/shuffle.cuh"
+
+namespace jitprim {
+
+// In shared memory. All threads call `clear`, meet, `set` the heads, meet, and `spread`.
+template <class T, u32 run_length, u32 warps>
+struct Spread {
+    alignas(cache_line_bytes) T slots[run_length * warps * warp_lanes];
+
+    JITPRIM_DEVICE void clear() { heads.clear_run(thread_index()); }
+
+    JITPRIM_DEVICE void set(u32 position, const T& value) {
+        heads.mark(position);
+        slots[position] = value;
+    }
+
+    // Each thread writes its own run. Positions before the first head get any values.
+    JITPRIM_DEVICE void spread() {
+        const u32 warp = warp_index();
+        const u32 own_heads = heads.of_run(thread_index());
+        T* const own = slots + thread_index() * run_length;
+        auto run = load_aligned<run_length>(own);
+        const T last = own[31 - count_leading_zeros(own_heads | 1)];
+        const u32 lanes_with_heads = ballot(own_heads != 0);
+        if (lane_index() == 31 - count_leading_zeros(lanes_with_heads | 1)) {
+            warp_lasts[warp] = last;
+            warp_has_heads[warp] = lanes_with_heads;
+        }
+        const u32 earlier_lanes = lanes_with_heads & lanes_through(lane_index()) >> 1;
+        T value = shuffle(last, 31 - count_leading_zeros(earlier_lanes | 1));
+        sync_block();
+
+        const u32 earlier_warps = ballot(lane_index() < warp && warp_has_heads[lane_index() % warps] != 0);
+        if (earlier_lanes == 0)
+            value = warp_lasts[31 - count_leading_zeros(earlier_warps | 1)];
+#pragma unroll
+        for (u32 position = 0; position < run_length; ++position)
+            run.items[position] = value = pick((own_heads >> position & 1) != 0, run.items[position], value);
+        store_aligned(own, run);
+    }
+
+private:
+    HeadMarks<run_length, warps * warp_lanes> heads;
+    T warp_lasts[warps];
+    u32 warp_has_heads[warps];
+};
+
+} // namespace jitprim
+
+#endif

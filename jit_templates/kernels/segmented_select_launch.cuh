@@ -1,0 +1,30 @@
+// What the host tells the kernels of segmented select, beside what one_pass.cuh needs. Both sides include this.
+#ifndef JITPRIM_KERNELS_SEGMENTED_SELECT_LAUNCH_CUH
+#define JITPRIM_KERNELS_SEGMENTED_SELECT_LAUNCH_CUH
+
+#include "../core/bound.cuh"
+
+namespace jitprim {
+
+struct SegmentedSelectLaunch {
+    Bound items;
+    u64* order_fault; // as in Bound, for offsets that fall
+    u64 segments;
+    u64* kept_before_warps;
+    void* runs; // a RunChoice for each
+};
+
+JITPRIM_PORTABLE u32 run_choice_bytes(u32 run_length) {
+    return run_length > 32 ? 2 * sizeof(u64) : 2 * sizeof(u32);
+}
+
+struct KeptOffsetsBlock {
+    static constexpr u32 warps_per_block = 8;
+    static constexpr u32 blocks_per_sm = 4;
+    static constexpr u32 offsets_per_thread = 8;
+    static constexpr u32 offsets = warps_per_block * warp_lanes * offsets_per_thread;
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,57 @@
+"""Waits for the last offset, for the functions whose result is as long as that says.
+
+The length then reaches the specification as an argument, so one program serves all offsets.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+from ._arguments import KIND_OF, Keywords, Lazy, Positional
+from ._dtypes import NUMBERS, is_integer
+from ._libraries import Library
+from ._reduce import reduce
+
+
+def _number_in(array: Any) -> int | None:
+    """The one integer of an array. None if it is something else, or if the call cannot wait."""
+    library = KIND_OF[type(array)]
+    assert isinstance(library, Library)
+    seen = _core.Description(library, array)
+    dtype = NUMBERS.get(seen.dtype)
+    if dtype is None or not is_integer(dtype) or not seen.is_on_gpu or 0 in seen.shape:
+        return None
+    if _core.is_capturing(stream := library.stream(seen.device)()):
+        return None
+    data = _core.download(seen.device, stream, seen.address, dtype.size)
+    return int.from_bytes(data, sys.byteorder, signed=dtype.kind == "i")
+
+
+def _last_offset(segments: Any) -> int | None:
+    ends = segments[-1] if type(segments) is tuple and segments else segments
+    library = KIND_OF[type(ends)]
+    if isinstance(library, Library):
+        if library.is_traced(ends) or len(ends.shape) != 1:
+            return None
+        if ends is segments:
+            return _number_in(ends[-1:])
+    elif not isinstance(ends, Lazy):
+        return None
+    last = reduce(ends, "max", init=0)
+    library = KIND_OF[type(last)]
+    return None if not isinstance(library, Library) or library.is_traced(last) else _number_in(last)
+
+
+def with_length(segments_at: int) -> Callable[[Positional, Keywords], Keywords]:
+    """For a function that has `segments` at this position. Its body says what is wrong if there is no length to add."""
+
+    def complete(positional: Positional, keywords: Keywords) -> Keywords:
+        if keywords.get("length") is not None or keywords.get("out") is not None:
+            return keywords
+        last = _last_offset(positional[segments_at] if len(positional) > segments_at else keywords.get("segments"))
+        return keywords if last is None else keywords | {"length": max(last, 0)}
+
+    return complete
