@@ -1,4 +1,4 @@
-"""SELECT shop, COUNT(*), SUM(price), MAX(price) FROM sales GROUP BY shop, as one sort and one reduction."""
+"""SELECT shop, COUNT(*), SUM(price), MAX(price) FROM sales GROUP BY shop, and each shop's three largest sales."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,28 +7,29 @@ import numpy as np
 
 import jitprim
 
-Summary = jitprim.struct(count="int64", total="float64", highest="float32")
 
-
-def merge(a: Any, b: Any) -> tuple[Any, Any, Any]:
-    return a.count + b.count, a.total + b.total, np.maximum(a.highest, b.highest)
-
-
-def group_by(shops: Any, prices: Any) -> tuple[Any, dict[str, Any]]:
-    """The shops in order, and a column for each field of `Summary`."""
-    shops, prices = jitprim.radix_sort(shops, prices)
-    return jitprim.reduce_by_key(shops, jitprim.map(prices, lambda price: (1, price, price), Summary), merge)
+def summarize(shops: Any, prices: Any) -> dict[str, Any]:
+    """A column for each name, with the shops in order. The shops are sorted once, and the prices are never moved."""
+    groups = jitprim.group_by(shops)
+    return {
+        "shop": groups.keys,
+        "count": jitprim.scatter_reduce(jitprim.constant(1), groups),
+        "total": jitprim.scatter_reduce(prices, groups, dtype="float64"),
+        "highest": jitprim.scatter_reduce(prices, groups, op="max"),
+        "largest": jitprim.top_k(jitprim.gather(prices, groups.order), 3, segments=groups.offsets)[0],
+    }
 
 
 def check(to_device: Callable[[Any], Any], to_host: Callable[[Any], Any]) -> None:
     rng = np.random.default_rng(0)
     shops, prices = rng.zipf(1.5, 20_000).clip(max=500), rng.uniform(1, 99, 20_000).astype(np.float32)
-    found, columns = group_by(to_device(shops), to_device(prices))
+    columns = {name: to_host(column) for name, column in summarize(to_device(shops), to_device(prices)).items()}
     groups = [prices[shops == shop] for shop in np.unique(shops)]
-    np.testing.assert_array_equal(to_host(found), np.unique(shops))
-    np.testing.assert_array_equal(to_host(columns["count"]), [len(group) for group in groups])
-    np.testing.assert_allclose(to_host(columns["total"]), [group.sum(dtype=np.float64) for group in groups])
-    np.testing.assert_array_equal(to_host(columns["highest"]), [group.max() for group in groups])
+    np.testing.assert_array_equal(columns["shop"], np.unique(shops))
+    np.testing.assert_array_equal(columns["count"], [len(group) for group in groups])
+    np.testing.assert_allclose(columns["total"], [group.sum(dtype=np.float64) for group in groups])
+    np.testing.assert_array_equal(columns["highest"], [group.max() for group in groups])
+    np.testing.assert_array_equal(columns["largest"], [np.sort([*group, -np.inf, -np.inf])[:-4:-1] for group in groups])
 
 
 if __name__ == "__main__":

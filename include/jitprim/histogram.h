@@ -37,8 +37,9 @@ typedef struct jitprim_histogram_args {
  * to the type of floating-point samples if that type can tell the edges apart. Integers are compared with
  * floating-point edges as doubles.
  *
- * Integer counters keep every level of determinism. Floating-point counters add in double and are rounded once. Their
- * order varies, and so may their last bits: they need JITPRIM_NOT_GUARANTEED. */
+ * Counts, and weights that add in integers, keep every level of determinism. With floating-point counters, weights add
+ * in double and are rounded once. Their bits repeat from run to run, which takes a sort of the samples if there are
+ * more than a few thousand bins. JITPRIM_NOT_GUARANTEED spares that sort, and JITPRIM_GPU_TO_GPU is refused. */
 CCCL_C_API CUresult jitprim_histogram(const jitprim_plan* plan, const jitprim_histogram_args* args,
                                       const jitprim_env* env);
 CCCL_C_API CUresult jitprim_histogram_compile(jitprim_plan** plan, const jitprim_histogram_args* args,

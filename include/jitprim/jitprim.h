@@ -17,6 +17,7 @@
 #define JITPRIM_JITPRIM_H
 
 #include <jitprim/compact.h>
+#include <jitprim/group.h>
 #include <jitprim/helpers.h>
 #include <jitprim/histogram.h>
 #include <jitprim/plan.h>
@@ -26,6 +27,7 @@
 #include <jitprim/search.h>
 #include <jitprim/segmented.h>
 #include <jitprim/sort.h>
+#include <jitprim/top_k.h>
 #include <jitprim/transform.h>
 
 #endif

@@ -35,7 +35,12 @@ typedef struct jitprim_radix_sort_args {
     void* reserved[8];
 } jitprim_radix_sort_args;
 
-/* All four iterators are arrays that do not overlap, and each output has the type of its input.
+/* Takes any iterators that do not overlap. It reads an input at most twice, writes an output once, and skips each byte
+ * in which all keys agree. With values, `keys_out` may be left out. `selector` needs arrays, with each output of its
+ * input's type.
+ *
+ * Values travel in their own type, and are converted when they are written. So an argsort is quickest with
+ * jitprim_counting(0, 1, CCCL_UINT32) for `values`, whatever the type of `values_out`.
  *
  * A range of bits is taken from an unsigned integer that rises with the key: the top bit of a signed key is inverted,
  * and all bits of a negative float. Then -0 still ties with +0, but a NaN goes to the end that its sign names. */
@@ -81,9 +86,13 @@ typedef struct jitprim_segmented_sort_args {
     bool may_overwrite_input; /* which saves most of the scratch. The result is in the outputs all the same. */
     void* reserved[7];
     bool ends_in_input; /* The result replaces the inputs, and the outputs only serve as scratch. */
+    /* Each segment reads `values` from item 0 on. With a counting iterator, that gives indices from the start of the
+     * segment. It is part of a plan. */
+    bool restarts_values;
 } jitprim_segmented_sort_args;
 
-/* Sorts each segment by itself, with the arrays and the order of jitprim_radix_sort().
+/* Sorts each segment by itself, with the iterators and the order of jitprim_radix_sort(). `may_overwrite_input` and
+ * `ends_in_input` need arrays, as `selector` does.
  *
  * Segments must not overlap. They are cut off at 0 and `count`, which is reported if `keys` is bounded. Items in no
  * segment are not written. */

@@ -16,9 +16,15 @@ struct EvenIntegerBins {
     template <class Sample>
     JITPRIM_DEVICE u32 of(Sample sample, u32 bins) const {
         const Word distance = static_cast<Word>(sample) - scale.lower;
-        const Word middle = distance * scale.fraction_high;
-        const bool carries = static_cast<Word>(middle + multiply_high(distance, scale.fraction_low)) < middle;
-        const Word bin = distance * scale.whole + multiply_high(distance, scale.fraction_high) + carries;
+        Word bin = distance * scale.whole;
+        if constexpr (sizeof(Word) == sizeof(u32)) {
+            bin += static_cast<u32>(
+                (u64{distance} * scale.fraction_high + multiply_high(distance, scale.fraction_low)) >> 32);
+        } else {
+            const Word middle = distance * scale.fraction_high;
+            const bool carries = middle + multiply_high(distance, scale.fraction_low) < middle;
+            bin += multiply_high(distance, scale.fraction_high) + carries;
+        }
         const bool counts = sample >= static_cast<Sample>(scale.lowest) && sample <= static_cast<Sample>(scale.highest);
         return counts ? (includes_upper ? smaller(static_cast<u32>(bin), bins - 1) : static_cast<u32>(bin)) : bins;
     }
@@ -122,18 +128,34 @@ struct BinsWithEdges {
         report_if(!all_rise, bound);
     }
 
+    JITPRIM_DEVICE Common edge(u32 number) const {
+        return convert<Common>(edges.load(number));
+    }
+
+    static JITPRIM_DEVICE bool lies_between(const Common& lower, const Common& number, const Common& upper) {
+        return lower <= number && (includes_upper ? number <= upper : number < upper);
+    }
+
     template <class Sample>
     JITPRIM_DEVICE u32 of(Sample sample, u32 bins) const {
         const auto number = convert<Common>(sample);
-        u32 reached = 0;
+        u32 bin = 0;
 #pragma unroll 1
-        for (u32 length = bins + 1, half = 0; length != 0; length -= half) {
-            half = larger(length / 2, 1U);
-            reached += convert<Common>(edges.load(reached + half - 1)) <= number ? half : 0;
-        }
-        if (includes_upper && reached > bins && number <= convert<Common>(edges.load(bins)))
-            return bins - 1;
-        return reached - 1;
+        for (u32 length = bins; length > 1; length -= length / 2)
+            bin += edge(bin + length / 2) <= number ? length / 2 : 0;
+        return lies_between(edge(0), number, edge(bins)) ? bin : bins;
+    }
+};
+
+// The samples are indices of the bins. A negative one counts from the end, and one out of range is reported.
+struct IndexedBins {
+    Bound bound;
+
+    template <class Index>
+    JITPRIM_DEVICE u32 of(Index index, u32 bins) const {
+        const u64 bin = static_cast<u64>(index) + (index < 0 ? bins : 0);
+        report_if(bin >= bins, bound);
+        return bin < bins ? static_cast<u32>(bin) : bins;
     }
 };
 

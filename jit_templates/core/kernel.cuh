@@ -15,6 +15,13 @@ struct Kernel {
     static constexpr u32 blocks_per_sm = Policy::blocks_per_sm;
 };
 
+// Takes the place of Policy for a kernel whose block has a shape of its own.
+template <u32 warps, u32 blocks>
+struct BlockShape {
+    static constexpr u32 warps_per_block = warps;
+    static constexpr u32 blocks_per_sm = blocks;
+};
+
 // Takes the place of a DeviceCount (see counts.cuh) in a call whose count the host knows.
 struct alignas(8) HostCount {
     static constexpr bool is_on_device = false;

@@ -37,7 +37,7 @@ struct alignas(8) OrTied {
 // Maps keys to unsigned integers that rise in the keys' order. -0 counts as +0, and NaNs go where their bits put them.
 template <class Key, bool is_descending>
 struct alignas(8) BitOrder {
-    using Bits = Choose<sizeof(Key) == 1, u8, Choose<sizeof(Key) == 2, u16, Choose<sizeof(Key) == 4, u32, u64>>>;
+    using Bits = Unsigned<sizeof(Key)>;
     static constexpr auto all_bits = static_cast<Bits>(~Bits{0});
     static constexpr Bits top_bit = all_bits / 2 + 1;
     static constexpr bool is_signed =

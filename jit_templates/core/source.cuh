@@ -58,6 +58,20 @@ struct Source {
     JITPRIM_DEVICE Value at(u64 index) const { return map(items().load(index)); }
 };
 
+// The iterator from item `items` on. For an array, a constant index into that ends up as an offset in the instruction.
+template <class Iterator>
+JITPRIM_DEVICE Gather<Iterator, Counting<i64>> moved_on(const Iterator& iterator, u64 items) {
+    return {iterator, {items, 1}};
+}
+
+template <class T>
+JITPRIM_DEVICE Pointer<T> moved_on(const Pointer<T>& array, u64 items) {
+    return {computed_once(array.data + items)};
+}
+
+template <class Input>
+constexpr bool is_plain_array = Input::is_pointer && !Input::has_transform;
+
 // A source of the items as they are fetched.
 template <class Input>
 using Unmapped = Source<typename Input::Fetcher, typename Input::Item>;

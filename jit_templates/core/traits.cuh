@@ -22,6 +22,11 @@ struct Choice<false, Then, Else> {
 template <bool condition, class Then, class Else>
 using Choose = typename Choice<condition, Then, Else>::Type;
 
+// The narrowest unsigned integer that has so many bytes, up to 16.
+template <u32 bytes>
+using Unsigned = Choose<bytes <= 1, u8,
+                        Choose<bytes <= 2, u16, Choose<bytes <= 4, u32, Choose<bytes <= 8, u64, unsigned __int128>>>>;
+
 // Large values live in local memory, where unrolling and inlining only cost compile time.
 constexpr u32 largest_in_registers = 64;
 

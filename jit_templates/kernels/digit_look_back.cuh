@@ -1,4 +1,4 @@
-// Tells a tile of a radix sort pass where its keys of each digit go.
+// Tells a tile of a radix sort pass how many keys of each digit the earlier tiles of its launch have.
 #ifndef JITPRIM_KERNELS_DIGIT_LOOK_BACK_CUH
 #define JITPRIM_KERNELS_DIGIT_LOOK_BACK_CUH
 
@@ -7,38 +7,37 @@
 
 namespace jitprim {
 
-// One thread's view of one digit. A tile publishes first its own count, and then where its keys end. The top bits of a
-// word say which, and rise from launch to launch, so the words need clearing only once a sort.
+// One thread's view of two digits, whose counts share a word. A tile publishes first its own counts, and then the sums
+// up to its end. A tag in the word's top byte says which. The tags change from launch to launch, so the words need
+// clearing only once a sort.
 class DigitLookBack {
 public:
-    JITPRIM_DEVICE DigitLookBack(const RadixSortLaunch& launch, u32 tile, u32 digit)
-        : launch_(launch), tile_(tile - launch.first_tile), digit_(digit) {}
+    // `tile` counts from the launch's first.
+    JITPRIM_DEVICE DigitLookBack(const RadixSortLaunch& launch, u32 tile, u32 pair, u32 even_count, u32 odd_count)
+        : words_(launch.progress + pair), counts_(u64{odd_count} << launch_item_bits | even_count), tile_(tile),
+          own_tag_(static_cast<u8>(2 * launch.sweep + 1)), end_tag_(static_cast<u8>(2 * launch.sweep + 2)) {}
 
-    JITPRIM_DEVICE void publish_count(u32 count) const {
+    JITPRIM_DEVICE void publish_counts() const {
         if (tile_ != 0)
-            store_relaxed(word_of(tile_), u64{count_tag()} << tag_shift | count);
+            store_relaxed(word_of(tile_), u64{own_tag_} << tag_shift | counts_);
     }
 
-    JITPRIM_DEVICE u64 find_start(u32 count) const {
-        u64* const launch_start = launch_.passes[launch_.pass].digit_starts + digit_;
-        const u64 start = tile_ == 0 ? *launch_start : look_back();
-        // A pass may go on in another launch. The first tile has read this word, since all ends follow from it.
-        if (tile_ + 1 == launch_.tiles)
-            *launch_start = start + count;
-        store_relaxed(word_of(tile_), u64{count_tag() + 1} << tag_shift | (start + count));
-        return start;
+    JITPRIM_DEVICE void find_counts_before(u32 (&before)[2]) const {
+        const u64 sums = tile_ == 0 ? 0 : look_back();
+        store_relaxed(word_of(tile_), u64{end_tag_} << tag_shift | (sums + counts_));
+        before[0] = sums % (1U << launch_item_bits);
+        before[1] = static_cast<u32>(sums >> launch_item_bits);
     }
 
 private:
-    static constexpr u32 tag_shift = 40;
-    // Tiles start so close together that several lie before the first one that has its end.
-    static constexpr u32 words_in_flight = 3;
+    static constexpr u32 tag_shift = 2 * launch_item_bits;
+    // Tiles start so close together that several lie before the first one that has its sums.
+    static constexpr u32 words_in_flight = 6;
 
-    JITPRIM_DEVICE u32 count_tag() const { return 2 * launch_.sweep + 1; }
-    JITPRIM_DEVICE u64* word_of(u32 tile) const { return launch_.progress + u64{tile} * radix + digit_; }
+    JITPRIM_DEVICE u64* word_of(u32 tile) const { return words_ + tile * (radix / 2); }
 
     JITPRIM_DEVICE u64 look_back() const {
-        u64 sum = 0;
+        u64 sums = 0;
 #pragma unroll 1
         for (u32 nearest = tile_ - 1;;) {
             u64 words[words_in_flight];
@@ -48,22 +47,24 @@ private:
 #pragma unroll
             for (u32 back = 0; back < words_in_flight; ++back) {
                 const auto tag = static_cast<u32>(words[back] >> tag_shift);
-                if (tag < count_tag()) {
+                if (tag != own_tag_ && tag != end_tag_) {
                     if (back == 0)
                         pause();
                     break;
                 }
-                sum += words[back];
-                if (tag != count_tag())
-                    return sum & ((u64{1} << tag_shift) - 1);
+                sums += words[back];
+                if (tag == end_tag_)
+                    return sums % (u64{1} << tag_shift);
                 --nearest;
             }
         }
     }
 
-    const RadixSortLaunch& launch_;
+    u64* words_;
+    u64 counts_;
     u32 tile_;
-    u32 digit_;
+    u32 own_tag_;
+    u32 end_tag_;
 };
 
 } // namespace jitprim

@@ -79,8 +79,10 @@ struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>
             transfer.tile.sort(0, count, less, check);
             if (check.sync_and_find_loss())
                 transfer.reload_unsorted(count, [&](u32 slot) { return arguments.keys.at(first + slot); });
-            transfer.store(launch.sides[Base::passes_of(tile, launch) % 2], slots,
-                           [&](u32 slot) { return arguments.values.at(first + slot); });
+            const u32 passes = Base::passes_of(tile, launch);
+            const u64 first_value = Policy::restarts_values != 0 ? tile.offset : first;
+            transfer.store(arguments, passes % 2, passes == 0, slots,
+                           [&](u32 slot) { return arguments.values.at(first_value + slot); });
             Base::finish_tile();
         });
     }
@@ -153,7 +155,7 @@ struct MergeRuns : MergeSortKernel<Arguments, Policy> {
         const u32 first = first_tile_of(block_index(), launch);
         Base::for_each_tile(arguments, first, block_count(), [&](u64 number, const SortTile& tile) {
             if (const u32 passes = Base::passes_of(tile, launch); launch.pass < passes)
-                merge_tile(launch, number, tile, (passes - launch.pass) % 2, less);
+                merge_tile(arguments, number, tile, passes - launch.pass, less);
         });
     }
 
@@ -215,8 +217,10 @@ private:
     }
 
     template <class Less>
-    static JITPRIM_DEVICE void merge_tile(const MergeSortLaunch& launch, u64 number, const SortTile& tile, u32 side,
+    static JITPRIM_DEVICE void merge_tile(const Arguments& arguments, u64 number, const SortTile& tile, u32 passes_left,
                                           Less& less) {
+        const MergeSortLaunch& launch = arguments.launch;
+        const u32 side = passes_left % 2;
         Sources sources = sources_of(launch, number, tile);
         if (Policy::checks_order && *launch.unmerged_pass == launch.pass + 1)
             sources = {0, tile.segment_begin + tile.offset, 0, sources.count};
@@ -232,7 +236,8 @@ private:
         transfer.tile.template merge<false>(0, sources.left_count, sources.count, true, less, check);
         if (check.sync_and_find_loss())
             transfer.reload_unsorted(sources.count, [&](u32 slot) { return keys[sources.index(slot)]; });
-        transfer.store(launch.sides[1 - side], ConsecutiveSlots(tile.segment_begin + tile.offset, sources.count),
+        transfer.store(arguments, 1 - side, passes_left == 1,
+                       ConsecutiveSlots(tile.segment_begin + tile.offset, sources.count),
                        [&](u32 slot) { return values[sources.index(slot)]; });
         Base::finish_tile();
     }

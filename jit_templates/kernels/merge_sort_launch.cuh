@@ -30,7 +30,8 @@ struct MergeSortLaunch {
                         // together.
     u32 first_side;     // where the sorted runs must go before the first pass
     u32 pass;
-    u32 passes;      // of the longest segment that there may be
+    u32 passes; // of the longest segment that there may be
+    u32 moves_values;
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
 
     // The rest is for a segmented sort.
@@ -45,6 +46,7 @@ struct MergeSortLaunch {
 // The short segment that a lane's slots belong to.
 struct alignas(vector_bytes) SlotOwner {
     u64 shift; // from a slot to its item
+    u32 begin;
     u32 end;
 };
 

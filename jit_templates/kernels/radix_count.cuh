@@ -1,79 +1,106 @@
-// The first kernel of a radix sort: one read of the keys finds where each digit of each pass starts.
+// The first kernel of a radix sort. One read of the keys finds where each value of each digit starts, and in which
+// digits all keys agree.
 #ifndef JITPRIM_KERNELS_RADIX_COUNT_CUH
 #define JITPRIM_KERNELS_RADIX_COUNT_CUH
 
 #include "../core/kernel.cuh"
+#include "../core/source.cuh"
 #include "../kernels/radix_sort_launch.cuh"
 #include "../warp/scan.cuh"
 
 namespace jitprim {
 
-template <class Arguments, class Policy>
-struct RadixCount : Kernel<Policy, Arguments> {
+// The bits of a key that a radix sort looks at, as an integer that rises in the order of the sort.
+template <class Arguments, class Item>
+JITPRIM_DEVICE auto sorted_bits(const Arguments& arguments, const Item& item) {
     using Bits = typename decltype(Arguments::order)::Bits;
-    static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
-    static constexpr u32 most_passes = sizeof(Bits);
+    const Bits place = arguments.order.place(from_bytes<Bits>(arguments.keys.map(item)));
+    return static_cast<Bits>(place >> arguments.sort.begin_bit & static_cast<Bits>(arguments.sort.mask()));
+}
 
+template <class Arguments, class Policy>
+struct RadixCount : Kernel<BlockShape<count_warps, 1>, Arguments> {
     // No block gets 2^32 keys.
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const RadixSortLaunch launch =
-            counted_launch(arguments.launch, arguments.count, threads * Policy::items_per_lane);
+        const RadixSortLaunch& launch = arguments.sort;
         admit_next_kernel();
-        auto& counts = block_shared<u32[most_passes * radix]>();
+        const u64 items = arguments.count.of(launch.items);
+        u32* const counters = dynamic_shared<u32>();
+#pragma unroll 4
+        for (u32 index = thread_index(); index < digits * radix * copies; index += threads)
+            counters[index] = 0;
+        const u64 words = smaller<u64>(launch.tiles, divide_up(items, launch.rows * radix)) * (radix / 2);
 #pragma unroll 1
-        for (u32 index = thread_index(); index < most_passes * radix; index += threads)
-            counts[index] = 0;
-        const u64 thread = u64{block_index()} * threads + thread_index();
-        const u64 step = u64{block_count()} * threads;
-#pragma unroll 1
-        for (u64 word = thread; word < u64{launch.tiles} * radix; word += step)
+        for (u64 word = u64{block_index()} * threads + thread_index(); word < words; word += block_count() * threads)
             launch.progress[word] = 0;
+        if (items == 0)
+            return;
+        const u64 first_key = sorted_bits(arguments, arguments.keys.items().load(0));
         sync_block();
-        count_digits(arguments, launch, counts, thread, step);
+        count_keys(arguments, items, counters + lane_index() % copies);
         sync_block();
-        if (const u32 pass = warp_index(); pass < launch.pass_count)
-            add_starts(launch.passes[pass].digit_starts, counts + pass * radix);
+
+        // Add up the copies of each counter. Each lane begins at another copy, to stay in a bank of its own.
+#pragma unroll 1
+        for (u32 counter = thread_index(); counter < launch.digits * radix; counter += threads) {
+            u32 total = 0;
+#pragma unroll 8
+            for (u32 copy = 0; copy < copies; ++copy)
+                total += counters[counter * copies + (copy + counter * copies / warp_lanes) % copies];
+            counters[counter * copies] = total;
+        }
+        sync_block();
+        if (const u32 digit = warp_index(); digit < launch.digits)
+            publish(*launch.census, digit, counters + digit * radix * copies, first_key >> digit * digit_bits);
     }
 
 private:
+    using Item = typename decltype(Arguments::keys)::Item;
+    static constexpr u32 threads = count_warps * warp_lanes;
+    static constexpr u32 digits = sizeof(typename decltype(Arguments::order)::Bits);
+    // Lanes that have a copy of the counters to themselves never meet in a bank.
+    static constexpr u32 copies = Policy::counter_copies;
+
     // From the last key to the first, which leaves those that the first pass begins with in the cache.
-    static JITPRIM_DEVICE void count_digits(const Arguments& arguments, const RadixSortLaunch& launch, u32* counts,
-                                            u64 thread, u64 step) {
-        constexpr u32 in_flight = sizeof(Bits) <= 4 ? 8 : 4;
-        const auto* const keys = static_cast<const Bits*>(launch.from.keys);
-        const u32 width = launch.end_bit - launch.begin_bit;
-        const auto mask = static_cast<Bits>(width == 0 ? 0 : ~u64{0} >> (64 - width));
-        const auto count = [&](Bits key) {
-            const Bits bits = arguments.order.place(key) >> launch.begin_bit & mask;
+    static JITPRIM_DEVICE void count_keys(const Arguments& arguments, u64 items, u32* counters) {
+        constexpr u32 in_flight = sizeof(Item) <= 4 ? 16 : sizeof(Item) <= 8 ? 8 : unroll_for<Item, 2>;
+        constexpr u32 span = in_flight * warp_lanes;
+        const auto count = [&](const Item& item) {
+            const auto bits = sorted_bits(arguments, item);
 #pragma unroll
-            for (u32 pass = 0; pass < most_passes; ++pass)
-                atomic_add(counts + pass * radix + static_cast<u32>(bits >> pass * digit_bits) % radix, 1U);
+            for (u32 digit = 0; digit < digits; ++digit)
+                atomic_add(counters + (digit * radix + static_cast<u8>(bits >> digit * digit_bits)) * copies, 1U);
         };
-        u64 index = thread;
+        const u64 spans = items / span;
+        if (const u64 index = spans * span + thread_index(); block_index() == 0 && index < items)
+            count(arguments.keys.items().load(index));
 #pragma unroll 1
-        for (; index + (in_flight - 1) * step < launch.items; index += in_flight * step) {
-            Bits loaded[in_flight];
+        for (u64 back = block_index() * count_warps + warp_index(); back < spans; back += block_count() * count_warps) {
+            const u64 first = (spans - 1 - back) * span + lane_index();
+            Item loaded[in_flight];
 #pragma unroll
-            for (u32 one = 0; one < in_flight; ++one)
-                loaded[one] = keys[launch.items - 1 - (index + one * step)];
+            for (u32 row = 0; row < in_flight; ++row)
+                loaded[row] = arguments.keys.items().load(first + row * warp_lanes);
 #pragma unroll
-            for (u32 one = 0; one < in_flight; ++one)
-                count(loaded[one]);
+            for (u32 row = 0; row < in_flight; ++row)
+                count(loaded[row]);
         }
-#pragma unroll 1
-        for (; index < launch.items; index += step)
-            count(keys[launch.items - 1 - index]);
     }
 
     // The sum of the blocks' scans is the scan of their sums, so no kernel has to follow for it.
-    static JITPRIM_DEVICE void add_starts(u64* starts, const u32* counts) {
+    static JITPRIM_DEVICE void publish(RadixCensus& census, u32 digit, const u32* counters, u64 first_key) {
         u64 before = 0;
+        bool varies = false;
 #pragma unroll 1
-        for (u32 digit = lane_index(); digit < radix; digit += warp_lanes) {
-            const u64 end = before + warp_running_sum(counts[digit]);
-            atomic_add(starts + digit, end - counts[digit]);
+        for (u32 value = lane_index(); value < radix; value += warp_lanes) {
+            const u32 count = counters[value * copies];
+            const u64 end = before + warp_running_sum(count);
+            atomic_add(census.starts[digit][0] + value, end - count);
             before = shuffle(end, warp_lanes - 1);
+            varies |= count != 0 && value != first_key % radix;
         }
+        if (ballot(varies) != 0 && lane_index() == 0)
+            atomic_or(&census.varying_digits, 1U << digit);
     }
 };
 

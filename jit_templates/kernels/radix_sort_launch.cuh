@@ -9,47 +9,63 @@ namespace jitprim {
 
 constexpr u32 digit_bits = 8;
 constexpr u32 radix = 1U << digit_bits;
+constexpr u32 most_digits = 8;
 
-// It starts as zeros.
-struct RadixPass {
-    u64 digit_starts[radix];
-    u64 tiles_taken;
+// A block of a pass has one thread for each value of a digit.
+constexpr u32 sweep_warps = radix / warp_lanes;
+
+// What the first kernel finds out about the keys, and the passes' counters. It starts as zeros.
+struct RadixCensus {
+    u32 varying_digits; // a bit for each digit in which the keys do not all agree
+    u32 unused;
+    u32 tiles_taken[most_digits];
+    // Where the keys with each value of a digit go. A launch reads one copy, and writes the other for the next launch.
+    u64 starts[most_digits][2][radix];
 };
 
 struct RadixSortLaunch {
-    SortSide from;
-    SortSide to;
+    // The last pass reads side 0, the pass before it side 1, and so on. The first pass reads the inputs instead.
+    SortSide sides[2];
     u64 items;
-    RadixPass* passes;
-    u64* progress; // `radix` words for each tile of a launch
-    u32 first_tile;
-    u32 tiles;
-    u32 sweep;       // how many launches came before
+    RadixCensus* census;
+    u64* progress;   // `radix / 2` words for each tile of a launch
+    u32 rows;        // the keys of a tile that each thread holds
+    u32 tiles;       // of each launch. A pass that has more tiles takes several launches.
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
-    u32 pass;
-    u32 pass_count;
+    u32 digits;
+    u32 pass;  // The passes sort by the digits that vary, so the last passes may have nothing to do.
+    u32 part;  // how many launches of this pass came before
+    u32 sweep; // how many launches of all passes came before
     u32 begin_bit;
     u32 end_bit;
+    u32 moves_values;
+    u32 keeps_parity; // The host relies on the number of passes being odd or even as `digits` is.
+
+    // The bits that count, once they are shifted down by `begin_bit`.
+    JITPRIM_PORTABLE u64 mask() const { return end_bit == begin_bit ? 0 : ~u64{0} >> (64 - (end_bit - begin_bit)); }
 };
 
-// The launch for the real count. With a count on the device, the grid may have more blocks than that has tiles.
-template <class Count>
-JITPRIM_PORTABLE RadixSortLaunch counted_launch(RadixSortLaunch launch, const Count& count, u32 tile_items) {
-    if constexpr (Count::is_on_device) {
-        launch.items = count.of(launch.items);
-        const auto tiles = static_cast<u32>(divide_up(launch.items, tile_items));
-        launch.tiles = smaller(launch.tiles, tiles - smaller(tiles, launch.first_tile));
-    }
-    return launch;
+// A launch numbers its keys in this many bits.
+constexpr u32 launch_item_bits = 28;
+
+// Values of 1, 2, 4 or 8 bytes pass through shared memory. For the others, their positions in the tile do.
+JITPRIM_PORTABLE bool is_staged(u64 value_bytes) {
+    return sizeof(u64) % value_bytes == 0;
 }
 
-// Values of up to this size pass through shared memory. For larger ones, their positions in the tile do.
-constexpr u32 largest_staged_value = 8;
+// A block's shared memory holds its tables, and then a tile with the padding of either of its two layouts.
+constexpr u32 sweep_table_bytes = radix * (warp_lanes * sizeof(u32) + sizeof(u64) + sizeof(u16)) + 64;
 
-// A block's shared memory holds these, and then its tile of keys and of values.
-JITPRIM_PORTABLE u32 radix_table_bytes(u32 warps) {
-    return radix * static_cast<u32>(sizeof(u64) + warps * sizeof(u32)) + cache_line_bytes;
+JITPRIM_PORTABLE u32 sweep_shared_bytes(u32 rows, u32 slot_bytes) {
+    const u32 tile_bytes = rows * radix * slot_bytes;
+    return sweep_table_bytes + tile_bytes + larger(tile_bytes / warp_lanes, warp_lanes * vector_bytes);
 }
+
+constexpr u32 count_warps = 32;
+
+// A block of the kernel that sorts few keys places so many of them.
+constexpr u32 few_keys_warps = 16;
+constexpr u32 few_keys_per_warp = 4;
 
 } // namespace jitprim
 

@@ -1,218 +1,312 @@
 // One pass of a radix sort, which reads and writes each key once. A block sorts its tile by the digit in shared memory,
-// and learns from the tiles before it where each digit's keys go.
+// and learns from the tiles before it where the keys with each value of the digit go.
 #ifndef JITPRIM_KERNELS_RADIX_SWEEP_CUH
 #define JITPRIM_KERNELS_RADIX_SWEEP_CUH
 
+#include "../block/column_tile.cuh"
+#include "../block/digit_counters.cuh"
 #include "../core/kernel.cuh"
-#include "../core/types.cuh"
 #include "../kernels/digit_look_back.cuh"
-#include "../warp/digit_rank.cuh"
-#include "../warp/scan.cuh"
+#include "../kernels/radix_route.cuh"
 
 namespace jitprim {
 
 template <class Arguments, class Policy>
-class RadixSweep : public Kernel<Policy, Arguments> {
+class RadixSweep : public Kernel<BlockShape<sweep_warps, Policy::sweep_blocks>, Arguments> {
 public:
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const RadixSortLaunch launch = counted_launch(arguments.launch, arguments.count, tile_items);
+        const RadixSortLaunch& launch = arguments.sort;
         auto& shared = *dynamic_shared<Shared>();
-        const u32 warp = warp_index();
-#pragma unroll
-        for (u32 digit = 0; digit < radix; digit += warp_lanes)
-            shared.tallies[warp][digit + lane_index()] = 0;
+        shared.digits.clear();
+        if (thread_index() / 2 == warp_lanes / 2)
+            init_barrier(shared.landed[thread_index() % 2], sweep_warps);
         wait_for_previous_kernel();
         admit_next_kernel();
-        if (arguments.count.is_on_device && block_index() >= launch.tiles)
+        const u64 items = arguments.count.of(launch.items);
+        if ((u64{launch.part} * launch.tiles + block_index()) * launch.rows * radix >= items)
             return;
+        const u32 varying_digits = launch.census->varying_digits;
         if (thread_index() == 0)
-            shared.tile = static_cast<u32>(atomic_add(&launch.passes[launch.pass].tiles_taken, u64{1}));
-        prefetch(launch);
+            shared.tile = atomic_add(launch.census->tiles_taken + launch.pass, 1U);
+        const RadixRoute route(launch, varying_digits);
+        if (!route.is_needed)
+            return;
         sync_block();
-        RadixSweep(launch, arguments.order, shared, warp).sort_tile();
+        RadixSweep(arguments, route, shared, items).sort_tile();
     }
 
 private:
-    using Order = decltype(Arguments::order);
+    using Key = typename decltype(Arguments::keys)::Value;
+    using Bits = typename decltype(Arguments::order)::Bits;
     using Value = typename Arguments::StoredValue;
-    using Bits = typename Order::Bits;
-    static constexpr u32 warps = Policy::warps_per_block;
-    static constexpr u32 threads = warps * warp_lanes;
-    static constexpr u32 items_per_lane = Policy::items_per_lane;
-    static constexpr u32 tile_items = items_per_lane * threads;
-    static constexpr bool stages_values = sizeof(Value) <= largest_staged_value;
-    using Staged = Choose<stages_values, Value, u16>;
+    using ValueSlot = Unsigned<Policy::value_slot_bytes>;
+    static constexpr u32 most_rows = Policy::most_rows;
+    static constexpr u32 row_step = Policy::row_step;
+    // 16 bits for each of a thread's keys: first the offset of its counter, and then its place in the sorted tile.
+    using Pairs = u32[most_rows / 2];
+
+    template <class Slot>
+    using Columns = ColumnTile<Slot, sweep_warps, most_rows, row_step>;
+    template <class T>
+    using Side = Source<Pointer<T>, T>;
 
     struct Shared {
-        u64 shifts[radix]; // from a key's place in the sorted tile to its place in the output
-        u32 tallies[warps][radix];
-        u32 warp_totals[radix / warp_lanes];
-        u32 tile;
-        alignas(cache_line_bytes) Bits keys[tile_items];
-        Staged values[tile_items]; // The launch leaves these out if it has none.
+        DigitCounters digits;
+        i64 shifts[radix]; // from a key's place in the sorted tile to its place in the output
+        Barrier landed[2];
+        alignas(vector_bytes) u32 tile;
     };
-    static_assert(sizeof(Shared) <= radix_table_bytes(warps) + tile_items * (sizeof(Bits) + sizeof(Staged)) + 127);
+    static_assert(sizeof(Shared) == sweep_table_bytes);
 
-    static JITPRIM_DEVICE void prefetch(const RadixSortLaunch& launch) {
-        constexpr u32 line_items = cache_line_bytes / sizeof(Bits);
-        const u64 first = (u64{launch.first_tile} + block_index() + launch.tiles_ahead) * tile_items;
-#pragma unroll 1
-        for (u32 item = thread_index() * line_items; item < tile_items; item += threads * line_items) {
-            if (first + item < launch.items)
-                prefetch_line(reinterpret_cast<u64>(launch.from.keys) + (first + item) * sizeof(Bits));
-        }
-    }
-
-    JITPRIM_DEVICE RadixSweep(const RadixSortLaunch& launch, const Order& order, Shared& shared, u32 warp)
-        : launch_(launch), order_(order), shared_(shared), warp_(warp), first_(u64{shared.tile} * tile_items),
-          count_(static_cast<u32>(smaller<u64>(launch.items - first_, tile_items))),
-          own_(warp * items_per_lane * warp_lanes + lane_index()), shift_(launch.begin_bit + launch.pass * digit_bits),
-          mask_((1U << smaller(launch.end_bit - shift_, digit_bits)) - 1) {}
-
-    JITPRIM_DEVICE u32 digit_of(Bits key) const {
-        return static_cast<u32>(order_.place(key) >> shift_) & mask_;
-    }
-    JITPRIM_DEVICE bool has_values() const {
-        return Policy::staged_bytes != 0 && launch_.from.values != nullptr;
-    }
-
-    // The difference is the same for all rows, which leaves one comparison with a constant.
-    static JITPRIM_DEVICE bool is_before(u32 first, u32 step, u32 end) {
-        return static_cast<i32>(step) < static_cast<i32>(end - first);
-    }
+    JITPRIM_DEVICE RadixSweep(const Arguments& arguments, const RadixRoute& route, Shared& shared, u64 items)
+        : arguments_(arguments), route_(route), shared_(shared), items_(items), warp_(warp_index()),
+          rows_(arguments.sort.rows), first_(u64{shared.tile} * rows_ * radix),
+          count_(static_cast<u32>(smaller<u64>(items - first_, rows_ * radix))) {}
 
     JITPRIM_DEVICE void sort_tile() const {
         // The last tile is filled up with keys that sort to its end, and are not written.
-        const Bits* const source = static_cast<const Bits*>(launch_.from.keys) + first_ + own_;
-        Bits keys[items_per_lane];
-#pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row)
-            keys[row] = is_before(own_, row * warp_lanes, count_) ? source[row * warp_lanes] : order_.last();
-        u32 places[items_per_lane];
-        rank_in_warp(keys, places);
+        Bits keys[most_rows];
+        prefetch<Key>(arguments_.keys, route_.from.keys, first_ + u64{arguments_.sort.tiles_ahead} * rows_ * radix);
+        load<Key>(arguments_.keys, route_.from.keys, arguments_.order.last(), shared_.landed[0], keys);
+        Pairs pairs;
+        for_each_pair([&](u32 pair) { pairs[pair] = count(keys[2 * pair]) + count(keys[2 * pair + 1]) * 0x10000; });
+        sync_block();
+        shared_.digits.template scan<Policy::held>(warp_);
         sync_block();
 
-        const bool owns_digit = warp_ < radix / warp_lanes;
-        const DigitLookBack look_back(launch_, shared_.tile, thread_index());
-        u32 count = 0;
-        u32 start = 0;
-        if (owns_digit) {
-#pragma unroll
-            for (u32 warp = 0; warp < warps; ++warp)
-                count += shared_.tallies[warp][thread_index()];
-            count &= tally_count_mask;
-            look_back.publish_count(count);
-            start = count_before_in_warp(count);
-        }
-        sync_block();
-        if (owns_digit)
-            start = turn_tallies_into_starts(start);
+        // The warps with the first turns look back while the others still sort.
+        const bool looks_back = warp_ < sweep_warps / 2;
+        if (looks_back)
+            look_back().publish_counts();
+        take_places(pairs);
+        put_in_places(keys, pairs);
+        if (has_values())
+            prefetch<Value>(arguments_.values, route_.from.values, first_);
+        if (looks_back)
+            find_shifts();
         sync_block();
 
-#pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row) {
-            places[row] += shared_.tallies[warp_][digit_of(keys[row])];
-            shared_.keys[places[row]] = keys[row];
+        write<Key, true>(arguments_.sorted_keys, route_.to.keys);
+        if constexpr (Policy::value_slot_bytes != 0) {
+            if (has_values())
+                move_values(pairs);
         }
-        if (has_values())
-            stage_values(places);
-        if (owns_digit)
-            shared_.shifts[thread_index()] = look_back.find_start(count) - start;
-        sync_block();
-        write_keys();
-        if (has_values())
-            write_values();
     }
 
-    JITPRIM_DEVICE void rank_in_warp(const Bits (&keys)[items_per_lane], u32 (&ranks)[items_per_lane]) const {
-        // Atomics on one address take turns, and sorted or small keys often give a warp only one digit.
-        const Bits first = order_.place(shuffle(keys[0], 0));
-        Bits differences = 0;
+    JITPRIM_DEVICE bool has_values() const {
+        return Policy::value_slot_bytes != 0 && arguments_.sort.moves_values != 0;
+    }
+
+    // Returns the offset of the counters for the key's digit.
+    JITPRIM_DEVICE u32 count(Bits key) const {
+        const u32 offset = as_new(offset_of_digit(arguments_.order.place(key), route_.shift, route_.mask));
+        shared_.digits.add(offset);
+        return offset;
+    }
+
+    template <class Slot>
+    JITPRIM_DEVICE Slot* slots() const {
+        return reinterpret_cast<Slot*>(&shared_ + 1);
+    }
+
+    // A slot of padding follows every 32 of the sorted tile. Without it, equal keys would all go to one bank.
+    static JITPRIM_DEVICE u32 padded(u32 place) { return place + place / warp_lanes; }
+
+    // Visits the thread's pairs of rows. Those that only larger tiles have come in whole batches of `row_step` rows.
+    template <class Visit>
+    JITPRIM_DEVICE void for_each_pair(Visit visit) const {
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row)
-            differences |= order_.place(keys[row]) ^ first;
-        if (ballot((differences >> shift_ & mask_) != 0) == 0) {
-#pragma unroll
-            for (u32 row = 0; row < items_per_lane; ++row)
-                ranks[row] = row * warp_lanes + lane_index();
-            if (lane_index() == 0)
-                shared_.tallies[warp_][digit_of(keys[0])] = items_per_lane * warp_lanes;
+        for (u32 pair = 0; pair < most_rows / 2; ++pair) {
+            if (pair != 0 && (most_rows - 2 * pair) % row_step == 0 && 2 * pair >= rows_)
+                return;
+            visit(pair);
+        }
+    }
+
+    // ---- Reading ----
+
+    template <class T, class Input>
+    JITPRIM_DEVICE void prefetch(const Input& input, const void* side, u64 first) const {
+        if (thread_index() != 0 || first + rows_ * radix > items_ || (route_.is_first && !Input::is_pointer))
             return;
+        u64 address = reinterpret_cast<u64>(side) + first * sizeof(T);
+        u32 bytes = rows_ * radix * sizeof(T);
+        if constexpr (Input::is_pointer) {
+            address = route_.is_first ? input.items().address_of(first) : address;
+            bytes = route_.is_first ? rows_ * radix * sizeof(typename Input::Item) : bytes;
         }
-#pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row)
-            ranks[row] = rank_digit(shared_.tallies[warp_], digit_of(keys[row]));
+        start_bulk_prefetch(round_up(address, vector_bytes), bytes - vector_bytes);
     }
 
-    JITPRIM_DEVICE u32 count_before_in_warp(u32 count) const {
-        auto add = [](u32 left, u32 right) { return left + right; };
-        const u32 end = warp_scan<5>(count, add, lane_index());
-        if (lane_index() == warp_lanes - 1)
-            shared_.warp_totals[warp_] = end;
-        return end - count;
-    }
-
-    // Returns where the thread's digit starts in the sorted tile.
-    JITPRIM_DEVICE u32 turn_tallies_into_starts(u32 start) const {
-#pragma unroll
-        for (u32 warp = 0; warp + 1 < radix / warp_lanes; ++warp)
-            start += warp < warp_ ? shared_.warp_totals[warp] : 0;
-        u32 next = start;
-#pragma unroll
-        for (u32 warp = 0; warp < warps; ++warp) {
-            const u32 tally = shared_.tallies[warp][thread_index()];
-            shared_.tallies[warp][thread_index()] = next;
-            next += tally & tally_count_mask;
+    template <class T, class Input, class Slot>
+    JITPRIM_DEVICE void load(const Input& input, void* side, Slot filler, Barrier& landed,
+                             Slot (&items)[most_rows]) const {
+        const Columns<Slot> columns{slots<Slot>(), rows_, warp_};
+        Side<T> array{{static_cast<T*>(side)}};
+        if constexpr (is_plain_array<Input> && is_same<typename Input::Item, T>) {
+            array.iterator.data = route_.is_first ? input.items().data : array.iterator.data;
+            columns.load(array, first_, count_, filler, landed);
+        } else if (route_.is_first) {
+            columns.load(input, first_, count_, filler, landed);
+        } else {
+            columns.load(array, first_, count_, filler, landed);
         }
-        return start;
+        columns.take(items);
     }
 
-    JITPRIM_DEVICE void stage_values(const u32 (&places)[items_per_lane]) const {
-        const Value* const source = static_cast<const Value*>(launch_.from.values) + first_ + own_;
-        Staged staged[items_per_lane];
+    // ---- Sorting ----
+
+    // The other warps wait during a warp's turn, so it does no more than it must.
+    JITPRIM_DEVICE void take_places(Pairs& pairs) const {
+        if (warp_ != 0)
+            wait_for_turn(warp_);
+        for_each_pair([&](u32 pair) {
+            const u32 offsets = as_new(pairs[pair]);
+            const u32 first = shared_.digits.add(offsets & 0xffff);
+            pairs[pair] = first + shared_.digits.add(offsets >> 16) * 0x10000;
+        });
+        if (warp_ + 1 != sweep_warps)
+            give_turn_to(warp_ + 1);
+        // This pads both places at once.
+        for_each_pair([&](u32 pair) { pairs[pair] += pairs[pair] / warp_lanes & 0x07ff07ff; });
+    }
+
+    template <class Slot>
+    JITPRIM_DEVICE void put_in_places(const Slot (&items)[most_rows], const Pairs& pairs) const {
+        for_each_pair([&](u32 pair) {
+            const u32 places = as_new(pairs[pair]);
+            slots<Slot>()[places & 0xffff] = items[2 * pair];
+            slots<Slot>()[places >> 16] = items[2 * pair + 1];
+        });
+    }
+
+    JITPRIM_DEVICE u32 tile_in_launch() const {
+        return shared_.tile - arguments_.sort.part * arguments_.sort.tiles;
+    }
+
+    JITPRIM_DEVICE DigitLookBack look_back() const {
+        const u32 pair = thread_index();
+        return {arguments_.sort, tile_in_launch(), pair, shared_.digits.count_of(2 * pair),
+                shared_.digits.count_of(2 * pair + 1)};
+    }
+
+    JITPRIM_DEVICE void find_shifts() const {
+        const RadixSortLaunch& launch = arguments_.sort;
+        auto& starts = launch.census->starts[route_.digit];
+        const u32 even = 2 * thread_index();
+        const u64 launch_starts[2] = {starts[launch.part % 2][even], starts[launch.part % 2][even + 1]};
+        u32 before[2];
+        look_back().find_counts_before(before);
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row) {
-            if constexpr (stages_values)
-                staged[row] = is_before(own_, row * warp_lanes, count_) ? source[row * warp_lanes] : Value{};
-            else
-                staged[row] = static_cast<u16>(own_ + row * warp_lanes);
+        for (u32 one = 0; one < 2; ++one) {
+            const u64 start = launch_starts[one] + before[one];
+            shared_.shifts[even + one] = static_cast<i64>(start - shared_.digits.start_of(even + one));
+            if (tile_in_launch() + 1 == launch.tiles)
+                starts[1 - launch.part % 2][even + one] = start + shared_.digits.count_of(even + one);
         }
+    }
+
+    // ---- Writing ----
+
+    template <class T, bool are_keys, class Output>
+    JITPRIM_DEVICE void write(const Output& output, void* side) const {
+        Pointer<T> array{static_cast<T*>(side)};
+        if constexpr (is_same<Output, Pointer<T>>) {
+            array.data = route_.is_last ? output.data : array.data;
+            write_tile<are_keys>(array);
+        } else if (route_.is_last) {
+            write_tile<are_keys>(output);
+        } else {
+            write_tile<are_keys>(array);
+        }
+    }
+
+    // A warp writes consecutive rows of the sorted tile, so it soon completes the sectors that a row splits.
+    template <bool are_keys, class Output>
+    JITPRIM_DEVICE void write_tile(const Output& output) const {
+        const u32 first = warp_ * rows_ * warp_lanes;
+        const u32 items = smaller(count_ - smaller(count_, first), rows_ * warp_lanes);
+        constexpr u32 at_once = 12;
+        u32 row = 0;
+        if constexpr (are_keys || is_staged(sizeof(Value))) {
+#pragma unroll 1
+            for (; (row + at_once) * warp_lanes <= items; row += at_once)
+                write_rows<are_keys, at_once>(output, first + lane_index(), row);
+        }
+#pragma unroll 1
+        for (; row * warp_lanes + lane_index() < items; ++row)
+            write_rows<are_keys, 1>(output, first + lane_index(), row);
+    }
+
+    // The counters are free by now. They keep the sorted keys' digits for the values, four rows in a word.
+    template <bool are_keys, u32 rows, class Output>
+    JITPRIM_DEVICE void write_rows(const Output& output, u32 own, u32 first_row) const {
+        using Slot = Choose<are_keys, Bits, ValueSlot>;
+        using Digits = Choose<rows == 1, u8, u32>;
+        constexpr u32 words = (rows + 3) / 4;
+        const u32 place = own + first_row * warp_lanes;
+        Digits* const kept =
+            reinterpret_cast<Digits*>(shared_.digits.counters + first_row / 4 * radix + thread_index()) +
+            (rows == 1 ? first_row % 4 : 0);
+        Slot items[rows];
+        Digits digits[words]{};
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row)
-            shared_.values[places[row]] = staged[row];
-    }
-
-    JITPRIM_DEVICE void write_keys() const {
-        Bits* const out = static_cast<Bits*>(launch_.to.keys) + thread_index();
+        for (u32 row = 0; row < rows; ++row)
+            items[row] = slots<Slot>()[padded(place) + row * padded(warp_lanes)];
+        const auto from_place = moved_on(output, place);
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row) {
-            const Bits key = shared_.keys[row * threads + thread_index()];
-            const u64 shift = shared_.shifts[digit_of(key)];
-            if (is_before(thread_index(), row * threads, count_))
-                out[static_cast<i64>(shift) + row * threads] = key;
+        for (u32 row = 0; row < rows; ++row) {
+            if constexpr (are_keys) {
+                const u32 digit = static_cast<u32>(arguments_.order.place(items[row]) >> route_.shift) & route_.mask;
+                store_converted(from_place, shared_.shifts[digit] + row * warp_lanes, from_bytes<Key>(items[row]));
+                digits[row / 4] += digit << row % 4 * digit_bits;
+            } else {
+                const u32 digit = pick_bytes(kept[row / 4 * radix], 0, 0x4440 + row % 4);
+                store_converted(from_place, shared_.shifts[digit] + row * warp_lanes, value_in(items[row]));
+            }
+        }
+        if (are_keys && has_values()) {
+#pragma unroll
+            for (u32 word = 0; word < words; ++word)
+                kept[word * radix] = digits[word];
         }
     }
 
-    JITPRIM_DEVICE void write_values() const {
-#pragma unroll(unroll_for <Value, 4>)
-        for (u32 place = thread_index(); place < count_; place += threads) {
-            Value& out = static_cast<Value*>(launch_.to.values)[shared_.shifts[digit_of(shared_.keys[place])] + place];
-            if constexpr (stages_values)
-                out = shared_.values[place];
-            else
-                out = static_cast<const Value*>(launch_.from.values)[first_ + shared_.values[place]];
-        }
+    JITPRIM_DEVICE Value value_in(ValueSlot slot) const {
+        if constexpr (is_staged(sizeof(Value)))
+            return from_bytes<Value>(slot);
+        else if (route_.is_first)
+            return convert<Value>(arguments_.values.at(first_ + slot));
+        else
+            return static_cast<const Value*>(route_.from.values)[first_ + slot];
     }
 
-    const RadixSortLaunch& launch_;
-    const Order& order_;
+    // The values take the keys' way, through the same shared memory.
+    JITPRIM_DEVICE void move_values(const Pairs& pairs) const {
+        ValueSlot values[most_rows];
+        if constexpr (is_staged(sizeof(Value))) {
+            release_to_bulk_copies();
+            sync_block();
+            load<Value>(arguments_.values, route_.from.values, ValueSlot{0}, shared_.landed[1], values);
+        } else {
+#pragma unroll
+            for (u32 row = 0; row < most_rows; ++row)
+                values[row] = static_cast<ValueSlot>(Columns<ValueSlot>{nullptr, rows_, warp_}.own_first() + row);
+        }
+        sync_block();
+        put_in_places(values, pairs);
+        sync_block();
+        write<Value, false>(arguments_.sorted_values, route_.to.values);
+    }
+
+    const Arguments& arguments_;
+    const RadixRoute& route_;
     Shared& shared_;
+    u64 items_;
     u32 warp_;
+    u32 rows_;
     u64 first_;
     u32 count_;
-    u32 own_; // the position of the thread's first key in the tile
-    u32 shift_;
-    u32 mask_;
 };
 
 } // namespace jitprim

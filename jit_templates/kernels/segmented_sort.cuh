@@ -104,7 +104,7 @@ private:
         const Transfer transfer(arguments.launch);
         SlotOwner* const owners = reinterpret_cast<SlotOwner*>(dynamic_shared<u8>() + arguments.launch.owners_offset) +
                                   thread_index() / warp_lanes * warp_lanes;
-        owners[lane_index()] = {shift, first + length};
+        owners[lane_index()] = {shift, first, first + length};
         sync_warp();
         const OwnedSlots slots{owners};
         transfer.load(slots, [&](u32 step) { return arguments.keys.at(slots.index(step)); });
@@ -112,8 +112,10 @@ private:
         NoOrderCheck check;
         transfer.tile.sort(first, length, less, check);
         sync_warp();
-        transfer.store(arguments.launch.sides[0], slots,
-                       [&](u32 slot) { return arguments.values.at(owners[slot / items_per_lane].shift + slot); });
+        transfer.store(arguments, 0, true, slots, [&](u32 slot) {
+            const SlotOwner& owner = owners[slot / items_per_lane];
+            return arguments.values.at(Policy::restarts_values != 0 ? slot - owner.begin : owner.shift + slot);
+        });
         sync_warp();
     }
 };

@@ -3,6 +3,7 @@
 #define JITPRIM_KERNELS_SORT_TRANSFER_CUH
 
 #include "../block/merge_sort.cuh"
+#include "../core/iterators.cuh"
 #include "../kernels/merge_sort_launch.cuh"
 
 namespace jitprim {
@@ -63,15 +64,34 @@ public:
         sync_block();
     }
 
-    // `value_at` takes a slot of the tile as it was loaded.
+    // Writes to a side, or if `is_last` to the outputs, which are side 0 unless they are iterators. `value_at` takes a
+    // slot of the tile as it was loaded.
     template <class Slots, class ValueAt>
-    JITPRIM_DEVICE void store(const SortSide& side, const Slots& slots, ValueAt value_at) const {
+    JITPRIM_DEVICE void store(const Arguments& arguments, u32 side_number, bool is_last, const Slots& slots,
+                              ValueAt value_at) const {
+        if constexpr (Policy::writes_iterators != 0) {
+            if (is_last) {
+#pragma unroll 4
+                for (u32 step = 0; step < items_per_lane * threads; step += threads) {
+                    if (slots.is_used(step))
+                        store_converted(arguments.keys_out, slots.index(step),
+                                        tile.keys[thread_index() % threads + step]);
+                }
+                return store_values(arguments.values_out, slots, value_at);
+            }
+        }
+        const SortSide& side = arguments.launch.sides[side_number];
         store_keys(static_cast<StoredKey*>(side.keys), slots);
+        store_values(Pointer<Value>{static_cast<Value*>(side.values)}, slots, value_at);
+    }
+
+private:
+    template <class Output, class Slots, class ValueAt>
+    JITPRIM_DEVICE void store_values(const Output& values, const Slots& slots, ValueAt value_at) const {
         if (tile.origins == nullptr)
             return;
         // The compiler cannot know that the stores leave the loads alone, so they are batched by hand.
         constexpr u32 batch = sizeof(Value) <= 8 ? 6 : sizeof(Value) <= 16 ? 3 : 1;
-        auto* const values = static_cast<Value*>(side.values);
         const u16* const origins = tile.origins + thread_index() % threads;
 #pragma unroll 1
         for (u32 first = 0; first < items_per_lane; first += batch) {
@@ -84,12 +104,11 @@ public:
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
                 if (first + one < items_per_lane && slots.is_used((first + one) * threads))
-                    values[slots.index((first + one) * threads)] = loaded[one];
+                    store_converted(values, slots.index((first + one) * threads), loaded[one]);
             }
         }
     }
 
-private:
     template <class Slots>
     JITPRIM_DEVICE void store_keys(StoredKey* keys, const Slots& slots) const {
         const Key* const own = tile.keys + thread_index() % threads;
@@ -121,7 +140,7 @@ private:
         const u32 team = teams == 1 ? 0 : thread_index() / threads;
         u8* const shared = dynamic_shared<u8>();
         u16* const origins = reinterpret_cast<u16*>(shared + teams * key_bytes) + team * threads * items_per_lane;
-        const bool has_values = Policy::may_have_values && launch.sides[0].values != nullptr;
+        const bool has_values = Policy::may_have_values && launch.moves_values != 0;
         return {reinterpret_cast<Key*>(shared + team * key_bytes), has_values ? origins : nullptr,
                 thread_index() % threads * items_per_lane};
     }

@@ -22,16 +22,19 @@ from ._core import Error
 from ._counts import first
 from ._dtypes import DType, dtype, struct
 from ._eager import check
+from ._group import Groups, group_by, unique
 from ._histogram import histogram
 from ._lazy import constant, counting, discard, gather, map, placeholder, records, zip
 from ._operators import Operator, ltoir, op, source
 from ._plan import Plan
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce, transform_reduce, warp_reduce
 from ._scan import recurrence, scan, segmented_scan
+from ._scatter import scatter_reduce
 from ._search import binary_search
 from ._segmented import log_softmax, repeat, segment_ids, segmented_transform, softmax
 from ._segmented_select import segmented_select
-from ._sort import merge_sort, radix_sort, segmented_sort
+from ._sort import argsort, merge_sort, radix_sort, segmented_sort, sort
+from ._top_k import top_k
 from ._transform import for_each, transform
 
 # A saved graph names jitprim's operator, which must exist before PyTorch loads it.
@@ -45,12 +48,14 @@ Error.__doc__ = "The library or the driver refused a call. `code` is the CUresul
 __all__ = [
     "DType",
     "Error",
+    "Groups",
     "Lazy",
     "Operator",
     "Plan",
     "accelerate_cuda_compute",
     "argmax",
     "argmin",
+    "argsort",
     "binary_search",
     "check",
     "compile",
@@ -61,6 +66,7 @@ __all__ = [
     "first",
     "for_each",
     "gather",
+    "group_by",
     "histogram",
     "log_softmax",
     "ltoir",
@@ -77,6 +83,7 @@ __all__ = [
     "reduce_by_key",
     "repeat",
     "scan",
+    "scatter_reduce",
     "segment_ids",
     "segmented_reduce",
     "segmented_scan",
@@ -85,11 +92,14 @@ __all__ = [
     "segmented_transform",
     "select",
     "softmax",
+    "sort",
     "source",
     "struct",
     "three_way_partition",
+    "top_k",
     "transform",
     "transform_reduce",
+    "unique",
     "unique_by_key",
     "warp_reduce",
     "zip",

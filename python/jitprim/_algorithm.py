@@ -89,6 +89,16 @@ class Algorithm:
 ALGORITHMS: dict[str, Algorithm] = {}
 
 
+def gives(kind: Callable[..., Any]) -> Callable[[T], T]:
+    """Goes below `@algorithm`, for a function whose result is a named tuple. The ways of running it know plain ones."""
+
+    def marked(function: T) -> T:
+        vars(function)["result_kind"] = kind
+        return function
+
+    return marked
+
+
 def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
     """`function` gets a `Call` and stand-ins for its arguments, and returns what stands for its result.
 
@@ -106,6 +116,10 @@ def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
         if known.complete is not None:
             keywords = known.complete(positional, keywords)
         return known.dispatcher.call(positional, keywords, None)
+
+    if kind := vars(function).get("result_kind"):
+        plain = public
+        public = functools.wraps(function)(lambda *positional, **keywords: kind(*plain(*positional, **keywords)))
 
     signature = inspect.signature(function)
     vars(public)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])

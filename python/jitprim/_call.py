@@ -102,6 +102,8 @@ class Call:
     # ---- Arguments that have items ----
 
     def take(self, name: str, given: Any, written: bool = False) -> Operand:
+        if type(given) is Operand:
+            return given
         if type(given) is Array:
             return self.take_array(name, given, written)
         if isinstance(given, Lazy):
@@ -219,15 +221,15 @@ class Call:
         """The caller's output, if it fits, or else a new one. One that the algorithm may leave gaps in is `zeroed`."""
         if given is None:
             return self._new(name, dtype, shape, zeroed)
-        operand = given if isinstance(given, Operand) else self.take(name, given, True)
+        operand = self.take(name, given, True)
         operand.require_dtype(dtype)
         self.require_length(operand, math.prod(shape), at_least)
         return operand
 
-    def index_output(self, name: str, given: Any, shape: Shape) -> Operand:
+    def index_output(self, name: str, given: Any, shape: Shape, *, zeroed: bool = False) -> Operand:
         """An output of any integer type."""
         if given is None:
-            return self._new(name, self.index_dtype, shape, False)
+            return self._new(name, self.index_dtype, shape, zeroed)
         operand = self.take_beside(name, given, math.prod(shape), True)
         operand.require_integers()
         return operand

@@ -7,7 +7,7 @@ from typing import Any
 
 from ._algorithm import algorithm
 from ._call import Call, Operand
-from ._dtypes import DType, DTypeLike, bool_, float32, float64, int64, is_float, uint8, uint64
+from ._dtypes import DType, DTypeLike, bool_, float32, float64, int32, int64, is_float, uint8, uint64
 from ._members import contiguous, converted, is_one_integer
 from ._outline import RESULT
 from ._plan import Plan
@@ -43,6 +43,8 @@ def _type_of_bounds(samples: DType, lower: Any, upper: Any, bins: int) -> DType:
     if is_float(samples) or lower != int(lower) or upper != int(upper):
         return float64
     whole = int64 if -(2**63) <= lower and upper < 2**63 else uint64 if 0 <= lower and upper < 2**64 else float64
+    if -(2**31) <= lower and upper < 2**31:
+        whole = int32  # The kernel finds the bins in the width of the bounds.
     return whole if max(-lower, upper) > 2**53 or surely((int(upper) - int(lower)) % bins == 0) else float64
 
 
@@ -85,8 +87,8 @@ def histogram(
     are left out. Edges that fall raise, if need be later: see `check`.
 
     The counters have `dtype`, of 32 or 64 bits: by default that of `out`, else that of the plan, else a float for float
-    weights, else an integer. Floats add in float64 and are rounded once. Their last bits vary from run to run, so they
-    need `determinism="not_guaranteed"`.
+    weights, else an integer. Floats add in float64 and are rounded once, and their bits repeat. For more than a few
+    thousand bins that takes a sort, which `determinism="not_guaranteed"` spares.
     """
     samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)
@@ -106,8 +108,6 @@ def histogram(
     counter = call.outline.dtypes[RESULT] = call.wanted(dtype, given) or default
     if is_float(default) and not is_float(counter):
         raise TypeError(f"weights are floats, and counters of {counter} would cut each of them off")
-    if is_float(counter) and determinism != "not_guaranteed":
-        raise ValueError(f'counters of {counter} add in an order that varies: give determinism="not_guaranteed"')
     result = call.output("out", given, counter, (length,))
     members["out"] = result.items
     with contiguous(call, members, length, (), ("out",)):

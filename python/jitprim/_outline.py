@@ -16,7 +16,7 @@ DETERMINISM = ("not_guaranteed", "run_to_run", "gpu_to_gpu")
 """From the weakest promise to the strongest."""
 
 RESULT = "result"
-SWITCHES = ("exclusive", "descending", "upper", "logarithm")
+SWITCHES = ("exclusive", "descending", "upper", "logarithm", "smallest", "by_index")
 
 
 @dataclass

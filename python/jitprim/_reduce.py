@@ -26,7 +26,7 @@ from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segment
 _WIDEST_ROW_FOR_A_WARP = 8192
 
 
-def _weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
+def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
     """The products of the values and one weight for each place along `axis`. 16-bit floats multiply in float32."""
     shape, factors = call.shape(values) or (1,), call.take("weights", weights)
     if factors.shape is not None and not call.is_compiling and surely(factors.length != shape[axis]):
@@ -109,7 +109,7 @@ def reduce(
         axes = (0,) if axis is None else axes_of(call, axis, call.shape(source))
         if len(axes) != 1:
             raise ValueError(f"weights lie along one axis, and axis is {axis}")
-        source = _weighted(call, source, weights, axes[0])
+        source = weighted(call, source, weights, axes[0])
     lines = along(call, source, axis, keepdims)
     return _reduce(call, source, lines, op, init, dtype, call.take_output("out", out), determinism)
 
@@ -167,9 +167,24 @@ def segmented_reduce(
     range does.
     """
     source, given = call.take("values", values), call.take_output("out", out)
-    source = source if weights is None else _weighted(call, source, weights, 0)
+    source = source if weights is None else weighted(call, source, weights, 0)
+    return reduce_segments(
+        call, source, in_segments(call, source, segments, axis), op, init, empty, dtype, given, determinism
+    )
+
+
+def reduce_segments(
+    call: Call,
+    source: Operand,
+    lines: Lines,
+    op: Any,
+    init: Any,
+    empty: Any,
+    dtype: Any,
+    given: Operand | None,
+    determinism: str,
+) -> Any:
     folding = Folding(call, source, op, call.wanted(dtype, given), init)
-    lines = in_segments(call, source, segments, axis)
     if empty is not None:
         folding.members["empty"] = call.value("empty", empty, folding.fold.accumulator)
     may_leave_gaps = empty is None and not folding.start_from_identity() and lines.length is None
@@ -189,17 +204,23 @@ def _locate(
     call: Call, op: str, values: Any, segments: Any, axis: Any, keepdims: Any, out: Any, values_out: Any
 ) -> Any:
     source = call.take("values", values)
-    source.require_reals()
-    extreme = bind_fold(call.code("op", op, 2), source.dtype, source.dtype).op
-    members: Members = {"in": source.items, "op": call.function("op", op, extreme)}
     lines = along(call, source, axis, keepdims) if segments is None else in_segments(call, source, segments, axis)
     result = call.index_output("out", out, lines.result_shape)
     items = None if values_out is None else call.output("values_out", values_out, source.dtype, lines.result_shape)
     for output in (result, items):
         lines.require_fit(output, lines.result_shape)
+    locate(call, op, source, lines, result, items)
+    return result.result
+
+
+def locate(call: Call, op: str, source: Operand, lines: Lines, result: Operand, items: Operand | None) -> None:
+    """Writes the index of each line's first extreme to `result`, and the extreme itself to `items`."""
+    source.require_reals()
+    extreme = bind_fold(call.code("op", op, 2), source.dtype, source.dtype).op
+    members: Members = {"in": source.items, "op": call.function("op", op, extreme)}
     if op in ("min", "max") or not is_float(source.dtype):
         _launch(call, lines, members | {"index_out": result.items, "out": None if items is None else items.items})
-        return result.result
+        return
 
     # Where there are only NaNs, the library gives the first of them. A second launch turns its index into -1.
     count = math.prod(lines.result_shape)
@@ -214,7 +235,6 @@ def _locate(
         if (counted := settled.counted) is not None:
             settled = settled._replace(numbers=(counted.numbers[0] * lines.width,))
     call.copy(settled, targets, count)
-    return result.result
 
 
 @algorithm

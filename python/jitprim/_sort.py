@@ -6,13 +6,12 @@ from typing import Any
 
 from ._algorithm import algorithm
 from ._call import Call, Operand
-from ._members import add_segments, add_values, contiguous, order
+from ._members import add_segments, add_values, order
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._specification import Members
+from ._ranked import launch_sort, positions, ranked
+from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Items, Segments
-
-_INPUTS, _OUTPUTS = ("keys", "values"), ("keys_out", "values_out")
 
 
 def _pairs(
@@ -58,8 +57,7 @@ def radix_sort(
         begin, end = members["begin_bit"], members["end_bit"] = [call.integer("bits", bit) for bit in bits]
         if not 0 <= begin < end <= 8 * source.dtype.size:
             raise ValueError(f"bits: {bits} is not a range of the bits of {source.dtype}")
-    with contiguous(call, members, call.count(source), _INPUTS, _OUTPUTS):
-        call.launch("radix_sort", members)
+    call.launch("radix_sort", members)
     return results
 
 
@@ -107,6 +105,62 @@ def segmented_sort(
     add_segments(call, cuts, segments, source)
     may_leave_gaps = "segments.begins" in cuts
     members, results = _pairs(call, source, values, keys_out, values_out, descending, may_leave_gaps)
-    with contiguous(call, members, call.count(source), _INPUTS + _OUTPUTS * may_leave_gaps, _OUTPUTS):
-        call.launch("segmented_sort", members | cuts)
+    call.launch("segmented_sort", members | cuts)
     return results
+
+
+def _sort(call: Call, keys: Any, segments: Any, axis: Any, descending: Any, out: Any, gives_indices: bool) -> Any:
+    source, descends = call.take("keys", keys), bool(call.number("descending", descending))
+    lines = ranked(call, source, segments, axis)
+    may_leave_gaps = "segments.begins" in lines.segments
+    if gives_indices:
+        result = call.index_output("out", out, lines.shape, zeroed=may_leave_gaps)
+    else:
+        result = call.output("out", out, source.dtype, lines.shape, zeroed=may_leave_gaps)
+    members: Members = {"keys": lines.lined_up(source.items)}
+    members["values_out" if gives_indices else "keys_out"] = lines.lined_up(result.items)
+    if source.dtype.kind == "c" and not lines.segments:
+        if gives_indices:
+            members |= {"values": positions(lines.longest), "keys_out": Iterator("discard", source.dtype)}
+        members |= {"count": lines.longest, "descending": descends}
+        call.launch("merge_sort", members | {"op": order(call, "less", source.dtype, is_strict=True)})
+    else:
+        source.require_reals(". merge_sort takes any")
+        launch_sort(call, lines, members, descends)
+    return result.result
+
+
+@algorithm
+def sort(
+    call: Call,
+    keys: ArrayT | Composite,
+    *,
+    segments: Segments | None = None,
+    axis: int | None = -1,
+    descending: bool = False,
+    out: Items | None = None,
+    plan: Plan | None = None,
+) -> ArrayT | Any:
+    """The keys in order along `axis`, or flat if that is None, or within each of `segments`. NaN is above infinity.
+
+    `segments` is as in `segmented_sort`.
+    """
+    return _sort(call, keys, segments, axis, descending, out, False)
+
+
+@algorithm
+def argsort(
+    call: Call,
+    keys: ArrayT | Composite,
+    *,
+    segments: Segments | None = None,
+    axis: int | None = -1,
+    descending: bool = False,
+    out: Items | None = None,
+    plan: Plan | None = None,
+) -> ArrayT | Any:
+    """The indices that put the keys in the order of `sort`. Equal keys keep their order, also when `descending`.
+
+    With `segments`, an index counts from the start of its segment.
+    """
+    return _sort(call, keys, segments, axis, descending, out, True)

@@ -108,6 +108,8 @@ class Cut(NamedTuple):
     whole: Any
     which: int | None
     total: int
+    extra: int = 0
+    """So many more than the count, as CSR offsets have."""
 
 
 class Counts(NamedTuple):
@@ -150,7 +152,7 @@ def assembled(
     if type(result) is Given:
         return keywords[result.keyword] if result.member is None else keywords[result.keyword][result.member]
     if type(result) is Cut:
-        length = value_of(result.total) - sum(counts) if result.which is None else counts[result.which]
+        length = value_of(result.total) - sum(counts) if result.which is None else counts[result.which] + result.extra
         return _first(assembled(result.whole, arrays, keywords), length, cut)
     if type(result) is dict:
         return {name: assembled(part, arrays, keywords) for name, part in result.items()}

@@ -28,7 +28,10 @@
     X(segmented_scan, 102)                                                                                             \
     X(reduce_each_row, 110)                                                                                            \
     X(select, 103)                                                                                                     \
-    X(reduce_by_key, 104)
+    X(reduce_by_key, 104)                                                                                              \
+    X(top_k, 130)                                                                                                      \
+    X(group_by, 131)                                                                                                   \
+    X(scatter_reduce, 132)
 
 // An algorithm's host file ends with this. The file defines `members`, `design` and `enqueue` before it.
 #define JITPRIM_DEFINE_ALGORITHM(name) const Algorithm name##_algorithm = {#name, name##_tag, members, design, enqueue}

@@ -7,7 +7,8 @@ namespace jitprim {
 namespace {
 
 // The kernel that sorts the first runs has a block of its own shape.
-JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented, checks_order);
+JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented, checks_order,
+               writes_iterators, restarts_values);
 
 constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 8, .blocks_per_sm = 5}},
@@ -47,7 +48,7 @@ bool may_meet_nan(const Request& request, const Parts& parts) {
 void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
     const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size) : row_for(tunings, key_size);
-    const BlockPolicy block = choose_block(source, tuning.block);
+    const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +
                u64{warps} * warp_lanes * (is_segmented ? sizeof(SlotOwner) : 0) +
@@ -73,7 +74,9 @@ void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
                                   .first_run_blocks = resident_warps / first_run_warps,
                                   .may_have_values = request.has(role::values),
                                   .is_segmented = is_segmented,
-                                  .checks_order = checks_order});
+                                  .checks_order = checks_order,
+                                  .writes_iterators = is_segmented && !outputs_are_side(request),
+                                  .restarts_values = request.is_on(role::restarts_values)});
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "algorithms/list.hpp"
 #include "algorithms/merge_passes.hpp"
 #include "jit/overlap.hpp"
+#include "runtime/error.hpp"
 
 namespace jitprim {
 namespace {
@@ -10,17 +11,9 @@ constexpr auto members =
     table_of<Args>(JITPRIM_MEMBER(keys).required().reads(each_item, InPlace::any_overlap),
                    sort_members<Args, each_item>(InPlace::any_overlap), JITPRIM_MEMBER(op).defaults_to<CCCL_LESS>());
 
-// Whether the passes can use an output as their side 0.
-bool is_side(const Request& request, IteratorRole input, IteratorRole output) {
-    return !request.has(output) ||
-           (request[output].is_array() && request[output].value.is_same_as(request[input].value));
-}
-
-bool outputs_are_side(const Request& request) {
-    return is_side(request, role::keys, role::keys_out) && is_side(request, role::values, role::values_out);
-}
-
 void design(SourceWriter& source, const Request& request) {
+    if (!request.has(role::keys_out))
+        throw_invalid("keys_out is not set");
     Parts parts(source);
     source.include("kernels/merge_sort.cuh");
     const Parameter less = parts.order(role::op, parts.key_type(role::keys), Parts::OrEqual::dropped);
@@ -64,7 +57,8 @@ void enqueue(Run& run) {
                                .items = count,
                                .splits = reinterpret_cast<u64*>(scratch + splits),
                                .unmerged_pass = reinterpret_cast<u32*>(scratch + unmerged_pass),
-                               .first_side = !is_direct || may_begin_in_outputs(run) ? either_side : 1});
+                               .first_side = !is_direct || may_begin_in_outputs(run) ? either_side : 1,
+                               .moves_values = moves_values(run)});
     launch.passes = merge_passes(count, first_run_items(run), launch.first_side);
     enqueue_merge_passes(
         run, launch,

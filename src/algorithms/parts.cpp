@@ -35,6 +35,8 @@ Parameter Parts::output(IteratorRole role, IteratorRole from) {
 }
 
 Parameter Parts::numbers(IteratorRole role) {
+    if (!request_.has(role))
+        return spell_discard(uint8_type);
     if (!request_.conventions.converts_any_result || type(role).is_storage())
         require_integers(role.name, type(role));
     return spell_output(source_, role).parameter;

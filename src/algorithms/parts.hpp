@@ -24,7 +24,7 @@ public:
     // An output for the items of `from`. One that is left out drops them.
     Parameter output(IteratorRole role, IteratorRole from);
 
-    // An output for counts or indices.
+    // An output for counts or indices. One that is left out drops them.
     Parameter numbers(IteratorRole role);
 
     // Operators whose result converts to bool.

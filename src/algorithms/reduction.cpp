@@ -33,7 +33,7 @@ void write_locating(SourceWriter& source, Folding& folding) {
     source.add_policy(AccumulatorPolicy{sizeof(Located<u64>)});
 }
 
-Parameter spell_sink(const Request& request, Folding& folding) {
+Parameter spell_sink_without_empty(const Request& request, Folding& folding) {
     const std::string value = spell(as_variable(folding.accumulator()));
     const Parameter results = folding.results();
     if (folding.has_init())
@@ -49,6 +49,14 @@ Parameter spell_sink(const Request& request, Folding& folding) {
 
 } // namespace
 
+Parameter spell_sink(const Request& request, Folding& folding) {
+    Parameter sink = spell_sink_without_empty(request, folding);
+    if (!request.has(role::empty))
+        return sink;
+    return nest("SinkWithEmpty<{}, {}, {}>", sink, folding.value(role::empty),
+                spell(as_variable(folding.accumulator())));
+}
+
 void write_reduction(SourceWriter& source, Folding& folding) {
     const Request& request = source.request();
     if (request.has(role::index_out))
@@ -56,11 +64,7 @@ void write_reduction(SourceWriter& source, Folding& folding) {
     if (!request.has(role::out))
         throw_invalid("out is not set");
     source.parameter("source", spell_source(folding.items(), folding.accumulator()));
-    const Parameter sink = spell_sink(request, folding);
-    source.parameter("sink", request.has(role::empty)
-                                 ? nest("SinkWithEmpty<{}, {}, {}>", sink, folding.value(role::empty),
-                                        spell(as_variable(folding.accumulator())))
-                                 : sink);
+    source.parameter("sink", spell_sink(request, folding));
     source.parameter("op", folding.op());
     source.add_policy(AccumulatorPolicy{static_cast<u32>(folding.accumulator().size)});
 }

@@ -17,6 +17,9 @@ constexpr auto reduction_members(Reach (*results)(const Run&)) {
                       JITPRIM_MEMBER(init)};
 }
 
+// One of core/sink.cuh, for the output `out`.
+Parameter spell_sink(const Request& request, Folding& folding);
+
 // Adds the parameters `source`, `sink` and `op`, and the AccumulatorPolicy.
 void write_reduction(SourceWriter& source, Folding& folding);
 

@@ -18,6 +18,7 @@ constexpr IteratorRole count_out{"count_out"};
 constexpr OperatorRole op{"op"};
 constexpr OperatorRole equal{"equal"};
 constexpr Role<uint64_t> count{"count"};
+constexpr Role<uint64_t> size{"size"}; // how many groups there are for indices to name
 
 } // namespace role
 

@@ -21,10 +21,10 @@ using Args = jitprim_segmented_sort_args;
 constexpr auto members =
     table_of<Args>(JITPRIM_MEMBER(keys).required().reads(each_item_if_any_segment).notes_bound(bounded_items),
                    sort_members<Args, each_item_if_any_segment>(InPlace::never), segment_members<Args>,
-                   JITPRIM_MEMBER(may_overwrite_input), JITPRIM_MEMBER(ends_in_input));
+                   JITPRIM_MEMBER(may_overwrite_input), JITPRIM_MEMBER(ends_in_input), JITPRIM_MEMBER(restarts_values));
 
 void design(SourceWriter& source, const Request& request) {
-    require_arrays_of_numbers(request);
+    require_sortable_numbers(request);
     const Type& key = request[role::keys].value;
     const bool is_descending = request.is_on(role::descending);
     source.include("kernels/segmented_sort.cuh");
@@ -65,6 +65,9 @@ void enqueue(Run& run) {
     const Segments segments(run, run.call[role::keys].is_bounded() ? count : unbounded);
     const bool ends_in_input = run.call[role::ends_in_input];
     const bool uses_input = ends_in_input || run.call[role::may_overwrite_input];
+    if (uses_input)
+        require_inputs_as_side(run.request, ends_in_input ? role::ends_in_input.name : role::may_overwrite_input.name);
+    const bool is_direct = outputs_are_side(run.request);
 
     // Only a fixed size is certain: a wrong `max_size` must not leave a segment unsorted.
     const u64 longest = segments.count == 0 ? 0 : segments.has_offsets ? count : smaller(segments.size, count);
@@ -78,6 +81,7 @@ void enqueue(Run& run) {
     const auto tiles = layout.add(most_tiles * sizeof(SortTile));
     const auto splits = layout.add(most_tiles * sizeof(u64));
     const ScratchSide spare(run, layout, uses_input || longest <= tile_items ? 0 : count);
+    const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * tile_items ? 0 : count);
     if (!run.prepare(layout))
         return;
     if (segments.size * segments.count > count)
@@ -91,11 +95,13 @@ void enqueue(Run& run) {
     segments.set_parameter(run);
     std::byte* const scratch = run.acquire_scratch();
     MergeSortLaunch& launch =
-        run.set(merge_launch, {.sides = {output_side(run), uses_input ? input_side(run) : spare.at(scratch)},
+        run.set(merge_launch, {.sides = {is_direct ? output_side(run) : second_spare.at(scratch),
+                                         uses_input ? input_side(run) : spare.at(scratch)},
                                .items = count,
                                .splits = reinterpret_cast<u64*>(scratch + splits),
                                // The first runs cannot go to the side from which their values are being gathered.
                                .first_side = uses_input ? 0 : either_side,
+                               .moves_values = moves_values(run),
                                .census = reinterpret_cast<SortCensus*>(scratch + census),
                                .tiles = reinterpret_cast<SortTile*>(scratch + tiles),
                                .most_tiles = most_tiles,

@@ -50,6 +50,9 @@ public:
     // `length` is that of the items, or `unbounded`.
     Segments(const Run& run, u64 length);
 
+    // One segment that holds all the items.
+    static Segments whole(u64 length) { return {length}; }
+
     const u64 count;
     const bool has_offsets;
     const u64 size; // of every segment, if there are no offsets
@@ -61,6 +64,8 @@ public:
     void set_parameter(Run& run) const;
 
 private:
+    Segments(u64 length) : count(1), has_offsets(false), size(length), length_(length), length_hint_(length) {}
+
     u64 length_;
     u64 length_hint_;
 };

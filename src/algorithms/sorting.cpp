@@ -6,19 +6,13 @@
 namespace jitprim {
 namespace {
 
-void require_arrays_alike(const Request& request, IteratorRole input, IteratorRole output) {
-    for (const IteratorRole role : {input, output}) {
-        if (!request[role].is_array())
-            throw_unbuildable("{} must be a pointer: only merge sort takes other iterators", role.name);
-    }
-    if (!request[output].value.is_same_as(request[input].value))
-        throw_unbuildable("{} has {}, and {} has {}", output.name, name_of(request[output].value), input.name,
-                          name_of(request[input].value));
+bool inputs_are_arrays(const Request& request) {
+    return request[role::keys].is_array() && (!request.has(role::values) || request[role::values].is_array());
 }
 
 Type stored_type(const Request& request, IteratorRole input, IteratorRole output) {
     Type type = request[input].value;
-    if (request[output].is_array())
+    if (request.has(output) && request[output].is_array() && request[output].value.is_same_as(type))
         type.alignment = smaller(type.alignment, request[output].value.alignment);
     return type;
 }
@@ -39,14 +33,34 @@ bool moves_values(const Run& run) {
            !(run.request.conventions.null_values_mean_none && is_null(*values) && !is_null(run.call[role::keys]));
 }
 
-void require_arrays_of_numbers(const Request& request) {
-    require_values_paired(request);
+void require_number_keys(const Request& request) {
     if (const Type& key = request[role::keys].value; key.is_storage())
         throw_unbuildable("keys has {}, which has no order of its own: use merge sort, with a comparison",
                           name_of(key));
-    require_arrays_alike(request, role::keys, role::keys_out);
-    if (request.has(role::values))
-        require_arrays_alike(request, role::values, role::values_out);
+}
+
+void require_sortable_numbers(const Request& request) {
+    require_values_paired(request);
+    require_number_keys(request);
+    if (!request.has(role::keys_out) && !request.has(role::values_out))
+        throw_invalid("keys_out or values_out must be given");
+    if (request.conventions.null_values_mean_none && !(inputs_are_arrays(request) && outputs_are_side(request)))
+        throw_unbuildable(
+            "keys and values must be pointers, with outputs of their types: only merge sort takes other iterators");
+}
+
+bool outputs_are_side(const Request& request) {
+    const auto is_side = [&](IteratorRole input, IteratorRole output) {
+        return request.has(output) && request[output].is_array() &&
+               request[output].value.is_same_as(request[input].value);
+    };
+    return is_side(role::keys, role::keys_out) &&
+           (!request.has(role::values) || is_side(role::values, role::values_out));
+}
+
+void require_inputs_as_side(const Request& request, std::string_view cause) {
+    if (!inputs_are_arrays(request) || !outputs_are_side(request))
+        throw_invalid("{} needs inputs and outputs that are arrays, with each output of its input's type", cause);
 }
 
 Parameter spell_sort_count(SourceWriter& source) {

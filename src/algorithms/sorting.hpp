@@ -8,8 +8,12 @@ namespace jitprim {
 namespace role {
 
 constexpr Mode descending{"descending"};
+constexpr Mode restarts_values{"restarts_values"};
+constexpr Mode wide_positions{"wide_positions"};
 
 } // namespace role
+
+constexpr Type uint32_type{CCCL_UINT32, 4, 4};
 
 // Whether the run moves values. Under the convention null_values_mean_none, only the run's addresses tell. A query with
 // no addresses at all then gets the size for pairs.
@@ -23,14 +27,19 @@ Reach each_value(const Run& run) {
 // The rows after `keys`. `inputs` says how the outputs may overlap the values.
 template <class Args, Reach (*each_key)(const Run&)>
 constexpr auto sort_members(InPlace inputs) {
-    return std::array{JITPRIM_MEMBER(values).reads(each_value<each_key>, inputs),
-                      JITPRIM_MEMBER(keys_out).required().writes(each_key),
-                      JITPRIM_MEMBER(values_out).writes(each_value<each_key>), JITPRIM_MEMBER(count),
-                      JITPRIM_MEMBER(descending)};
+    return std::array{
+        JITPRIM_MEMBER(values).reads(each_value<each_key>, inputs), JITPRIM_MEMBER(keys_out).writes(each_key),
+        JITPRIM_MEMBER(values_out).writes(each_value<each_key>), JITPRIM_MEMBER(count), JITPRIM_MEMBER(descending)};
 }
 
-// Throws unless the keys and values are arrays, the outputs have their types, and the keys are primitive.
-void require_arrays_of_numbers(const Request& request);
+// Throws unless the keys are primitive.
+void require_number_keys(const Request& request);
+
+// The rules of the radix and segmented sorts for their keys, values and outputs.
+void require_sortable_numbers(const Request& request);
+
+// Whether the outputs are arrays of the inputs' types, so that the passes can use them as a side.
+bool outputs_are_side(const Request& request);
 
 // The count on the device of a sort's keys and values, which is a HostCount if they have none.
 Parameter spell_sort_count(SourceWriter& source);
@@ -58,7 +67,8 @@ private:
     std::size_t values_;
 };
 
-// For a sort that writes to its inputs too.
+// For a sort that writes to its inputs too, because its member `cause` says so. The first is for any run, even a query.
+void require_inputs_as_side(const Request& request, std::string_view cause);
 void require_inputs_apart(const Run& run);
 
 // Throws if the sizes of so many items' arrays would overflow.

@@ -12,14 +12,6 @@ void require_type(std::string_view label, const Type& built, const Type& given) 
         throw_invalid("{} has {}, and the plan was compiled for {}", label, name_of(given), name_of(built));
 }
 
-// A kernel divides by the length with a multiplication and a shift, which is exact for every index below 2^63.
-ViewAxis device_axis(const jitprim_axis& axis) {
-    __extension__ using u128 = unsigned __int128;
-    const u64 length = larger<u64>(axis.length, 1);
-    const auto shift = static_cast<u32>(std::bit_width(length - 1));
-    return {length, static_cast<u64>(axis.stride), static_cast<u64>((u128{1} << (63 + shift)) / length + 1), shift};
-}
-
 void require_view_within_base(std::string_view label, const Items& view, std::span<const jitprim_axis> axes) {
     const u64 length = view.parts[0].length;
     u64 room = length - smaller<u64>(length, 1);
@@ -151,6 +143,14 @@ private:
 };
 
 } // namespace
+
+// A kernel divides by the length with a multiplication and a shift, which is exact for every index below 2^63.
+ViewAxis device_axis(const jitprim_axis& axis) {
+    __extension__ using u128 = unsigned __int128;
+    const u64 length = larger<u64>(axis.length, 1);
+    const auto shift = static_cast<u32>(std::bit_width(length - 1));
+    return {length, static_cast<u64>(axis.stride), static_cast<u64>((u128{1} << (63 + shift)) / length + 1), shift};
+}
 
 void require_same_members(const Plan& plan, const Call& call) {
     const std::span<const Member> members = call.algorithm().members;

@@ -98,7 +98,7 @@ Module compile_source(const std::string& label, const std::string& source, const
 
 Module compile_kernels(const std::string& source, u32 target) {
     return compile({"jitprim_kernels", source, template_names(), template_texts()}, target,
-                   {"--minimal", "-std=c++17"});
+                   {"--minimal", "-std=c++17", "--device-int128"});
 }
 
 std::vector<Module> compile_sources_apart(const Request& request, OwnHeaders own_headers) {

@@ -22,6 +22,7 @@ constexpr std::array fault_messages{
     "one of a histogram's {} edges was NaN, or below the one before it",
     "a count on the device was negative, passed its bound of {}, or ended inside a segment of a fixed size",
     "an offset was below the one before it, where the segments must adjoin (give begins and ends instead)",
+    "an index was out of range for its {} groups",
 };
 
 // The driver pins whole pages, and no page twice.

@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-enum class RangeFault : u32 { offset, index, out_begin, edge, count, order };
+enum class RangeFault : u32 { offset, index, out_begin, edge, count, order, group };
 
 // What a kernel in the current context needs to keep within `length` items.
 Bound bound_of(u64 length, RangeFault kind);

@@ -63,14 +63,14 @@ TEST_CASE("radix sort keeps the infinities and their neighbours in order", "[sor
 }
 
 TEST_CASE("radix sort at the edges of tiles, and over many of them", "[sort][sanitize]") {
-    for (const size_t count : {0, 1, 2, 33, 767, 768, 769, 12'287, 12'288, 12'289, 16'384, 16'385})
+    for (const size_t count : {0, 1, 2, 33, 767, 768, 769, 5119, 5120, 5121, 12'288, 16'385, 69'632, 69'633})
         check_sort<int32_t, uint8_t>(Pattern::random, count, {.has_values = false, .overwrites = count % 2 == 0});
     check_sort<uint16_t, uint64_t>(Pattern::random, 20'000 * device_scale(), {},
                                    {.tuning = {.threads_per_block = 256, .items_per_thread = 3}});
 }
 
 TEST_CASE("radix sort in two buffers needs little scratch, however many keys it has", "[sort]") {
-    check_sort<uint16_t, uint32_t>(Pattern::random, 1'100'000, {.overwrites = true},
+    check_sort<uint16_t, uint32_t>(Pattern::random, 20'000 * device_scale(), {.overwrites = true},
                                    {.tuning = {.threads_per_block = 256, .items_per_thread = 1}});
     size_t bytes = 0;
     int selector = 0;

@@ -105,12 +105,12 @@ TEST_CASE("a bad sort gets a message that names the member", "[api]") {
     const cccl_iterator_t structs = pointer<Affine>();
     const cccl_iterator_t counted = jitprim_counting(0, 1, CCCL_INT32);
     CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {structs, 0, structs}), "use merge sort");
-    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {counted, 0, ints}), "keys must be a pointer");
-    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {ints, 0, pointer<float>()}), "keys_out has FLOAT32");
+    CHECK_INVALID(try_compile(jitprim_radix_sort_compile, {counted}), "keys_out or values_out must be given");
+    CHECK_UNBUILDABLE(try_compile(jitprim_radix_sort_compile, {ints, 0, structs}), "the type of keys_out");
     CHECK_INVALID(try_compile(jitprim_merge_sort_compile, {ints, 0, ints, ints}), "values and values_out");
     CHECK_UNBUILDABLE(try_compile(jitprim_merge_sort_compile, {structs, 0, structs}), "op: CCCL_LESS is not built in");
     CHECK_UNBUILDABLE(try_compile(jitprim_segmented_sort_compile, {ints, 0, {.size = 1}, ints, structs, ints}),
-                      "values_out has INT32");
+                      "the type of values_out, INT32");
 }
 
 TEST_CASE("a bad scan gets a message that names the member", "[api]") {

@@ -137,7 +137,7 @@ def test_histogram(xp, rng):
     same(xp.get(jitprim.histogram(on_device, 10, (0, 100))), np.bincount(values // 10))
     same(xp.get(jitprim.histogram(on_device, 4, (-0.5, 99.5))), np.bincount(values // 25))
     same(xp.get(jitprim.histogram(on_device, xp.put(edges))), np.histogram(values, edges)[0])
-    weighted = jitprim.histogram(on_device, 10, (0, 100), weights=xp.put(weights), determinism="not_guaranteed")
+    weighted = jitprim.histogram(on_device, 10, (0, 100), weights=xp.put(weights))
     same(xp.get(weighted), np.bincount(values // 10, weights).astype(np.float32))
 
 

@@ -47,6 +47,9 @@ FLAT = {
     "unique_by_key": lambda x, new: jitprim.unique_by_key(jitprim.map(x, is_small), jitprim.counting()),
     "reduce_by_key": lambda x, new: jitprim.reduce_by_key(jitprim.map(x, is_small), x),
     "radix_sort": lambda x, new: [jitprim.radix_sort(x, jitprim.counting(), keys_out=new(), values_out=new())],
+    "argsort": lambda x, new: [jitprim.argsort(x, out=new())],
+    "unique": lambda x, new: jitprim.unique(x, return_counts=True),
+    "scatter_reduce": lambda x, new: jitprim.scatter_reduce(x, x, 40_000, out=new(40_000), empty=3),
     "merge_sort": lambda x, new: [jitprim.merge_sort(x, jitprim.counting(), keys_out=new(), values_out=new())],
 }
 
@@ -80,6 +83,12 @@ def test_flat_algorithms(plain, rng, name):
     jitprim.check()
 
 
+def test_top_k_of_the_first_items(plain):
+    items = plain.put(np.arange(40_000))
+    for count, expected in [(0, [-1, -1]), (1, [0, -1]), (20_001, [20_000, 19_999])]:
+        assert_array_equal(plain.get(jitprim.top_k(first(items, plain.put(count)), 2)[1]), expected)
+
+
 def test_a_search_in_the_first_items(plain, rng):
     items, values = np.arange(0, 4_000_000, 2), rng.integers(-1, 5000, 9000 if plain.is_emulated else 1_000_000)
     for count in (0, 1, 700, 2000, len(items)):
@@ -96,6 +105,7 @@ SEGMENTED = {
     ),
     "segmented_scan": (True, lambda x, cuts, out: jitprim.segmented_scan(x, cuts, out=out)),
     "segmented_transform": (True, lambda x, cuts, out: jitprim.segmented_transform(x, cuts, "sum", "add", out=out)),
+    "top_k": (False, lambda x, cuts, out: jitprim.top_k(x, 1, segments=cuts, out=out)),
     "segmented_sort": (True, lambda x, cuts, out: jitprim.segmented_sort(x, cuts, keys_out=out)),
 }
 

@@ -21,6 +21,8 @@ PIECES = [
 EXPECTED = {
     "sums": [-4, 0, 3],
     "peak": -5,
+    "places": [[0], [-1], [0]],
+    "scattered": [-5, 4],
     "bounds": {"low": [-5, math.inf, 3], "high": [1, -math.inf, 3]},
     "kept": [1, 3],
     "total": -1,
@@ -53,7 +55,7 @@ def test_a_piece_of_the_manual(xp, piece, request):
         pytest.skip("it compiles for sm_90")
     items = xp.put(np.float32([1, -5, 3]))
     names = {"jitprim": jitprim, "math": math, "np": np, "pickle": pickle, "offsets": xp.put([0, 2, 2, 3])}
-    names |= {"values": items, "x": items, "shard": items}
+    names |= {"values": items, "x": items, "shard": items, "index": xp.put([1, 0, 1])}
     if "count_out" in piece:
         if not xp.is_writable:
             pytest.skip("it writes to an array")

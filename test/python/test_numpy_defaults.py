@@ -261,6 +261,28 @@ def radix_sort(trial):
     assert_same(trial.run(jitprim.radix_sort, keys, np.arange(COUNT)), (keys[order], order))
 
 
+@case(kinds="biuf")
+def argsort_and_top_k(trial):
+    keys = trial.draw()
+    order = stable_order(keys)
+    assert_same(trial.run(jitprim.argsort, keys), order)
+    assert_same(trial.run(jitprim.top_k, keys, 9, largest=False), (keys[order[:9]], order[:9]))
+
+
+@case(kinds="biuf")
+def unique(trial):
+    keys = trial.draw()
+    _, firsts, inverse = np.unique(for_numpy(keys), return_index=True, return_inverse=True)
+    assert_same(trial.run(jitprim.unique, keys, return_inverse=True), (keys[firsts], inverse))
+
+
+@case(kinds="biu")
+def scatter_reduce(trial):
+    index, items = trial.rng.integers(0, 4, COUNT), trial.draw()
+    expected = np.stack([items[index == group].sum() for group in range(5)])
+    assert_same(trial.run(jitprim.scatter_reduce, items, index, 5), expected)
+
+
 @case()
 def merge_sort(trial):
     keys = trial.draw()

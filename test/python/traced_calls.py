@@ -65,6 +65,14 @@ CALLS = {
         jitprim.reduce_by_key(x, jitprim.constant(1), count_out=(count := new(offsets[0] * 0))), count
     ),
     "radix_sort": lambda x, offsets, new: jitprim.radix_sort(x[::2], jitprim.counting()),
+    "sort": lambda x, offsets, new: jitprim.sort(x),
+    "argsort": lambda x, offsets, new: jitprim.argsort(x),
+    "top_k": lambda x, offsets, new: jitprim.top_k(x, 2),
+    "unique": lambda x, offsets, new: kept(
+        jitprim.unique(x, return_counts=True, count_out=(count := new(offsets[0] * 0))), count
+    ),
+    "group_by": lambda x, offsets, new: jitprim.group_by(offsets * 0, 2).offsets,
+    "scatter_reduce": lambda x, offsets, new: jitprim.scatter_reduce(x[:5], jitprim.group_by(offsets * 0, 2)),
     "merge_sort": lambda x, offsets, new: jitprim.merge_sort(jitprim.zip(key=x), op=lambda a, b: a.key > b.key),
     "segmented_sort": lambda x, offsets, new: jitprim.segmented_sort(x, offsets),
 }

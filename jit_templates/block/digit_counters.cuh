@@ -1,0 +1,97 @@
+// Gives each key of a ColumnTile its place in a stable sort by one digit.
+//
+// Each pair of a digit's value and a column has a counter, which lies in the bank of the column's lane. So no two lanes
+// ever meet in a bank, and an atomic costs a third of what one at a random address does.
+#ifndef JITPRIM_BLOCK_DIGIT_COUNTERS_CUH
+#define JITPRIM_BLOCK_DIGIT_COUNTERS_CUH
+
+#include "../core/vectors.cuh"
+#include "../kernels/radix_sort_launch.cuh"
+#include "../warp/scan.cuh"
+
+namespace jitprim {
+
+// The offset in bytes of the counters for a key's digit. A rotation and a mask give it at once.
+template <class Bits>
+JITPRIM_DEVICE u32 offset_of_digit(Bits place, u32 shift, u32 mask) {
+    constexpr u32 row_bits = 7;
+    const u32 word = sizeof(Bits) == 8 ? static_cast<u32>(place >> shift) << row_bits
+                                       : static_cast<u32>((u64{place} << 32 | place) >> (shift - row_bits) % 32);
+    return word & mask << row_bits;
+}
+
+// For a block with one thread for each value of the digit. The caller synchronises between the steps.
+struct alignas(vector_bytes) DigitCounters {
+    u32 counters[radix * warp_lanes];
+    u16 ends[radix]; // of each value's keys in the sorted tile
+    u32 warp_totals[sweep_warps];
+
+    JITPRIM_DEVICE void clear() {
+#pragma unroll
+        for (u32 first = 0; first < radix * warp_lanes; first += 4 * radix)
+            store_items(counters + first + 4 * thread_index(), Four{});
+    }
+
+    // Before `scan`, this counts a key. After it, this gives the key's place, if the warps call it in turn.
+    JITPRIM_DEVICE u32 add(u32 offset) {
+        return atomic_add(reinterpret_cast<u32*>(reinterpret_cast<u8*>(counters + lane_index()) + offset), 1U);
+    }
+
+    // Replaces each count by the place of its first key. Each thread has the counters of one value.
+    // Registers may be too few to hold all of them beside the keys, so the rest is read twice.
+    template <u32 held_vectors>
+    JITPRIM_DEVICE void scan(u32 warp) {
+        constexpr u32 vectors = warp_lanes / 4;
+        // Each thread goes round its vectors from a different one, to stay in banks of its own.
+        u32* const own = counters + thread_index() * warp_lanes;
+        const u32 first = thread_index() % vectors;
+        Four counts[vectors];
+        u32 total = 0;
+        u32 before_first = 0;
+#pragma unroll
+        for (u32 step = 0; step < vectors; ++step) {
+            counts[step] = load_items<4>(own + (first + step) % vectors * 4);
+            const u32 sum =
+                counts[step].items[0] + counts[step].items[1] + counts[step].items[2] + counts[step].items[3];
+            total += sum;
+            before_first += first + step >= vectors ? sum : 0;
+        }
+
+        auto add = [](u32 left, u32 right) { return left + right; };
+        u32 end = warp_scan<5>(total, add, lane_index());
+        if (lane_index() == warp_lanes - 1)
+            warp_totals[warp] = end;
+        sync_block();
+        end += sum_in_warp(lane_index() < warp ? warp_totals[lane_index()] : 0);
+        ends[thread_index()] = static_cast<u16>(end);
+
+        u32 place = end - total + before_first;
+#pragma unroll
+        for (u32 step = 0; step < vectors; ++step) {
+            place = first + step == vectors ? end - total : place;
+            if (step >= held_vectors)
+                counts[step] = load_items<4>(own + (first + step) % vectors * 4);
+            Four places;
+#pragma unroll
+            for (u32 one = 0; one < 4; ++one) {
+                places.items[one] = place;
+                place += counts[step].items[one];
+            }
+            store_items(own + (first + step) % vectors * 4, places);
+        }
+    }
+
+    JITPRIM_DEVICE u32 start_of(u32 value) const {
+        return value == 0 ? 0 : ends[value - 1];
+    }
+    JITPRIM_DEVICE u32 count_of(u32 value) const {
+        return ends[value] - start_of(value);
+    }
+
+private:
+    using Four = Vector<u32, 4>;
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,200 @@
+// The first kernel of top-k, and what all its kernels share. Each warp takes some segments. Its lanes take a short one
+// each, the whole warp takes the longer ones in turn, and it lists the longest for the kernels in top_k_long.cuh.
+#ifndef JITPRIM_KERNELS_TOP_K_CUH
+#define JITPRIM_KERNELS_TOP_K_CUH
+
+#include "../core/kernel.cuh"
+#include "../warp/staged_segments.cuh"
+#include "../warp/top_of_lanes.cuh"
+#include "../warp/top_of_warp.cuh"
+
+namespace jitprim {
+
+template <class Arguments, class Policy, class Block>
+struct TopKKernel : Kernel<Block, Arguments> {
+    using Keys = decltype(Arguments::keys);
+    using KeyRanking = Ranking<typename Keys::Value, Policy::takes_smallest == 0>;
+    using Rank = typename KeyRanking::Rank;
+    using Words = Candidates<Unsigned<Policy::word_bytes>>;
+    using Word = typename Words::Word;
+    using Index = typename Words::Index;
+    using Segment = Quads<Keys, Index>;
+
+    static JITPRIM_DEVICE u64 segment_count(const Arguments& arguments) {
+        const TopKLaunch& launch = arguments.launch;
+        return launch.is_whole != 0 ? 1 : arguments.segment_count.of(launch.segments);
+    }
+
+    // All items that may be read.
+    static JITPRIM_DEVICE u64 item_count(const Arguments& arguments) {
+        if constexpr (Policy::has_offsets != 0)
+            return arguments.segments.length();
+        else if constexpr (decltype(Arguments::segment_count)::is_on_device)
+            return arguments.segment_count.items.of(arguments.launch.items);
+        else
+            return arguments.launch.items;
+    }
+
+    static JITPRIM_DEVICE ItemRange range_of(const Arguments& arguments, u64 segment) {
+        if (Policy::has_offsets == 0 && arguments.launch.is_whole != 0)
+            return {0, item_count(arguments)};
+        return arguments.segments.range(segment);
+    }
+
+    // Writes `count` of a segment's results, from place `done` on. The thread takes every `step`th, from `own` on.
+    static JITPRIM_DEVICE void write_best(const Arguments& arguments, u64 number, const Segment& segment,
+                                          const Word* best, u64 done, u32 count, u32 own, u32 step) {
+        const u64 first = number * arguments.launch.k + done;
+#pragma unroll 1
+        for (u32 place = own; place < count; place += step) {
+            // A word has lost the sign of a zero and the bits of a NaN, so the key is read again.
+            const bool exists = done + place < segment.length;
+            const Index index = exists ? Words::index_of(best[place]) : 0;
+            store_converted(arguments.keys_out, first + place, exists ? segment.at(index) : KeyRanking::worst());
+            store_converted(arguments.index_out, first + place, exists ? static_cast<i64>(index) : -1);
+        }
+    }
+};
+
+template <class Arguments, class Policy>
+struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
+    using Base = TopKKernel<Arguments, Policy, Policy>;
+    using Key = typename Base::Keys::Value;
+    using Lanes = TopOfLanes<typename Base::KeyRanking, Policy::has_quick_doubles != 0>;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const TopKLaunch& launch = arguments.launch;
+        admit_next_kernel();
+        const u32 warp = warp_index();
+        const u64 first = (u64{block_index()} * Policy::warps_per_block + warp) * launch.segments_per_warp;
+        const u32 lanes = Policy::has_offsets != 0 ? 1 : larger(launch.lanes_per_segment, 1U);
+        const u32 number = lane_index() >> count_trailing_zeros(lanes);
+        bool is_left = number < launch.segments_per_warp && first + number < Base::segment_count(arguments);
+        const ItemRange own = is_left ? Base::range_of(arguments, first + number) : ItemRange{};
+        u8* const shared = dynamic_shared<u8>() + warp * launch.warp_bytes;
+
+        if constexpr (Policy::has_offsets != 0) {
+            const bool is_long = is_left && (launch.k > most_warp_k || own.count > launch.longest_for_warp);
+            if (ballot(is_long) != 0 && list_long(launch, first + number, own.count, is_long))
+                is_left = false;
+        }
+        if (launch.lanes_per_segment != 0) {
+            const u64 longest = Policy::has_offsets != 0 ? choose_lane_items(own.count, is_left) : own.count;
+            const bool is_short = is_left && own.count <= longest;
+            select_by_lanes(arguments, first, own, is_short, lanes, shared);
+            is_left &= !is_short;
+        }
+#pragma unroll 1
+        for (u32 owners = ballot(is_left); owners != 0; owners &= owners - 1) {
+            const u32 owner = count_trailing_zeros(owners);
+            const typename Base::Segment segment(arguments.keys, shuffle(own, owner));
+            sync_warp();
+            TopOfWarp<typename Base::Segment, typename Base::KeyRanking, typename Base::Words> top(segment, launch.k,
+                                                                                                   shared);
+            Base::write_best(arguments, first + owner, segment, top.find(), 0, launch.k, lane_index(), warp_lanes);
+        }
+    }
+
+private:
+    // A lane leaves each result as the slot of its key, below its index. A word of padding follows every 32.
+    static constexpr u32 not_written = 0xffff;
+    static JITPRIM_DEVICE u32 padded(u32 result) {
+        return result + result / warp_lanes;
+    }
+
+    // All lanes work as long as the longest of their segments needs, so a few long ones are better left to the warp.
+    static JITPRIM_DEVICE u32 choose_lane_items(u64 length, bool is_left) {
+        if (ballot(is_left && length > 32) == 0)
+            return 32;
+        // The costs are in batches of 32 items a lane. A segment costs the whole warp about two.
+        u32 best = ~0U;
+#pragma unroll 1
+        for (u32 batches = 1; batches <= 2 * most_lane_items / 32; batches *= 2)
+            best = smaller(best, (batches + 2 * count_ones(ballot(is_left && length > 32 * batches))) << 8 | batches);
+        return best % 256 * 32;
+    }
+
+    // Each round takes as many of the short segments as fit in shared memory.
+    static JITPRIM_DEVICE void select_by_lanes(const Arguments& arguments, u64 first_segment, const ItemRange& own,
+                                               bool is_short, u32 lanes, u8* shared) {
+        using Staged = StagedSegment<typename Base::Keys>;
+        u32* const results = reinterpret_cast<u32*>(shared);
+        // The first vector of slots has the key for places that stay empty.
+        Key* const slots = reinterpret_cast<Key*>(shared + lane_results_bytes - vector_bytes);
+        if (lane_index() == 0)
+            slots[0] = Base::KeyRanking::worst();
+        const u32 most_vectors = (arguments.launch.warp_bytes - lane_results_bytes) / vector_bytes;
+        const bool is_first_lane = (lane_index() & (lanes - 1)) == 0;
+#pragma unroll 1
+        while (ballot(is_short) != 0) {
+            Staged staged(arguments.keys, own);
+            const u32 vectors = is_short ? staged_vectors(staged.vectors(), lanes) : 0;
+            auto add = [](u32 left, u32 right) { return left + right; };
+            const u32 end = warp_scan<5>(is_first_lane ? vectors : 0, add, lane_index());
+            const bool fits = is_short && end <= most_vectors;
+            const u32 room = fits ? (1 + end - vectors) * Staged::vector_items : 0;
+            staged.length = fits ? staged.length : 0;
+            staged.skipped = fits ? staged.skipped : 0;
+            staged.copy_all(arguments.keys, Base::item_count(arguments), slots, room, lanes);
+
+            const u32 first_slot = room + staged.skipped;
+            const auto indices = Lanes(slots, first_slot, staged.length, lanes).find();
+            const u32 k = arguments.launch.k;
+#pragma unroll
+            for (u32 place = 0; place < most_lane_k; ++place) {
+                const u32 index = indices.items[place];
+                const u32 result = place < staged.length ? index * 0x10001 + first_slot
+                                   : fits                ? ~0U << 16
+                                                         : not_written;
+                if (is_first_lane && place < k)
+                    results[padded((lane_index() >> count_trailing_zeros(lanes)) * k + place)] = result;
+            }
+            sync_warp();
+            write_lanes(arguments, first_segment * k, results, slots);
+            sync_warp();
+            is_short &= !fits;
+        }
+    }
+
+    // Neighbouring lanes write neighbouring results.
+    static JITPRIM_DEVICE void write_lanes(const Arguments& arguments, u64 first, const u32* results,
+                                           const Key* slots) {
+        const auto count = static_cast<i32>(arguments.launch.segments_per_warp * arguments.launch.k - lane_index());
+        const auto keys_out = moved_on(arguments.keys_out, first + lane_index());
+        const auto index_out = moved_on(arguments.index_out, first + lane_index());
+#pragma unroll
+        for (u32 row = 0; row < most_lane_k; ++row) {
+            const u32 result = results[row * padded(warp_lanes) + lane_index()];
+            if (static_cast<i32>(row * warp_lanes) < count && result != not_written) {
+                store_converted(keys_out, row * warp_lanes, slots[result & 0xffff]);
+                store_converted(index_out, row * warp_lanes, static_cast<i32>(result) >> 16);
+            }
+        }
+    }
+
+    // Returns whether the lane's segment is listed. Only segments that overlap can overfill the lists. The warp then
+    // takes the segment after all, or the block goes without maxima.
+    static JITPRIM_DEVICE bool list_long(const TopKLaunch& launch, u64 segment, u64 length, bool is_long) {
+        const u64 entry = is_long ? atomic_add(&launch.census->long_segments, u64{1}) : launch.most_long_segments;
+        const bool is_listed = entry < launch.most_long_segments;
+        const u64 tiles = is_listed && maxima_levels(length, launch.k) != 0 ? divide_up(length, maxima_tile_items) : 0;
+        const u64 first_tile = tiles != 0 ? atomic_add(&launch.census->tiles, tiles) : 0;
+        if (is_listed)
+            launch.long_segments[entry] = {segment, tiles != 0 && first_tile + tiles <= launch.most_tiles ? first_tile
+                                                                                                          : no_maxima};
+#pragma unroll 1
+        for (u32 lanes = ballot(tiles != 0); lanes != 0; lanes &= lanes - 1) {
+            const u32 owner = count_trailing_zeros(lanes);
+            const u64 first = shuffle(first_tile, owner);
+            const u64 end = smaller(first + shuffle(tiles, owner), launch.most_tiles);
+#pragma unroll 1
+            for (u64 tile = first + lane_index(); tile < end; tile += warp_lanes)
+                launch.tiles[tile] = {segment - lane_index() + owner, tile - first};
+        }
+        return is_listed;
+    }
+};
+
+} // namespace jitprim
+
+#endif

@@ -1,0 +1,188 @@
+// Finds the best eight items of short segments in shared memory by sorting networks, with a lane or a few for each.
+//
+// The best eight items lie in the eight quads with the best maxima. So the networks first see one word for each quad,
+// and then only the items of eight quads.
+#ifndef JITPRIM_WARP_TOP_OF_LANES_CUH
+#define JITPRIM_WARP_TOP_OF_LANES_CUH
+
+#include "../core/quads.cuh"
+#include "../core/ranks.cuh"
+#include "../kernels/top_k_launch.cuh"
+#include "../warp/shuffle.cuh"
+
+namespace jitprim {
+
+template <class Ranking, bool has_quick_doubles>
+class TopOfLanes {
+    using Key = typename Ranking::Key;
+    // A candidate has the rank above the complement of an index of 13 bits, in as narrow a word as holds them.
+    static constexpr u32 index_bits = 13;
+    static constexpr u32 index_mask = (1U << index_bits) - 1;
+    using Word = Choose<sizeof(Key) <= 2, u32, Unsigned<2 * sizeof(Key)>>;
+    // The integer units bound the networks' speed. Words of 45 bits are also exact doubles, which have units of their
+    // own.
+    static constexpr bool uses_doubles = has_quick_doubles && sizeof(Word) == sizeof(double);
+
+public:
+    using Indices = Vector<u32, most_lane_k>;
+
+    // The segment is the `length` slots from `first` on. Its `lanes` neighbouring lanes take every `lanes`th quad each.
+    JITPRIM_DEVICE TopOfLanes(Key* slots, u32 first, u32 length, u32 lanes)
+        : quads_(slots + first / quad_items * quad_items), begin_(first % quad_items), length_(length), lanes_(lanes),
+          piece_(lane_index() & (lanes - 1)),
+          own_quads_(length == 0
+                         ? 0
+                         : ((begin_ + length + 3) / quad_items + lanes - 1 - piece_) >> count_trailing_zeros(lanes)) {}
+
+    // The whole warp calls this. It gives the indices of the best items, best first. Those past the segment's length
+    // are of no use.
+    JITPRIM_DEVICE Indices find() const {
+        const u32 most_quads = largest_in_warp(own_quads_);
+        u64 chosen = most_quads > most_lane_k ? best_quads(most_quads) : 0x0706050403020100;
+        // The lanes of a segment end by trading their best.
+        const u32 batches = (smaller(most_quads, most_lane_k) + 1) / 2;
+        Word best[most_lane_k]{};
+#pragma unroll 1
+        for (u32 step = 0; step < batches + count_trailing_zeros(lanes_); ++step, chosen >>= 16) {
+            Word fresh[most_lane_k];
+            if (step < batches) {
+                make_words(static_cast<u8>(chosen), fresh);
+                make_words(static_cast<u8>(chosen >> 8), fresh + quad_items);
+                sort(fresh);
+            } else {
+#pragma unroll
+                for (u32 place = 0; place < most_lane_k; ++place)
+                    fresh[place] = shuffle_xor(best[place], 1U << (step - batches));
+            }
+            keep_best(best, fresh, step != 0);
+        }
+        Indices indices;
+#pragma unroll
+        for (u32 place = 0; place < most_lane_k; ++place)
+            indices.items[place] = index_of(best[place]);
+        return indices;
+    }
+
+private:
+    static JITPRIM_DEVICE Word make(typename Ranking::Rank rank, u32 index) {
+        const Word high = sizeof(Key) <= 2 ? rank & ~index_mask : Word{rank} << index_bits;
+        return high + (~index & index_mask);
+    }
+
+    static JITPRIM_DEVICE u32 index_of(Word word) {
+        return ~static_cast<u32>(word) & index_mask;
+    }
+
+    JITPRIM_DEVICE u32 slot_of(u32 own_quad) const {
+        return (own_quad * lanes_ + piece_) * quad_items;
+    }
+
+    // A lane that has fewer quads reads the segment's first in their place.
+    JITPRIM_DEVICE Vector<Key, quad_items> load(u32 own_quad) const {
+        return load_aligned<quad_items>(quads_ + (own_quad < own_quads_ ? slot_of(own_quad) : 0));
+    }
+
+    // A slot outside the segment gets the worst rank, and its index is above those of all items.
+    JITPRIM_DEVICE void make_words(u32 own_quad, Word* words) const {
+        const Vector<Key, quad_items> quad = load(own_quad);
+#pragma unroll
+        for (u32 item = 0; item < quad_items; ++item) {
+            const u32 index = slot_of(own_quad) + item - begin_;
+            const auto rank = Ranking::of(quad.items[item]);
+            words[item] = make(index < length_ ? rank : 0, index);
+        }
+    }
+
+    // Returns the numbers of the lane's eight best quads, a byte each. Those that it lacks rank last.
+    JITPRIM_DEVICE u64 best_quads(u32 most_quads) const {
+        // The segment's first and last item fill up their quads, whose maxima are then right.
+        if (const u32 end = begin_ + length_; piece_ == 0 && length_ != 0) {
+#pragma unroll 1
+            for (u32 slot = 0; slot < begin_; ++slot)
+                quads_[slot] = quads_[begin_];
+#pragma unroll 1
+            for (u32 slot = end; slot % quad_items != 0; ++slot)
+                quads_[slot] = quads_[end - 1];
+        }
+        sync_warp();
+        Word best[most_lane_k]{};
+#pragma unroll 1
+        for (u32 first = 0; first < most_quads; first += most_lane_k) {
+            Word fresh[most_lane_k];
+#pragma unroll
+            for (u32 one = 0; one < most_lane_k; ++one) {
+                const auto rank = Ranking::of_best(load(first + one));
+                fresh[one] = make(first + one < own_quads_ ? rank : 0, first + one);
+            }
+            sort(fresh);
+            keep_best(best, fresh, first != 0 && first + most_lane_k < most_quads);
+        }
+        u64 numbers = 0;
+#pragma unroll
+        for (u32 place = 0; place < most_lane_k; ++place)
+            numbers |= u64{static_cast<u8>(index_of(best[place]))} << 8 * place;
+        return numbers;
+    }
+
+    // The shortest network for eight words. Each byte names the two that one step compares.
+    static JITPRIM_DEVICE void sort(Word (&words)[most_lane_k]) {
+        constexpr u8 network[] = {0x02, 0x13, 0x46, 0x57, 0x04, 0x15, 0x26, 0x37, 0x01, 0x23,
+                                  0x45, 0x67, 0x24, 0x35, 0x14, 0x36, 0x12, 0x34, 0x56};
+#pragma unroll
+        for (u32 step = 0; step < sizeof network; ++step)
+            put_in_order(words[network[step] / 16], words[network[step] % 16], step);
+    }
+
+    // Leaves the best eight of two sorted arrays in `best`. They are sorted if `sorts`, or if `best` had only zeros.
+    static JITPRIM_DEVICE void keep_best(Word (&best)[most_lane_k], const Word (&fresh)[most_lane_k], bool sorts) {
+        // The better word of each mirrored pair gives the best eight, in an order that falls and then rises.
+        Word kept[most_lane_k];
+#pragma unroll
+        for (u32 place = 0; place < most_lane_k; ++place) {
+            Word dropped = best[most_lane_k - 1 - place];
+            kept[place] = fresh[place];
+            put_in_order(kept[place], dropped, 0);
+        }
+        copy_bytes(best, kept);
+        if (!sorts)
+            return;
+#pragma unroll
+        for (u32 distance = most_lane_k / 2; distance != 0; distance /= 2) {
+#pragma unroll
+            for (u32 place = 0; place < most_lane_k; ++place) {
+                if ((place & distance) == 0)
+                    put_in_order(best[place], best[place + distance], place + distance);
+            }
+        }
+    }
+
+    // With doubles, two of three steps need no integer instruction, and the third needs only one on doubles.
+    static JITPRIM_DEVICE void put_in_order(Word& first, Word& second, u32 step) {
+        bool swaps = second > first;
+        if constexpr (uses_doubles) {
+            const auto left = from_bytes<double>(first);
+            const auto right = from_bytes<double>(second);
+            swaps = right > left;
+            if (step % 3 != 0) {
+                const double twice_gain = (right - left) + fabs(right - left);
+                first = from_bytes<Word>(left + twice_gain * 0.5);
+                second = from_bytes<Word>(right - twice_gain * 0.5);
+                return;
+            }
+        }
+        const Word better = swaps ? second : first;
+        second = swaps ? first : second;
+        first = better;
+    }
+
+    Key* quads_;
+    u32 begin_; // in the first quad
+    u32 length_;
+    u32 lanes_;
+    u32 piece_;
+    u32 own_quads_;
+};
+
+} // namespace jitprim
+
+#endif
