@@ -142,6 +142,9 @@ if(JITPRIM_PYTHON)
     add_test(NAME "the example ctypes_binding"
              COMMAND ${on_device} "${JITPRIM_PYTHON}" "${PROJECT_SOURCE_DIR}/examples/ctypes_binding.py"
                      $<TARGET_FILE:jitprim>)
+    add_test(NAME "the example graph_attention reads the right graph or says why not"
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_edge_lists.sh" "${JITPRIM_PYTHON}" -S
+                     "${PROJECT_SOURCE_DIR}/examples/edge_list.py")
     set_tests_properties("the Python package" "the example ctypes_binding" PROPERTIES LABELS device)
     set_tests_properties("the Python package" PROPERTIES COST 1000)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The PageRank example must read a file as the right graph, or say what it could not read.
+# The examples on graphs must read a file as the right graph, or say what it could not read.
 # Usage: check_edge_lists.sh COMMAND...    which prints the edges of the file that is added to it
 set -uo pipefail
 command=("$@")

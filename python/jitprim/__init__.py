@@ -13,7 +13,7 @@ import sys
 from . import _toolkit  # noqa: F401
 
 # isort: split
-from . import _core
+from . import _core, _item_rules, _rank_rules, _reduce_rules  # noqa: F401
 from ._accelerate import accelerate_cuda_compute
 from ._algorithm import compile
 from ._arguments import Lazy

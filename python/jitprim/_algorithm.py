@@ -32,6 +32,9 @@ class Algorithm:
     complete: Callable[[Positional, Keywords], Keywords] | None = None
     """Adds the keywords that only the contents of an argument can tell."""
 
+    differentiate: Callable[[Positional, Keywords], Any] | None = None
+    """Set by the function's gradient rule, if it has one: see _rules.py."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, function.__name__
         self.dispatcher = _core.Dispatcher(RULES, self._prepare, self._fall_back)
@@ -60,7 +63,11 @@ class Algorithm:
         return program_of(specification, arguments)
 
     def _fall_back(self, positional: Positional, keywords: Keywords, results: list[Any] | None) -> Any:
-        """For a call that is traced, or has an argument that is unusual or wrong."""
+        """For a call that is traced, needs a gradient, or has an argument that is unusual or wrong."""
+        if results is None and self.differentiate is not None:
+            result = self.differentiate(positional, keywords)
+            if result is not NotImplemented:
+                return result
         leaves: list[tuple[Any, Kind]] = []
         replaced(positional, keywords, lambda given, kind: leaves.append((given, kind)))
         arrays = [(given, kind) for given, kind in leaves if isinstance(kind, Library)]

@@ -2,8 +2,6 @@
 
 Tracing needs no GPU. The kernels are compiled when JAX lowers the primitive, and native/xla.cpp runs them. XLA
 allocates the results, the temporaries and the scratch.
-
-A gradient would belong in `record`, as a custom_vjp around the primitive.
 """
 
 from __future__ import annotations
@@ -12,18 +10,18 @@ import dataclasses
 import functools
 import hashlib
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 import jax
 from jax.extend.core import Primitive
-from jax.interpreters import mlir
+from jax.interpreters import ad, mlir
 
 from . import _core
 from ._algorithm import Algorithm
 from ._arguments import Keywords, Positional, StandIns
 from ._eager import used_devices
 from ._launches import NativeLaunches
-from ._libraries import Jax
+from ._libraries import Jax, NoGradient
 from ._plan import Plan
 from ._sizes import Formulas
 from ._specification import Specification, assembled
@@ -85,10 +83,16 @@ def _custom_call(*arrays: Any, call: _Recorded) -> list[Any]:
     return list(results[:-1])
 
 
+def _refuse_gradient(*_: Any, call: _Recorded) -> NoReturn:
+    """A call that has a rule never gets here, since _jax_gradients.py wraps it."""
+    raise NoGradient(f"an array requires a gradient, which this call of {call.name} cannot give it: use stop_gradient")
+
+
 _primitive = Primitive("jitprim")
 _primitive.multiple_results = True
 _primitive.def_abstract_eval(_made_by)
 _primitive.def_impl(jax.jit(lambda *arrays, call: _primitive.bind(*arrays, call=call), static_argnames="call"))
+ad.primitive_jvps[_primitive] = _refuse_gradient
 _lowering = mlir.lower_fun(_custom_call, multiple_results=True)
 mlir.register_lowering(_primitive, _lowering, platform="cuda")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._arguments import Array, Lazy, Varying
 from ._binding import bind_map, conversion
@@ -19,6 +19,9 @@ from ._rows import as_rows, flattened
 from ._sizes import surely
 from ._specification import Iterator
 from ._types import DeviceArray, Items, Scalar
+
+if TYPE_CHECKING:
+    from ._group import Groups
 
 
 def _takes(kind: str) -> Callable[[Callable[..., Operand]], Callable[..., Operand]]:
@@ -118,19 +121,31 @@ def _take_map(call: Call, name: str, written: bool, base: Any, op: Any, dtype: A
     return Operand(name, items, inner.shape)
 
 
-def gather(base: Items, indices: Items) -> Lazy:
+def gather(base: Items, indices: Items, *, groups: Groups | None = None) -> Lazy:
     """Item i is `base[indices[i]]`, which is a row if `base` has several axes. As an output it scatters.
 
     A negative index counts from the end. One that is out of range touches nothing, and raises later: see `check`.
+
+    The gradient of `base` is a scatter, which sorts the indices. To sort them only once, keep
+    `group_by(indices, len(base))`, and give it as `groups`.
     """
-    return Lazy("gather", base, indices)
+    return Lazy("gather", base, indices) if groups is None else Lazy("gather", base, indices, groups)
+
+
+def _require_grouping(call: Call, name: str, groups: Any, indices: Operand, rows: int) -> None:
+    if type(groups) is not tuple or len(groups) != 3 or groups[0] is not None:
+        raise TypeError(f"{name} must be what group_by(indices, len(base)) gives")
+    call.take_beside(f"{name}.offsets", groups[1], rows + 1)
+    call.take_beside(f"{name}.order", groups[2], call.count(indices))
 
 
 @_takes("gather")
-def _take_gather(call: Call, name: str, written: bool, base: Any, indices: Any) -> Operand:
+def _take_gather(call: Call, name: str, written: bool, base: Any, indices: Any, groups: Any = None) -> Operand:
     table, places = call.take(f"{name}.base", base, written), call.take(f"{name}.indices", indices)
     places.require_integers()
     count, *row = table.shape or (1,)
+    if groups is not None:
+        _require_grouping(call, f"{name}.groups", groups, places, count)
     shape = (*call.shape(places), *row) if row else places.shape
     if surely((width := math.prod(row)) == 1):
         return Operand(name, Iterator("gather", table.dtype, (table.items, places.items)), shape)

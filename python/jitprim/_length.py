@@ -30,7 +30,7 @@ def _number_in(array: Any) -> int | None:
     return int.from_bytes(data, sys.byteorder, signed=dtype.kind == "i")
 
 
-def _last_offset(segments: Any) -> int | None:
+def last_offset(segments: Any) -> int | None:
     ends = segments[-1] if type(segments) is tuple and segments else segments
     library = KIND_OF[type(ends)]
     if isinstance(library, Library):
@@ -51,7 +51,7 @@ def with_length(segments_at: int) -> Callable[[Positional, Keywords], Keywords]:
     def complete(positional: Positional, keywords: Keywords) -> Keywords:
         if keywords.get("length") is not None or keywords.get("out") is not None:
             return keywords
-        last = _last_offset(positional[segments_at] if len(positional) > segments_at else keywords.get("segments"))
+        last = last_offset(positional[segments_at] if len(positional) > segments_at else keywords.get("segments"))
         return keywords if last is None else keywords | {"length": max(last, 0)}
 
     return complete

@@ -13,6 +13,10 @@ Allocator = Callable[[tuple[int, ...]], Any]
 _HOST_DEVICE_TYPE = 1
 
 
+class NoGradient(ValueError):
+    """An array needs a gradient that the call cannot give."""
+
+
 class Seen(NamedTuple):
     """All that a specification may know of an array."""
 
@@ -32,6 +36,8 @@ class Library(_core.Library):
     """Whether memory that is freed while a CUDA graph is captured stays reserved for that graph."""
     tracer: str | None = None
     """The module of this package that records a call, if the library is tracing."""
+    differentiator: str | None = None
+    """The one that gives the library a gradient rule."""
 
     def __init__(
         self,
@@ -71,6 +77,9 @@ class Library(_core.Library):
     def is_traced(self, array: Any) -> bool:
         return False
 
+    def may_need_gradient(self, array: Any) -> bool:
+        return False
+
     def materialized(self, array: Any) -> Any:
         """`array`, or a copy if its memory holds other values than it does."""
         return array
@@ -98,7 +107,7 @@ class Library(_core.Library):
 
 class Torch(Library):
     has_streams = knows_graphs = True
-    tracer = "_torch"
+    tracer, differentiator = "_torch", "_torch_gradients"
 
     def __init__(self, is_real: bool) -> None:
         """A tensor that is not real, such as a fake one, has no memory and can only be traced."""
@@ -131,9 +140,13 @@ class Torch(Library):
     def export(self, array: Any) -> object:
         return self.torch.utils.dlpack.to_dlpack(array.detach())
 
+    def may_need_gradient(self, array: Any) -> bool:
+        return bool(array.requires_grad and self.torch.is_grad_enabled())
+
     def _require_no_gradient(self, tensor: Any) -> None:
-        if tensor.requires_grad and self.torch.is_grad_enabled():
-            raise ValueError("requires a gradient, which jitprim does not record: detach it, or use torch.no_grad()")
+        """A rule detaches the tensors that it has a gradient for, before they get here."""
+        if self.may_need_gradient(tensor):
+            raise NoGradient("requires a gradient, which this call cannot give it: detach it, or use torch.no_grad()")
 
     def describe(self, array: Any) -> Seen:
         self._require_no_gradient(array)
@@ -199,7 +212,7 @@ class CuPy(Library):
 class Jax(Library):
     """Its arrays are immutable, so only a result that nothing has seen yet is written, or else a `jax.Ref`."""
 
-    tracer = "_jax"
+    tracer, differentiator = "_jax", "_jax_gradients"
     _IMMUTABLE = "is a JAX array, which cannot be written: leave it out and take the result, or give a jax.new_ref()"
 
     def __init__(self, is_real: bool) -> None:
@@ -221,6 +234,9 @@ class Jax(Library):
 
     def is_traced(self, array: Any) -> bool:
         return not self.is_real
+
+    def may_need_gradient(self, array: Any) -> bool:
+        return not self.is_real and bool(self.jax.numpy.issubdtype(array.dtype, self.jax.numpy.inexact))
 
     def allocator(self, like: Any, dtype: str, zeroed: bool) -> Allocator:
         jax, device = self.jax, like.device

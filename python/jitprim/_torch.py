@@ -2,8 +2,6 @@
 
 The trace gets new tensors for the results, and one operator that fills them. That operator takes the whole call as
 text, and runs it as an eager call. So one operator serves every algorithm, and has nothing to do for fake tensors.
-
-A gradient would belong in `record`, as an autograd Function around the operator.
 """
 
 from __future__ import annotations

@@ -90,11 +90,12 @@ class HostJax(Jax):
 
 
 def take_host_memory(monkeypatch):
-    from jitprim import _algorithm, _arguments, _core, _libraries
+    from jitprim import _algorithm, _arguments, _core, _length, _libraries
 
     monkeypatch.setenv("JITPRIM_EMULATOR_HOST_MEMORY", "1")
     describe = _libraries.Library.describe
     monkeypatch.setattr(_libraries.Library, "describe", lambda *args: describe(*args)._replace(is_on_gpu=True))
+    monkeypatch.setattr(_length, "_number_in", lambda array: array.item())
     # The programs for host memory must not serve later tests.
     for known in _algorithm.ALGORITHMS.values():
         monkeypatch.setattr(known, "dispatcher", _core.Dispatcher(_arguments.RULES, known._prepare, known._fall_back))

@@ -13,11 +13,12 @@ import pytest
 import jitprim
 
 ROOT = pathlib.Path(__file__).parents[2]
-PIECES = [
-    piece
+PAGES = {
+    page.name: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-    for piece in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-]
+}
+WITH_GRADIENTS = PAGES.pop("gradients.md")
+PIECES = [piece for pieces in PAGES.values() for piece in pieces]
 EXPECTED = {
     "sums": [-4, 0, 3],
     "peak": -5,
@@ -68,3 +69,14 @@ def test_a_piece_of_the_manual(xp, piece, request):
     results = {name: xp.get(names[name]) for name in EXPECTED if name in names}
     assert results
     np.testing.assert_equal(results, {name: EXPECTED[name] for name in results})
+
+
+@pytest.mark.parametrize("piece", WITH_GRADIENTS, ids=range(len(WITH_GRADIENTS)))
+def test_a_piece_of_the_manual_that_trains(torch_arrays, rng, piece):
+    put = torch_arrays.put
+    features, scores = (put(rng.normal(size=shape)).requires_grad_() for shape in ((3, 6), 4))
+    names = {"sources": put([2, 0, 2, 1]), "targets": put([0, 0, 0, 2]), "offsets": put([0, 3, 3, 4])}
+    exec(piece, names | {"jitprim": jitprim, "features": features, "scores": scores})  # noqa: S102
+    loss = (scores[:3].softmax(0) @ features[[2, 0, 2]]).square().sum() + features[1].square().sum()
+    expected = torch_arrays.module.autograd.grad(loss, (features, scores))
+    torch_arrays.module.testing.assert_close((features.grad, scores.grad), expected)

@@ -82,7 +82,7 @@ def test_what_cannot_be_recorded_raises(xp):
         ("offsets has dtype float64", lambda x: jitprim.segmented_reduce(x, x)),
         ("init: ", lambda x: jitprim.reduce(x, init=x[0])),
         ("op: .* JAX is tracing", lambda x: jitprim.transform(x, lambda a: a * x[0])),
-        ("Differentiation rule for 'jitprim'", jax.grad(jitprim.reduce)),
+        ("requires a gradient", jax.grad(lambda x: jitprim.transform_reduce(x, "negate"))),
     ]:
         with pytest.raises((TypeError, ValueError, NotImplementedError), match=message):
             jax.jit(function)(x)

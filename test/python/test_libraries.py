@@ -20,7 +20,7 @@ def test_torch_tensors_that_cannot_be_borrowed():
     torch = pytest.importorskip("torch")
     for tensor, message in [
         (torch.ones(3), "values is not in GPU memory"),
-        (torch.ones(3, requires_grad=True), "values requires a gradient"),
+        (torch.ones(3, requires_grad=True), "values is not in GPU memory"),
         (torch.ones(3).to_sparse(), "values cannot be shared"),
     ]:
         with pytest.raises((TypeError, ValueError), match=message):

@@ -258,9 +258,9 @@ def test_a_tensor_that_is_read_as_a_number_drops_no_derivative(xp, function):
 
 def test_a_parameter_is_an_array_under_no_grad(xp):
     weight = torch.nn.Parameter(xp.put([1.0, 2.0]))
-    for function in (jitprim.reduce, compiled(lambda x: jitprim.reduce(x))):
+    for function in (functools.partial(jitprim.reduce, op="product"), compiled(lambda x: jitprim.reduce(x, "product"))):
         with torch.no_grad():
-            assert xp.get(function(weight)) == 3
+            assert xp.get(function(weight)) == 2
         with pytest.raises(Exception, match="values requires a gradient"):
             function(weight)
 

@@ -1,0 +1,167 @@
+"""The three ways in which a reduction groups its values, as its gradient needs them.
+
+Each can reduce other items in the same way, and can spread a number for each total back over the items of that total.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+from ._arguments import Lazy
+from ._dtypes import DType, int32, int64
+from ._layouts import Shape
+from ._lazy import constant, counting, gather
+from ._length import last_offset
+from ._reduce import reduce, segmented_reduce
+from ._scan import scan
+from ._scatter import scatter_reduce
+from ._segmented import repeat, segment_ids
+from ._targets import Target, as_array, dtype_of, formula, reshaped, shaped, working_type
+from ._transform import transform
+
+
+def column(shape: Shape, axis: int = 0) -> Shape:
+    """The shape in which an item for each place along `axis` broadcasts to `shape`."""
+    return tuple([length if each == axis else 1 for each, length in enumerate(shape)])
+
+
+def _index_type(count: int) -> DType:
+    return int32 if count < 2**31 else int64
+
+
+def is_grouping(index: Any) -> bool:
+    return isinstance(index, tuple)
+
+
+def placed(items: Any, places: Any, length: int, dtype: DType) -> Any:
+    """Each item at its place among zeros. No two that are not zero share a place, so atomics repeat their bits."""
+    return scatter_reduce(items, places, length, dtype=dtype, determinism="not_guaranteed")
+
+
+class Grouping:
+    """`shape` is that of the values, and `gradient` has an item for each total."""
+
+    def __init__(self, shape: Shape, gradient: Any) -> None:
+        self.shape, self.gradient = shape, gradient
+
+    def reduce(self, items: Any, op: str, **options: Any) -> Any:
+        raise NotImplementedError
+
+    def counts(self) -> Any:
+        """Of the items in each total. They broadcast to the totals."""
+        raise NotImplementedError
+
+    def spread(self, totals: Any) -> Any:
+        """Lazy items in the shape of the values. Those of an item that is in no total mean nothing: see `masked`."""
+        raise NotImplementedError
+
+    def masked(self, text: str, dtype: DType, operands: dict[str, Any]) -> Lazy:
+        """A formula of the items, which gives 0 for one that is in no total."""
+        return formula(text, dtype, operands)
+
+    def gradient_of_sum(self, totals: Any, values: Target) -> Any:
+        """That of `values`, if `totals` is that of their plain sums."""
+        return values.gradient(self.spread(totals))
+
+
+class Axes(Grouping):
+    """The values are seen in the shape `view`, and reduced along `axes` of that."""
+
+    def __init__(self, shape: Shape, gradient: Any, view: Shape, axes: tuple[int, ...]) -> None:
+        super().__init__(shape, gradient)
+        self.view, self.axes = view, axes
+        self.kept = tuple([1 if axis in axes else length for axis, length in enumerate(view)])
+
+    def reduce(self, items: Any, op: str, **options: Any) -> Any:
+        return reduce(shaped(items, self.view), op, axis=self.axes, **options).reshape(self.gradient.shape)
+
+    def counts(self) -> Any:
+        return constant(math.prod([self.view[axis] for axis in self.axes]), dtype=int64)
+
+    def spread(self, totals: Any) -> Any:
+        return shaped(totals, self.kept, self.view, self.shape)
+
+    def gradient_of_sum(self, totals: Any, values: Target) -> Any:
+        if values.base is not None or len(self.view) != len(self.shape) or self.view != self.shape:
+            return super().gradient_of_sum(totals, values)
+        # The framework broadcasts it, which takes no kernel.
+        return reshaped(as_array(totals, values.dtype), self.kept)
+
+
+class Segments(Grouping):
+    """CSR offsets, or a pair (begins, ends) of segments that do not overlap."""
+
+    def __init__(self, shape: Shape, gradient: Any, segments: Any) -> None:
+        super().__init__(shape, gradient)
+        self.segments, self.count = segments, gradient.shape[0]
+
+    def reduce(self, items: Any, op: str, **options: Any) -> Any:
+        return segmented_reduce(items, self.segments, op, **options)
+
+    def counts(self) -> Any:
+        if type(self.segments) is tuple:
+            begins, ends = self.segments
+        else:
+            begins, ends = (gather(self.segments, counting(self.count, first=first)) for first in (0, 1))
+        return shaped(formula("a.end - a.begin", int64, {"begin": begins, "end": ends}), column(self.gradient.shape))
+
+    @functools.cached_property
+    def _numbers(self) -> Any:
+        """Each row's segment, counted from the end and so negative. That leaves 0 for a row that is in none."""
+        numbers = counting(self.count, first=-self.count, dtype=_index_type(self.count))
+        return repeat(shaped(numbers, beside=self.gradient), self.segments, length=self.shape[0])
+
+    def spread(self, totals: Any) -> Any:
+        return gather(totals, self._numbers)
+
+    def masked(self, text: str, dtype: DType, operands: dict[str, Any]) -> Lazy:
+        numbers = shaped(self._numbers, column(self.shape), self.shape)
+        return formula(f"a.segment < 0 ? {text} : 0", dtype, operands | {"segment": numbers})
+
+    def gradient_of_sum(self, totals: Any, values: Target) -> Any:
+        if values.base is not None:
+            return values.gradient(self.masked("a.share", working_type(values.dtype), {"share": self.spread(totals)}))
+        return repeat(as_array(totals, values.dtype), self.segments, length=self.shape[0])
+
+
+def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[Any, Any], Any, int]:
+    """Lays segments that may overlap end to end. Gives their new bounds, the row at each new place, and how many.
+
+    A call that cannot wait makes room for `rows`. If the segments need more, that is reported as offsets out of range.
+    """
+    bounds = {"begin": shaped(begins, beside=beside), "end": ends}
+    lengths = formula("a.end > a.begin ? a.end - a.begin : 0", int64, bounds)
+    laid = scan(lengths, exclusive=True), scan(lengths)
+    count = max(last_offset(laid) or 0, rows)
+    shifts = formula("a.begin - a.start", dtype_of(laid[0]), {"begin": begins, "start": laid[0]})
+    return laid, transform(repeat(shifts, laid, length=count), "sum", counting(count)), count
+
+
+class Scattered(Grouping):
+    """`index` has the total of each row, in one axis, or is the grouping of such an index."""
+
+    def __init__(self, shape: Shape, gradient: Any, index: Any) -> None:
+        super().__init__(shape, gradient)
+        self.index, self.count = index, gradient.shape[0]
+
+    def reduce(self, items: Any, op: str, **options: Any) -> Any:
+        return scatter_reduce(items, self.index, None if is_grouping(self.index) else self.count, op, **options)
+
+    def counts(self) -> Any:
+        if is_grouping(self.index):
+            return Segments(self.shape, self.gradient, self.index[1]).counts()
+        ones = shaped(constant(1), self.shape[:1], beside=self.gradient)
+        return shaped(self.reduce(ones, "sum"), column(self.gradient.shape))
+
+    @functools.cached_property
+    def _numbers(self) -> Any:
+        if not is_grouping(self.index):
+            return self.index
+        _, offsets, order = self.index
+        numbers = segment_ids(offsets, length=self.shape[0], dtype=_index_type(self.count))
+        return placed(numbers, order, self.shape[0], _index_type(self.count))
+
+    def spread(self, totals: Any) -> Any:
+        return gather(totals, self._numbers)

@@ -1,0 +1,264 @@
+"""The functions of the package torch_scatter, with its arguments and results, for tensors on a GPU.
+
+    from jitprim.torch_scatter import scatter_max    # in the place of: from torch_scatter import scatter_max
+
+An empty group gives 0, and the length of `src` along `dim` as the position of its extreme. The gradient of an extreme
+goes to that position alone. Results and gradients have the same bits in every run. A call that has neither `dim_size`
+nor `out` waits for the largest index.
+"""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor
+
+import jitprim
+
+__all__ = [
+    "gather_csr",
+    "scatter",
+    "scatter_add",
+    "scatter_logsumexp",
+    "scatter_max",
+    "scatter_mean",
+    "scatter_min",
+    "scatter_softmax",
+    "scatter_sum",
+    "segment_coo",
+    "segment_csr",
+]
+
+_OPERATORS = {"sum": "sum", "add": "sum", "mul": "product", "mean": "mean", "min": "min", "max": "max"}
+
+
+class _Rows:
+    """Turns a tensor into rows that have one index each, and back. The lines along `dim` lie one after another."""
+
+    def __init__(self, src: Tensor, index: Tensor, dim: int, index_length: int) -> None:
+        """The axes along which `index` is broadcast become those of a row."""
+        if not -src.ndim <= dim < src.ndim or index.ndim > src.ndim:
+            raise ValueError(f"src has {src.ndim} axes, which do not fit dim={dim} and an index of {index.ndim}")
+        self.dim = dim = dim % src.ndim
+        index = index[(None,) * dim] if index.ndim == 1 else index
+        index = index[(..., *[None] * (src.ndim - index.ndim))]
+        index = index.expand([index_length if axis == dim else length for axis, length in enumerate(src.shape)])
+        others = [axis for axis in range(src.ndim) if axis != dim]
+        inner = [axis for axis in others if src.shape[axis] == 1 or (src.shape[axis] and index.stride(axis) == 0)]
+        outer = [axis for axis in others if axis not in inner]
+        self.order = [*outer, dim, *inner]
+        self.outer, self.row = [src.shape[axis] for axis in outer], [src.shape[axis] for axis in inner]
+        self.lines = math.prod(self.outer)
+        self.index = index.permute(self.order)[(..., *[0] * len(inner))].reshape(self.lines, index_length)
+        self.values = src.permute(self.order).reshape(self.lines * src.shape[dim], *self.row)
+
+    def undone(self, rows: Tensor, length: int) -> Tensor:
+        """`length` is that of the result along `dim`."""
+        back = [self.order.index(axis) for axis in range(len(self.order))]
+        return rows.reshape(*self.outer, length, *self.row).permute(back).contiguous()
+
+    def _moved(self, step: int, highest: int) -> Tensor:
+        """Each line's numbers begin `step` after those of the line before. One that is out of range stays so."""
+        moved = self.index + step * torch.arange(self.lines, device=self.index.device).unsqueeze(1)
+        return torch.where((self.index < 0) | (self.index > highest), self.lines * step + 1, moved)
+
+    def indices(self, size: int) -> Tensor:
+        return self.index[0] if self.lines == 1 else self._moved(size, size - 1).reshape(-1)
+
+    def segments(self, length: int) -> Tensor | tuple[Tensor, Tensor]:
+        if self.lines == 1:
+            return self.index[0]
+        offsets = self._moved(length, length)
+        return offsets[:, :-1].reshape(-1), offsets[:, 1:].reshape(-1)
+
+
+class _Groups:
+    """The rows in `size` groups a line: by `segments` if there are any, and else by their indices."""
+
+    def __init__(self, rows: _Rows, length: int, size: int, segments: Tensor | tuple[Tensor, Tensor] | None) -> None:
+        self.rows, self.length, self.size, self.segments = rows, length, size, segments
+        self.indices = rows.indices(size) if segments is None else None
+
+    def _reduce(self, values: Tensor, op: str, empty: int | None = None) -> Tensor:
+        if self.indices is not None:
+            size = self.rows.lines * self.size
+            return jitprim.scatter_reduce(values, self.indices, size, op, empty=empty, dtype=values.dtype)
+        assert self.segments is not None
+        return jitprim.segmented_reduce(values, self.segments, op, empty=empty, dtype=values.dtype)
+
+    def totals(self, op: str, empty: int | None = None) -> Tensor:
+        return self.rows.undone(self._reduce(self.rows.values, op, empty), self.size)
+
+    def _per_row(self, numbers: Tensor) -> Tensor:
+        return numbers.reshape(numbers.shape[0], *[1] * len(self.rows.row))
+
+    def means(self, out: Tensor | None, rounding: str) -> Tensor:
+        """Integers are divided with that `rounding`. `out` is added to the sums first."""
+        values = self.rows.values
+        if out is None and values.is_floating_point():
+            return self.totals("mean", empty=0)
+        counts = self._reduce(values.new_ones(values.shape[0], dtype=torch.int64), "sum").clamp(min=1)
+        counts = self.rows.undone(self._per_row(counts).expand(-1, *self.rows.row), self.size)
+        sums = self.totals("sum") if out is None else out.add_(self.totals("sum"))
+        return sums.div_(counts, rounding_mode=None if sums.is_floating_point() else rounding)
+
+    def extremes(self, op: str, out: Tensor | None) -> tuple[Tensor, Tensor]:
+        """They pass over NaNs. An item of `out` takes part, and counts as no position."""
+        rows, values = self.rows, self.rows.values
+        if self.indices is not None:
+            found = jitprim.scatter_reduce(values.detach(), self.indices, rows.lines * self.size, f"nanarg{op}")
+        else:
+            found = (jitprim.nanargmax if op == "max" else jitprim.nanargmin)(values, segments=self.segments)
+            assert self.segments is not None
+            begins = self.segments[0] if isinstance(self.segments, tuple) else self.segments[:-1]
+            found = torch.where(found < 0, found, found + self._per_row(begins))
+        best = rows.undone(values.gather(0, found.clamp(min=0)), self.size) if len(values) else self.totals("sum")
+        found = rows.undone(found, self.size)
+        wins = found >= 0
+        if out is not None:
+            wins &= best >= out if op == "max" else best <= out
+        best = torch.where(wins, best, best.new_zeros(()) if out is None else out)
+        return best if out is None else out.copy_(best), torch.where(wins, found % max(self.length, 1), self.length)
+
+    def reduced(self, reduce: str, out: Tensor | None, rounding: str = "floor") -> Tensor:
+        if reduce not in _OPERATORS:
+            raise ValueError(f"reduce is {reduce!r}, and must be one of {', '.join(_OPERATORS)}")
+        if (op := _OPERATORS[reduce]) == "mean":
+            return self.means(out, rounding)
+        if op in ("min", "max"):
+            return self.extremes(op, out)[0]
+        totals = self.totals(op)
+        return totals if out is None else out.add_(totals) if op == "sum" else out.mul_(totals)
+
+
+def _by_index(
+    src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None, is_sorted: bool = False
+) -> _Groups:
+    rows = _Rows(src, index, dim, src.size(dim))
+    if out is not None:
+        dim_size = out.shape[dim]
+    elif dim_size is None:
+        dim_size = int(rows.index.max()) + 1 if rows.index.numel() else 0
+    offsets = None
+    if is_sorted:
+        offsets = jitprim.binary_search(rows.indices(dim_size), jitprim.counting(rows.lines * dim_size + 1))
+    return _Groups(rows, src.shape[dim], dim_size, offsets)
+
+
+def scatter(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    reduce: str = "sum",
+) -> Tensor:
+    """Reduces the items of `src` that have the same `index` along `dim`, into `out` if there is one.
+
+    `reduce` is "sum", "add", "mul", "mean", "min" or "max". A product has no gradient.
+    """
+    return _by_index(src, index, dim, out, dim_size).reduced(reduce, out)
+
+
+def scatter_sum(
+    src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "sum")
+
+
+scatter_add = scatter_sum
+
+
+def scatter_mean(
+    src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
+) -> Tensor:
+    return scatter(src, index, dim, out, dim_size, "mean")
+
+
+def scatter_min(
+    src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    """Gives the minima, and the position of the first of each."""
+    return _by_index(src, index, dim, out, dim_size).extremes("min", out)
+
+
+def scatter_max(
+    src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    """Gives the maxima, and the position of the first of each."""
+    return _by_index(src, index, dim, out, dim_size).extremes("max", out)
+
+
+def _require_floats(src: Tensor) -> None:
+    if not src.is_floating_point():
+        raise ValueError(f"src has dtype {src.dtype}, and needs floats")
+
+
+def scatter_logsumexp(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    eps: float = 1e-12,
+) -> Tensor:
+    """A group with no items, or only -inf, gives 0. `eps` is not used, since no logarithm of 0 is taken."""
+    _require_floats(src)
+    totals = _by_index(src, index, dim, out, dim_size).totals("logsumexp")
+    if out is not None:
+        totals = torch.logaddexp(totals, out.clone())
+    totals = totals.masked_fill(totals == -math.inf, 0)
+    return totals if out is None else out.copy_(totals)
+
+
+def scatter_softmax(src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None) -> Tensor:
+    """The softmax of each group, in the places of its items."""
+    _require_floats(src)
+    by_index = _by_index(src, index, dim, None, dim_size)
+    rows, indices = by_index.rows, by_index.indices
+    assert indices is not None
+    groups = jitprim.group_by(indices, rows.lines * by_index.size)
+
+    def of_own_group(values: Tensor, op: str) -> Tensor:
+        totals = jitprim.scatter_reduce(values, groups, op=op)
+        return jitprim.transform(jitprim.gather(totals, indices, groups=groups), "identity")
+
+    values = rows.values.to(torch.promote_types(src.dtype, torch.float32))
+    powers = (values - of_own_group(values.detach(), "max")).exp()
+    return rows.undone((powers / of_own_group(powers, "sum")).to(src.dtype), src.shape[dim])
+
+
+def segment_coo(
+    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None, reduce: str = "sum"
+) -> Tensor:
+    """`scatter` along the last axis of an `index` that is sorted along it."""
+    return _by_index(src, index, index.ndim - 1, out, dim_size, is_sorted=True).reduced(reduce, out)
+
+
+def _by_offsets(src: Tensor, indptr: Tensor) -> _Rows:
+    if indptr.shape[-1] == 0:
+        indptr = indptr.new_zeros(*indptr.shape[:-1], 1)
+    return _Rows(src, indptr, indptr.ndim - 1, indptr.shape[-1])
+
+
+def segment_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: str = "sum") -> Tensor:
+    """Reduces the segments that the offsets along the last axis of `indptr` mark. What `out` holds takes no part."""
+    rows = _by_offsets(src, indptr)
+    length = src.shape[rows.dim]
+    totals = _Groups(rows, length, rows.index.shape[1] - 1, rows.segments(length)).reduced(reduce, None, "trunc")
+    return totals if out is None else out.copy_(totals)
+
+
+def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
+    """Repeats each item of `src` over its segment. With no `out`, it waits for the last offset."""
+    rows = _by_offsets(src, indptr)
+    length = out.shape[rows.dim] if out is not None else int(rows.index[-1, -1]) if src.numel() else 0
+
+    def repeated(values: Tensor) -> Tensor:
+        return rows.undone(jitprim.repeat(values, rows.segments(length), length=rows.lines * length), length)
+
+    if out is None:
+        return repeated(rows.values)
+    is_in_segment = repeated(torch.ones_like(rows.values, dtype=torch.bool))
+    return out.copy_(torch.where(is_in_segment, repeated(rows.values), out))
