@@ -488,6 +488,27 @@ JITPRIM_DEVICE u16 float_to_bfloat16_bits(float value) {
 #endif
 }
 
+// These two round two floats at once. The first gets the low bits.
+JITPRIM_DEVICE u32 floats_to_half_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+    u32 bits;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));
+    return bits;
+#else
+    return u32{float_to_half_bits(high)} << 16 | float_to_half_bits(low);
+#endif
+}
+
+JITPRIM_DEVICE u32 floats_to_bfloat16_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+    u32 bits;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low));
+    return bits;
+#else
+    return u32{float_to_bfloat16_bits(high)} << 16 | float_to_bfloat16_bits(low);
+#endif
+}
+
 // These four return the other operand where one is NaN.
 JITPRIM_DEVICE float smaller_number(float left, float right) {
     return fminf(left, right);

@@ -8,16 +8,29 @@
 
 namespace jitprim {
 
-// An `Item` is widened to an `Operand`, and folded as a `Value` within one warp's share of the rows. `total_of` makes
-// that a `Total`, which can be joined with those of other shares.
+// An item is read as an `Operand`, and folded as a `Value` within one warp's share of the rows. `total_of` makes that a
+// `Total`, which can be joined with those of other shares.
 template <class Input>
 struct RowFold {
-    using Item = typename Input::Value;
-    using Operand = Item;
+    using Operand = typename Input::Value;
     using Value = Operand;
     using Total = Operand;
 
-    static JITPRIM_DEVICE Value value_of(const Operand& item, u32 /*place*/) { return item; }
+    template <class Item>
+    static JITPRIM_DEVICE Operand operand_of(const Item& item) {
+        return convert<Operand>(item);
+    }
+
+    static JITPRIM_DEVICE Value value_of(const Operand& operand, u32 /*place*/) { return operand; }
+
+    // The running total after `value`, which `starts` a segment or continues `total`.
+    template <class Op>
+    static JITPRIM_DEVICE Value after(const Value& total, const Value& value, bool starts, Op& op) {
+        if (starts)
+            return value;
+        return op(total, value);
+    }
+
     static JITPRIM_DEVICE Total total_of(const Value& value, u32 /*first_place*/, u64 /*first_index*/) { return value; }
     static JITPRIM_DEVICE Total for_sink(const Total& total) { return total; }
 };
@@ -25,12 +38,22 @@ struct RowFold {
 // These kernels know where each row lies, so an argmin needs no counts: a value keeps the low bits of its row's place.
 template <class Iterator, class T>
 struct RowFold<LocatingSource<Iterator, T>> {
-    using Item = T;
     using Operand = Arithmetic<T>;
     using Value = Placed<Operand, u32>;
     using Total = Placed<Operand, u64>;
 
-    static JITPRIM_DEVICE Value value_of(Operand item, u32 place) { return {item, place}; }
+    template <class Item>
+    static JITPRIM_DEVICE Operand operand_of(const Item& item) {
+        return convert<Operand>(convert<T>(item));
+    }
+
+    static JITPRIM_DEVICE Value value_of(Operand operand, u32 place) { return {operand, place}; }
+
+    // A comparison may look at any total, so this needs no branch.
+    template <class Op>
+    static JITPRIM_DEVICE Value after(Value total, Value value, bool starts, Op& op) {
+        return pick(starts | op.beats(value.value, total.value), value, total);
+    }
 
     // The row at `first_place` is number `first_index` of its segment.
     static JITPRIM_DEVICE Total total_of(const Value& best, u32 first_place, u64 first_index) {
@@ -39,6 +62,16 @@ struct RowFold<LocatingSource<Iterator, T>> {
 
     static JITPRIM_DEVICE Located<T> for_sink(const Total& best) { return {convert<T>(best.value), best.place, 0}; }
 };
+
+template <class Fold, u32 count>
+JITPRIM_DEVICE Vector<typename Fold::Total, count> totals_of(const Vector<typename Fold::Value, count>& values,
+                                                             u32 first_place, u64 first_index) {
+    Vector<typename Fold::Total, count> totals;
+#pragma unroll
+    for (u32 item = 0; item < count; ++item)
+        totals.items[item] = Fold::total_of(values.items[item], first_place, first_index);
+    return totals;
+}
 
 // Applies an operator to each column.
 template <class Op>
@@ -61,12 +94,11 @@ JITPRIM_DEVICE void write_row(const AnySink& sink, RowNumber row, const Columns&
                               const Totals& totals, ItemCount count, Op& op) {
     if (!AnySink::has_result_for_none && !count)
         return;
-    using Result = typename decltype(sink.results)::Value;
-    Vector<Result, Columns::items> results;
+    Vector<decltype(sink.result(totals.items[0], count, op)), Columns::items> results;
 #pragma unroll
     for (u32 item = 0; item < Columns::items; ++item)
-        results.items[item] = convert<Result>(sink.result(totals.items[item], count, op));
-    store_row(sink.results, row, columns, is_aligned, results);
+        results.items[item] = sink.result(totals.items[item], count, op);
+    store_converted_row(sink.results, row, columns, is_aligned, results);
 }
 
 template <class Results, class Indices, Builtin kind, class T, class Columns, class Totals, class Op>

@@ -109,20 +109,22 @@ struct RowAccess<Rows<Base>, Columns> {
 
     template <bool is_aligned>
     static JITPRIM_DEVICE Fetched fetch(const Rows<Base>& it, RowNumber row, Key /*key*/, const Columns& columns) {
+        constexpr bool loads_pieces = is_array && is_aligned;
+        const u32 last = columns.count - (loads_pieces ? piece_items : 1);
+        const u32 own = smaller(columns.own, last);
+        const auto items = items_from(it, row, columns.first + own);
         Fetched fetched;
 #pragma unroll
         for (u32 piece = 0; piece < Columns::pieces; ++piece) {
-            if constexpr (is_array && is_aligned && piece_items > 1) {
-                const u32 offset = smaller(columns.offset_of(piece * piece_items), columns.count - piece_items);
-                fetched.pieces[piece] = load_piece(address(it, row, columns.first + offset));
+            if constexpr (loads_pieces && piece_items > 1) {
+                fetched.pieces[piece] =
+                    load_piece(items.data + (smaller(columns.offset_of(piece * piece_items), last) - own));
             } else {
-                Items items;
+                Items loaded;
 #pragma unroll
-                for (u32 item = 0; item < piece_items; ++item) {
-                    const u32 offset = smaller(columns.offset_of(piece * piece_items + item), columns.count - 1);
-                    items.items[item] = load_one(it, row, columns.first + offset);
-                }
-                fetched.pieces[piece] = from_bytes<Piece>(items);
+                for (u32 item = 0; item < piece_items; ++item)
+                    loaded.items[item] = items.load(smaller(columns.offset_of(piece * piece_items + item), last) - own);
+                fetched.pieces[piece] = from_bytes<Piece>(loaded);
             }
         }
         return fetched;
@@ -142,28 +144,38 @@ struct RowAccess<Rows<Base>, Columns> {
     static JITPRIM_DEVICE void store(const Rows<Base>& it, RowNumber row, const Columns& columns,
                                      const Vector<T, Columns::items>& values) {
         constexpr bool stores_pieces = is_array && is_aligned && piece_items > 1;
+        const auto items = items_from(it, row, columns.first + columns.own);
 #pragma unroll
         for (u32 item = 0; item < Columns::items; item += stores_pieces ? piece_items : 1) {
             const u32 offset = columns.offset_of(item);
             if (offset >= columns.count)
                 continue;
             if constexpr (stores_pieces) {
-                Items items;
+                Items piece;
 #pragma unroll
                 for (u32 next = 0; next < piece_items; ++next)
-                    items.items[next] = values.items[item + next];
-                store_aligned(address(it, row, columns.first + offset), items);
+                    piece.items[next] = values.items[item + next];
+                store_aligned(items.data + (offset - columns.own), piece);
             } else {
-                it.base.store(row.whole() * it.pitch + columns.first + offset, values.items[item]);
+                items.store(offset - columns.own, values.items[item]);
             }
         }
     }
 
-private:
+    // For an array. The steps are kept apart so that the first two are done once for a tile.
     static JITPRIM_DEVICE T* address(const Rows<Base>& it, RowNumber row, u64 column) {
         u8* const in_row_0 = computed_once(reinterpret_cast<u8*>(it.base.data + column));
         u8* const in_first_row = computed_once(in_row_0 + static_cast<i64>(row.first * it.pitch_bytes));
         return reinterpret_cast<T*>(in_first_row + static_cast<i64>(row.offset * it.pitch_bytes));
+    }
+
+private:
+    // The items of a row from a column on.
+    static JITPRIM_DEVICE auto items_from(const Rows<Base>& it, RowNumber row, u64 column) {
+        if constexpr (is_array)
+            return Base{computed_once(address(it, row, column))};
+        else
+            return Gather<Base, Counting<i64>>{it.base, {row.whole() * it.pitch + column, 1}};
     }
 
     static JITPRIM_DEVICE Piece load_piece(const T* first) {
@@ -171,13 +183,6 @@ private:
             return load_packed<piece_items>(first);
         else
             return from_bytes<Piece>(load_aligned<piece_items>(first));
-    }
-
-    static JITPRIM_DEVICE T load_one(const Rows<Base>& it, RowNumber row, u64 column) {
-        if constexpr (is_array)
-            return *address(it, row, column);
-        else
-            return it.base.load(row.whole() * it.pitch + column);
     }
 };
 
@@ -194,6 +199,27 @@ JITPRIM_DEVICE void store_row(const Iterator& it, RowNumber row, const Columns& 
         RowAccess<Iterator, Columns>::template store<true>(it, row, columns, values);
     else
         RowAccess<Iterator, Columns>::template store<false>(it, row, columns.worked_out_anew(), values);
+}
+
+// Converts each value to the type of the output first.
+template <class Iterator, class Columns, class T>
+JITPRIM_DEVICE void store_converted_row(const Iterator& it, RowNumber row, const Columns& columns, bool is_aligned,
+                                        const Vector<T, Columns::items>& values) {
+    using Result = typename Iterator::Value;
+    Vector<Result, Columns::items> results;
+    if constexpr (is_same<T, float> && is_short_float<Result> && Columns::items % 2 == 0) {
+        u32 pairs[Columns::items / 2];
+#pragma unroll
+        for (u32 pair = 0; pair < Columns::items / 2; ++pair)
+            pairs[pair] = (is_same<Result, Half> ? floats_to_half_pair : floats_to_bfloat16_pair)(
+                values.items[2 * pair], values.items[2 * pair + 1]);
+        copy_bytes(results, pairs);
+    } else {
+#pragma unroll
+        for (u32 item = 0; item < Columns::items; ++item)
+            results.items[item] = convert<Result>(values.items[item]);
+    }
+    store_row(it, row, columns, is_aligned, results);
 }
 
 // The items of rows, row after row.

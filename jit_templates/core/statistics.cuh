@@ -7,17 +7,29 @@
 
 namespace jitprim {
 
+// No items give NaN, whatever the sum.
 JITPRIM_DEVICE double mean_of(double sum, u64 count) {
-    return sum / static_cast<double>(count);
+    return (count == 0 ? 0 : sum) / static_cast<double>(count);
 }
 
-// The columns of a row share the reciprocal. One step of Newton's method then rounds the quotient as a division would.
+// The columns of a row share the reciprocal. A step of Newton's method refines it, and turns that of 0 into NaN. A
+// second step refines the quotient. There an infinite sum leaves a remainder of NaN, which must not reach the result.
 JITPRIM_DEVICE float mean_of(float sum, u64 count) {
     const auto divisor = static_cast<float>(count);
-    const float reciprocal = 1 / divisor;
-    const float rough = sum * reciprocal;
-    const float refined = fused_multiply_add(fused_multiply_add(-rough, divisor, sum), reciprocal, rough);
-    return refined == refined ? refined : rough; // An infinite sum has no finite remainder.
+    const float guess = divide_roughly(1, divisor);
+    const float reciprocal = fused_multiply_add(fused_multiply_add(-guess, divisor, 1), guess, guess);
+    const float quotient = sum * reciprocal;
+    const float remainder = larger_number(fused_multiply_add(-quotient, divisor, sum), -3e38F);
+    return fused_multiply_add(remainder, reciprocal, quotient);
+}
+
+// exp(-distance). Its error in float is small beside the 1 that a logsumexp adds it to.
+JITPRIM_DEVICE float scale_for(float distance) {
+    return exp2_roughly(distance * -1.44269504F);
+}
+
+JITPRIM_DEVICE double scale_for(double distance) {
+    return exp(-distance);
 }
 
 // `none` is the total of no items.
@@ -49,7 +61,7 @@ struct Statistic<Builtin::logsumexp, T> {
 
     JITPRIM_DEVICE Statistic then(const Statistic& later) const {
         // Equal infinities have no difference.
-        const T scale = exp(peak == later.peak ? T{0} : -fabs(peak - later.peak));
+        const T scale = scale_for(peak == later.peak ? T{0} : fabs(peak - later.peak));
         const bool stays = peak >= later.peak;
         return {stays ? peak : later.peak, (stays ? later.sum : sum) * scale + (stays ? sum : later.sum)};
     }
@@ -113,7 +125,7 @@ struct SinkOfMeans : Sink<SinkOfMeans<Results>> {
 
     template <class T, class Op>
     JITPRIM_DEVICE T result(T sum, ItemCount count, Op& /*op*/) const {
-        return mean_of(count ? sum : T{0}, count.items);
+        return mean_of(sum, count.items);
     }
 };
 

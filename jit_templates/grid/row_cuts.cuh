@@ -19,6 +19,10 @@ inline constexpr bool are_adjoining<SegmentPairs<Begins, Ends>> = false;
 template <class Segments, class Count>
 inline constexpr bool are_adjoining<BoundedSegments<Segments, Count>> = are_adjoining<Segments>;
 
+JITPRIM_DEVICE u32 warp_in_grid(const RowSharesLaunch& launch) {
+    return block_index() * launch.block_warps + warp_index();
+}
+
 constexpr u32 half_warp_lanes = warp_lanes / 2;
 
 // The first index below `count` that `is_past`, or else `count`. Each half of the warp makes a search of its own.
@@ -52,7 +56,7 @@ JITPRIM_DEVICE Cut cut_within(u64 segment, u64 rows, u64 work) {
     return work < rows ? Cut{segment, work} : Cut{segment + 1, 0};
 }
 
-JITPRIM_DEVICE Cut find_cut(const FixedSegments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
+JITPRIM_DEVICE Cut compute_cut(const FixedSegments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     const u64 each = segments.size + launch.segment_work;
     const u64 work = smaller(work_before_cut(launch, count * each, share), count * each);
     return cut_within(work / each, segments.size, work % each);
@@ -111,36 +115,40 @@ JITPRIM_DEVICE Cut look_up_cut(const Segments& segments, u64 count, const RowSha
     return cut;
 }
 
-template <class Segments>
-JITPRIM_DEVICE Cut find_cut(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
-    if constexpr (are_adjoining<Segments>)
-        return search_for_cut(segments, count, launch, share);
-    else
-        return look_up_cut(segments, count, launch, share);
-}
-
 // The same in every lane.
 struct Share {
     Cut start;
     Cut stop;
 };
 
-template <class Segments>
+template <bool can_measure, class Segments>
+JITPRIM_DEVICE Cut find_cut(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
+    if constexpr (is_same<Segments, FixedSegments>)
+        return compute_cut(segments, count, launch, share);
+    else if constexpr (!are_adjoining<Segments>)
+        return look_up_cut(segments, count, launch, share);
+    else if (can_measure && launch.leaf_segments != 0)
+        return look_up_cut(segments, count, launch, share);
+    else
+        return search_for_cut(segments, count, launch, share);
+}
+
+template <bool can_measure, class Segments>
 JITPRIM_DEVICE Share find_share(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     Cut cut{count, 0};
     if (launch.shares > 1 && count != 0)
-        cut = find_cut(segments, count, launch, share);
+        cut = find_cut<can_measure>(segments, count, launch, share);
     return {pick(share == 0, Cut{}, shuffle(cut, 0)),
             pick(share + 1 == launch.shares, Cut{count, 0}, shuffle(cut, half_warp_lanes))};
 }
 
-// The pass before all others for segments with begins and ends. Each warp measures one leaf of the tree.
+// The pass before all others, for segments that are measured. Each warp measures one leaf of the tree.
 template <class Arguments, class Policy>
 struct MeasureRowSegments : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const RowSharesLaunch& launch = arguments.launch;
         const u64 count = arguments.segment_count.of(launch.segments);
-        const u32 leaf = block_index() * Policy::warps_per_block + warp_index();
+        const u32 leaf = warp_in_grid(launch);
         const u64 first = leaf * launch.leaf_segments;
         if (first >= count)
             return;

@@ -30,10 +30,11 @@ struct RowWalk {
         Tile tile;
         Table table;
     };
+    static_assert(sizeof(Memory) <= Policy::warp_bytes, "the host sizes the shared memory by this");
 
     const Arguments& arguments;
-    Memory& memory = block_shared<Memory[Policy::warps_per_block]>()[warp_index()];
-    u32 warp = block_index() * Policy::warps_per_block + warp_index();
+    Memory& memory = dynamic_shared<Memory>()[warp_index()];
+    u32 warp = warp_in_grid(arguments.launch);
     u32 number = warp / arguments.launch.layout.strips; // of the share
     u32 strip = warp - number * arguments.launch.layout.strips;
     RowLane<Policy> lane{arguments.launch.layout, strip};
@@ -50,7 +51,8 @@ struct RowWalk {
         admit_next_kernel();
         if (number >= launch.shares)
             return false;
-        share = find_share(arguments.segments, arguments.segment_count.of(launch.segments), launch, number);
+        share = find_share<Policy::can_measure != 0>(arguments.segments, arguments.segment_count.of(launch.segments),
+                                                     launch, number);
         if (launch.is_split != 0 && strip == 0 && lane_index() == 0)
             launch.cuts[number + 1] = share.stop;
         return true;
@@ -71,7 +73,7 @@ struct RowWalk {
 #pragma unroll 1
         while (start.segment < share.stop.segment ||
                (start.segment == share.stop.segment && start.skip < share.stop.skip)) {
-            const RowWindow window = memory.table.fill(arguments.segments, start, share.stop, most_rows);
+            const RowWindow window = memory.table.fill(arguments.segments, share, start, most_rows);
             walk_window(window, op, finish);
             start = window.next();
         }
@@ -114,6 +116,8 @@ private:
                 loads.load_keys(source, rows_from(first + 2 * tile_rows));
             if (has_rows)
                 tile.join_runs(run, lane, op);
+            if (has_begun && arguments.launch.keeps_step != 0)
+                sync_block();
             if (has_begun)
                 finish(window, folded);
             if (has_rows) {
@@ -148,7 +152,7 @@ struct PartsJoin {
     using Totals = typename RowWalk<Arguments, Policy, false>::Totals;
 
     const RowSharesLaunch& launch;
-    u32 warp = block_index() * Policy::warps_per_block + warp_index();
+    u32 warp = warp_in_grid(launch);
     u32 column = warp / ((launch.shares + warp_lanes - 1) / warp_lanes);
     u32 share = (warp - column * ((launch.shares + warp_lanes - 1) / warp_lanes)) * warp_lanes + lane_index();
 

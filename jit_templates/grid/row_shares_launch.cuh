@@ -16,13 +16,15 @@ struct Cut {
 struct RowSharesLaunch {
     RowLayout layout;
     u64 segments;
+    u32 block_warps;
+    u32 keeps_step; // 1 if a block's warps have strips of one share, and meet at every tile
     u32 shares;
     u32 segment_work;  // what a segment costs beside its rows, counted in rows
     u64 granule;       // The work of a share is a multiple of this.
     u32 is_split;      // 0 if no cut can fall inside a segment, so that there is no scratch
     u32 finds_carries; // 1 in the pass of a scan that only folds the rows which later shares continue
 
-    // Only for segments with begins and ends: the work of each `leaf_segments` consecutive ones.
+    // Only if the segments are measured: the work of each `leaf_segments` consecutive ones.
     u64 leaf_segments;
     WorkTree tree;
 

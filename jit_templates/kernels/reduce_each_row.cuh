@@ -39,11 +39,8 @@ struct ReduceEachRow : Kernel<Policy, Arguments> {
             const u32 lanes_ahead = lane.is_active && lane.place < lanes ? lanes - 1 - lane.place : 0;
             const Values values =
                 warp_fold<1>(fold_own_columns(arguments, loads, columns, op), join, lanes_ahead, lanes);
-            Totals more;
-#pragma unroll
-            for (u32 step = 0; step < Policy::rows_per_lane; ++step)
-                more.items[step] = Fold::total_of(values.items[step], 0, columns.first);
-            if (strip != 0 && lane.place == 0)
+            Totals more = totals_of<Fold>(values, 0, columns.first);
+            if (strip != 0 && lane.place == 0 && lane.is_active)
                 more = join(totals, more);
             totals = more;
         }
@@ -60,18 +57,16 @@ private:
     template <class Op>
     static JITPRIM_DEVICE Values fold_own_columns(const Arguments& arguments, const Loads& loads,
                                                   const Columns& columns, Op& op) {
-        Values values;
+        Values values{};
 #pragma unroll
         for (u32 item = 0; item < Columns::items; ++item) {
             if (item != 0 && columns.offset_of(item) >= columns.count)
                 break;
 #pragma unroll
             for (u32 step = 0; step < Policy::rows_per_lane; ++step) {
-                const auto value =
-                    Fold::value_of(convert<typename Fold::Operand>(
-                                       loads.template item<typename Fold::Item>(arguments.source.iterator, step, item)),
-                                   columns.offset_of(item));
-                values.items[step] = item == 0 ? value : op(values.items[step], value);
+                const auto value = Fold::value_of(Fold::operand_of(loads.item(arguments.source.iterator, step, item)),
+                                                  columns.offset_of(item));
+                values.items[step] = Fold::after(values.items[step], value, item == 0, op);
             }
         }
         return values;

@@ -18,44 +18,55 @@ struct RowReduceShares : Kernel<Policy, Arguments> {
             return;
         auto op = arguments.op.instance();
         walk.walk(walk.share.start, op, [&](const RowWindow& window, const FoldedTile& tile) {
-            if (walk.lane.is_active)
-                write_segments(walk, window, tile, op);
+            if (!walk.lane.is_active || tile.first_segment == tile.end_segment)
+                return;
+            const u32 first = larger(tile.first_segment, window.first_whole);
+            const u32 end = smaller(tile.end_segment, window.end_whole);
+            if (Policy::piece_items == 1 || walk.lane.layout.is_aligned != 0)
+                write_results<true>(walk, window, first, end, tile.first, op);
+            else
+                write_results<false>(walk, window, first, end, tile.first, op);
+            // The segments before `first` and from `end` on are split ones. They may be one and the same.
+            if (walk.lane.group == 0 && tile.first_segment < first && end != 0)
+                write_part(walk, window, 0, tile.first);
+            if (walk.lane.group == 0 && end < tile.end_segment)
+                write_part(walk, window, end, tile.first);
         });
     }
 
 private:
     // The groups take the segments that end in the tile in turn, so neighbouring lanes write neighbouring results.
-    template <class Op>
-    static JITPRIM_DEVICE void write_segments(const Walk& walk, const RowWindow& window, const FoldedTile& tile,
-                                              Op& op) {
-        const Arguments& arguments = walk.arguments;
+    template <bool is_aligned, class Op>
+    static JITPRIM_DEVICE void write_results(const Walk& walk, const RowWindow& window, u32 first, u32 end,
+                                             u32 tile_first, Op& op) {
         const auto& lane = walk.lane;
-        const Share& share = walk.share;
         const u32* const bounds = walk.memory.table.bounds;
-        const u64 first_skip = window.start.segment == share.start.segment ? share.start.skip : 0;
-        const auto open_one = static_cast<u32>(smaller<u64>(share.stop.segment - window.start.segment, ~0U));
 #pragma unroll 1
-        for (u32 segment = tile.first_segment + lane.group; segment < tile.end_segment; segment += lane.layout.groups) {
+        for (u32 segment = first + lane.group; segment < end; segment += lane.layout.groups) {
             const u32 begin = bounds[segment];
-            const u32 end = bounds[segment + 1];
-            const u64 earlier_shares_rows = segment == 0 ? first_skip : 0;
-            const auto first_place = static_cast<u32>(segment == 0 ? first_skip : window.start.skip + begin);
-            typename Walk::Totals totals{};
-            if (end != begin) {
-                const auto values = walk.memory.tile.at(lane, end - 1 - tile.first);
-#pragma unroll
-                for (u32 item = 0; item < Walk::Tile::items; ++item)
-                    totals.items[item] = Fold::total_of(values.items[item], first_place, earlier_shares_rows);
-            }
-            if (segment == open_one || earlier_shares_rows != 0) {
-                walk.part_in(segment == open_one ? arguments.launch.open_parts : arguments.launch.closing_parts) =
-                    totals;
-                continue;
-            }
-            const ItemCount count{end - begin + (segment == 0 ? window.start.skip : 0)};
-            write_row(arguments.sink, {window.start.segment, segment}, lane.columns, lane.layout.is_aligned != 0,
-                      totals, count, op);
+            const u32 rows = bounds[segment + 1] - begin;
+            // Only a window's first segment can have rows in earlier windows.
+            const u64 skip = window.start.skip;
+            const ItemCount count{rows + (walk.arguments.sink.needs_count && segment == 0 ? skip : 0)};
+            const u32 first_place = segment == 0 ? 0 : static_cast<u32>(skip) + begin;
+            write_row(walk.arguments.sink, {window.start.segment, segment}, lane.columns, is_aligned,
+                      totals_at(walk, larger(begin + rows - tile_first, 1U) - 1, first_place, 0), count, op);
         }
+    }
+
+    // For the share's first or last segment, if a cut splits it.
+    static JITPRIM_DEVICE void write_part(const Walk& walk, const RowWindow& window, u32 segment, u32 tile_first) {
+        const RowSharesLaunch& launch = walk.arguments.launch;
+        const u32* const bounds = walk.memory.table.bounds;
+        const u64 earlier_rows = segment < window.first_whole ? walk.share.start.skip : 0;
+        const auto first_place = static_cast<u32>(segment == 0 ? earlier_rows : window.start.skip + bounds[segment]);
+        walk.part_in(segment == window.end_whole ? launch.open_parts : launch.closing_parts) =
+            totals_at(walk, bounds[segment + 1] - 1 - tile_first, first_place, earlier_rows);
+    }
+
+    // An empty segment has no row in the tile. It gets the bytes of another, which no sink reads.
+    static JITPRIM_DEVICE typename Walk::Totals totals_at(const Walk& walk, u32 row, u32 first_place, u64 first_index) {
+        return totals_of<Fold>(walk.memory.tile.at(walk.lane, row), first_place, first_index);
     }
 };
 

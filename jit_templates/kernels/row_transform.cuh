@@ -41,10 +41,10 @@ struct RowTransform : Kernel<Policy, Arguments> {
             for (u32 item = 0; item < items; ++item) {
                 if (lane.columns.offset_of(item) >= lane.columns.count)
                     continue;
-                const auto operand = left.template item<typename Left::Value>(left_rows, step, item);
+                const auto operand = convert<typename Left::Value>(left.item(left_rows, step, item));
                 if constexpr (Policy::is_binary != 0)
                     results.items[item] = convert<Result>(arguments.op.instance()(
-                        operand, right.template item<typename Right::Value>(right_rows, step, item)));
+                        operand, convert<typename Right::Value>(right.item(right_rows, step, item))));
                 else
                     results.items[item] = convert<Result>(operand);
             }

@@ -81,10 +81,14 @@ struct RowLoads {
     // One branch serves all rows. Inside the loop, it would make each load wait for the one before.
     template <class RowAt>
     JITPRIM_DEVICE void fetch(const Iterator& it, RowAt row_at, const Columns& columns, bool is_aligned) {
+        RowNumber numbers[count];
+#pragma unroll
+        for (u32 row = 0; row < count; ++row)
+            numbers[row] = row_at(row);
         if (Columns::piece_items == 1 || is_aligned)
-            fetch_all<true>(it, row_at, columns);
+            fetch_all<true>(it, numbers, columns);
         else
-            fetch_all<false>(it, row_at, columns.worked_out_anew());
+            fetch_all<false>(it, numbers, columns.worked_out_anew());
     }
 
     // In the place of a fetch. It tells the compiler that the registers were free.
@@ -94,17 +98,16 @@ struct RowLoads {
             rows[row] = {};
     }
 
-    template <class T>
-    JITPRIM_DEVICE T item(const Iterator& it, u32 row, u32 item) const {
-        return convert<T>(Access::item(it, rows[row], item));
+    JITPRIM_DEVICE typename Iterator::Value item(const Iterator& it, u32 row, u32 item) const {
+        return Access::item(it, rows[row], item);
     }
 
 private:
-    template <bool is_aligned, class RowAt>
-    JITPRIM_DEVICE void fetch_all(const Iterator& it, RowAt row_at, const Columns& columns) {
+    template <bool is_aligned>
+    JITPRIM_DEVICE void fetch_all(const Iterator& it, const RowNumber* numbers, const Columns& columns) {
 #pragma unroll
         for (u32 row = 0; row < count; ++row)
-            rows[row] = Access::template fetch<is_aligned>(it, row_at(row), keys[row], columns);
+            rows[row] = Access::template fetch<is_aligned>(it, numbers[row], keys[row], columns);
     }
 };
 

@@ -38,16 +38,6 @@ JITPRIM_DEVICE RowPrefix<Totals> prefix_of(const Start& start, u64 segment, cons
     return prefix;
 }
 
-template <class Results, class Columns, class Totals>
-JITPRIM_DEVICE void store_converted_row(const Results& results, RowNumber row, const Columns& columns, bool is_aligned,
-                                        const Totals& totals) {
-    Vector<typename Results::Value, Columns::items> converted;
-#pragma unroll
-    for (u32 item = 0; item < Columns::items; ++item)
-        converted.items[item] = convert<typename Results::Value>(totals.items[item]);
-    store_row(results, row, columns, is_aligned, converted);
-}
-
 } // namespace jitprim
 
 #endif

@@ -46,7 +46,7 @@ struct RowTile {
         const u32 first = lane.group * run_rows;
         // The last row counts as an end, so that its total is kept. So do the repeats of it that fill the tile.
         const u32 rows_before_last = smaller(larger(rows - 1, first) - first, run_rows);
-        Run run{carry, ends_of(lane.group) | (all_rows >> rows_before_last << rows_before_last),
+        Run run{carry, ends_of(lane.group) | static_cast<u32>(u64{all_rows} >> rows_before_last << rows_before_last),
                 first != 0 && first < rows && !is_end(first - 1)};
         const u32 kept = !lane.is_active ? 0 : keeps_all ? all_rows : run.ends;
         const u32 starts = run.ends << 1 | u32{first != 0 || !is_open};
@@ -56,15 +56,13 @@ struct RowTile {
         read_run(operands, source, loads, lane);
 #pragma unroll
         for (u32 row = 0; row < run_rows; ++row) {
-            Values values;
 #pragma unroll
-            for (u32 item = 0; item < items; ++item)
-                values.items[item] = Fold::value_of(operands[row].items[item], first_place + first + row);
-            if ((starts >> row & 1) == 0)
-                values = ByColumn<Op>{op}(run.total, values);
-            run.total = values;
+            for (u32 item = 0; item < items; ++item) {
+                const auto value = Fold::value_of(operands[row].items[item], first_place + first + row);
+                run.total.items[item] = Fold::after(run.total.items[item], value, (starts >> row & 1) != 0, op);
+            }
             if ((kept >> row & 1) != 0)
-                put(slot, values);
+                put(slot, run.total);
             slot = in_32_bits(slot + lane.layout.group_lanes);
         }
         return run;
@@ -100,7 +98,7 @@ struct RowTile {
 private:
     using Operands = Vector<typename Fold::Operand, items>;
     static constexpr bool is_staged = Policy::stages_rows != 0;
-    static constexpr u32 all_rows = (1U << run_rows) - 1;
+    static constexpr u32 all_rows = ~0U >> (32 - run_rows);
     // A spare row after each run keeps the groups in different banks.
     static constexpr u32 run_slots = run_rows + (run_rows > 1);
     static constexpr u32 slots = run_slots * warp_lanes;
@@ -126,8 +124,7 @@ private:
         for (u32 row = 0; row < run_rows; ++row) {
 #pragma unroll
             for (u32 item = 0; item < items; ++item)
-                operands[row].items[item] =
-                    convert<typename Fold::Operand>(loads.template item<typename Fold::Item>(source, row, item));
+                operands[row].items[item] = Fold::operand_of(loads.item(source, row, item));
         }
         if constexpr (is_staged && !stages_fetched)
             change_lanes(operands, lane);

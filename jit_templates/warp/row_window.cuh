@@ -13,6 +13,9 @@ struct RowWindow {
     u64 origin; // the number of the row at position 0
     u32 rows;
     u32 segments; // that end in it, or at the end of the share. 0 if it is a stretch of one very long segment.
+    // No cut splits its segments from `first_whole` up to `end_whole`.
+    u32 first_whole;
+    u32 end_whole;
 
     JITPRIM_DEVICE Cut next() const {
         return segments == 0 ? Cut{start.segment, start.skip + rows} : Cut{start.segment + segments, 0};
@@ -28,8 +31,9 @@ struct RowTable {
     u64 origins[is_contiguous ? 1 : capacity]; // Position p of segment s is row origins[s] + p.
     u32 bounds[capacity + 1];                  // Segment s covers positions bounds[s] to bounds[s + 1].
 
-    // Takes segments from `start` on, up to `stop` and to `most_rows` rows. The whole warp may then read the table.
-    JITPRIM_DEVICE RowWindow fill(const Segments& segments, Cut start, Cut stop, u32 most_rows) {
+    // Takes segments of the share from `start` on, up to `most_rows` rows. The whole warp may then read the table.
+    JITPRIM_DEVICE RowWindow fill(const Segments& segments, const Share& share, Cut start, u32 most_rows) {
+        const Cut stop = share.stop;
         const u64 left = stop.segment - start.segment;
         const auto count = static_cast<u32>(smaller<u64>(left + (stop.skip != 0), capacity));
         const auto cut_one = static_cast<u32>(smaller<u64>(left, capacity)); // the segment that `stop` lies in
@@ -45,7 +49,12 @@ struct RowTable {
         }
         const ItemRange range = segments.range(start.segment);
         const u64 first_rows = (left == 0 ? stop.skip : range.count) - start.skip;
-        RowWindow window{start, range.first + start.skip, most_rows, 0};
+        RowWindow window{start,
+                         range.first + start.skip,
+                         most_rows,
+                         0,
+                         start.segment == share.start.segment && share.start.skip != 0,
+                         cut_one};
         sync_warp();
         if (first_rows <= most_rows) {
             if constexpr (is_contiguous)
@@ -71,11 +80,9 @@ struct RowTable {
     // The segment that has the position.
     JITPRIM_DEVICE u32 segment_at(const RowWindow& window, u32 position) const {
         u32 segment = 0;
-#pragma unroll 1
-        for (u32 step = capacity / 2; step != 0; step /= 2) {
-            if (segment + step < window.segments && bounds[segment + step] <= position)
-                segment += step;
-        }
+#pragma unroll
+        for (u32 step = capacity / 2; step != 0; step /= 2)
+            segment += (segment + step < window.segments) & (bounds[segment + step] <= position) ? step : 0;
         return segment;
     }
 

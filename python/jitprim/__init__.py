@@ -4,7 +4,7 @@
     peak = jitprim.reduce(x, lambda a, b: np.where(abs(a) >= abs(b), a, b))
 
 A call borrows its arrays without a copy, runs in the current stream of the first one's library, and returns that kind
-of array or fills `out=`. An array of several dimensions counts as its items in row-major order. Every call
+of array or fills `out=`. With no `axis=` and no offsets, an array counts as its items in row-major order. Every call
 also works under torch.compile, in CUDA graphs and under jax.jit.
 """
 

@@ -279,8 +279,10 @@ def _bind_statistic(operator: str, items: DType, wanted: DType | None, name: str
     result = wanted or (items if items.kind == "f" else float64)
     if not (wanted or x64):
         result = in_32_bits(result)
-    if items.kind in "cV" or result.kind != "f":
-        raise TypeError(f"{name}: {operator!r} makes real floats of real numbers, and not {result} of {items}")
+    if items.kind in "cV":
+        raise TypeError(f"{name}: {operator!r} takes real numbers, not {items}")
+    if result.kind != "f":
+        raise TypeError(f"{name}: {operator!r} gives real floats, not {result}")
     number = widened(result)
     identity = number.pack(float("-inf")) if operator == "logsumexp" else None
     return Fold(Bound((number, number), number, STATISTICS[operator]), number, result, None, None, True, identity)

@@ -11,7 +11,7 @@ from ._arguments import Array, Lazy, Varying
 from ._binding import bind_map, conversion
 from ._call import Call, Operand
 from ._dtypes import DTypeLike, Primitive, as_dtype, dtype_of_scalar, is_integer, limits_of, primitives_of
-from ._layouts import bounded
+from ._layouts import Shape, bounded
 from ._members import converted
 from ._operators import OperatorLike
 from ._outline import map_key
@@ -161,16 +161,28 @@ def zip(**fields: Items) -> dict[str, Items]:
     return fields
 
 
-def records(array: DeviceArray | Lazy, dtype: DTypeLike) -> Lazy:
-    """The bytes of a contiguous array as items of `dtype`, such as the rows of an (n, 3) matrix as points."""
-    return Lazy("records", array, dtype)
+def records(array: DeviceArray | Lazy, dtype: DTypeLike, shape: tuple[int, ...] | None = None) -> Lazy:
+    """The bytes of a contiguous array as items of `dtype`, such as the rows of an (n, 3) matrix as points.
+
+    They are flat, unless there is a `shape`.
+    """
+    return Lazy("records", array, dtype, shape)
+
+
+def _given_shape(call: Call, name: str, shape: Any) -> Shape:
+    if type(shape) not in (tuple, list):
+        raise TypeError(f"{name}.shape must be a tuple, not {shape!r}")
+    lengths = tuple(call.integer(f"{name}.shape", length) for length in shape)
+    if any(surely(length < 0) for length in lengths):
+        raise ValueError(f"{name}.shape cannot be {lengths}")
+    return lengths
 
 
 @_takes("records")
-def _take_records(call: Call, name: str, written: bool, array: Any, dtype: Any) -> Operand:
+def _take_records(call: Call, name: str, written: bool, array: Any, dtype: Any, shape: Any = None) -> Operand:
     dtype = as_dtype(dtype, f"{name}.dtype")
     if isinstance(array, Lazy) and array._parts[0] == "placeholder":
-        return _take_placeholder(call, name, written, dtype)
+        return _take_placeholder(call, name, written, dtype, shape)
     if type(array) is not Array:
         raise TypeError(f"{name}: only an array can be viewed as records")
     whole = call.take_array(name, array, written)
@@ -183,7 +195,10 @@ def _take_records(call: Call, name: str, written: bool, array: Any, dtype: Any) 
     if surely(size % dtype.size != 0):
         raise ValueError(f"{name} has {size} bytes, which is no whole number of records of {dtype.size}")
     length = size // dtype.size
-    return Operand(name, bounded(whole.items.parts[0]._replace(dtype=dtype), length), (length,))
+    shape = (length,) if shape is None else _given_shape(call, name, shape)
+    if surely(math.prod(shape) != length):
+        raise ValueError(f"{name} has {length} records, which cannot have the shape {shape}")
+    return Operand(name, bounded(whole.items.parts[0]._replace(dtype=dtype), length), shape)
 
 
 def discard(dtype: DTypeLike) -> Lazy:
@@ -208,5 +223,5 @@ def _take_placeholder(call: Call, name: str, written: bool, dtype: Any, shape: A
     if not call.is_compiling:
         raise TypeError(f"{name} is a placeholder, which only jitprim.compile takes")
     items = Iterator("array", as_dtype(dtype, f"{name}.dtype"), place=0, name=name)
-    shape = shape and tuple(call.integer(f"{name}.shape", length) for length in shape)
+    shape = None if shape is None else _given_shape(call, name, shape)
     return Operand(name, bounded(items, 0 if shape is None else math.prod(shape)), shape)

@@ -12,14 +12,16 @@ import operator
 from dataclasses import dataclass, field
 from typing import Any
 
+from ._binding import from_python
 from ._call import Call, Operand
 from ._counts import real_count
-from ._dtypes import int64
-from ._layouts import Shape
-from ._members import add_segments, is_one_integer
+from ._dtypes import DType, int64
+from ._layouts import Shape, zipped
+from ._members import add_segments, is_one_integer, mapped
 from ._rows import as_rows, permuted, strides_of
 from ._sizes import surely
-from ._specification import Iterator, Members
+from ._specification import Iterator, Members, Value
+from ._tracing import apply_ufunc
 
 
 @dataclass
@@ -137,3 +139,43 @@ def along(call: Call, values: Operand, axis: Any, keepdims: Any = False) -> Line
         zero = Iterator("counting", int64, numbers=(0, 0))
         lines.members = {"segments.count": 1, "segments.begins": zero, "segments.ends": ends}
     return lines
+
+
+# For a smaller output, the launches that zero only its ends take longer than zeroing all of it.
+_LEAST_BYTES_TO_ZERO_IN_PARTS = 1 << 25
+
+
+def output_by_item(call: Call, lines: Lines, given: Operand | None, dtype: DType, shape: Shape) -> Operand:
+    """An output with an item for each value, of which a launch writes those in its segments. A new one has 0 elsewhere."""
+    offsets = lines.members.get("segments.begins")
+    if given is not None or lines.length is not None or type(offsets) is not Iterator:
+        return call.output("out", given, dtype, shape)
+    # A length that PyTorch only has a symbol for gives no bool here. Testing it would put a limit on the trace.
+    is_large = (math.prod(shape) * dtype.size >= _LEAST_BYTES_TO_ZERO_IN_PARTS) is True
+    zeroes_ends = is_large and "segments.ends" not in lines.members and offsets.counted is None
+    result = call.output("out", None, dtype, shape, zeroed=not zeroes_ends)
+    if zeroes_ends:
+        _zero_ends(call, lines, offsets, result.items)
+    return result
+
+
+def _ends_of_gaps(at: Any) -> Any:
+    """Of the gap before the first offset, and of the one after the last."""
+    offset = apply_ufunc("minimum", (at.offset * (at.offset > 0)).astype(int64), at.rows)
+    return offset * at.is_last, offset + (at.rows - offset) * at.is_last
+
+
+def _zero_ends(call: Call, lines: Lines, offsets: Iterator, out: Iterator) -> None:
+    """CSR offsets cover all that lies between their first and their last, even where they fall."""
+    places = zipped(
+        offset=Iterator("strided", offsets.dtype, (offsets,), (lines.segments,)),
+        is_last=Iterator("counting", int64, numbers=(0, 1)),
+        rows=Iterator("counting", int64, numbers=(lines.rows, 0)),
+    )
+    members: Members = {"segments.count": 2, "out": lines.items(out)}
+    for side, name in enumerate(("segments.begins", "segments.ends")):
+        end = from_python(lambda at, side=side: _ends_of_gaps(at)[side], (places.dtype,), int64, "segments")
+        members[name] = mapped(call, places, end)
+    members["in"] = lines.items(Iterator("constant", out.dtype, value=Value(out.dtype, None, bytes(out.dtype.size))))
+    members["op"] = call.function("zeros", None, from_python(lambda a, b: a, (out.dtype,) * 2, out.dtype, "out"))
+    call.serve("segmented_scan", members)

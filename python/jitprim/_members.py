@@ -135,8 +135,10 @@ class Folding:
         return self.members["init"] is not None or self.fold.has_identity
 
     def output(self, name: str, given: Operand | None, shape: tuple[int, ...], **how: bool) -> Operand:
+        return self.writes_to(self._call.output(name, given, self.fold.result, shape, **how))
+
+    def writes_to(self, result: Operand) -> Operand:
         call, fold = self._call, self.fold
-        result = call.output(name, given, fold.result, shape, **how)
         call.outline.dtypes[RESULT] = fold.result
         self.members["out"] = result.items
         if fold.leave is not None:

@@ -16,14 +16,17 @@ from ._lines import Lines, along, axes_of, in_segments
 from ._members import Folding, as_flags, mapped, report_empty_segments
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._promotion import promote, widened
-from ._rows import as_rows, gathered_width
+from ._promotion import common_type, widened
+from ._rows import as_rows, is_quicker_as_rows
 from ._sizes import surely
 from ._specification import Iterator, Members
 from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segments
 
-# Longer rows have enough items to share out among warps, as segments of one size.
+# A warp takes whole rows. Fewer and longer ones are shared out as segments of one size.
 _WIDEST_ROW_FOR_A_WARP = 8192
+_ROWS_TO_FILL_A_GPU = 8192
+# Shorter lines would leave a temporary that is too large a part of the input.
+_LEAST_LENGTH_FOR_OWN_LAUNCH = 16
 
 
 def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
@@ -35,12 +38,38 @@ def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
         raise TypeError(f"weights of {factors.dtype} cannot multiply values of {values.dtype}. Use jitprim.map()")
     one_a_place = tuple(length if each == axis else 1 for each, length in enumerate(shape))
     pairs = zipped(value=values.items, weight=broadcast(factors.items, one_a_place, shape))
-    dtype = promote(values.dtype, factors.dtype)
+    weak = {"f": "float", "c": "complex"}.get(factors.dtype.kind, "int")
+    dtype = common_type([values.dtype, weak if factors.is_weak else factors.dtype])
     working = widened(dtype) if dtype.kind in "fc" else uint64 if dtype.kind == "u" else int64
     multiply = from_python(
         lambda a: a.value.astype(working) * a.weight.astype(working), (pairs.dtype,), working, "weights"
     )
     return Operand(values.name, mapped(call, pairs, multiply), values.shape, shown_as=dtype)
+
+
+def _goes_by_row(lines: Lines, items: Iterator) -> bool:
+    """Whether the lines are rows that are gathered or have a pitch. As flat items, those would be read one by one."""
+    if not lines.axes or lines.has_rows or "segments.size" not in lines.members or lines.length is None:
+        return False
+    if not surely(lines.length <= _WIDEST_ROW_FOR_A_WARP) and not surely(lines.segments >= _ROWS_TO_FILL_A_GPU):
+        return False
+    return is_quicker_as_rows(items, lines.segments, lines.length)
+
+
+def _fold_last_axes(call: Call, source: Operand, lines: Lines, folding: Folding, determinism: str) -> Lines:
+    """Folds the last axes in a launch of their own, if other reduced axes lie apart from them. Gives what is left to do.
+
+    In one launch, such as over the batch and the pixels of images, the items would be read one by one.
+    """
+    first = next((axis + 1 for axis in reversed(range(len(lines.shape))) if axis not in lines.axes), 0)
+    earlier, length = tuple(axis for axis in lines.axes if axis < first), math.prod(lines.shape[first:])
+    if not earlier or not surely(length >= _LEAST_LENGTH_FOR_OWN_LAUNCH) or source.items.counted is not None:
+        return lines
+    totals = call.temporary(folding.fold.accumulator, math.prod(lines.shape[:first]))
+    last_axes = along(call, source, tuple(range(first, len(lines.shape))))
+    _launch(call, last_axes, folding.members | {"init": None, "out": totals.items}, determinism)
+    folding.members["in"] = totals.items
+    return along(call, Operand(source.name, totals.items, lines.shape[:first]), earlier)
 
 
 def _launch(call: Call, lines: Lines, members: Members, determinism: str = "run_to_run") -> Members:
@@ -51,11 +80,10 @@ def _launch(call: Call, lines: Lines, members: Members, determinism: str = "run_
     for name in ("out", "index_out"):
         if type(totals := members.get(name)) is Iterator:
             members[name] = lines.totals(totals)
-    width = gathered_width(items) if lines.axes and "segments.size" in members else None
-    if width is not None and surely(width == lines.length) and surely(width <= _WIDEST_ROW_FOR_A_WARP):
+    if _goes_by_row(lines, items):
         algorithm = "reduce_each_row"
         members = {name: content for name, content in members.items() if name not in lines.members}
-        members |= {"in": as_rows(items, lines.segments, width), "count": lines.segments}
+        members |= {"in": as_rows(items, lines.segments, lines.length or 0), "count": lines.segments}
     call.launch(algorithm, members, determinism)
     return members
 
@@ -71,7 +99,7 @@ def _reduce(
     counted = source.items.counted if may_have_none else None
     lines.require_fit(given, lines.result_shape)
     result = folding.output("out", given, lines.result_shape, zeroed=counted is not None)
-    _launch(call, lines, folding.members, determinism)
+    _launch(call, _fold_last_axes(call, source, lines, folding, determinism), folding.members, determinism)
     if counted is not None:
         zero = Iterator("counting", int64, numbers=(0, 0))
         count = real_count(call, counted, call.count(source))
@@ -204,6 +232,8 @@ def _locate(
     call: Call, op: str, values: Any, segments: Any, axis: Any, keepdims: Any, out: Any, values_out: Any
 ) -> Any:
     source = call.take("values", values)
+    if segments is not None and call.number("keepdims", keepdims):
+        raise ValueError("keepdims is given with segments, whose axis always stays")
     lines = along(call, source, axis, keepdims) if segments is None else in_segments(call, source, segments, axis)
     result = call.index_output("out", out, lines.result_shape)
     items = None if values_out is None else call.output("values_out", values_out, source.dtype, lines.result_shape)

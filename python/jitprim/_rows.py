@@ -15,6 +15,7 @@ from ._sizes import surely
 from ._specification import Iterator, Members
 
 _ITEM_BY_ITEM = ("map_input", "map_output", "zip")
+_KEEPING_PLACES = (*_ITEM_BY_ITEM, "first", "bounded")
 _THE_SAME_EVERYWHERE = ("constant", "discard")
 
 
@@ -139,8 +140,17 @@ def gathered_width(items: Iterator) -> int | None:
     """The width of the gathered rows in `items`, if it has any. Such items are far quicker to read as rows."""
     if items.kind == "flattened":
         return items.numbers[0]
-    parts = items.parts if items.kind in (*_ITEM_BY_ITEM, "first", "bounded") else ()
+    parts = items.parts if items.kind in _KEEPING_PLACES else ()
     return next((width for part in parts if (width := gathered_width(part)) is not None), None)
+
+
+def is_quicker_as_rows(items: Iterator, count: int, width: int) -> bool:
+    """Whether some part gathers rows of that width, or views rows that lie apart."""
+    if items.kind == "flattened":
+        return surely(items.numbers[0] == width)
+    if items.kind == "view" and (view := _as_view(items)):
+        return _rows_of_view(*view, count, width) is not None
+    return items.kind in _KEEPING_PLACES and any(is_quicker_as_rows(part, count, width) for part in items.parts)
 
 
 def over_gathered_rows(members: Members) -> Members:

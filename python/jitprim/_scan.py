@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from numbers import Number
 from typing import Any
 
 from ._algorithm import algorithm
@@ -11,7 +12,7 @@ from ._binding import from_python
 from ._call import Call, Operand
 from ._dtypes import DTypeLike, int64, struct
 from ._layouts import Shape, backwards, zipped
-from ._lines import Lines, along, in_segments
+from ._lines import Lines, along, in_segments, output_by_item
 from ._members import Folding, converted
 from ._operators import OperatorLike
 from ._outline import RESULT
@@ -141,7 +142,8 @@ def segmented_scan(
         in_segments(call, source, segments, axis),
     )
     _add_start(call, folding, exclusive, device_init, lines, source)
-    result = folding.output("out", given, _result_shape(call, source, lines, given), zeroed=lines.length is None)
+    shape = _result_shape(call, source, lines, given)
+    result = folding.writes_to(output_by_item(call, lines, given, folding.fold.result, shape))
     _launch(call, lines, folding.members, reverse, determinism)
     return result.result
 
@@ -172,21 +174,20 @@ def recurrence(
     Like every parallel form of it, this multiplies runs of `a` first. Such a product can overflow where h does not.
     """
     terms, given = call.take("b", b), call.take_output("out", out)
-    is_number = type(a) in (float, complex) or is_size(a)
-    factors = call.take(
-        "a", Lazy("constant", number := call.number("a", a), None, type(number), True) if is_number else a
-    )
+    number = call.number("a", a) if isinstance(a, Number) or is_size(a) else None
+    is_weak = type(number) in (int, float, complex)
+    factors = call.take("a", a if number is None else Lazy("constant", number, None, type(number), is_weak))
     for operand in (factors, terms):
         if operand.dtype.kind == "V":
             raise TypeError(f"{operand.name} has dtype {operand.dtype}, and needs numbers")
     shape = call.paired(terms, factors)
-    natural = common_type([terms.dtype, type(number).__name__ if is_number else factors.dtype])
+    natural = common_type([terms.dtype, type(number).__name__ if is_weak else factors.dtype])
     wanted = call.outline.dtypes[RESULT] = call.wanted(dtype, given) or (natural if call.x64 else in_32_bits(natural))
     step = struct(a=(working := widened(promote(wanted, natural))), b=working)
     steps = Operand("b", zipped(a=converted(call, factors, working), b=converted(call, terms, working)), shape)
 
     lines = _along_one_axis(call, steps, axis) if segments is None else in_segments(call, steps, segments, axis)
-    result = call.output("out", given, wanted, _result_shape(call, steps, lines, given), zeroed=lines.length is None)
+    result = output_by_item(call, lines, given, wanted, _result_shape(call, steps, lines, given))
     join = call.function("a step", None, from_python(_then, (step, step), step, "recurrence"))
     state = call.function("a conversion", None, from_python(lambda steps: steps.b, (step,), wanted, "recurrence"))
     results = Iterator("map_output", step, (result.items,), function=state)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import math
 import pickle
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -21,10 +22,11 @@ from ._arguments import StandIns, split
 from ._call import Call
 from ._dtypes import DTypeLike
 from ._launches import signature
+from ._lines import along
 from ._members import Folding
 from ._operators import OperatorLike
 from ._sizes import Formulas
-from ._types import ArrayT, Composite, Items, Scalar
+from ._types import ArrayT, Axes, Composite, Items, Scalar
 
 __all__ = ["reduce", "scan"]
 
@@ -63,11 +65,14 @@ class _Announcement(NamedTuple):
 class _Shard:
     """One rank's items, and its part in the exchanges."""
 
-    def __init__(self, kind: str, values: Any, op: Any, init: Any, dtype: Any, out: Any, group: Any) -> None:
-        self.values, self.op, self.group, self.rank = values, op, group, engine.get_rank(group)
+    def __init__(
+        self, kind: str, values: Any, op: Any, init: Any, dtype: Any, out: Any, group: Any, axis: Any = None
+    ) -> None:
+        self.values, self.op, self.axis, self.group, self.rank = values, op, axis, group, engine.get_rank(group)
         ranks = _gather(group, lambda: self._announce(kind, init, dtype, out))
         if len(requests := {rank.request for rank in ranks}) > 1:
             raise ValueError(f"the ranks' calls differ: {'; '.join(sorted(requests))}")
+        self.whole_length = sum(rank.length for rank in ranks)
         alike = [number for number, rank in enumerate(ranks) if rank.kernels == ranks[self.rank].kernels]
         self.compiler = max(alike, key=lambda number: ranks[number].length)
 
@@ -76,9 +81,16 @@ class _Shard:
         call, (values, op, out) = Call(arguments, is_compiling=False), arguments.positional
         items, given = call.take("values", values), call.take_output("out", out)
         folding = Folding(call, items, op, call.wanted(dtype, given))
-        self.length, self.fold = int(call.count(items)), folding.fold
+        lines = along(call, items, self.axis)
+        if self.axis is not None and 0 not in lines.axes:
+            raise ValueError(f"axis is {self.axis}, and must include axis 0, along which the shards lie")
+        if folding.is_mean and (init is not None or kind != "reduce"):
+            raise ValueError("a mean of all shards is a reduce with no init")
+        self.length, self.fold, self.is_mean = int(lines.length or 0), folding.fold, folding.is_mean
+        self.shape = tuple(map(int, lines.result_shape))
         if given is not None:
-            folding.output("out", given, () if kind == "reduce" else (self.length,))
+            lines.require_fit(given, lines.result_shape)
+            folding.output("out", given, self.shape if kind == "reduce" else (self.length,))
         self.init = b"" if init is None else self.fold.accumulator.checked_pack("init", init)
 
         first = call.finish(None).used[0]
@@ -90,7 +102,8 @@ class _Shard:
         operator = split(self.op)
         code = hashlib.sha256(repr((operator.code, operator.numbers)).encode()).hexdigest()[:16]
         request = f"{kind} of {items.dtype} into {self.fold.result} by the op {code} with the init {self.init.hex()!r}"
-        layouts = [signature(operand.items) for operand in (items, given) if operand is not None]
+        request += f" along the axes {lines.axes} into the shape {self.shape}" * (self.axis is not None)
+        layouts = [lines.algorithm(kind), signature(lines.items(items.items)), given and signature(given.items)]
         return _Announcement(request, self.length, (self.target, layouts))
 
     def compile(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> jitprim.Plan:
@@ -99,9 +112,12 @@ class _Shard:
     def exchange(self, compile_rest: Callable[[], list[jitprim.Plan]]) -> tuple[list[bytes], list[jitprim.Plan]]:
         """The total of each shard, which has no bytes for an empty one, and the plans that `compile_rest` gave."""
         accumulator = self.fold.accumulator
+        size = accumulator.size * math.prod(self.shape)
         # The totals stay in the accumulator's type, so that a result of 16-bit floats is rounded only once.
         # They leave out the init, which must enter the whole result only once too.
-        reduce_shard = functools.partial(jitprim.reduce, self.values, self.op)
+        reduce_shard = functools.partial(
+            jitprim.reduce, self.values, "sum" if self.is_mean else self.op, axis=self.axis
+        )
 
         def compile_all() -> bytes | None:
             if self.rank != self.compiler:
@@ -109,11 +125,11 @@ class _Shard:
             return pickle.dumps([self.compile(reduce_shard, out=jitprim.placeholder(accumulator)), *compile_rest()])
 
         def total() -> bytes:
-            if self.length == 0:
+            if self.length == 0 or size == 0:
                 return b""
-            room = self.allocate((accumulator.size,))
+            room = self.allocate((size,))
             reduce_shard(out=jitprim.records(room, accumulator), plan=_open_plans(message)[0])
-            return _core.download(*self._whereabouts(room), accumulator.size)
+            return _core.download(*self._whereabouts(room), size)
 
         message = _gather(self.group, compile_all)[self.compiler]
         assert message is not None
@@ -122,27 +138,39 @@ class _Shard:
     def _whereabouts(self, array: Any) -> tuple[int, int, int]:
         return self.device, self.library.stream(self.device)(), _core.Description(self.library, array).address
 
-    def upload(self, totals: bytes) -> jitprim.Lazy:
+    def upload(self, totals: bytes, shape: tuple[int, ...] | None = None) -> jitprim.Lazy:
         room = self.allocate((len(totals),))
         if totals:
             _core.upload(*self._whereabouts(room), totals)
-        return jitprim.records(room, self.fold.accumulator)
+        return jitprim.records(room, self.fold.accumulator, shape)
 
 
 def reduce(
     values: ArrayT | Composite,
     op: OperatorLike = "sum",
     *,
+    axis: Axes | None = None,
     init: Scalar | None = None,
     dtype: DTypeLike | None = None,
     out: Items | None = None,
     group: Any = None,
 ) -> ArrayT | Any:
-    """`jitprim.reduce` of all shards. Every rank gets the result."""
-    shard = _Shard("reduce", values, op, init, dtype, out, group)
-    combine = functools.partial(jitprim.reduce, op=op, init=init, dtype=shard.fold.result, out=out)
-    totals, (plan,) = shard.exchange(lambda: [shard.compile(combine, jitprim.placeholder(shard.fold.accumulator))])
-    return combine(shard.upload(b"".join(totals)), plan=plan)
+    """`jitprim.reduce` of all shards. Every rank gets the result.
+
+    Shards of rows lie along axis 0, so `axis=0` reduces each column over all ranks.
+    """
+    shard = _Shard("reduce", values, op, init, dtype, out, group, axis)
+
+    def combine(run: Callable[..., Any], totals: jitprim.Lazy, shards: int, **keywords: Any) -> Any:
+        # The shards give their sums for a mean. Over the mean length of a shard, those have the mean of all items.
+        mean_length = shard.whole_length / max(shards, 1)
+        parts = jitprim.map(totals, lambda total: total / mean_length) if shard.is_mean else totals
+        return run(parts, op, axis=0, init=init, dtype=shard.fold.result, out=out, **keywords)
+
+    model = jitprim.placeholder(shard.fold.accumulator, (2, *shard.shape))
+    totals, (plan,) = shard.exchange(lambda: [combine(functools.partial(shard.compile, jitprim.reduce), model, 2)])
+    shards = sum(map(bool, totals))
+    return combine(jitprim.reduce, shard.upload(b"".join(totals), (shards, *shard.shape)), shards, plan=plan)
 
 
 def scan(

@@ -10,15 +10,23 @@ namespace {
 RowValues values_of(const Request& request, const Type& accumulator) {
     if (!request.has(role::index_out))
         return {accumulator.size, accumulator.size};
-    return {2 * larger<u64>(accumulator.size, sizeof(u32)), 2 * sizeof(u64)};
+    return {2 * larger<u64>(accumulator.size, sizeof(u32)), 2 * sizeof(u64), true};
 }
 
-// A segment costs as many rows as its results have bytes.
+// Measured on sm_90: a segment costs about as much as reading the bytes of its results, and so many more. Indices are
+// left out, since the rows of an argmin cost more too.
+constexpr u64 segment_bytes = 12;
+
+constexpr u32 short_kernel = 2;
+constexpr u64 most_short_size = 16;
+
 u32 segment_work(const Run& run) {
-    u64 result_bytes = 0;
-    for (const IteratorRole output : {role::out, role::index_out})
-        result_bytes += run.call.find(output) == nullptr ? 0 : run.call[output].value.size;
-    return static_cast<u32>(divide_up(result_bytes, run.call[role::in].fetcher().value.size));
+    const Items& in = run.call[role::in];
+    const Items* const out = run.call.find(role::out);
+    const u64 width = std::clamp<u64>(in.width, 1, 1024);
+    const u64 bytes = segment_bytes + (out == nullptr ? 0 : width * out->value.size);
+    const u64 row_bytes = width * in.fetcher().value.size;
+    return static_cast<u32>(larger<u64>((bytes + row_bytes / 2) / row_bytes, 1));
 }
 
 } // namespace
@@ -37,17 +45,24 @@ void design_row_reduce(SourceWriter& source) {
     source.kernel("jitprim_row_reduce_shares", "RowReduceShares");
     source.kernel("jitprim_row_reduce_join", "RowReduceJoin");
     write_row_shares(source, values_of(request, folding.accumulator()));
+    if (!request.has(role::segments.begins)) {
+        source.include("kernels/short_row_reduce.cuh");
+        source.kernel("jitprim_short_row_reduce", "ShortRowReduce");
+    }
 }
 
 void enqueue_row_reduce(Run& run) {
     const u64 rows = run.call[role::in].length;
     const Segments segments(run, rows);
-    RowShares shares(run, segments, rows, segment_work(run));
+    RowShares shares(run, segments, rows, {.segment_work = segment_work(run)});
     if (!run.prepare(shares.layout()))
         return;
     require_index_fits(run, segments.size);
-    if (shares.start() == nullptr)
+    const RowSharesLaunch* const launch = shares.start();
+    if (launch == nullptr)
         return;
+    if (!segments.has_offsets && segments.size <= most_short_size && launch->shares == 1)
+        return shares.enqueue(short_kernel, divide_up(segments.count, launch->layout.groups) * launch->layout.strips);
     shares.enqueue_shares();
     if (shares.is_split())
         shares.enqueue_join();

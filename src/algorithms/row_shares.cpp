@@ -2,20 +2,28 @@
 
 #include "runtime/context.hpp"
 
+#include <limits>
+#include <numeric>
+
 namespace jitprim {
 namespace {
 
 constexpr Computed<RowSharesLaunch> launch_parameter{Role<RowSharesLaunch>{"launch"}};
 
-// A window has up to `segments_per_lane` segments for each lane. `part_bytes` is the size of a lane's totals.
-JITPRIM_POLICY(RowSharesPolicy, segments_per_lane, part_bytes);
+// A window has up to `segments_per_lane` segments for each lane. `part_bytes` is the size of a lane's totals, and
+// `warp_bytes` bounds a warp's shared memory. The BlockPolicy is the largest block that a run may choose.
+JITPRIM_POLICY(RowSharesPolicy, segments_per_lane, part_bytes, warp_bytes, can_measure);
 
 enum Kernel : u32 { shares_kernel, join_kernel, measure_kernel };
 
-// Measured on sm_90.
-constexpr u64 bytes_in_flight = 128;
-constexpr u32 warps_per_block = 4;
-constexpr u32 most_blocks_per_sm = 4;
+// Measured on sm_90. More warps would take their shared memory from the L1 cache, which holds the loads in flight.
+constexpr u64 lane_bytes_in_flight = 128;
+constexpr u32 most_warps_per_sm = 16;
+constexpr u32 most_warps_per_block = 8;
+constexpr u32 usual_warps_per_block = 4;
+constexpr u32 least_segments_per_lane = 4;
+constexpr u32 most_segments_per_lane = 16;
+constexpr u32 step_bytes = 64;
 
 // Less work is not worth a warp's start. Cuts between whole segments may make shares unequal by one part in so many.
 constexpr u64 least_share_tiles = 2;
@@ -25,11 +33,27 @@ constexpr u64 least_whole_segments = 24;
 constexpr u64 least_leaves = WorkTree::max_flat_leaves + 1;
 constexpr u64 most_leaves = 1 << 16;
 
-// One share for each resident warp is best. Where the strips do not nearly fill one wave, several waves even them out.
-u64 shares_to_fill(u64 resident_warps, u64 strips) {
-    constexpr u64 waves = 4;
-    const u64 shares = resident_warps / strips * 1;
-    return 8 * shares * strips >= 7 * resident_warps ? shares : divide_up(waves * resident_warps, strips);
+// Where the strips do not nearly fill the waves that are wanted, several waves even them out.
+u64 shares_to_fill(u64 resident_warps, u64 strips, u64 waves) {
+    constexpr u64 evening_waves = 4;
+    const u64 shares = waves * resident_warps / strips;
+    return 8 * shares * strips >= 7 * waves * resident_warps ? shares
+                                                             : divide_up(evening_waves * resident_warps, strips);
+}
+
+// Where strips meet inside a sector, each warp moves a part of it. The L2 cache joins those parts only if they come at
+// about the same time. This gives the warps of a block that has strips of one share, or 0 if there is no need or way.
+u32 warps_in_step(const Run& run, const RowLayout& layout, const BlockPolicy& block) {
+    const u64 item_bytes = run.call[role::in].fetcher().value.size;
+    const u64 strip_bytes = item_bytes * layout.group_lanes * lane_columns(run.policy<RowPolicy>());
+    if ((strip_bytes | item_bytes * layout.width) % step_bytes == 0)
+        return 0;
+    const u32 resident_warps = block.warps_per_block * block.blocks_per_sm;
+    for (u32 warps = block.warps_per_block; warps > 1; --warps) {
+        if (layout.strips % warps == 0 && resident_warps % warps <= resident_warps / 8)
+            return warps;
+    }
+    return 0;
 }
 
 u64 saturated_product(u64 left, u64 right) {
@@ -48,26 +72,32 @@ u64 row_tile_bytes(const RowPolicy& policy, u64 value_bytes) {
 void write_row_shares(SourceWriter& source, const RowValues& values) {
     const Request& request = source.request();
     const bool has_pairs = request.has(role::segments.ends);
-    if (has_pairs)
+    const bool can_measure = has_pairs || (values.has_places && request.has(role::segments.begins));
+    if (can_measure)
         source.kernel("jitprim_measure_row_segments", "MeasureRowSegments");
     source.parameter("launch", launch_parameter.as("RowSharesLaunch"));
     const RowPolicy rows =
-        choose_row_policy(source, {.value_bytes = values.value_bytes, .bytes_in_flight = bytes_in_flight});
-    const u32 segments_per_lane = rows.stages_rows != 0 && !has_pairs ? larger(rows.rows_per_lane, 4U) : 4;
-    source.add_policy(RowSharesPolicy{.segments_per_lane = segments_per_lane,
-                                      .part_bytes = static_cast<u32>(lane_columns(rows) * values.total_bytes)});
-
+        choose_row_policy(source, {.value_bytes = values.value_bytes, .bytes_in_flight = lane_bytes_in_flight});
+    // A window of segments of one row should fill a tile of the narrowest rows.
+    const u32 segments_per_lane = std::clamp(rows.stages_rows != 0 && !has_pairs ? rows.rows_per_lane : 0,
+                                             least_segments_per_lane, most_segments_per_lane);
     const u64 table_bytes =
         (sizeof(u32) + (has_pairs ? sizeof(u64) : 0)) * warp_lanes * segments_per_lane + limits::alignment;
-    const u64 warp_bytes = row_tile_bytes(rows, values.value_bytes) + table_bytes;
-    const u32 warps = warps_per_block * warp_bytes <= most_static_shared_bytes ? warps_per_block : 1;
-    const u64 fitting_blocks = most_dynamic_shared_bytes(request) / (warps * warp_bytes + 1024);
-    const BlockPolicy block =
-        choose_block(source, {warps, static_cast<u32>(smaller<u64>(fitting_blocks, most_blocks_per_sm))});
-    require_shared_memory(block, warp_bytes);
+    const auto warp_bytes = static_cast<u32>(row_tile_bytes(rows, values.value_bytes) + table_bytes);
+    source.add_policy(RowSharesPolicy{.segments_per_lane = segments_per_lane,
+                                      .part_bytes = static_cast<u32>(lane_columns(rows) * values.total_bytes),
+                                      .warp_bytes = warp_bytes,
+                                      .can_measure = can_measure});
+
+    constexpr u32 reserved_bytes = 4 << 10; // for the driver, and for what an operator declares
+    const u32 warps = smaller((most_dynamic_shared_bytes(request) - reserved_bytes) / warp_bytes, most_warps_per_sm);
+    const auto blocks = static_cast<u32>(divide_up(warps, most_warps_per_block));
+    const BlockPolicy block = choose_block(source, {.warps_per_block = warps / blocks, .blocks_per_sm = blocks});
+    require_dynamic_shared_memory(request, u64{block.warps_per_block} * warp_bytes);
 }
 
-RowShares::RowShares(Run& run, const Segments& segments, u64 rows, u32 segment_work) : run_(run), segments_(segments) {
+RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCosts& costs)
+    : run_(run), segments_(segments) {
     const auto& block = run.policy<BlockPolicy>();
     const RowLayout layout = lay_out_rows(run);
     const bool has_pairs = run.call.find(role::segments.ends) != nullptr;
@@ -76,18 +106,25 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, u32 segment_w
                                                 : rows;
     const u64 tile_rows = u64{layout.groups} * run.policy<RowPolicy>().rows_per_lane;
     const u64 most_tiles = most_rows / tile_rows / 2 + segments.count / tile_rows / 2;
-    const u64 resident_warps =
-        u64{multiprocessor_count(current_device())} * block.blocks_per_sm * block.warps_per_block;
+    const u32 in_step = warps_in_step(run, layout, block);
+    const u32 block_warps =
+        in_step != 0 ? in_step : std::gcd(block.warps_per_block * block.blocks_per_sm, usual_warps_per_block);
+    const u32 warps = smaller(block_warps, block.warps_per_block);
+    resident_blocks_ = block.warps_per_block * block.blocks_per_sm / warps;
+    const u64 resident_warps = u64{multiprocessor_count(current_device())} * resident_blocks_ * warps;
     const u64 shares =
-        std::clamp<u64>(2 * most_tiles / least_share_tiles, 1, shares_to_fill(resident_warps, layout.strips));
+        std::clamp<u64>(2 * most_tiles / least_share_tiles, 1,
+                        shares_to_fill(resident_warps, layout.strips, segments.has_offsets ? costs.waves : 1));
     const bool has_whole_segments =
         !segments.has_offsets &&
         (segments.size <= tile_rows || segments.count % shares == 0 || segments.count / shares >= least_whole_segments);
     launch_ = {.layout = layout,
                .segments = segments.count,
+               .block_warps = warps,
+               .keeps_step = in_step != 0,
                .shares = static_cast<u32>(shares),
-               .segment_work = segment_work,
-               .granule = has_whole_segments ? segments.size + segment_work : 1,
+               .segment_work = costs.segment_work,
+               .granule = has_whole_segments ? segments.size + costs.segment_work : 1,
                .is_split = shares > 1 && !has_whole_segments};
     if (!is_split())
         return;
@@ -96,7 +133,8 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, u32 segment_w
     cuts_ = layout_.add((shares + 1) * sizeof(Cut));
     open_parts_ = layout_.add(parts * run.policy<RowSharesPolicy>().part_bytes);
     closing_parts_ = layout_.add(parts * run.policy<RowSharesPolicy>().part_bytes);
-    if (!has_pairs)
+    // Offsets that fall could leave one share with more rows than the 32 bits of a place tell apart.
+    if (run.policy<RowSharesPolicy>().can_measure == 0 || (!has_pairs && rows <= std::numeric_limits<u32>::max()))
         return;
     launch_.leaf_segments = round_up(divide_up(segments.count, most_leaves), warp_lanes);
     launch_.tree = lay_out_work_tree(
@@ -122,19 +160,20 @@ RowSharesLaunch* RowShares::start() {
 }
 
 void RowShares::enqueue_shares() {
-    enqueue(shares_kernel, u64{launch_.shares} * launch_.layout.strips, run_.policy<BlockPolicy>().blocks_per_sm);
+    enqueue(shares_kernel, u64{launch_.shares} * launch_.layout.strips,
+            {.resident_blocks = resident_blocks_,
+             .shared_bytes = launch_.block_warps * run_.policy<RowSharesPolicy>().warp_bytes});
 }
 
 void RowShares::enqueue_join() {
     enqueue(join_kernel, divide_up(launch_.shares, warp_lanes) * launch_.layout.strips * launch_.layout.group_lanes);
 }
 
-void RowShares::enqueue(u32 kernel, u64 warps, u32 resident_blocks) {
-    const auto& block = run_.policy<BlockPolicy>();
-    run_.launch(kernel, {.blocks = blocks_for(warps, block.warps_per_block),
-                         .threads_per_block = threads_in(block),
-                         .overlaps_previous = std::exchange(has_launched_, true),
-                         .resident_blocks = resident_blocks});
+void RowShares::enqueue(u32 kernel, u64 warps, Launch shape) {
+    shape.blocks = blocks_for(blocks_for(warps, 1), launch_.block_warps);
+    shape.threads_per_block = launch_.block_warps * warp_lanes;
+    shape.overlaps_previous = std::exchange(has_launched_, true);
+    run_.launch(kernel, shape);
 }
 
 } // namespace jitprim

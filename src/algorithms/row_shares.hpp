@@ -12,6 +12,7 @@ namespace jitprim {
 struct RowValues {
     u64 value_bytes;
     u64 total_bytes;
+    bool has_places = false;
 };
 
 // Adds the parameter `launch` and the policies. Call it after the algorithm's two kernels: the main one, and the one
@@ -21,10 +22,15 @@ void write_row_shares(SourceWriter& source, const RowValues& values);
 // The shared memory of a RowTile.
 u64 row_tile_bytes(const RowPolicy& policy, u64 value_bytes);
 
+struct ShareCosts {
+    u32 segment_work = 1; // what a segment costs beside its rows, counted in rows
+    u32 waves = 1;        // the shares for each resident warp
+};
+
 class RowShares {
 public:
-    // `segment_work` is what a segment costs beside its rows, counted in rows. `rows` bounds those, or is `unbounded`.
-    RowShares(Run& run, const Segments& segments, u64 rows, u32 segment_work);
+    // `rows` bounds the segments, or is `unbounded`.
+    RowShares(Run& run, const Segments& segments, u64 rows, const ShareCosts& costs);
 
     [[nodiscard]] const ScratchLayout& layout() const { return layout_; }
     [[nodiscard]] u64 count() const { return launch_.shares; }
@@ -35,13 +41,13 @@ public:
 
     void enqueue_shares();
     void enqueue_join();
+    void enqueue(u32 kernel, u64 warps, Launch shape = {});
 
 private:
-    void enqueue(u32 kernel, u64 warps, u32 resident_blocks = 0);
-
     Run& run_;
     const Segments& segments_;
     RowSharesLaunch launch_{};
+    u32 resident_blocks_ = 0; // on each multiprocessor
     bool has_launched_ = false;
 
     ScratchLayout layout_;

@@ -8,6 +8,10 @@ namespace {
 
 constexpr Computed<RowTilesLaunch> launch_parameter{Role<RowTilesLaunch>{"launch"}};
 
+constexpr u64 reduce_flight = 128;
+constexpr u64 copy_flight = 64;
+constexpr u32 tile_blocks = 7;
+
 } // namespace
 
 void write_row_tiles(SourceWriter& source, u64 value_bytes, Strips strips) {
@@ -15,10 +19,10 @@ void write_row_tiles(SourceWriter& source, u64 value_bytes, Strips strips) {
     if (!is_reduction)
         require_room_for_rows(role::out.name, source.request()[role::out]);
     source.parameter("launch", launch_parameter.as("RowTilesLaunch"));
-    choose_row_policy(
-        source,
-        {.value_bytes = value_bytes, .bytes_in_flight = is_reduction ? 128U : 64U, .keeps_order = is_reduction});
-    choose_block(source, {.warps_per_block = 4, .blocks_per_sm = value_bytes <= 32 ? 7U : 2U});
+    choose_row_policy(source, {.value_bytes = value_bytes,
+                               .bytes_in_flight = is_reduction ? reduce_flight : copy_flight,
+                               .keeps_order = is_reduction});
+    choose_block(source, {.warps_per_block = 4, .blocks_per_sm = value_bytes <= 32 ? tile_blocks : 2U});
 }
 
 void enqueue_row_tiles(Run& run, Strips strips) {

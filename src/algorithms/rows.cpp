@@ -11,7 +11,7 @@ namespace {
 // A lane holds at most this many bytes of values for one row, and for all of its rows.
 constexpr u64 most_row_bytes = 32;
 constexpr u64 most_run_bytes = 256;
-constexpr u32 most_rows_per_lane = 16;
+constexpr u32 most_rows_per_lane = 32;
 constexpr u32 most_pieces_per_lane = 4;
 
 // What the arrays of rows in a request allow and cost.
@@ -25,9 +25,10 @@ struct RowArrays {
     void add(const Iterator& iterator, bool is_input) {
         const Type& item = iterator.value;
         if (iterator.kind == IteratorKind::rows) {
-            // A lane may store its piece of a wider output with several instructions.
+            // Outputs come after the inputs. Two stores for a piece cost less than loads of 4 bytes would.
             const u64 alignment = iterator.rows_class().alignment;
-            const u64 piece_bytes = !is_input && alignment == vector_bytes ? most_row_bytes : alignment;
+            const bool stores_twice = !is_input && alignment == vector_bytes && item.size >= 4 * widest_input;
+            const u64 piece_bytes = stores_twice ? 2 * alignment : alignment;
             piece_items = smaller(piece_items, piece_bytes % item.size == 0 ? piece_bytes / item.size : 1);
             column_bytes += is_input ? item.size : 0;
             if (is_input && item.size >= widest_input)
@@ -79,9 +80,9 @@ RowPolicy choose_row_policy(SourceWriter& source, const RowNeeds& needs) {
     }
     const u64 most_columns = std::bit_floor(larger<u64>(most_row_bytes / needs.value_bytes, 1));
     const u64 piece_items = smaller(arrays.piece_items, most_columns);
-    // Wide rows that are not aligned get several small pieces in the place of one vector.
+    // Rows that are not aligned get several small pieces in the place of one vector.
     const u64 columns = std::clamp<u64>(vector_bytes / arrays.widest_input, piece_items, most_columns);
-    const u64 pieces = arrays.size != RowsClass::wide || needs.keeps_order
+    const u64 pieces = arrays.size == RowsClass::narrow || needs.keeps_order
                            ? 1
                            : smaller<u64>(std::bit_floor(columns / piece_items), most_pieces_per_lane);
     const u64 lane_bytes = pieces * piece_items * arrays.column_bytes;

@@ -63,7 +63,7 @@ Parameter spell_flags(SourceWriter& source, const Request& request) {
 
 void design(SourceWriter& source, const Request& request) {
     Folding folding(source);
-    if (request.has(role::accumulator) && folding.accumulator().is_storage())
+    if (request.has(role::accumulator) && request[role::accumulator].is_storage())
         throw_invalid(
             "accumulator must be primitive here: for a struct, leave it out, and transform `in` and `out` if need be");
     source.include("kernels/warp_reduce.cuh");

@@ -193,6 +193,9 @@ private:
             walk.columns.stride = static_cast<i64>(static_cast<u64>(walk.columns.stride) * items.step);
             return add(row, items.parts[0], walk);
         case IteratorKind::rows:
+            if (walk.is_written && items.length > 1 && smaller(items.step, 0 - items.step) < items.width)
+                throw_invalid("{} is written, and its rows overlap: they have {} items and a pitch of {}",
+                              members_[row].info.name, items.width, static_cast<i64>(items.step));
             walk.first *= items.step;
             walk.step *= items.step;
             walk.columns = {items.width, 1};

@@ -21,7 +21,7 @@ u32 static_shared_bytes(CUkernel kernel, CUdevice device) {
 // Of the most that a multiprocessor can have. 0 for a kernel that uses none.
 u32 shared_memory_percent(CUkernel kernel, const Launch& launch) {
     const CUdevice device = current_device();
-    const u32 bytes = static_shared_bytes(kernel, device);
+    const u32 bytes = static_shared_bytes(kernel, device) + launch.shared_bytes;
     const u64 needed = bytes == 0 ? 0 : launch.resident_blocks * (bytes + driver_bytes_per_block);
     return static_cast<u32>(smaller<u64>(divide_up(100 * needed, shared_bytes_per_multiprocessor(device)), 100));
 }

@@ -82,6 +82,17 @@ static void gather(void) {
     EXPECT(copy.out.state, float, 20, 20, 10);
 }
 
+static void rows(void) {
+    const uint64_t table_length = 3, width = 2, bags = 2;
+    const float* table = ON_DEVICE(float, 1, 2, 3, 4, 5, 6);
+    const int32_t* indices = ON_DEVICE(int32_t, 2, 0, 1);
+    const int32_t* offsets = ON_DEVICE(int32_t, 0, 1, 3);
+    float* means = ON_DEVICE(float, 0, 0, 0, 0);
+#include "rows_1.inc"
+    require_jitprim(jitprim_segmented_reduce(NULL, &embedding_bags, NULL));
+    EXPECT(means, float, 5, 6, 2, 3);
+}
+
 int main(void) {
     const CUdevice device = use_first_device();
     first_example();
@@ -90,5 +101,6 @@ int main(void) {
     segmented_scan();
     source_operator();
     gather();
+    rows();
     return 0;
 }

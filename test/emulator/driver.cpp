@@ -375,11 +375,14 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
         if (config->attrs[index].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
             grid.cluster_blocks = config->attrs[index].value.clusterDim.x;
     }
-    if (grid.blocks == 0 || grid.blocks % grid.cluster_blocks != 0 || config->blockDimX != kernel->threads_per_block)
+    if (grid.blocks == 0 || grid.blocks % grid.cluster_blocks != 0 || config->blockDimX == 0 ||
+        config->blockDimX > kernel->threads_per_block)
         return CUDA_ERROR_INVALID_VALUE;
+    KernelEntry entry = *kernel;
+    entry.threads_per_block = config->blockDimX;
     const auto* first = static_cast<const char*>(parameters[0]);
-    return submit(config->hStream, [kernel, grid, bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
-        run_kernel(*kernel, grid, bytes.data());
+    return submit(config->hStream, [entry, grid, bytes = std::vector<char>(first, first + kernel->parameter_bytes)] {
+        run_kernel(entry, grid, bytes.data());
     });
 }
 

@@ -414,6 +414,14 @@ inline u16 float_to_bfloat16_bits(float value) {
     return static_cast<u16>(value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
+inline u32 floats_to_half_pair(float low, float high) {
+    return u32{float_to_half_bits(high)} << 16 | float_to_half_bits(low);
+}
+
+inline u32 floats_to_bfloat16_pair(float low, float high) {
+    return u32{float_to_bfloat16_bits(high)} << 16 | float_to_bfloat16_bits(low);
+}
+
 template <class Float>
 Float smaller_number(Float left, Float right) {
     return static_cast<Float>(__builtin_fmin(left, right));

@@ -6,7 +6,7 @@ import libraries
 import numpy as np
 import pytest
 import torch.distributed as engine
-from numpy.testing import assert_equal
+from numpy.testing import assert_allclose, assert_equal
 
 import jitprim
 from jitprim import _core, distributed
@@ -40,6 +40,14 @@ for cuts in ([0, 5000, 5000, 9000], [0, 0, 8999, 9000], [0, 0, 0, 0]):
             compiled_here.clear()
             assert_equal(xp.get(getattr(distributed, name)(items(part), **arguments, **more)), whole)
             assert bool(compiled_here) == (rank == lengths.index(max(lengths)))
+
+table = rng.integers(-9, 9, (70, 2, 6)).astype(np.float32)
+for cuts in ([0, 50, 50, 70], [0, 1, 69, 70]):
+    rows = xp.put(table[cuts[rank] : cuts[rank + 1]])
+    assert_equal(xp.get(distributed.reduce(rows, axis=0, init=1)), table.sum(0) + 1, strict=True)
+    assert_allclose(xp.get(distributed.reduce(rows, "mean", axis=0)), table.mean(0), atol=1e-6)
+with pytest.raises(ValueError, match=r"calls differ.*\(2, 5\).*\(2, 6\)"):
+    distributed.reduce(xp.put(table[..., : 5 + (rank == 0)]), axis=0)
 
 mine, out = xp.put([rank + 1] * (rank + 1)), xp.put([0] * (rank + 1))
 assert distributed.scan(mine, jitprim.op("a + b"), out=out) is out

@@ -32,6 +32,11 @@ EXPECTED = {
     "spread": [-4, -4, 3],
     "new_offsets": [0, 1, 1, 2],
     "least": 1,
+    "means": [[2, 3], [0, 0], [5, 6]],
+    "bags": [[0, -4], [0, 0], [9, 12]],
+    "column_peaks": [5, 6],
+    "returns": [-1.5, -5, 3],
+    "scores": [17, 11, 39],
 }
 
 
@@ -61,6 +66,7 @@ def test_a_piece_of_the_manual(xp, piece, request):
         if not xp.is_writable:
             pytest.skip("it writes to an array")
         names["count"] = xp.put([0])
+    names |= {"features": xp.put(np.float32([[1, 2], [3, 4], [5, 6]])), "indices": xp.put([2, 0, 1])}
     if "distributed" in piece:
         if not xp.is_writable:
             pytest.skip("jitprim.distributed writes to arrays of the shard's library")

@@ -47,23 +47,26 @@ def running(fold, x, begins, ends):
     return result
 
 
-def composed(x):
-    result = x.copy()
-    for row in range(1, len(x)):
-        result[row] = compose(result[row - 1], x[row])
+def composed(x, offsets=None):
+    """The running composition down axis 0, in each segment, by doubling."""
+    offsets, rows = np.array([0, len(x)]) if offsets is None else offsets, np.arange(len(x))
+    is_inside = (rows >= offsets[0]) & (rows < offsets[-1])
+    earlier = np.where(is_inside, rows - offsets[np.searchsorted(offsets, rows, "right") - 1], 0)
+    result, distance = x.copy(), 1
+    while len(later := rows[earlier >= distance]):
+        result[later] = compose(result[later - distance], result[later])
+        distance *= 2
+    result[~is_inside] = 0
     return result
 
 
-def widths(plain, few):
-    return [*few, 1, 2, 5, 16, 33, 64, 100, 602, 1024, 1025, 5000] if IS_FULL or not plain.is_emulated else few
-
-
 def test_rows_keep_their_order_at_every_width_and_mix(plain, rng):
-    for width in widths(plain, [3, 4, 24, 130]):
-        x = maps(rng, (max((12_000 if plain.is_emulated else 400_000) // width, 90), width))
-        values, scanned = plain.put(x), composed
+    more = [1, 2, 5, 16, 33, 64, 100, 602, 1024, 1025, 5000] if IS_FULL or not plain.is_emulated else []
+    for width in [3, 24, 130, *more]:
+        x = maps(rng, (max((12_000 if plain.is_emulated else 200_000) // width, 90), width))
+        values = plain.put(x)
         for offsets in mixes(rng, len(x)):
-            expected = running(scanned, x, offsets[:-1], offsets[1:])
+            expected = composed(x, offsets)
             totals = np.where((np.diff(offsets) > 0)[:, None], expected[offsets[1:] - 1], 7).astype(np.uint32)
             segments, note = plain.put(offsets), f"width {width}, {len(offsets)} offsets"
             assert_same(plain.get(jitprim.segmented_reduce(values, segments, COMPOSE, empty=7)), totals, note=note)
@@ -173,9 +176,16 @@ def test_reductions_along_axes(plain, rng, axis):
     assert_same(plain.get(jitprim.reduce(plain.put(x), axis=axis, keepdims=True)), x.sum(axis, keepdims=True), 1)
 
 
+def test_axes_that_lie_apart_keep_their_order(plain, rng):
+    x = maps(rng, (4, 3, 5, 8))
+    expected = composed(np.vstack([np.full(3, 3 << 16, np.uint32), x.transpose(0, 2, 3, 1).reshape(-1, 3)]))[-1]
+    result = jitprim.reduce(plain.put(x), COMPOSE, axis=(0, 2, 3), init=3 << 16, keepdims=True)
+    assert_same(plain.get(result), expected.reshape(1, 3, 1, 1))
+
+
 def test_axes_of_views(plain, rng):
     x = maps(rng, (6, 30, 8))
-    views = [lambda a: a.transpose(2, 0, 1), lambda a: a[:, :20], lambda a: a[::-1, :, ::2]]
+    views = [lambda a: a.transpose(2, 0, 1), lambda a: a[:, :20], lambda a: a[..., :5], lambda a: a[::-1, :, ::2]]
     for view in views if IS_FULL or not plain.is_emulated else views[:1]:
         values = plain.put(x).viewed(view)
         for axis in range(3):
@@ -185,7 +195,11 @@ def test_axes_of_views(plain, rng):
 
 
 def test_long_axes(plain, rng):
-    shapes = [(1, 9000, 4), (2, 1500, 40)] if plain.is_emulated else [(1, 300_000, 4), (2, 30_000, 40), (700, 90, 300)]
+    shapes = (
+        [(1, 9000, 4), (2, 1500, 40), (1, 20_000, 32)]
+        if plain.is_emulated
+        else [(1, 100_000, 4), (2, 10_000, 40), (100, 90, 100), (2, 3, 1 << 19)]
+    )
     for shape in shapes:
         x = maps(rng, shape)
         expected = composed(x.swapaxes(0, 1)).swapaxes(0, 1)
@@ -289,3 +303,35 @@ def test_shapes_that_do_not_fit_are_named(plain):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def layer(x, indices, offsets):
+    bags = jitprim.segmented_reduce(jitprim.gather(x, indices), offsets, "mean", empty=0)
+    return jitprim.scan(bags, axis=0, reverse=True), jitprim.argmax(x, axis=0, keepdims=True)
+
+
+def check_layer(xp, traced, rng):
+    for rows, width in [(9, 16), (12, 20)]:
+        x, indices = small(rng, (rows, width)), rng.integers(0, rows, 6)
+        bags = np.stack([x[indices[:2]].mean(0), 0 * x[0], x[indices[2:]].mean(0)])
+        results = xp.get(tuple(traced(xp.put(x), xp.put(indices), xp.put([0, 2, 2, 6]))))
+        assert_same(results, (bags[::-1].cumsum(0)[::-1], x.argmax(0, keepdims=True)), 1)
+
+
+def test_rows_under_torch_compile(torch_arrays, rng):
+    traced = torch_arrays.module.compile(layer, backend="aot_eager", fullgraph=True, dynamic=True)
+    check_layer(torch_arrays, traced, rng)
+
+
+def test_rows_under_jax_jit(jax_arrays, rng):
+    check_layer(jax_arrays, jax_arrays.module.jit(layer), rng)
+
+
+def test_a_large_scan_zeroes_only_what_no_segment_covers(plain, rng, monkeypatch):
+    from jitprim import _lines
+
+    monkeypatch.setattr(_lines, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1)
+    for shape, offsets in [((90,), [7, 20, 80]), ((90, 8), [7, 20, 80]), ((90, 8), [60, 70, 5, 9])]:
+        x, offsets = small(rng, shape, np.float64), np.int16(offsets)
+        expected = running(lambda part: part.cumsum(0), x, offsets[:-1], offsets[1:])
+        assert_same(plain.get(jitprim.segmented_scan(plain.put(x), plain.put(offsets))), expected, 1)
