@@ -38,10 +38,10 @@ struct Quads {
 
     JITPRIM_DEVICE Key at(Index index) const { return input.at(first + index); }
 
-    // Quad `quad` + `further`, which must exist.
+    // Quad `quad` + `further`. A constant `further` ends up as an offset in the instruction.
     JITPRIM_DEVICE Quad load(Index quad, u32 further = 0) const {
         if constexpr (is_plain_array<Input>) {
-            const Key* const items = computed_once(input.items().data + static_cast<i64>(first) + index_of(quad));
+            const Key* const items = input.items().data + static_cast<i64>(first) + index_of(quad);
             return load_aligned<quad_items>(reinterpret_cast<const Quad*>(items)[further].items);
         } else {
             Quad items;
@@ -51,23 +51,28 @@ struct Quads {
             return items;
         }
     }
+};
 
-    // The ranks of the best items of `rows` quads that lie 32 apart, from `quad` on. A quad past the last has rank 0.
-    // The last is loaded in its place, since the assembler would wait for each load that has a condition. So the
-    // segment must have a quad.
-    template <class Ranking, u32 rows>
-    JITPRIM_DEVICE void rank_rows(Index quad, typename Ranking::Rank (&ranks)[rows]) const {
-        const Index own = smaller(quad, count - 1);
-        const auto further = static_cast<u32>(smaller<Index>(count - 1 - own, rows * warp_lanes));
-        Quad loaded[rows];
-#pragma unroll
-        for (u32 row = 0; row < rows; ++row)
-            loaded[row] = load(own, smaller(row * warp_lanes, further));
+// A lane's quads in `rows` rows of 32.
+template <class Segment, u32 rows>
+struct QuadRows {
+    typename Segment::Quad quads[rows];
+    u32 left = 0; // how many quads of the segment there are from the lane's first on, as far as that matters
+
+    template <class Index>
+    JITPRIM_DEVICE void load(const Segment& segment, Index first) {
+        left = static_cast<u32>(smaller<Index>(segment.count - smaller(first, segment.count), rows * warp_lanes));
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
-            const typename Ranking::Rank rank = Ranking::of_best(loaded[row]);
-            ranks[row] = (quad < count) & (row * warp_lanes <= further) ? rank : 0;
+            if (row * warp_lanes < left)
+                quads[row] = segment.load(first, row * warp_lanes);
         }
+    }
+
+    // The rank of a quad's best item, or 0 for a quad past the last.
+    template <class Ranking>
+    JITPRIM_DEVICE typename Ranking::Rank rank(u32 row) const {
+        return row * warp_lanes < left ? Ranking::of_best(quads[row]) : 0;
     }
 };
 

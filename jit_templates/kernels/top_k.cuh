@@ -79,7 +79,7 @@ struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
                 is_left = false;
         }
         if (launch.lanes_per_segment != 0) {
-            const u64 longest = Policy::has_offsets != 0 ? choose_lane_items(own.count, is_left) : own.count;
+            const u64 longest = Policy::has_offsets != 0 ? choose_lane_items(own.count, is_left, launch.k) : own.count;
             const bool is_short = is_left && own.count <= longest;
             select_by_lanes(arguments, first, own, is_short, lanes, shared);
             is_left &= !is_short;
@@ -97,20 +97,23 @@ struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
 
 private:
     // A lane leaves each result as the slot of its key, below its index. A word of padding follows every 32.
+    static constexpr u32 no_item = 0xffff0000;
     static constexpr u32 not_written = 0xffff;
     static JITPRIM_DEVICE u32 padded(u32 result) {
         return result + result / warp_lanes;
     }
 
     // All lanes work as long as the longest of their segments needs, so a few long ones are better left to the warp.
-    static JITPRIM_DEVICE u32 choose_lane_items(u64 length, bool is_left) {
+    static JITPRIM_DEVICE u32 choose_lane_items(u64 length, bool is_left, u32 k) {
         if (ballot(is_left && length > 32) == 0)
             return 32;
         // The costs are in batches of 32 items a lane. A segment costs the whole warp about two.
         u32 best = ~0U;
 #pragma unroll 1
-        for (u32 batches = 1; batches <= 2 * most_lane_items / 32; batches *= 2)
-            best = smaller(best, (batches + 2 * count_ones(ballot(is_left && length > 32 * batches))) << 8 | batches);
+        for (u32 batches = 1; batches <= 2 * most_lane_items / 32; batches *= 2) {
+            const u32 cost = batches * lane_effort(k) + 2 * count_ones(ballot(is_left && length > 32 * batches));
+            best = smaller(best, cost << 8 | batches);
+        }
         return best % 256 * 32;
     }
 
@@ -118,17 +121,18 @@ private:
     static JITPRIM_DEVICE void select_by_lanes(const Arguments& arguments, u64 first_segment, const ItemRange& own,
                                                bool is_short, u32 lanes, u8* shared) {
         using Staged = StagedSegment<typename Base::Keys>;
+        const u32 k = arguments.launch.k;
         u32* const results = reinterpret_cast<u32*>(shared);
         // The first vector of slots has the key for places that stay empty.
-        Key* const slots = reinterpret_cast<Key*>(shared + lane_results_bytes - vector_bytes);
+        Key* const slots = reinterpret_cast<Key*>(shared + lane_results_bytes(k) - vector_bytes);
         if (lane_index() == 0)
             slots[0] = Base::KeyRanking::worst();
-        const u32 most_vectors = (arguments.launch.warp_bytes - lane_results_bytes) / vector_bytes;
+        const u32 most_vectors = (arguments.launch.warp_bytes - lane_results_bytes(k)) / vector_bytes;
         const bool is_first_lane = (lane_index() & (lanes - 1)) == 0;
 #pragma unroll 1
         while (ballot(is_short) != 0) {
             Staged staged(arguments.keys, own);
-            const u32 vectors = is_short ? staged_vectors(staged.vectors(), lanes) : 0;
+            const u32 vectors = is_short ? staged_vectors(staged.vectors(), sizeof(Key), lanes) : 0;
             auto add = [](u32 left, u32 right) { return left + right; };
             const u32 end = warp_scan<5>(is_first_lane ? vectors : 0, add, lane_index());
             const bool fits = is_short && end <= most_vectors;
@@ -138,16 +142,20 @@ private:
             staged.copy_all(arguments.keys, Base::item_count(arguments), slots, room, lanes);
 
             const u32 first_slot = room + staged.skipped;
-            const auto indices = Lanes(slots, first_slot, staged.length, lanes).find();
-            const u32 k = arguments.launch.k;
+            const u32 first_result = (lane_index() >> count_trailing_zeros(lanes)) * k;
+            Lanes top(slots + room, staged.skipped, staged.length, lanes);
+#pragma unroll 1
+            for (u32 done = 0; done < k; done += network_words) {
+                const auto indices =
+                    ballot(done < staged.length) != 0 ? top.find_next(done) : typename Lanes::Indices{};
 #pragma unroll
-            for (u32 place = 0; place < most_lane_k; ++place) {
-                const u32 index = indices.items[place];
-                const u32 result = place < staged.length ? index * 0x10001 + first_slot
-                                   : fits                ? ~0U << 16
-                                                         : not_written;
-                if (is_first_lane && place < k)
-                    results[padded((lane_index() >> count_trailing_zeros(lanes)) * k + place)] = result;
+                for (u32 one = 0; one < network_words; ++one) {
+                    const u32 found = indices.items[one] * 0x10001 + first_slot;
+                    if (is_first_lane && done + one < k)
+                        results[padded(first_result + done + one)] = done + one < staged.length ? found
+                                                                     : fits                     ? no_item
+                                                                                                : not_written;
+                }
             }
             sync_warp();
             write_lanes(arguments, first_segment * k, results, slots);
@@ -159,15 +167,18 @@ private:
     // Neighbouring lanes write neighbouring results.
     static JITPRIM_DEVICE void write_lanes(const Arguments& arguments, u64 first, const u32* results,
                                            const Key* slots) {
-        const auto count = static_cast<i32>(arguments.launch.segments_per_warp * arguments.launch.k - lane_index());
-        const auto keys_out = moved_on(arguments.keys_out, first + lane_index());
-        const auto index_out = moved_on(arguments.index_out, first + lane_index());
+        const u32 count = arguments.launch.segments_per_warp * arguments.launch.k;
+#pragma unroll 1
+        for (u32 own = lane_index(); own < count; own += network_words * warp_lanes) {
+            const auto keys_out = moved_on(arguments.keys_out, first + own);
+            const auto index_out = moved_on(arguments.index_out, first + own);
 #pragma unroll
-        for (u32 row = 0; row < most_lane_k; ++row) {
-            const u32 result = results[row * padded(warp_lanes) + lane_index()];
-            if (static_cast<i32>(row * warp_lanes) < count && result != not_written) {
-                store_converted(keys_out, row * warp_lanes, slots[result & 0xffff]);
-                store_converted(index_out, row * warp_lanes, static_cast<i32>(result) >> 16);
+            for (u32 row = 0; row < network_words; ++row) {
+                const u32 result = results[padded(own) + row * padded(warp_lanes)];
+                if (row * warp_lanes < count - own && result != not_written) {
+                    store_converted(keys_out, row * warp_lanes, slots[result & 0xffff]);
+                    store_converted(index_out, row * warp_lanes, static_cast<i32>(result) >> 16);
+                }
             }
         }
     }

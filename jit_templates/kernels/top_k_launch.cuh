@@ -7,11 +7,18 @@
 namespace jitprim {
 
 // The largest k for which a few lanes, or a warp, take a segment.
-constexpr u32 most_lane_k = 8;
+constexpr u32 most_lane_k = 32;
 constexpr u32 most_warp_k = 128;
 
 // A block finds so many of the best items at once. For a larger k it reads the whole segment again and again.
 constexpr u32 most_block_k = 2048;
+
+// Lanes find so many items at a time. They take about half as long for the first of those rounds as for each other.
+constexpr u32 network_words = 8;
+
+JITPRIM_PORTABLE u32 lane_effort(u32 k) {
+    return (k + network_words - 1) / network_words * 2 - 1;
+}
 
 // The most items that one lane takes.
 constexpr u32 most_lane_items = 128;
@@ -79,11 +86,15 @@ struct TopKLaunch {
 // ---- Shared memory ----
 
 // The lanes' results come first, and then their segments.
-constexpr u32 lane_results_bytes = (warp_lanes + 1) * most_lane_k * sizeof(u32) + vector_bytes;
+JITPRIM_PORTABLE u32 lane_results_bytes(u32 k) {
+    return (k + network_words - 1) / network_words * network_words * (warp_lanes + 1) * u32{sizeof(u32)} + vector_bytes;
+}
 
-// The room that a segment of so many vectors gets. An odd number for each lane spreads the lanes over the banks.
-JITPRIM_PORTABLE u32 staged_vectors(u32 vectors, u32 lanes) {
-    return ((vectors + lanes - 1) & (0 - lanes)) | lanes;
+// The room that a segment of so many vectors gets. It holds whole quads, which are two vectors of 8-byte keys. An odd
+// number of vectors for each lane spreads the lanes over the banks.
+JITPRIM_PORTABLE u32 staged_vectors(u32 vectors, u32 key_bytes, u32 lanes) {
+    const u32 of_quads = key_bytes == 8 ? larger(vectors + vectors % 2, 2U) : vectors;
+    return ((of_quads + lanes - 1) & (0 - lanes)) | lanes;
 }
 
 constexpr u32 warp_chunk_items = 4096;

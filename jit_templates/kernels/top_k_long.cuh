@@ -41,13 +41,13 @@ private:
         if (tile.number * maxima_tile_items >= segment.count * quad_items)
             return;
         const u32 warp = warp_index();
-        Rank ranks[groups];
+        QuadRows<typename Base::Segment, groups> rows;
         const Index first_group = static_cast<Index>(tile.number) * group_items + warp * groups;
-        segment.template rank_rows<typename Base::KeyRanking>(first_group * warp_lanes + lane_index(), ranks);
+        rows.load(segment, first_group * warp_lanes + lane_index());
         Rank own = 0;
 #pragma unroll
         for (u32 group = 0; group < groups; ++group) {
-            const Rank best = largest_word(ranks[group]);
+            const Rank best = largest_word(rows.template rank<typename Base::KeyRanking>(group));
             own = lane_index() == group ? best : own;
         }
         if (lane_index() < groups)

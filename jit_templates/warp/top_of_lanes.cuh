@@ -1,7 +1,7 @@
-// Finds the best eight items of short segments in shared memory by sorting networks, with a lane or a few for each.
+// Finds the best items of short segments in shared memory, eight at a time, with a lane or a few for each segment.
 //
-// The best eight items lie in the eight quads with the best maxima. So the networks first see one word for each quad,
-// and then only the items of eight quads.
+// The best eight items lie in the eight quads with the best maxima. So sorting networks first see one word for each
+// quad, and then only the items of eight quads. For each further eight items they see all that are left.
 #ifndef JITPRIM_WARP_TOP_OF_LANES_CUH
 #define JITPRIM_WARP_TOP_OF_LANES_CUH
 
@@ -24,41 +24,49 @@ class TopOfLanes {
     static constexpr bool uses_doubles = has_quick_doubles && sizeof(Word) == sizeof(double);
 
 public:
-    using Indices = Vector<u32, most_lane_k>;
+    using Indices = Vector<u32, network_words>;
 
-    // The segment is the `length` slots from `first` on. Its `lanes` neighbouring lanes take every `lanes`th quad each.
-    JITPRIM_DEVICE TopOfLanes(Key* slots, u32 first, u32 length, u32 lanes)
-        : quads_(slots + first / quad_items * quad_items), begin_(first % quad_items), length_(length), lanes_(lanes),
+    // The segment is the `length` slots of `room` from `first` on. The rest of its quads is overwritten. Its `lanes`
+    // neighbouring lanes take every `lanes`th quad each.
+    JITPRIM_DEVICE TopOfLanes(Key* room, u32 first, u32 length, u32 lanes)
+        : quads_(room + first / quad_items * quad_items), begin_(first % quad_items), length_(length), lanes_(lanes),
           piece_(lane_index() & (lanes - 1)),
           own_quads_(length == 0
                          ? 0
                          : ((begin_ + length + 3) / quad_items + lanes - 1 - piece_) >> count_trailing_zeros(lanes)) {}
 
-    // The whole warp calls this. It gives the indices of the best items, best first. Those past the segment's length
-    // are of no use.
-    JITPRIM_DEVICE Indices find() const {
+    // The whole warp calls this. It gives the indices of the next eight items, best first, after `done` that it has
+    // given before. Those past the segment's length are of no use.
+    JITPRIM_DEVICE Indices find_next(u32 done) {
         const u32 most_quads = largest_in_warp(own_quads_);
-        u64 chosen = most_quads > most_lane_k ? best_quads(most_quads) : 0x0706050403020100;
+        const bool prunes = done == 0 && most_quads > network_words;
+        u64 chosen = prunes ? best_quads(most_quads) : 0;
         // The lanes of a segment end by trading their best.
-        const u32 batches = (smaller(most_quads, most_lane_k) + 1) / 2;
-        Word best[most_lane_k]{};
+        const u32 batches = ((prunes ? network_words : most_quads) + 1) / 2;
+        Word best[network_words]{};
 #pragma unroll 1
         for (u32 step = 0; step < batches + count_trailing_zeros(lanes_); ++step, chosen >>= 16) {
-            Word fresh[most_lane_k];
+            Word fresh[network_words];
             if (step < batches) {
-                make_words(static_cast<u8>(chosen), fresh);
-                make_words(static_cast<u8>(chosen >> 8), fresh + quad_items);
+                make_words(prunes ? static_cast<u8>(chosen) : 2 * step, fresh);
+                make_words(prunes ? static_cast<u8>(chosen >> 8) : 2 * step + 1, fresh + quad_items);
+                if (done != 0) {
+#pragma unroll
+                    for (u32 place = 0; place < network_words; ++place)
+                        fresh[place] = fresh[place] < last_given_ ? fresh[place] : 0;
+                }
                 sort(fresh);
             } else {
 #pragma unroll
-                for (u32 place = 0; place < most_lane_k; ++place)
+                for (u32 place = 0; place < network_words; ++place)
                     fresh[place] = shuffle_xor(best[place], 1U << (step - batches));
             }
             keep_best(best, fresh, step != 0);
         }
+        last_given_ = best[network_words - 1];
         Indices indices;
 #pragma unroll
-        for (u32 place = 0; place < most_lane_k; ++place)
+        for (u32 place = 0; place < network_words; ++place)
             indices.items[place] = index_of(best[place]);
         return indices;
     }
@@ -105,27 +113,27 @@ private:
                 quads_[slot] = quads_[end - 1];
         }
         sync_warp();
-        Word best[most_lane_k]{};
+        Word best[network_words]{};
 #pragma unroll 1
-        for (u32 first = 0; first < most_quads; first += most_lane_k) {
-            Word fresh[most_lane_k];
+        for (u32 first = 0; first < most_quads; first += network_words) {
+            Word fresh[network_words];
 #pragma unroll
-            for (u32 one = 0; one < most_lane_k; ++one) {
+            for (u32 one = 0; one < network_words; ++one) {
                 const auto rank = Ranking::of_best(load(first + one));
                 fresh[one] = make(first + one < own_quads_ ? rank : 0, first + one);
             }
             sort(fresh);
-            keep_best(best, fresh, first != 0 && first + most_lane_k < most_quads);
+            keep_best(best, fresh, first != 0 && first + network_words < most_quads);
         }
         u64 numbers = 0;
 #pragma unroll
-        for (u32 place = 0; place < most_lane_k; ++place)
+        for (u32 place = 0; place < network_words; ++place)
             numbers |= u64{static_cast<u8>(index_of(best[place]))} << 8 * place;
         return numbers;
     }
 
     // The shortest network for eight words. Each byte names the two that one step compares.
-    static JITPRIM_DEVICE void sort(Word (&words)[most_lane_k]) {
+    static JITPRIM_DEVICE void sort(Word (&words)[network_words]) {
         constexpr u8 network[] = {0x02, 0x13, 0x46, 0x57, 0x04, 0x15, 0x26, 0x37, 0x01, 0x23,
                                   0x45, 0x67, 0x24, 0x35, 0x14, 0x36, 0x12, 0x34, 0x56};
 #pragma unroll
@@ -134,12 +142,12 @@ private:
     }
 
     // Leaves the best eight of two sorted arrays in `best`. They are sorted if `sorts`, or if `best` had only zeros.
-    static JITPRIM_DEVICE void keep_best(Word (&best)[most_lane_k], const Word (&fresh)[most_lane_k], bool sorts) {
+    static JITPRIM_DEVICE void keep_best(Word (&best)[network_words], const Word (&fresh)[network_words], bool sorts) {
         // The better word of each mirrored pair gives the best eight, in an order that falls and then rises.
-        Word kept[most_lane_k];
+        Word kept[network_words];
 #pragma unroll
-        for (u32 place = 0; place < most_lane_k; ++place) {
-            Word dropped = best[most_lane_k - 1 - place];
+        for (u32 place = 0; place < network_words; ++place) {
+            Word dropped = best[network_words - 1 - place];
             kept[place] = fresh[place];
             put_in_order(kept[place], dropped, 0);
         }
@@ -147,9 +155,9 @@ private:
         if (!sorts)
             return;
 #pragma unroll
-        for (u32 distance = most_lane_k / 2; distance != 0; distance /= 2) {
+        for (u32 distance = network_words / 2; distance != 0; distance /= 2) {
 #pragma unroll
-            for (u32 place = 0; place < most_lane_k; ++place) {
+            for (u32 place = 0; place < network_words; ++place) {
                 if ((place & distance) == 0)
                     put_in_order(best[place], best[place + distance], place + distance);
             }
@@ -181,6 +189,7 @@ private:
     u32 lanes_;
     u32 piece_;
     u32 own_quads_;
+    Word last_given_ = 0;
 };
 
 } // namespace jitprim

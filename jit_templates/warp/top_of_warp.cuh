@@ -70,16 +70,23 @@ private:
         return ranks_ + (four * warp_lanes + lane_index()) * 4;
     }
 
+    // Each turn of the loop ranks what the turn before it loaded. In one turn, the assembler would wait for each load
+    // before it begins the next.
     JITPRIM_DEVICE void rank_quads(Index chunk, u32 fours) const {
         constexpr u32 at_once = sizeof(Rank) == 4 ? 2 : 1;
+        QuadRows<Segment, 4 * at_once> rows;
 #pragma unroll 1
-        for (u32 four = 0; four < fours; four += at_once) {
-            Rank ranks[4 * at_once];
-            segment_.template rank_rows<Ranking>(chunk + four * 4 * warp_lanes + lane_index(), ranks);
+        for (u32 four = 0;; four += at_once) {
+            if (four != 0) {
 #pragma unroll
-            for (u32 one = 0; one < at_once; ++one)
-                store_aligned(four_at(four + one),
-                              Four{ranks[4 * one], ranks[4 * one + 1], ranks[4 * one + 2], ranks[4 * one + 3]});
+                for (u32 one = 0; one < at_once; ++one) {
+                    const auto rank = [&](u32 step) { return rows.template rank<Ranking>(4 * one + step); };
+                    store_aligned(four_at(four - at_once + one), Four{rank(0), rank(1), rank(2), rank(3)});
+                }
+            }
+            if (four >= fours)
+                return;
+            rows.load(segment_, chunk + four * 4 * warp_lanes + lane_index());
         }
     }
 

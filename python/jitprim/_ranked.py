@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._call import Call, Operand
-from ._dtypes import DType, uint32, uint64
+from ._dtypes import DType, Primitive, limits_of, uint32, uint64
 from ._layouts import Shape
 from ._lines import axes_of
 from ._members import add_segments
@@ -63,6 +63,13 @@ def ranked(call: Call, keys: Operand, segments: Any, axis: Any) -> Ranked:
             raise ValueError(f"{keys.name} has a count of rows on the device, so its axis 0 cannot be ranked")
         members = {"segments.count": lines, "segments.size": shape[axis]}
     return Ranked(members, shape, axis, lines, shape[axis])
+
+
+def require_numbering(indices: Operand, count: int) -> None:
+    """A sort converts its values as C does, so it would wrap an index that is too large for the output."""
+    assert isinstance(indices.dtype, Primitive)
+    if indices.dtype.size < 8 and surely(count > limits_of(indices.dtype)[1] + 1):
+        raise ValueError(f"{indices.name} has dtype {indices.dtype}, which cannot number {count} items")
 
 
 def position_dtype(count: int) -> DType:

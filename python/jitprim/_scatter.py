@@ -16,6 +16,7 @@ from ._lines import Lines, in_segments
 from ._members import Folding, mapped
 from ._operators import OperatorLike
 from ._plan import Plan
+from ._ranked import require_numbering
 from ._reduce import locate, reduce_segments, weighted
 from ._rows import as_rows, flattened
 from ._sizes import surely
@@ -158,6 +159,7 @@ def scatter_reduce(
         shape = rows.lines.result_shape
         items = None if name in _LOCATING else call.output("out", given, source.dtype, shape)
         positions = call.index_output("out", out if items is None else None, shape)
+        require_numbering(positions, call.count(indices))
         _locate(call, _LOCATING.get(name, name), rows, items, positions)
         return positions.result if items is None else (items.result, positions.result)
 

@@ -9,7 +9,7 @@ from ._call import Call, Operand
 from ._members import add_segments, add_values, order
 from ._operators import OperatorLike
 from ._plan import Plan
-from ._ranked import launch_sort, positions, ranked
+from ._ranked import launch_sort, positions, ranked, require_numbering
 from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Items, Segments
 
@@ -115,6 +115,7 @@ def _sort(call: Call, keys: Any, segments: Any, axis: Any, descending: Any, out:
     may_leave_gaps = "segments.begins" in lines.segments
     if gives_indices:
         result = call.index_output("out", out, lines.shape, zeroed=may_leave_gaps)
+        require_numbering(result, lines.longest)
     else:
         result = call.output("out", out, source.dtype, lines.shape, zeroed=may_leave_gaps)
     members: Members = {"keys": lines.lined_up(source.items)}

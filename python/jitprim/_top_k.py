@@ -8,7 +8,7 @@ from ._algorithm import algorithm
 from ._call import Call
 from ._layouts import viewed
 from ._plan import Plan
-from ._ranked import Ranked, launch_sort, position_dtype, ranked
+from ._ranked import Ranked, launch_sort, position_dtype, ranked, require_numbering
 from ._sizes import surely
 from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Items, Segments
@@ -52,6 +52,7 @@ def top_k(
         raise ValueError(f"k is {k}, and must be from 0 to the length of the axis" if k > 0 else f"k cannot be {k}")
     shape = lines.shape_with(k)
     best, indices = call.output("out", out, source.dtype, shape), call.index_output("indices_out", indices_out, shape)
+    require_numbering(indices, lines.longest)
     keys, outputs = lines.lined_up(source.items), [lines.lined_up(each.items, shape) for each in (best, indices)]
     has_one_length = "segments.begins" not in lines.segments and keys.counted is None
     if has_one_length and surely(k > _MOST_SELECTED) and surely(k <= lines.longest):

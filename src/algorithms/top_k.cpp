@@ -48,8 +48,8 @@ JITPRIM_POLICY(TopKPolicy, takes_smallest, has_offsets, has_quick_doubles, word_
 constexpr u64 most_k = (u64{1} << 31) - 1;
 constexpr u64 longest_with_narrow_positions = (u64{1} << 32) - (1 << 16) - 1;
 
-// With this much shared memory, the lanes of a warp take 32 segments of about 50 floats in one round.
-constexpr u32 least_bytes_with_offsets = 8 << 10;
+// With this much shared memory, the lanes of a warp take 32 segments of about 40 floats in one round.
+constexpr u32 staged_bytes_with_offsets = 5840;
 
 u32 rank_bytes(const Request& request) {
     return larger(static_cast<u32>(request[role::keys].value.size), 4U);
@@ -81,7 +81,7 @@ void design(SourceWriter& source, const Request& request) {
     source.kernel("jitprim_top_k_of_long", "TopKOfLong");
 
     const bool is_wide = rank_bytes(request) == 8 || request.is_on(role::wide_positions);
-    const BlockPolicy block = choose_block(source, {.warps_per_block = 4, .blocks_per_sm = is_wide ? 4U : 6U});
+    const BlockPolicy block = choose_block(source, {.warps_per_block = 4, .blocks_per_sm = is_wide ? 4U : 7U});
     TopKPolicy policy{.takes_smallest = request.is_on(role::smallest),
                       .has_offsets = request.has(role::segments.begins),
                       .has_quick_doubles = request.target == 80 || request.target == 90 || request.target == 100,
@@ -94,7 +94,7 @@ void design(SourceWriter& source, const Request& request) {
         (policy.round_loads > 1 ? policy.round_loads : policy.select_warps) /= 2;
     require_dynamic_shared_memory(
         request, u64{block.warps_per_block} *
-                     larger(least_bytes_with_offsets,
+                     larger(lane_results_bytes(most_lane_k) + staged_bytes_with_offsets,
                             top_of_warp_bytes(most_warp_k, warp_chunk_items, rank_bytes(request), policy.word_bytes)));
     source.add_policy(policy);
 }
@@ -120,7 +120,7 @@ u64 longest_for_warp(u64 items, u64 resident_warps) {
 bool share_among_lanes(const Run& run, TopKLaunch& launch, u64 length) {
     const Items& keys = run.call[role::keys];
     const u32 lane_items = most_lane_items / (keys.value.size == 8 ? 2 : 1);
-    if (launch.k > most_lane_k || length > 8 * lane_items)
+    if (launch.k > most_lane_k || length * lane_effort(launch.k) > u64{8} * lane_items)
         return false;
     const u64 bytes = length * keys.value.size;
     const bool is_aligned = keys.kind != IteratorKind::pointer || (keys.address() | bytes) % vector_bytes == 0;
@@ -128,9 +128,10 @@ bool share_among_lanes(const Run& run, TopKLaunch& launch, u64 length) {
     launch.lanes_per_segment = static_cast<u32>(std::bit_ceil(divide_up(length, lane_items)));
     launch.segments_per_warp = warp_lanes / launch.lanes_per_segment;
     const u32 room = most_dynamic_shared_bytes(run.request) / run.policy<BlockPolicy>().warps_per_block;
-    const u32 staged_bytes =
-        launch.segments_per_warp * staged_vectors(vectors, launch.lanes_per_segment) * vector_bytes;
-    launch.warp_bytes = smaller(lane_results_bytes + staged_bytes, room / vector_bytes * vector_bytes);
+    const u32 staged_bytes = launch.segments_per_warp *
+                             staged_vectors(vectors, static_cast<u32>(keys.value.size), launch.lanes_per_segment) *
+                             vector_bytes;
+    launch.warp_bytes = smaller(lane_results_bytes(launch.k) + staged_bytes, room / vector_bytes * vector_bytes);
     return true;
 }
 
@@ -145,7 +146,8 @@ void enqueue_short(Run& run, TopKLaunch& launch, u64 longest, u64 resident_warps
         launch.segments_per_warp =
             static_cast<u32>(smaller<u64>(divide_up(launch.segments, 4 * resident_warps), warp_lanes));
         launch.lanes_per_segment = launch.k <= most_lane_k ? 1 : 0;
-        launch.warp_bytes = larger(bytes_for(warp_chunk_items), least_bytes_with_offsets);
+        launch.warp_bytes = larger(bytes_for(warp_chunk_items),
+                                   lane_results_bytes(smaller(launch.k, most_lane_k)) + staged_bytes_with_offsets);
     } else if (!share_among_lanes(run, launch, longest)) {
         launch.segments_per_warp = 1;
         launch.warp_bytes = bytes_for(larger<u64>(longest, 1));

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfenv>
 #include <cstring>
 #include <memory>
 #include <numeric>
@@ -262,6 +263,10 @@ std::string run_grid(const KernelEntry& kernel, const Grid& grid, const void* pa
     fault = &problem;
     launch_parameters = parameters;
     parameter_bytes = kernel.parameter_bytes;
+    // A GPU keeps subnormal numbers, whereas XLA sets its threads to flush them to zero.
+    std::fenv_t callers_environment;
+    std::fegetenv(&callers_environment);
+    std::fesetenv(FE_DFL_ENV);
 
     std::vector<unsigned> waiting(grid.blocks / grid.cluster_blocks);
     std::iota(waiting.begin(), waiting.end(), 0U);
@@ -298,6 +303,7 @@ std::string run_grid(const KernelEntry& kernel, const Grid& grid, const void* pa
     }
     resident.clear();
     running = nullptr;
+    std::fesetenv(&callers_environment);
     return problem;
 }
 

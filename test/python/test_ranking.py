@@ -46,7 +46,7 @@ def check_top_k(xp, keys, k, largest=True):
 
 # Each takes another way: lanes, several lanes, a warp, a block, and a block under a tree of maxima.
 SHAPES = [(40, 5, 3), (33, 64, 8), (9, 131, 8), (5, 1000, 7), (3, 2000, 100), (2, 1500, 32), (2, 700, 300)]
-SHAPES += [(2, 20_001, 50), (1, 30_003, 1)]
+SHAPES += [(7, 100, 5), (35, 50, 5), (35, 21, 20), (34, 140, 32), (9, 300, 13), (2, 20_001, 50), (1, 30_003, 1)]
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
@@ -88,7 +88,7 @@ def test_top_k_of_segments(plain, rng, pattern):
     short = rng.lognormal(3, 1, 4000 if not plain.is_emulated else 300).astype(int)
     offsets = np.cumsum([0, *short, 700, 0, 9001, 20_000, 3, 3000, *[200] * 40])
     keys = patterned(rng, pattern, offsets[-1], np.float32)
-    for k in (8, 40):
+    for k in (8, 20, 40):
         check_segments(plain, keys, plain.put(offsets), offsets[:-1], offsets[1:], k)
     for k in (200, 4100):
         check_segments(plain, keys, plain.put(offsets[-47:-39]), offsets[-47:-40], offsets[-46:-39], k)
@@ -158,6 +158,11 @@ def test_argsort_counts_from_the_start_of_each_segment(plain, rng):
     keys = patterned(rng, "random", offsets[-1], np.float32)
     expected = np.concatenate([order_of(part, False) for part in np.split(keys, offsets[1:-1])])
     np.testing.assert_array_equal(plain.get(jitprim.argsort(plain.put(keys), segments=plain.put(offsets))), expected)
+
+
+def test_indices_must_fit_their_output(plain):
+    with pytest.raises(ValueError, match="int8, which cannot number 129 items"):
+        jitprim.argsort(jitprim.counting(129), out=plain.put(np.zeros(129, np.int8)))
 
 
 def test_sort_takes_complex_keys(plain):
