@@ -36,6 +36,8 @@ constexpr std::array all_suites{
     Suite{"histogram", bench::histogram},
     Suite{"compaction", bench::compaction},
     Suite{"narrow", bench::narrow_items},
+    Suite{"structs", bench::structs},
+    Suite{"gaps", bench::gaps},
     Suite{"sorts", bench::sorts},
     Suite{"compile", bench::compile_time, false},
     Suite{.name = "sweep", .run = bench::sweep, .takes_minutes = true},

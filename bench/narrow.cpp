@@ -76,14 +76,24 @@ extern "C" __device__ void add(const unsigned char* left, const unsigned char* r
             };
             const uint64_t bytes =
                 shape.items * row.in.value_type.size + shape.segments() * row.result.size + 8 * shape.offsets.size();
-            table.add_row(shape.name, static_cast<double>(bytes),
-                          measure_where_known(contenders, row.in, [&](const Contenders& some) {
-                              return FUNCTIONS(segmented_reduce, segmented_reduce, segmented_reduce)
-                                  .sharing(row.name)
-                                  .measure(
-                                      some, call, [&] { verify_sums(shape, out); }, row.in, out, begins, ends, row.op,
-                                      init);
-                          }));
+            const jitprim_segmented_reduce_args args{row.in, segments_of(shape), out, row.op, init};
+            const auto measure = [&](const Contender& contender) -> std::optional<Measurement> {
+                if (auto* const own = FUNCTION_OF(contender, jitprim_segmented_reduce))
+                    return time_on_device(call_of(own, args));
+                if (row.result.type == CCCL_BFLOAT16)
+                    return std::nullopt;
+                return FUNCTIONS(segmented_reduce, segmented_reduce, segmented_reduce)
+                    .sharing(row.name)
+                    .measure(
+                        {contender}, call, [] {}, row.in, out, begins, ends, row.op, init)
+                    .front();
+            };
+            std::vector<std::optional<Measurement>> measurements;
+            for (const Contender& contender : contenders) {
+                if (measurements.emplace_back(measure(contender)))
+                    verify_sums(shape, out);
+            }
+            table.add_row(shape.name, static_cast<double>(bytes), measurements);
         }
     }
 }

@@ -22,6 +22,8 @@ void binary_search(const Contenders& contenders);
 void histogram(const Contenders& contenders);
 void compaction(const Contenders& contenders);
 void narrow_items(const Contenders& contenders);
+void structs(const Contenders& contenders);
+void gaps(const Contenders& contenders);
 void sorts(const Contenders& contenders);
 void sweep(const Contenders& contenders);
 void tune(const Contenders& contenders);

@@ -77,8 +77,8 @@ struct BoundedSegments {
 
     JITPRIM_DEVICE u64 length() const { return items.of(host_bound.length); }
 
-    JITPRIM_DEVICE Offset begin(u64 segment) const { return segments.begin(segment); }
-    JITPRIM_DEVICE Offset end(u64 segment) const { return segments.end(segment); }
+    JITPRIM_DEVICE Offset begin(u64 segment, u32 further = 0) const { return segments.begin(segment, further); }
+    JITPRIM_DEVICE Offset end(u64 segment, u32 further = 0) const { return segments.end(segment, further); }
 
     JITPRIM_DEVICE bool has_items_up_to(u64 end_item) const { return end_item <= length(); }
 
@@ -94,6 +94,9 @@ struct BoundedSegments {
         return {cut_first, count};
     }
 };
+
+template <class Segments, class Count>
+inline constexpr bool meant_to_adjoin<BoundedSegments<Segments, Count>> = meant_to_adjoin<Segments>;
 
 } // namespace jitprim
 

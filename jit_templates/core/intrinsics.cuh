@@ -159,7 +159,14 @@ JITPRIM_DEVICE u64 multiply_high(u64 left, u64 right) {
 
 // Each hex digit of `selector`, from the lowest on, picks a byte of the result: 0 to 3 from `low`, 4 to 7 from `high`.
 JITPRIM_DEVICE u32 pick_bytes(u32 low, u32 high, u32 selector) {
-    return __byte_perm(low, high, selector);
+    u32 picked;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(selector));
+    return picked;
+}
+
+// The bits from `first` up: all of them if that is negative, and none from 32 on.
+JITPRIM_DEVICE u32 bits_from(i32 first) {
+    return __funnelshift_lc(0, ~0U, larger(first, 0));
 }
 
 // Turns -0 into 0, and every NaN into 0x7fffffff. It keeps all other numbers, whatever the compile options.
@@ -236,7 +243,8 @@ JITPRIM_DEVICE void atomic_xor(T* address, T operand) {
 }
 
 // Stores `word` if the address holds `expected`. Returns what it held.
-JITPRIM_DEVICE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+template <class T>
+JITPRIM_DEVICE T compare_and_swap(T* address, T expected, T word) {
     return atomicCAS(address, expected, word);
 }
 
@@ -245,6 +253,11 @@ JITPRIM_DEVICE u32 atomic_add_ordered(u32* address, u32 amount) {
     u32 old;
     asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(address), "r"(amount) : "memory");
     return old;
+}
+
+// All threads of the GPU see the caller's accesses before this ahead of those after it.
+JITPRIM_DEVICE void fence_device() {
+    __threadfence();
 }
 
 // Atomic among all blocks. They order no other access.
@@ -352,6 +365,29 @@ JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(shared_address(to)), "l"(from) : "memory");
 #else
     store_vector(to, load_vector(from));
+#endif
+}
+
+// The same for 4, 8 or 16 bytes. With no branch around it, a row of these shares the work on its addresses.
+template <class T>
+JITPRIM_DEVICE void start_copy_to_shared_if(bool condition, T* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == vector_bytes) {
+        asm volatile(
+            "{ .reg .pred wanted; setp.ne.u32 wanted, %0, 0; @wanted cp.async.cg.shared.global [%1], [%2], 16; }"
+            :
+            : "r"(u32{condition}), "r"(shared_address(to)), "l"(from)
+            : "memory");
+    } else {
+        asm volatile(
+            "{ .reg .pred wanted; setp.ne.u32 wanted, %0, 0; @wanted cp.async.ca.shared.global [%1], [%2], %3; }"
+            :
+            : "r"(u32{condition}), "r"(shared_address(to)), "l"(from), "n"(sizeof(T))
+            : "memory");
+    }
+#else
+    if (condition)
+        *to = *static_cast<const T*>(from);
 #endif
 }
 

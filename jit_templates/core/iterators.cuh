@@ -14,6 +14,7 @@ struct Pointer {
 
     JITPRIM_DEVICE T load(u64 index) const { return data[static_cast<i64>(index)]; }
     JITPRIM_DEVICE void store(u64 index, const T& value) const { data[static_cast<i64>(index)] = value; }
+    JITPRIM_DEVICE Pointer from(u64 index) const { return {data + static_cast<i64>(index)}; }
     JITPRIM_DEVICE u64 address_of(u64 index) const { return reinterpret_cast<u64>(data) + index * sizeof(T); }
 };
 

@@ -1,11 +1,11 @@
 // The ways of saying where segments lie, behind one interface.
 //
-// `begin` and `end` give a segment's offsets as they are. A kernel may touch items by those only up to where
-// `has_items_up_to` allows. `range` gives items that it may always touch.
+// `begin` and `end` give the offsets of segment `segment + further` as they are. A kernel may touch items by those only
+// up to where `has_items_up_to` allows. `range` gives items that it may always touch.
 #ifndef JITPRIM_CORE_SEGMENTS_CUH
 #define JITPRIM_CORE_SEGMENTS_CUH
 
-#include "../core/traits.cuh"
+#include "../core/iterators.cuh"
 
 namespace jitprim {
 
@@ -13,6 +13,15 @@ struct ItemRange {
     u64 first;
     u64 count;
 };
+
+// Item `first + further`. Loads from an array that share `first` then share most of the work on their addresses.
+template <class Iterator>
+JITPRIM_DEVICE typename Iterator::Value load_near(const Iterator& iterator, u64 first, u32 further) {
+    if constexpr (is_same<Iterator, Pointer<typename Iterator::Value>>)
+        return computed_once(iterator.from(first).data)[further];
+    else
+        return iterator.load(first + further);
+}
 
 // For segments whose items have no known end.
 template <class Segments>
@@ -34,8 +43,12 @@ struct SegmentPairs : Unbounded<SegmentPairs<Begins, Ends>> {
     Begins begins;
     Ends ends;
 
-    JITPRIM_DEVICE Offset begin(u64 segment) const { return as_offset(begins.load(segment)); }
-    JITPRIM_DEVICE Offset end(u64 segment) const { return as_offset(ends.load(segment)); }
+    JITPRIM_DEVICE Offset begin(u64 segment, u32 further = 0) const {
+        return as_offset(load_near(begins, segment, further));
+    }
+    JITPRIM_DEVICE Offset end(u64 segment, u32 further = 0) const {
+        return as_offset(load_near(ends, segment, further));
+    }
 
     // Beside offsets of another type, a u64 of 2^63 or more must not turn negative.
     template <class Integer>
@@ -53,8 +66,10 @@ struct SegmentOffsets : Unbounded<SegmentOffsets<Offsets>> {
 
     Offsets offsets;
 
-    JITPRIM_DEVICE Offset begin(u64 segment) const { return static_cast<Offset>(offsets.load(segment)); }
-    JITPRIM_DEVICE Offset end(u64 segment) const { return begin(segment + 1); }
+    JITPRIM_DEVICE Offset begin(u64 segment, u32 further = 0) const {
+        return static_cast<Offset>(load_near(offsets, segment, further));
+    }
+    JITPRIM_DEVICE Offset end(u64 segment, u32 further = 0) const { return begin(segment + 1, further); }
 };
 
 struct FixedSegments : Unbounded<FixedSegments> {
@@ -62,9 +77,15 @@ struct FixedSegments : Unbounded<FixedSegments> {
 
     u64 size;
 
-    JITPRIM_DEVICE u64 begin(u64 segment) const { return segment * size; }
-    JITPRIM_DEVICE u64 end(u64 segment) const { return begin(segment) + size; }
+    JITPRIM_DEVICE u64 begin(u64 segment, u32 further = 0) const { return (segment + further) * size; }
+    JITPRIM_DEVICE u64 end(u64 segment, u32 further = 0) const { return begin(segment, further) + size; }
 };
+
+// Whether each segment's end is the next one's begin. They then adjoin, unless one is reversed or cut off.
+template <class Segments>
+constexpr bool meant_to_adjoin = is_same<Segments, FixedSegments>;
+template <class Offsets>
+inline constexpr bool meant_to_adjoin<SegmentOffsets<Offsets>> = true;
 
 } // namespace jitprim
 

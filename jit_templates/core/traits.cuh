@@ -27,15 +27,23 @@ template <u32 bytes>
 using Unsigned = Choose<bytes <= 1, u8,
                         Choose<bytes <= 2, u16, Choose<bytes <= 4, u32, Choose<bytes <= 8, u64, unsigned __int128>>>>;
 
-// Large values live in local memory, where unrolling and inlining only cost compile time.
-constexpr u32 largest_in_registers = 64;
+// A loop that handles large values stays rolled: one step of it is long enough, and unrolling costs compile time.
+constexpr u32 largest_unrolled = 64;
 
 template <class T>
-constexpr bool is_large = sizeof(T) > largest_in_registers;
+constexpr bool is_large = sizeof(T) > largest_unrolled;
 
 // The unroll factor for a loop of `steps` that handles whole values of T.
 template <class T, u32 steps>
 constexpr u32 unroll_for = is_large<T> ? 1 : steps;
+
+// A thread's registers hold three values of 256 bytes, if it can keep them as words. Any loop over the words of such a
+// value must be unrolled. Other large values live in local memory.
+template <class T>
+constexpr bool lives_in_memory = sizeof(T) > 256 || (is_large<T> && alignof(T) < 4);
+
+template <class T, u32 words>
+constexpr u32 unroll_over_words = lives_in_memory<T> ? 1 : words;
 
 template <class To, class From>
 JITPRIM_DEVICE To from_bytes(const From& from) {

@@ -15,7 +15,7 @@ struct BFloat16 {
 };
 
 // A caller's struct. Held as words where its alignment allows, so that it stays in few registers.
-template <u32 size, u32 alignment, bool is_copied_in_loop = (size > largest_in_registers && alignment < 4)>
+template <u32 size, u32 alignment, bool is_copied_in_loop = (size > largest_unrolled && alignment < 4)>
 struct alignas(alignment) Storage {
     using Word = Choose<(alignment >= 4), u32, Choose<alignment == 2, u16, u8>>;
     Word words[(size + sizeof(Word) - 1) / sizeof(Word)];

@@ -50,7 +50,7 @@ JITPRIM_DEVICE void store_items(T* address, const Vector<T, count>& items) {
 // to such a piece.
 template <u32 count, class T, u32 piece = dividing_power(sizeof(T) * count, vector_bytes)>
 JITPRIM_DEVICE Vector<T, count> load_aligned(const T* address) {
-    if constexpr (is_large<T> || (piece < vector_bytes && piece == alignof(T))) {
+    if constexpr (lives_in_memory<T> || (piece < vector_bytes && piece == alignof(T))) {
         return reinterpret_cast<const Vector<T, count>&>(*address);
     } else {
         Packed<u8, piece> pieces[sizeof(T) * count / piece];
@@ -63,7 +63,7 @@ JITPRIM_DEVICE Vector<T, count> load_aligned(const T* address) {
 
 template <u32 count, class T, u32 piece = dividing_power(sizeof(T) * count, vector_bytes)>
 JITPRIM_DEVICE void store_aligned(T* address, const Vector<T, count>& items) {
-    if constexpr (is_large<T> || (piece < vector_bytes && piece == alignof(T))) {
+    if constexpr (lives_in_memory<T> || (piece < vector_bytes && piece == alignof(T))) {
         reinterpret_cast<Vector<T, count>&>(*address) = items;
     } else {
         Packed<u8, piece> pieces[sizeof(T) * count / piece];
@@ -74,7 +74,15 @@ JITPRIM_DEVICE void store_aligned(T* address, const Vector<T, count>& items) {
     }
 }
 
-// For an item of a tile in shared memory, which is often aligned better than its type says.
+// These two are for an item of a tile in shared memory, which is often aligned better than its type says.
+template <class T>
+JITPRIM_DEVICE T load_item(const T* slot) {
+    if constexpr (is_storage<T> && sizeof(T) % 8 == 0)
+        return load_aligned<1>(slot).items[0];
+    else
+        return *slot;
+}
+
 template <class T>
 JITPRIM_DEVICE void store_item(T* slot, const T& item) {
     if constexpr (is_storage<T> && sizeof(T) % 8 == 0)

@@ -26,7 +26,7 @@ template <class T, u32 warps>
 struct LookBack {
     static JITPRIM_DEVICE void announce(const LookBackMemory& memory, u32 tile, const T& total) {
         if (is_publisher(memory, tile))
-            Published<T>::publish(node_at(memory, 0, tile), total);
+            Published<T>::template publish<word_step>(node_at(memory, 0, tile), total);
     }
 
     // Each level is awaited by a warp of its own, since a trip to a busy L2 cache takes microseconds.
@@ -43,7 +43,7 @@ struct LookBack {
                 siblings_total[level] = left;
             // The very next tile needs this node, so it does not wait for the higher levels.
             if (is_publisher(memory, tile) && level == 0 && siblings == warp_lanes - 1)
-                Published<T>::publish(node_at(memory, 1, node / warp_lanes), op(left, total));
+                Published<T>::template publish<word_step>(node_at(memory, 1, node / warp_lanes), op(left, total));
         }
     }
 
@@ -61,28 +61,8 @@ struct LookBack {
             }
             publishes &= node % warp_lanes == warp_lanes - 1;
             if (publishes && level != 0)
-                Published<T>::publish(node_at(memory, level + 1, node / warp_lanes), op(before, total));
-        }
-        return before;
-    }
-
-    // All three steps in one warp, for a block that has several trees. Lane 0 gives the total, and gets the result.
-    template <class Op>
-    static JITPRIM_DEVICE T in_one_warp(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
-        T before{};
-        bool has_before = false;
-        bool publishes = lane_index() == 0 && tile + 1 != memory.tiles;
-#pragma unroll 1
-        for (u32 level = 0, node = tile; (u64{tile} + 1) >> level * level_bits != 0; ++level, node /= warp_lanes) {
-            if (publishes)
-                Published<T>::publish(node_at(memory, level, node), has_before ? op(before, total) : total);
-            const u32 siblings = node % warp_lanes;
-            publishes &= siblings == warp_lanes - 1;
-            if (siblings == 0)
-                continue;
-            const T left = warp_reduce(await(node_at(memory, level, node - siblings), siblings), op, siblings);
-            before = has_before && lane_index() == 0 ? op(left, before) : left;
-            has_before = true;
+                Published<T>::template publish<word_step>(node_at(memory, level + 1, node / warp_lanes),
+                                                          op(before, total));
         }
         return before;
     }
@@ -90,6 +70,7 @@ struct LookBack {
 private:
     static constexpr u32 level_bits = 5;
     static constexpr u32 stride = node_stride(sizeof(T));
+    static constexpr u32 word_step = word_stride(sizeof(T));
 
     T siblings_total[LookBackMemory::max_levels];
 
@@ -98,10 +79,12 @@ private:
     }
 
     static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 level, u32 node) {
+        u32 family = node / warp_lanes;
 #pragma unroll 1
         for (u32 below = 0; below < level; ++below)
-            node += memory.tiles >> below * level_bits;
-        return memory.words + LookBackMemory::counter_words + u64{node} * stride;
+            family += (memory.tiles >> below * level_bits) / warp_lanes + 1;
+        return memory.words + LookBackMemory::counter_words + u64{family} * words_per_family(sizeof(T)) +
+               node % warp_lanes * stride;
     }
 
     // Each of the first `count` lanes gets one node. Hundreds of tiles wait for the same few cache lines, and their
@@ -109,20 +92,32 @@ private:
     // polled.
     static JITPRIM_DEVICE T await(const u64* nodes, u32 count) {
         const u32 lane = lane_index();
-        Published<T> node{};
+        // Of a wide node, only the word that is written last is polled.
+        using Polled = Choose<word_step == 1, T, u32>;
+        constexpr u32 polled_word = word_step == 1 ? 0 : (Published<T>::words - 1) * word_step;
+        Published<Polled> node{};
         bool is_missing = lane < count;
         u32 readers = all_lanes;
 #pragma unroll 1
         for (;;) {
             if (is_missing && (readers >> lane & 1) != 0)
-                is_missing = !node.try_read(nodes + lane * stride);
+                is_missing = !node.try_read(nodes + lane * stride + polled_word);
             const u32 missing = ballot(is_missing);
             if (missing == 0)
-                return node.value();
+                break;
             const u32 last = 1U << (warp_lanes - 1 - count_leading_zeros(missing));
             readers = (readers & last) != 0 ? last : missing;
             if (readers == last)
                 pause();
+        }
+        if constexpr (word_step == 1) {
+            return node.value();
+        } else {
+            Published<T> whole;
+#pragma unroll 1
+            while (ballot(!whole.template try_read<word_step>(nodes + smaller(lane, count - 1))) != 0) {
+            }
+            return whole.value();
         }
     }
 };

@@ -13,6 +13,7 @@ struct LookBackMemory {
 
     u64* words; // zeros at first; unused with one tile
     u32 tiles;
+    u32 first_column; // Where the ring has several sequences of tiles, each has its own nodes: see running_total.cuh.
 };
 
 // See published.cuh.
@@ -20,16 +21,27 @@ JITPRIM_PORTABLE u32 words_per_node(u64 value_bytes) {
     return static_cast<u32>(divide_up(value_bytes, sizeof(u32)));
 }
 
-// Nodes that share a 32-byte sector slow each other down.
-JITPRIM_PORTABLE u32 node_stride(u64 value_bytes) {
-    return static_cast<u32>(round_up(words_per_node(value_bytes), 4));
+// A lane that reads a wide node by itself makes a request for each word, and all blocks ask the same few cache lines.
+// So the words of 32 wide siblings lie side by side, where one request serves many lanes.
+JITPRIM_PORTABLE u32 word_stride(u64 value_bytes) {
+    return words_per_node(value_bytes) > 4 ? warp_lanes : 1;
 }
 
+// From a node to its next sibling. Narrow nodes that share a 32-byte sector slow each other down.
+JITPRIM_PORTABLE u32 node_stride(u64 value_bytes) {
+    return word_stride(value_bytes) == 1 ? 4 : 1;
+}
+
+JITPRIM_PORTABLE u32 words_per_family(u64 value_bytes) {
+    return larger(words_per_node(value_bytes), 4U) * warp_lanes;
+}
+
+// A family is the 32 children of a node.
 JITPRIM_PORTABLE u64 look_back_words(u64 tiles, u64 value_bytes) {
-    u64 nodes = 0;
+    u64 families = 0;
     for (u64 width = tiles; width != 0; width /= warp_lanes)
-        nodes += width;
-    return tiles <= 1 ? 0 : LookBackMemory::counter_words + nodes * node_stride(value_bytes);
+        families += width / warp_lanes + 1;
+    return tiles <= 1 ? 0 : LookBackMemory::counter_words + families * words_per_family(value_bytes);
 }
 
 // In the ring, a lane holds up to 16 words of a group.

@@ -18,7 +18,7 @@ struct Published {
         u32 pieces[words];
         pieces[words - 1] = 0;
         copy_bytes(pieces, value);
-#pragma unroll(unroll_for <T, words>)
+#pragma unroll(unroll_over_words <T, words>)
         for (u32 word = 0; word < words; ++word)
             store_relaxed(node + word * stride, flag | pieces[word]);
     }
@@ -27,7 +27,7 @@ struct Published {
     template <u32 stride = 1>
     JITPRIM_DEVICE bool try_read(const u64* node) {
         u64 flags = flag;
-#pragma unroll(unroll_for <T, words>)
+#pragma unroll(unroll_over_words <T, words>)
         for (u32 word = 0; word < words; ++word) {
             const u64 flagged = load_relaxed(node + word * stride);
             flags &= flagged;

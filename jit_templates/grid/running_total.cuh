@@ -20,13 +20,17 @@ struct RunningTotal {
 
     // One thread calls this for each tile but the last.
     static JITPRIM_DEVICE void publish(const LookBackMemory& memory, u32 tile, const TileTotal& total) {
-        const u32 lane = tile % group_tiles / tiles_per_lane;
-        Node::template publish<warp_lanes>(node_at(memory, tile / group_tiles, lane, tile % tiles_per_lane), total);
+        Node::template publish<warp_lanes>(node_at(memory, tile / tiles_per_lane, tile % tiles_per_lane), total);
     }
 
-    // The tiles of later calls must be later ones. Lane 0 gets the result, which is Total{} for tile 0.
+    // In one sequence, the tiles of later calls must be later ones. Lane 0 gets the result, which is Total{} for tile
+    // 0.
     JITPRIM_DEVICE Total total_before(const LookBackMemory& memory, u32 tile, Steps& steps) {
         auto join = [&](const TileTotal& left, const TileTotal& right) { return steps.join(left, right); };
+        if (memory.first_column != first_column) {
+            *this = {};
+            first_column = memory.first_column;
+        }
 #pragma unroll 1
         for (;;) {
             const u32 wanted = smaller(tile - group * group_tiles, group_tiles);
@@ -56,10 +60,11 @@ private:
     static constexpr u32 tiles_per_lane = group_tiles_per_lane(sizeof(TileTotal));
     static constexpr u32 group_tiles = tiles_per_lane * warp_lanes;
 
-    // The lanes' words lie side by side, so that the reads coalesce.
-    static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 group, u32 lane, u32 own) {
+    // A column is the nodes that one lane reads. The words of 32 columns lie side by side, so that the reads coalesce.
+    static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 column, u32 own) {
+        column += memory.first_column;
         return memory.words + LookBackMemory::counter_words +
-               (u64{group} * tiles_per_lane + own) * Node::words * warp_lanes + lane;
+               (u64{column / warp_lanes} * tiles_per_lane + own) * Node::words * warp_lanes + column % warp_lanes;
     }
 
     // Reads until each lane knows its first `count` nodes. What else has arrived by then saves a trip for a later tile.
@@ -69,13 +74,15 @@ private:
             u32 arrived = 0;
 #pragma unroll
             for (u32 own = 0; own < tiles_per_lane; ++own)
-                arrived |= u32{nodes[own].template try_read<warp_lanes>(node_at(memory, group, lane_index(), own))}
+                arrived |= u32{nodes[own].template try_read<warp_lanes>(
+                               node_at(memory, group * warp_lanes + lane_index(), own))}
                            << own;
             known = count_trailing_zeros(~arrived);
         }
     }
 
-    Total carry{}; // of all groups before `group`
+    u32 first_column = 0; // tells the sequence that the other members are about
+    Total carry{};        // of all groups before `group`
     u32 group = 0;
     Node nodes[tiles_per_lane]{};
     u32 known = 0; // how many of `nodes` have arrived, from the first on

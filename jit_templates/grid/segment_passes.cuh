@@ -2,6 +2,7 @@
 //
 // In a first pass, each warp takes a batch of consecutive segments. It does a light batch at once, and defers a heavy
 // one. For the later passes, the deferred batches are laid end to end and cut into equal shares of items, one a warp.
+// Starting on a batch takes a warp as long as many items do, so each deferred batch may count as that many more.
 #ifndef JITPRIM_GRID_SEGMENT_PASSES_CUH
 #define JITPRIM_GRID_SEGMENT_PASSES_CUH
 
@@ -19,10 +20,25 @@ JITPRIM_DEVICE u32 shares_holding(u64 items, u64 share_items) {
     return nearest + (nearest * share_items < items);
 }
 
+// Says that the shares take all heavy batches whole. LongSegments is the alternative.
+struct alignas(8) NoOtherKernel {
+    // Takes what it wants of a batch that has been deferred, and returns how many of its items are left.
+    template <class Segments>
+    static JITPRIM_DEVICE u64 take_from(const Segments& /*offsets*/, u64 /*first*/, u32 /*count*/, u32 /*batch*/,
+                                        u64 items) {
+        return items;
+    }
+
+    // These two are for the shares: the work that is left to them, and the longest segment that is part of it.
+    static JITPRIM_DEVICE const WorkTree& work_left(const WorkTree& deferred) { return deferred; }
+    static JITPRIM_DEVICE u64 most_items() { return ~u64{0}; }
+};
+
 // A warp's way through the windows of its batch or share. The same in every lane.
-template <class Policy>
+template <class Policy, class Others = NoOtherKernel>
 struct WarpWork {
     const SegmentPassesLaunch& launch;
+    const Others& others;
     u32 warp = block_index() * Policy::warps_per_block + warp_index();
     u32 round_segments = launch.segments; // or fewer, with a count on the device
     // What is left: of the deferred items, or of the warp's batch once that has been read.
@@ -41,7 +57,8 @@ struct WarpWork {
     JITPRIM_DEVICE bool start(const Count& count) {
         if (launch.takes_shares != 0)
             wait_for_previous_kernel();
-        admit_next_kernel();
+        else if (launch.admits_early != 0)
+            admit_next_kernel();
         if constexpr (Count::is_on_device) {
             const u64 all = larger(count.of(launch.all_segments), launch.first_segment);
             round_segments = static_cast<u32>(smaller<u64>(all - launch.first_segment, launch.segments));
@@ -55,27 +72,31 @@ struct WarpWork {
         return launch.takes_shares != 0 || warp < launch.batches;
     }
 
-    // Fills the table for the next window. Returns false if it deferred the batch instead, or the share is empty.
+    // Fills the table for the next window. Returns false if it deferred the batch instead, or the share has no more
+    // items.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool open_window(Table& table, const Segments& offsets) {
         const bool takes_share = launch.takes_shares != 0;
         WorkPlace place{warp, position};
         share_items = 0;
         if (takes_share) {
-            const u64 column = column_work(launch.deferred);
+            const u64 column = column_work(others.work_left(launch.deferred));
             if (is_first_window)
                 cut_share(column);
             if (position >= end)
                 return false;
-            place = find_work(launch.deferred, column, position);
+            place = find_work(others.work_left(launch.deferred), column, position);
+            // The positions that stand for the start of a batch come first, and hold no items.
+            const u64 of_start = smaller<u64>(place.offset, Policy::batch_start_items);
+            place.offset -= of_start;
+            position += Policy::batch_start_items - of_start;
+            if (Policy::batch_start_items != 0 && position >= end)
+                return false;
         }
         enter_batch(place.leaf);
         const u64 left = end - position;
-        if (place.offset != 0 || !table.try_fill_adjacent(window, offsets, first_segment, segments) ||
-            window.items > left) {
-            table.fill(window, offsets, first_segment, segments, place.offset,
-                       static_cast<u32>(smaller<u64>(left, max_window_items)));
-        }
+        fill(table, offsets, takes_share ? others.most_items() : ~u64{0}, place.offset,
+             static_cast<u32>(smaller<u64>(left, max_window_items)));
 
         if (!is_first_window || takes_share)
             return true;
@@ -83,7 +104,9 @@ struct WarpWork {
         if (launch.shares == 0)
             return true;
         const bool is_heavy = end > Policy::light_batch_items;
-        record_work(launch.deferred, warp, is_heavy ? end : 0);
+        record_work(launch.deferred, warp,
+                    is_heavy ? others.take_from(offsets, first_segment, segments, warp, end) + Policy::batch_start_items
+                             : 0);
         return !is_heavy;
     }
 
@@ -97,12 +120,13 @@ struct WarpWork {
     // Fills the table for the one item after the share. Returns false if there is none.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool look_past_share(Table& table, const Segments& offsets) {
-        const u64 column = column_work(launch.deferred);
+        static_assert(Policy::batch_start_items == 0);
+        const u64 column = column_work(others.work_left(launch.deferred));
         if (const u64 deferred_items = cut_share(column); end == deferred_items)
             return false;
-        const WorkPlace place = find_work(launch.deferred, column, end);
+        const WorkPlace place = find_work(others.work_left(launch.deferred), column, end);
         enter_batch(place.leaf);
-        table.fill(window, offsets, first_segment, segments, place.offset, 1);
+        fill(table, offsets, others.most_items(), place.offset, 1);
         return true;
     }
 
@@ -116,6 +140,14 @@ struct WarpWork {
         position = warp * share_items;
         end = smaller(position + share_items, deferred_items);
         return deferred_items;
+    }
+
+    template <class Table, class Segments>
+    JITPRIM_DEVICE void fill(Table& table, const Segments& offsets, u64 most_items, u64 skip, u32 limit) {
+        if (!table.try_fill_adjacent(window, offsets, first_segment, segments, most_items))
+            table.fill(window, offsets, first_segment, segments, most_items, skip, limit);
+        else if (skip != 0 || window.items > limit)
+            table.cut(window, segments, static_cast<u32>(skip), limit);
     }
 
     JITPRIM_DEVICE void enter_batch(u32 batch) {

@@ -23,6 +23,7 @@ struct SegmentPassesLaunch {
     u32 batches;
     u32 shares;           // 0 if no later pass follows, so that no batch may be deferred
     u32 takes_shares;     // 0 in the pass that gives each warp a batch, 1 in those that give it a share
+    u32 admits_early;     // whether the next pass may start while the first still runs
     u64 share_fraction;   // 1 / shares, in units of 2^-64, rounded down
     WorkTree deferred;    // the items of each batch that was left for the shares
     SplitSegment* splits; // by share

@@ -20,11 +20,47 @@
 
 namespace jitprim {
 
-template <class Steps, class Arguments, class Policy>
+// A tile, as one of a sequence whose totals run on from tile to tile.
+struct PlacedTile {
+    OnePassLaunch sequence;
+    u32 tile;
+    u64 origin = 0;
+    u64 segment = 0;
+
+    template <class Policy>
+    JITPRIM_DEVICE WarpItems items_of(u32 warp) const {
+        WarpItems items = items_of_warp<Policy>(sequence, tile, warp);
+        items.origin = origin;
+        items.segment = segment;
+        return items;
+    }
+};
+
+// Tells the ring that all of its tiles form one sequence. LongSegments is the other kind.
+template <class Arguments, class Policy>
+struct OneSequence {
+    static constexpr bool is_counted_on_device = decltype(Arguments::count)::is_on_device;
+
+    // What a stage holds about its tile's sequence.
+    struct Entry {};
+
+    static JITPRIM_DEVICE OnePassLaunch launch_of(const Arguments& arguments) {
+        return counted_launch<Policy>(arguments);
+    }
+
+    // The loader's warp calls this for each of its tiles.
+    JITPRIM_DEVICE Entry find(const Arguments& /*arguments*/, u32 /*tile*/) { return {}; }
+
+    static JITPRIM_DEVICE PlacedTile place(const OnePassLaunch& launch, const Entry& /*entry*/, u32 tile) {
+        return {launch, tile};
+    }
+};
+
+template <class Steps, class Arguments, class Policy, class Sequences = OneSequence<Arguments, Policy>>
 struct TileRing : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const OnePassLaunch launch = counted_launch<Policy>(arguments);
-        if (arguments.count.is_on_device && block_index() >= launch.look_back.tiles)
+        const OnePassLaunch launch = Sequences::launch_of(arguments);
+        if (Sequences::is_counted_on_device && block_index() >= launch.look_back.tiles)
             return;
         // Every lane arrives for itself, since compute-sanitizer cannot follow one that arrives for its warp.
         if (thread_index() < launch.stages) {
@@ -43,7 +79,7 @@ struct TileRing : Kernel<Policy, Arguments> {
         else if (warp < 2 * warps)
             finish(steps, launch, warp - warps);
         else if (warp == 2 * warps)
-            load(steps, launch);
+            load(steps, arguments, launch);
         else if (warp == 2 * warps + 1)
             publish(steps, launch);
         else
@@ -62,6 +98,7 @@ private:
         TileTotal totals[warps];
         Total before;
         u32 tile;
+        typename Sequences::Entry sequence;
         Barrier loaded;
         Barrier summarized;
         Barrier ready; // for the finishers
@@ -97,7 +134,7 @@ private:
 
         template <class Input, class Tile>
         JITPRIM_DEVICE void operator()(const Input& source, Tile& tile) const {
-            tile.start_load(source, length, items.first, items.count, loaded);
+            tile.start_load(source.items().from(items.origin), length, items.first, items.count, loaded);
         }
     };
 
@@ -107,11 +144,11 @@ private:
 
         template <class Input, class Tile>
         JITPRIM_DEVICE void operator()(const Input& source, Tile& tile) const {
-            tile.finish_load(source, length, items.first, items.count);
+            tile.finish_load(source, source.items().from(items.origin), length, items.first, items.count);
         }
     };
 
-    // Calls work(stage, parity, tile) for each tile of this block, once it is loaded.
+    // Calls work(stage, parity, placed) for each tile of this block, once it is loaded.
     template <class Work>
     static JITPRIM_DEVICE void for_each_tile(const OnePassLaunch& launch, Work work) {
         u32 tile = 0;
@@ -122,14 +159,15 @@ private:
             wait_for_phase(stage.loaded, turn.parity);
             tile = shuffle(stage.tile, 0);
             if (tile < launch.look_back.tiles)
-                work(stage, turn.parity, tile);
+                work(stage, turn.parity, Sequences::place(launch, stage.sequence, tile));
             turn.advance(launch);
         } while (tile + 1 < launch.look_back.tiles);
     }
 
     // Each lane loads the items of one warp. More loads in flight would only wait in a queue, and take uneven times.
-    static JITPRIM_DEVICE void load(Steps& steps, const OnePassLaunch& launch) {
+    static JITPRIM_DEVICE void load(Steps& steps, const Arguments& arguments, const OnePassLaunch& launch) {
         const u32 lane = lane_index();
+        Sequences sequences;
         u32 tile = 0;
         Turn turn;
         Turn oldest_load;
@@ -145,18 +183,22 @@ private:
             if (lane == 0)
                 stage.tile = tile = take_tile(launch.look_back);
             tile = shuffle(tile, 0);
+            const auto entry = sequences.find(arguments, tile);
+            if (lane == 0)
+                stage.sequence = entry;
             if (lane < warps) {
+                const PlacedTile placed = Sequences::place(launch, entry, tile);
                 steps.for_each_input(stage.parts[lane],
-                                     StartLoad{launch.items, items_of_warp<Policy>(launch, tile, lane), stage.loaded});
+                                     StartLoad{placed.sequence.items, placed.items_of<Policy>(lane), stage.loaded});
                 arrive(stage.loaded);
             }
         }
     }
 
     static JITPRIM_DEVICE void summarize(Steps& steps, const OnePassLaunch& launch, u32 warp) {
-        for_each_tile(launch, [&](Stage& stage, u32 /*parity*/, u32 tile) {
-            const WarpItems items = items_of_warp<Policy>(launch, tile, warp);
-            steps.for_each_input(stage.parts[warp], FinishLoad{launch.items, items});
+        for_each_tile(launch, [&](Stage& stage, u32 /*parity*/, const PlacedTile& placed) {
+            const WarpItems items = placed.items_of<Policy>(warp);
+            steps.for_each_input(stage.parts[warp], FinishLoad{placed.sequence.items, items});
             stage.notes[warp][lane_index()] = steps.summarize(stage.parts[warp], items, [&](const TileTotal& total) {
                 if (lane_index() == warp_lanes - 1)
                     stage.totals[warp] = total;
@@ -168,19 +210,19 @@ private:
 
     static JITPRIM_DEVICE void publish(Steps& steps, const OnePassLaunch& launch) {
         auto join = [&](const TileTotal& left, const TileTotal& right) { return steps.join(left, right); };
-        for_each_tile(launch, [&](Stage& stage, u32 parity, u32 tile) {
+        for_each_tile(launch, [&](Stage& stage, u32 parity, const PlacedTile& placed) {
             wait_for_phase(stage.summarized, parity);
-            const TileTotal total = scan_warp_totals<Policy>(stage.totals, launch, tile, join);
-            if (lane_index() == 0 && tile + 1 != launch.look_back.tiles)
-                RunningTotal<Steps>::publish(launch.look_back, tile, total);
+            const TileTotal total = scan_warp_totals<Policy>(stage.totals, placed.sequence, placed.tile, join);
+            if (lane_index() == 0 && placed.tile + 1 != placed.sequence.look_back.tiles)
+                RunningTotal<Steps>::publish(placed.sequence.look_back, placed.tile, total);
             arrive(stage.ready);
         });
     }
 
     static JITPRIM_DEVICE void follow(Steps& steps, const OnePassLaunch& launch) {
         RunningTotal<Steps> running;
-        for_each_tile(launch, [&](Stage& stage, u32 /*parity*/, u32 tile) {
-            const Total before = running.total_before(launch.look_back, tile, steps);
+        for_each_tile(launch, [&](Stage& stage, u32 /*parity*/, const PlacedTile& placed) {
+            const Total before = running.total_before(placed.sequence.look_back, placed.tile, steps);
             if (lane_index() == 0)
                 stage.before = before;
             arrive(stage.ready);
@@ -188,13 +230,13 @@ private:
     }
 
     static JITPRIM_DEVICE void finish(Steps& steps, const OnePassLaunch& launch, u32 warp) {
-        for_each_tile(launch, [&](Stage& stage, u32 parity, u32 tile) {
-            const WarpItems items = items_of_warp<Policy>(launch, tile, warp);
+        for_each_tile(launch, [&](Stage& stage, u32 parity, const PlacedTile& placed) {
+            const WarpItems items = placed.items_of<Policy>(warp);
             wait_for_phase(stage.ready, parity);
             Total before = stage.before;
             if (warp != 0 && items.count != 0) {
                 const Total in_tile = Steps::widen(stage.totals[warp - 1]);
-                before = tile == 0 ? in_tile : steps.join(before, in_tile);
+                before = placed.tile == 0 ? in_tile : steps.join(before, in_tile);
             }
             steps.finish(stage.parts[warp], dynamic_shared<Workspace>()[warp], items, stage.notes[warp][lane_index()],
                          before);

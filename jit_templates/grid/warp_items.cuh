@@ -12,6 +12,10 @@ struct WarpItems {
     u64 first;
     u32 count;      // Only the grid's last items do not fill a warp.
     bool ends_grid; // True in one warp, even if there are no items.
+    // The ring can also scan many long segments, each as if it were all of the grid's items. `first` then counts from
+    // item `origin` of the arrays.
+    u64 origin = 0;
+    u64 segment = 0;
 };
 
 // The launch for the real count. With a count on the device, the grid may have more blocks than that has tiles.

@@ -5,82 +5,86 @@
 #include "../block/reduce.cuh"
 #include "../core/kernel.cuh"
 #include "../core/sink.cuh"
+#include "../grid/last_arrival.cuh"
 #include "../kernels/reduce_launch.cuh"
 #include "../warp/range_reduce.cuh"
+#include "../warp/staged_reduce.cuh"
 
 namespace jitprim {
 
-template <class Policy, class Arguments>
-JITPRIM_DEVICE ReduceLaunch divided_launch(const Arguments& arguments) {
-    ReduceLaunch launch = arguments.launch;
-    if constexpr (decltype(Arguments::count)::is_on_device) {
-        launch.items = arguments.count.of(launch.items);
-        launch.divide(Policy::vectors_per_lane * Policy::vector_items * warp_lanes, Policy::warps_per_block);
-    }
-    return launch;
-}
-
-// Leaves one total a block, or the result itself if there is only one block.
+// Each block reduces its items to a total, and one block then joins those. In a small grid that is the last to arrive.
+// Arriving would slow a large grid down, so the host launches one more block for it.
 template <class Arguments, class Policy>
-struct ReduceItems : Kernel<Policy, Arguments> {
+struct Reduce : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;
     using Tiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items, Policy::always_aligned != 0>;
     static constexpr u32 warps = Policy::warps_per_block;
     static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const ReduceLaunch launch = divided_launch<Policy>(arguments);
+        ReduceLaunch launch = arguments.launch;
+        if constexpr (decltype(Arguments::count)::is_on_device) {
+            launch.items = arguments.count.of(launch.items);
+            launch.divide(Policy::vectors_per_lane * Policy::vector_items * warp_lanes, warps);
+        }
         auto op = arguments.op.instance();
         admit_next_kernel();
-        if (arguments.count.is_on_device && block_index() >= launch.blocks)
+        if (launch.only_joins != 0)
+            wait_for_previous_kernel();
+        if (arguments.count.is_on_device && block_index() + launch.only_joins >= launch.blocks)
             return;
 
-        const u32 first_warp = block_index() * warps;
-        const u32 warp = first_warp + warp_index();
+#pragma unroll 1
+        for (bool joins = launch.only_joins != 0;; joins = true) {
+            Value total{};
+            u32 valid_warps = 0;
+            if (joins) {
+                const u32 per_warp = (launch.blocks + warps - 1) / warps;
+                valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
+                if (const u32 first = warp_index() * per_warp; first < launch.blocks)
+                    total = warp_reduce_parts<Value>(launch.block_totals, first,
+                                                     smaller(per_warp, launch.blocks - first), op);
+            } else {
+                valid_warps = smaller(warps, launch.warps - block_index() * warps);
+                if (const u32 warp = block_index() * warps + warp_index(); warp < launch.warps)
+                    total = reduce_share(arguments.source, launch, warp, op);
+            }
+            total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
+            if (joins || launch.blocks == 1) {
+                if (thread_index() == 0)
+                    arguments.sink.write(0, total, ItemCount{launch.items}, op);
+                return;
+            }
+            if (thread_index() == 0)
+                static_cast<Value*>(launch.block_totals)[block_index()] = total;
+            if (launch.marks == nullptr ||
+                !block_shared<LastArrival>().arrive(launch.marks, block_index(), launch.blocks))
+                return;
+        }
+    }
+
+private:
+    // A warp takes the head, the tail, or whole tiles.
+    template <class Input, class Op>
+    static JITPRIM_DEVICE Value reduce_share(const Input& source, const ReduceLaunch& launch, u32 warp, Op& op) {
+        constexpr u32 tile_items = Policy::vectors_per_lane * Policy::vector_items * warp_lanes;
         const bool has_head = launch.head_items != 0;
         const bool takes_head = has_head && warp == 0;
-        Value total{};
-        if (takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps)) {
-            const u64 first = takes_head ? 0 : launch.head_items + launch.tiles * Tiles::tile_items;
-            total = warp_reduce_range(arguments.source, first, takes_head ? launch.head_items : launch.tail_items, op);
-        } else if (warp < launch.warps) {
-            const u64 tile = (warp - has_head) * launch.tiles_per_warp;
-            Tiles::append(total, false, arguments.source, launch.head_items + tile * Tiles::tile_items,
-                          smaller(launch.tiles_per_warp, launch.tiles - tile), op);
+        const bool takes_edge = takes_head || (launch.tail_items != 0 && warp + 1 == launch.warps);
+        const u32 edge_items = takes_head ? launch.head_items : launch.tail_items;
+        const u64 tile = takes_edge ? launch.tiles : (warp - has_head) * launch.tiles_per_warp;
+        const u64 first = takes_head ? 0 : launch.head_items + tile * tile_items;
+        const u64 tiles = smaller(launch.tiles_per_warp, launch.tiles - tile);
+        if constexpr (Policy::stages_structs != 0) {
+            auto& staged = block_shared<StagedReduce<Input, Policy::vectors_per_lane>[warps]>()[warp % warps];
+            return staged.reduce(source, first, takes_edge ? edge_items : tiles * tile_items, op);
+        } else {
+            if (takes_edge)
+                return warp_reduce_range(source, first, edge_items, op);
+            Value total{};
+            Tiles::append(total, false, source, first, tiles, op);
+            return total;
         }
-
-        total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, smaller(warps, launch.warps - first_warp));
-        if (thread_index() != 0)
-            return;
-        if (launch.blocks == 1)
-            arguments.sink.write(0, total, ItemCount{launch.items}, op);
-        else
-            static_cast<Value*>(launch.block_totals)[block_index()] = total;
-    }
-};
-
-// One block combines the blocks' totals.
-template <class Arguments, class Policy>
-struct ReduceTotals : Kernel<Policy, Arguments> {
-    using Value = typename decltype(Arguments::source)::Value;
-    static constexpr u32 warps = Policy::warps_per_block;
-
-    static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        const ReduceLaunch launch = divided_launch<Policy>(arguments);
-        auto op = arguments.op.instance();
-        const u32 per_warp = (launch.blocks + warps - 1) / warps;
-        const u32 first = warp_index() * per_warp;
-        const u32 valid_warps = count_ones(ballot(lane_index() * per_warp < launch.blocks));
-        wait_for_previous_kernel();
-        if (arguments.count.is_on_device && launch.blocks == 1)
-            return;
-
-        Value total{};
-        if (first < launch.blocks)
-            total = warp_reduce_parts<Value>(launch.block_totals, first, smaller(per_warp, launch.blocks - first), op);
-        total = block_shared<BlockReduce<Value, warps>>().reduce(total, op, valid_warps);
-        if (thread_index() == 0)
-            arguments.sink.write(0, total, ItemCount{launch.items}, op);
     }
 };
 

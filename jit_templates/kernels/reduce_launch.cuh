@@ -1,4 +1,4 @@
-// What the host tells the reduce kernels. Both sides include this.
+// What the host tells the reduce kernel. Both sides include this.
 #ifndef JITPRIM_KERNELS_REDUCE_LAUNCH_CUH
 #define JITPRIM_KERNELS_REDUCE_LAUNCH_CUH
 
@@ -10,9 +10,11 @@ namespace jitprim {
 // order: one for the head if there is one, then those with tiles, then one for the tail if there is one.
 struct ReduceLaunch {
     void* block_totals;
+    u64* marks; // by block, for LastArrival. Null if a second launch joins the totals.
     u64 items;
     u32 most_blocks;
     u32 head_items;
+    u32 only_joins; // 1 in that second launch
 
     // The rest follows from the members above.
     u64 tiles;
@@ -22,7 +24,7 @@ struct ReduceLaunch {
     u32 blocks;
 
     JITPRIM_PORTABLE void divide(u64 tile_items, u32 warps_per_block) {
-        // A second launch costs more than this many tiles a warp in one block.
+        // Joining the totals of several blocks costs more than this many tiles a warp in one block.
         constexpr u64 single_block_tiles_per_warp = 3;
         if (items < tile_items)
             head_items = 0;

@@ -47,7 +47,7 @@ struct ScanSteps {
         const bool is_first = items.first == 0 && lane_index() == 0;
         Value start{};
         if (is_first)
-            start = arguments.start.at(0);
+            start = arguments.start.at(items.segment);
         const u32 count = items_in_run<Part::items_per_lane>(items.count);
         Value total = walk<false>(part, part, count, start, is_first && Start::is_operand);
         total = warp_scan<unroll_for<Value, 5>>(total, op, count != 0 ? lane_index() : 0);
@@ -63,7 +63,7 @@ struct ScanSteps {
             note = lane_index() == 0 ? before : op(before, note);
         walk<true>(part, results, count, note, items.first != 0 || lane_index() != 0 || Start::is_operand);
         sync_warp();
-        store_tile(results, arguments.results, items.first, items.count);
+        store_tile(results, arguments.results, items.origin + items.first, items.count);
     }
 
 private:

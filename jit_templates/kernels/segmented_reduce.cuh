@@ -32,7 +32,8 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
         WarpMemory& memory = block_shared<WarpMemory[Policy::warps_per_block]>()[warp_index()];
         auto& reducer = memory.reducer;
         auto op = arguments.op.instance();
-        WarpWork<Policy> work{launch};
+        const NoOtherKernel none;
+        WarpWork<Policy> work{launch, none};
         if (const u32 share = work.warp * warp_lanes + lane_index(); launch.takes_shares == 0 && share < launch.shares)
             launch.splits[share].balance = 0;
         if (!work.start(arguments.segment_count))
@@ -42,9 +43,12 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
         bool began_earlier = false; // The open segment began in an earlier share.
 #pragma unroll 1
         do {
-            if (!work.open_window(reducer.tiles.table, arguments.segments))
-                return;
-            const auto write = [&](u32 segment, const Value& total, bool has_items) {
+            if (!work.open_window(reducer.tiles.table, arguments.segments)) {
+                if (work.is_first_window)
+                    return;
+                break;
+            }
+            const auto write = [&](i32 segment, const Value& total, bool has_items) {
                 write_segment(arguments, work.first_segment + segment, total, has_items, op);
             };
             if constexpr (Policy::tiny_items != 0) {
@@ -64,21 +68,18 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
                     memory.earlier_items = began_earlier ? reducer.tiles.table.underhang : 0;
                 }
             }
-            const u32 partial_segment = began_earlier ? work.window.first_segment : work.segments;
-            reducer.reduce(arguments.source, work.window, work.segments, open, op,
-                           [&](u32 segment, const Value& total, bool has_items) {
-                               if (segment == partial_segment)
-                                   static_cast<Value*>(launch.first_parts)[work.warp] = total;
-                               else
-                                   write(segment, total, has_items);
-                           });
+            // The shuffle tells the compiler that all lanes agree, as in warp_index().
+            const u32 partial_segment = shuffle(began_earlier ? work.window.first_segment : ~0U, 0);
+            reducer.reduce(arguments.source, work.window, work.segments, open, partial_segment, op, write);
             began_earlier &= open.segment == partial_segment;
         } while (work.close_window());
 
         if (launch.takes_shares == 0)
             return;
-        if (open.has_total && lane_index() == 0)
-            static_cast<Value*>(began_earlier ? launch.first_parts : launch.last_parts)[work.warp] = open.total;
+        if (open.has_total && !began_earlier && lane_index() == 0)
+            static_cast<Value*>(launch.last_parts)[work.warp] = open.total;
+        if (lane_index() == 0 && memory.earlier_items != 0)
+            static_cast<Value*>(launch.first_parts)[work.warp] = reducer.partial_total;
         const u64 later_items = open.has_total && !began_earlier ? reducer.tiles.table.overhang : 0;
         sync_warp();
 

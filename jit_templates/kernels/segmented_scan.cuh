@@ -4,8 +4,7 @@
 // 2. Each warp reduces the part of its share whose segment goes on in the next.
 // 3. Each warp scans its share, starting from the parts that its first segment has in earlier shares.
 //
-// A look-back would save the second reading of long segments, but needs scratch for a number of tiles that the host
-// does not know.
+// That reads long segments twice. So where the ring of tiles serves, the first pass lists them for a fourth.
 #ifndef JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
 
@@ -13,6 +12,7 @@
 #include "../core/start.cuh"
 #include "../grid/segment_passes.cuh"
 #include "../warp/range_reduce.cuh"
+#include "../warp/staged_reduce.cuh"
 #include "../warp/window_scan.cuh"
 
 namespace jitprim {
@@ -21,14 +21,15 @@ template <class Arguments, class Policy>
 struct SegmentedScanItems : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;
     using Start = decltype(Arguments::start);
-    using Scanner = WindowScan<decltype(Arguments::source), decltype(Arguments::segments), Policy>;
+    using Scanner =
+        WindowScan<decltype(Arguments::source), decltype(Arguments::results), decltype(Arguments::segments), Policy>;
     static constexpr u32 warps = Policy::warps_per_block;
     static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
         auto op = arguments.op.instance();
-        WarpWork<Policy> work{arguments.launch};
+        WarpWork<Policy, decltype(Arguments::others)> work{arguments.launch, arguments.others};
         if (!work.start(arguments.segment_count))
             return;
 
@@ -51,28 +52,35 @@ struct SegmentedScanItems : Kernel<Policy, Arguments> {
                     return static_cast<u64>(arguments.out_begins.load(work.first_segment + segment));
                 });
             }
-            scanner.template scan<Start::is_operand>(arguments.source, arguments.results, work.window, work.segments,
-                                                     open, start, op);
+            scanner.template scan<Start::is_operand>(arguments.source, arguments.results, work.window, open, start, op);
         } while (work.close_window());
     }
 };
 
 template <class Arguments, class Policy>
 struct SegmentedScanLastParts : Kernel<Policy, Arguments> {
-    using Value = typename decltype(Arguments::source)::Value;
-    using Scanner = WindowScan<decltype(Arguments::source), decltype(Arguments::segments), Policy>;
+    using Input = decltype(Arguments::source);
+    using Value = typename Input::Value;
+    using Table = typename WindowTiles<Input, decltype(Arguments::segments), Policy>::Table;
     static constexpr u32 warps = Policy::warps_per_block;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        auto& table = block_shared<typename Scanner::Tiles::Table[warps]>()[warp_index()];
+        auto& table = block_shared<Table[warps]>()[warp_index()];
         auto op = arguments.op.instance();
-        WarpWork<Policy> work{arguments.launch};
+        WarpWork<Policy, decltype(Arguments::others)> work{arguments.launch, arguments.others};
         if (!work.start(arguments.segment_count) || !work.look_past_share(table, arguments.segments) ||
             !work.window.starts_inside)
             return;
         const u64 count = smaller(table.underhang, work.share_items);
-        const Value part = warp_reduce_long_range<Policy::vectors_per_lane, Policy::vector_items>(
-            arguments.source, table.origins[0] - count, count, op);
+        const u64 first = table.origins[0] - count;
+        Value part;
+        if constexpr (Policy::stages_structs != 0) {
+            auto& staged = block_shared<StagedReduce<Input, Policy::vectors_per_lane>[warps]>()[warp_index()];
+            part = staged.reduce(arguments.source, first, count, op);
+        } else {
+            part = warp_reduce_long_range<Policy::vectors_per_lane, Policy::vector_items>(arguments.source, first,
+                                                                                          count, op);
+        }
         if (lane_index() == 0)
             static_cast<Value*>(arguments.launch.last_parts)[work.warp] = part;
     }

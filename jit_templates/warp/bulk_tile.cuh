@@ -13,20 +13,20 @@ namespace jitprim {
 template <class T, u32 items_per_lane, class Fetched>
 struct alignas(cache_line_bytes) BulkTile : WarpTile<T, items_per_lane, false> {
     // One thread calls this. The tile takes `count` items from `first` on, of an array of `length` items.
-    template <class Input>
-    JITPRIM_DEVICE void start_load(const Input& source, u64 length, u64 first, u32 count, Barrier& barrier) {
-        const Span span(source.items(), length, first, count);
+    JITPRIM_DEVICE void start_load(const Pointer<Fetched>& array, u64 length, u64 first, u32 count, Barrier& barrier) {
+        const Span span(array, length, first, count);
         if (span.copy_begin < span.copy_end) {
             start_bulk_copy(place_of(span.copy_begin, span), span.copy_begin,
                             static_cast<u32>(span.copy_end - span.copy_begin), barrier);
         }
     }
 
-    // The whole warp calls this with the same arguments, once the copy has landed.
+    // The whole warp calls this with the same arguments, once the copy has landed. `source` maps the items.
     template <class Input>
-    JITPRIM_DEVICE void finish_load(const Input& source, u64 length, u64 first, u32 count) {
-        if (first + count == length || source.items().address_of(0) % vector_bytes != 0) {
-            const Span span(source.items(), length, first, count);
+    JITPRIM_DEVICE void finish_load(const Input& source, const Pointer<Fetched>& array, u64 length, u64 first,
+                                    u32 count) {
+        if (first + count == length || array.address_of(0) % vector_bytes != 0) {
+            const Span span(array, length, first, count);
             add_ends(span);
             if (const auto shift = static_cast<u32>(span.begin % vector_bytes); shift != 0)
                 move_to_front(shift, count * sizeof(Fetched));

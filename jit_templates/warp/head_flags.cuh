@@ -1,41 +1,54 @@
-// Marks the positions of a warp's tile at which a segment begins.
+// Marks the slots of a warp's tile at which a segment begins.
 #ifndef JITPRIM_WARP_HEAD_FLAGS_CUH
 #define JITPRIM_WARP_HEAD_FLAGS_CUH
 
-#include "../core/types.cuh"
-#include "../warp/shuffle.cuh"
+#include "../core/vectors.cuh"
+#include "../warp/scan.cuh"
 
 namespace jitprim {
 
 // They are bytes, so that lanes set them without atomics.
 template <u32 items_per_lane>
 struct HeadFlags {
-    static_assert(items_per_lane <= 16, "a lane reads its flags with one load");
-    using Run = Storage<items_per_lane, items_per_lane>;
+    using Run = Storage<items_per_lane, smaller(items_per_lane, vector_bytes)>;
 
-    alignas(Run) u8 flags[warp_lanes * items_per_lane];
+    // The slot after the tile has a flag too, which nothing reads.
+    alignas(Run) u8 flags[warp_lanes * items_per_lane + 1];
 
     JITPRIM_DEVICE Run& own() { return reinterpret_cast<Run*>(flags)[lane_index()]; }
-    JITPRIM_DEVICE void clear() { own() = {}; }
+    JITPRIM_DEVICE void clear() { store_item(&own(), Run{}); }
 
     // The flags of the lane's run.
     JITPRIM_DEVICE u32 bits() {
-        const Run bytes = own();
+        const Run bytes = load_item(&own());
         u32 gathered = 0;
 #pragma unroll
-        for (u32 word = 0; word < sizeof(Run) / sizeof(bytes.words[0]); ++word)
-            gathered |= (bytes.words[word] * 0x10204080U >> 28) << 4 * word; // gathers bit 0 of the four bytes
+        for (u32 word = 0; word < words; word += 2) {
+            // The product has bits 0 and 4 of the four bytes in its top byte.
+            const u32 pair = bytes.words[word] + (word + 1 < words ? bytes.words[(word + 1) % words] << 4 : 0);
+            gathered = pick_bytes(gathered, pair * 0x01020408U, 0x3210 | 7 << 2 * word);
+        }
         return gathered;
     }
 
-    // Numbers the segments along a row of consecutive `offset`s, one a lane. `number` is that of the position before
-    // the row, and moves on to its end. The row lies within the tile, so its flags can be read with no branch.
-    JITPRIM_DEVICE u32 number_in_row(u32 offset, u32 count, u32& number) const {
-        const u32 row_heads = ballot(flags[offset] != 0 && offset < count);
-        const u32 own_number = number + count_ones(row_heads & lanes_through(lane_index()));
-        number += count_ones(row_heads);
-        return own_number;
+    // Turns each flag into `first` plus the number of flags from slot 1 up to it. `own_bits` is what bits() gave.
+    JITPRIM_DEVICE void count_up(u32 first, u32 own_bits) {
+        auto add = [](u32 left, u32 right) { return left + right; };
+        const u32 own_count = count_ones(own_bits) + (lane_index() == 0 ? first - own_bits % 2 : 0);
+        u32 before = warp_scan<5>(own_count, add, lane_index()) - count_ones(own_bits);
+        Run bytes = load_item(&own());
+#pragma unroll
+        for (u32 word = 0; word < words; ++word) {
+            const u32 sums = (bytes.words[word] + before) * 0x01010101U; // adds each byte to the higher ones
+            bytes.words[word] = static_cast<typename Run::Word>(sums);
+            before = sums >> 24;
+        }
+        store_item(&own(), bytes);
+        sync_warp();
     }
+
+private:
+    static constexpr u32 words = sizeof(Run) / sizeof(typename Run::Word);
 };
 
 } // namespace jitprim

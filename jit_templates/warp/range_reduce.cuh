@@ -134,11 +134,12 @@ private:
 // Reduces any positive number of items at memory speed, from any address. Lane 0 gets the result.
 template <u32 vectors_per_lane, u32 vector_items, class Source, class Op>
 JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& source, u64 first, u64 count, Op& op) {
-    using Tiles = WarpTileReduce<vectors_per_lane, vector_items, false>;
+    using Item = typename Source::Item;
+    using Tiles = WarpTileReduce<vectors_per_lane, vector_items, alignof(Item) == sizeof(Item)>;
     const u64 end = first + count;
     u32 edge = 0;
     if constexpr (vector_items > 1)
-        edge = (0 - source.items().address_of(first)) % vector_bytes / sizeof(typename Source::Item);
+        edge = (0 - source.items().address_of(first)) % vector_bytes / sizeof(Item);
 
     // The first round takes the items before a vector boundary and then whole tiles, and the second what is left.
     typename Source::Value total{};

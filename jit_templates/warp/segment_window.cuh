@@ -22,44 +22,51 @@ struct SegmentWindow {
     bool is_tiny;       // It is a whole, contiguous batch with no segment above `tiny_items`.
 };
 
-// In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp.
+// In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp. To both, a
+// segment of more than `most_items` is empty.
 template <class Segments, u32 segments_per_lane, u32 tiny_items>
 struct SegmentTable {
     static constexpr u32 capacity = segments_per_lane * warp_lanes;
-    // Shared memory is taken from the L1 cache, which holds the loads in flight.
-    static constexpr u32 origin_count = is_same<Segments, FixedSegments> ? 1 : capacity;
+    // Segments that are meant to adjoin get by with one origin, which leaves shared memory for more warps. Their window
+    // ends where they do not adjoin after all.
+    static constexpr u32 origin_count = meant_to_adjoin<Segments> ? 1 : capacity;
 
     // Position p of the window's n-th non-empty segment is item origins[n] + p.
     u64 origins[origin_count];
     // The items of the window's first segment that lie before it, and of its last beyond it. Only set if there are any.
     u64 underhang;
     u64 overhang;
-    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is the window's length + 1.
-    u32 bounds[capacity + 1];
+    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is only known to be so. A
+    // row of such bounds follows the last segment's, so that the lanes can look ahead with no test.
+    u32 bounds[capacity + 1 + warp_lanes];
+    static_assert(origin_count <= 256, "a byte numbers the origins of a tile");
 
     // The quick way, for a whole batch in which each segment begins where the one before it ends, as with CSR offsets.
     // It needs no scan, and has all its loads in flight at once. Returns false for any other batch.
     template <class Offsets>
-    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Offsets& segments, u64 first, u32 count) {
+    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const Offsets& segments, u64 first, u32 count,
+                                          u64 most_items) {
         const u32 lane = lane_index();
         const auto origin = static_cast<u64>(segments.begin(first));
-        u64 begins[segments_per_lane];
+        // Past the batch, a lane takes the last segment's end again.
         u64 ends[segments_per_lane];
+        u64 gaps = 0;
 #pragma unroll
         for (u32 row = 0; row < segments_per_lane; ++row) {
-            begins[row] = ends[row] = 0;
-            if (row * warp_lanes + lane < count) {
-                begins[row] = segments.begin(first + lane + row * warp_lanes);
-                ends[row] = segments.end(first + lane + row * warp_lanes);
+            const u32 segment = row * warp_lanes + lane;
+            ends[row] = segments.end(first, smaller(segment, count - 1));
+            if constexpr (!meant_to_adjoin<Segments>) {
+                const u64 gap = segments.begin(first, smaller(segment + 1, count - 1)) ^ ends[row];
+                gaps |= segment + 1 < count ? gap : 0;
             }
         }
 
         u32* const own_bounds = bounds + lane;
-        u32 misfits = static_cast<u32>(origin >> 62); // Near the ends of its range, an offset could wrap.
+        u64 all_ends = 0;
 #pragma unroll
         for (u32 row = 0; row < segments_per_lane; ++row) {
-            begins[row] -= origin;
             ends[row] -= origin;
+            all_ends |= ends[row];
             own_bounds[row * warp_lanes + 1] = static_cast<u32>(ends[row]);
         }
         if (lane == 0) {
@@ -70,20 +77,18 @@ struct SegmentTable {
 
         u32 longest = 0; // A reversed segment counts as too long.
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row) {
-            const auto begin = static_cast<u32>(begins[row]);
-            const u32 mismatch =
-                static_cast<u32>((begins[row] | ends[row]) >> 32) | (begin ^ own_bounds[row * warp_lanes]);
-            const bool is_segment = row * warp_lanes + lane < count;
-            misfits |= is_segment ? mismatch | static_cast<u32>(ends[row]) / max_window_items : 0;
-            longest = larger(longest, static_cast<u32>(ends[row]) - begin);
-        }
+        for (u32 row = 0; row < segments_per_lane; ++row)
+            longest = larger(longest, static_cast<u32>(ends[row]) - own_bounds[row * warp_lanes]);
+        close_bounds(count);
         window = {bounds[count], bounds[count], 0, false, true, ballot(longest > tiny_items) == 0};
-        return ballot(misfits != 0 || longest >= max_window_items) == 0 &&
+        // Near the ends of its range, an offset could wrap.
+        const u64 misfits = gaps | all_ends / max_window_items | origin >> 62;
+        return ballot(misfits != 0 || longest > smaller<u64>(most_items, max_window_items)) == 0 &&
                segments.has_items_up_to(origin + window.items);
     }
 
-    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const FixedSegments& segments, u64 first, u32 count) {
+    JITPRIM_DEVICE bool try_fill_adjacent(SegmentWindow& window, const FixedSegments& segments, u64 first, u32 count,
+                                          u64 most_items) {
         const auto size = static_cast<u32>(segments.size);
 #pragma unroll
         for (u32 row = 0; row < segments_per_lane; ++row)
@@ -92,14 +97,41 @@ struct SegmentTable {
             bounds[0] = 0;
             origins[0] = segments.begin(first);
         }
-        sync_warp();
+        close_bounds(count);
         window = {count * size, count * size, 0, false, true, size <= tiny_items};
-        return segments.size * count < max_window_items;
+        return segments.size * count < max_window_items && segments.size <= most_items;
+    }
+
+    // Cuts the window of the quick way down to the `limit` positions from `skip` on, or as many as the batch has.
+    JITPRIM_DEVICE void cut(SegmentWindow& window, u32 count, u32 skip, u32 limit) {
+        const u32 stop = skip + smaller(limit, window.items - skip);
+        u32 first = 0; // the segment that the window begins in
+        u32 next = 0;  // the first that does not end in it
+#pragma unroll 1
+        for (u32 done = 0; done < count; done += warp_lanes) {
+            const u32 end = bounds[done + lane_index() + 1];
+            first += count_ones(ballot(end <= skip && skip != 0));
+            next += count_ones(ballot(end <= stop));
+        }
+        const u32 skipped = skip - bounds[first];
+        window = {window.batch_items, stop - skip, first, skipped != 0, true, false};
+        if (lane_index() == 0) {
+            origins[0] += skip;
+            underhang = skipped;
+            overhang = bounds[next + 1] - stop;
+        }
+        sync_warp();
+#pragma unroll 1
+        for (u32 done = 0; done < count; done += warp_lanes) {
+            u32& end = bounds[done + lane_index() + 1];
+            end -= smaller(end, skip);
+        }
+        sync_warp();
     }
 
     // The general way: the window is the `limit` positions from `skip` on, or as many as the batch has.
-    JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 skip,
-                             u32 limit) {
+    JITPRIM_DEVICE void fill(SegmentWindow& window, const Segments& segments, u64 first, u32 count, u64 most_items,
+                             u64 skip, u32 limit) {
         const u32 lane = lane_index();
         auto reached = -static_cast<i64>(skip); // Like `begin` and `end` below, it counts from the window's start.
         u32 non_empty = 0;
@@ -114,7 +146,7 @@ struct SegmentTable {
         for (u32 done = 0; done < count; done += warp_lanes) {
             const u32 segment = done + lane;
             const ItemRange range = segments.range(first + smaller(segment, count - 1));
-            const u64 length = segment < count ? range.count : 0;
+            const u64 length = segment < count && range.count <= most_items ? range.count : 0;
             const auto end = static_cast<i64>(reached + warp_running_sum(length));
             const auto begin = static_cast<i64>(end - length);
             reached = shuffle(end, warp_lanes - 1);
@@ -136,11 +168,22 @@ struct SegmentTable {
                 origins[number] = origin;
             non_empty += count_ones(seen);
             sync_warp();
+            const u32 strays = ballot(is_seen && origin != origins[0]);
             if constexpr (origin_count > 1)
-                window.is_contiguous &= ballot(is_seen && origin != origins[0]) == 0;
+                window.is_contiguous &= strays == 0;
+            else if (strays != 0)
+                limit = shuffle(static_cast<u32>(begin), count_trailing_zeros(strays));
         }
+        close_bounds(count);
         window.batch_items = reached + skip;
         window.items = static_cast<u32>(smaller<u64>(limit, reached));
+    }
+
+private:
+    JITPRIM_DEVICE void close_bounds(u32 count) {
+        sync_warp();
+        bounds[count + 1 + lane_index()] = ~0U;
+        sync_warp();
     }
 };
 

@@ -12,7 +12,7 @@ JITPRIM_DEVICE T shuffle_words(T value, u32 selector, u32 members) {
     u32 words[count];
     words[count - 1] = 0;
     copy_bytes(words, value);
-#pragma unroll(unroll_for <T, count>)
+#pragma unroll(unroll_over_words <T, count>)
     for (u32 word = 0; word < count; ++word)
         words[word] = move_word(words[word], selector, members);
     copy_bytes(value, words);

@@ -11,6 +11,9 @@ namespace jitprim {
 template <u32 items_per_lane>
 using RunMask = Choose<(items_per_lane > 32), u64, u32>;
 
+template <u32 items_per_lane>
+constexpr auto whole_run = static_cast<RunMask<items_per_lane>>((u64{1} << items_per_lane) - 1);
+
 // How many of a tile's first `count` items lie in the lane's run.
 template <u32 items_per_lane>
 JITPRIM_DEVICE u32 items_in_run(u32 count) {
@@ -22,8 +25,10 @@ JITPRIM_DEVICE u32 items_in_run(u32 count) {
 template <u32 items_per_lane>
 JITPRIM_DEVICE RunMask<items_per_lane> run_positions_from(u32 count) {
     static_assert(items_per_lane < 64);
-    return static_cast<RunMask<items_per_lane>>((u64{1} << items_per_lane) -
-                                                (u64{1} << items_in_run<items_per_lane>(count)));
+    if constexpr (items_per_lane <= 32)
+        return bits_from(static_cast<i32>(count - lane_index() * items_per_lane)) & whole_run<items_per_lane>;
+    else
+        return (u64{1} << items_per_lane) - (u64{1} << items_in_run<items_per_lane>(count));
 }
 
 // Runs that are an odd number of vectors long cause no bank conflicts. Other runs get a vector of padding between
@@ -40,8 +45,11 @@ struct WarpTile {
 
     JITPRIM_DEVICE T& operator[](u32 position) { return *reinterpret_cast<T*>(bytes + offset_of<T>(position)); }
 
+    JITPRIM_DEVICE u8& byte_at(u32 byte) { return bytes[offset_of<u8>(byte)]; }
+
     // The lane's slot in a row of one item a lane.
-    JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { in_row<T>(row) = item; }
+    JITPRIM_DEVICE T& item_in_row(u32 row) { return in_row<T>(row); }
+    JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { store_item(&item_in_row(row), item); }
 
     // The lane's part of a row of one vector a lane.
     JITPRIM_DEVICE VectorWords& vector_in_row(u32 row) { return in_row<VectorWords>(row); }

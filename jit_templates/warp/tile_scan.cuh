@@ -1,4 +1,4 @@
-// A warp's segmented scan of one tile in shared memory. Its cost does not depend on where the segments begin.
+// A warp finds the totals of the segments in one tile. The cost does not depend on where the segments begin.
 #ifndef JITPRIM_WARP_TILE_SCAN_CUH
 #define JITPRIM_WARP_TILE_SCAN_CUH
 
@@ -7,39 +7,46 @@
 
 namespace jitprim {
 
+// In shared memory, one a warp.
 template <class T, u32 items_per_lane>
-struct TileScan : WarpTile<T, items_per_lane> {
-    // Prepares the tile for `total_through`. Segments begin at the bits of each lane's `heads`. If `has_carry`, the
-    // first one continues from `carry`.
+struct TileScan {
+    using Run = Vector<T, items_per_lane>;
+
+    WarpTile<T, items_per_lane> slots;
+
+    // Segments begin at the bits of each lane's `heads`, and at the tile's first slot. This ends with their totals
+    // visible to the whole warp.
     template <class Op>
-    JITPRIM_DEVICE void scan(u32 heads, const T& carry, bool has_carry, Op& op) {
-        Vector<T, items_per_lane> own = this->own_run();
-        if (lane_index() == 0) {
-            heads |= 1;
-            if (has_carry)
-                own.items[0] = op(carry, own.items[0]);
-        }
+    JITPRIM_DEVICE void scan(const Run& own, u32 heads, Op& op) {
+        Run totals;
+        T total = own.items[0];
 #pragma unroll
         for (u32 item = 1; item < items_per_lane; ++item) {
+            const T before = total;
+            totals.items[item - 1] = before;
+            total = own.items[item];
             if ((heads >> item & 1) == 0)
-                own.items[item] = op(own.items[item - 1], own.items[item]);
+                total = op(before, total);
         }
+        heads |= lane_index() == 0;
+        total = warp_scan<unroll_for<T, 5>>(total, op, lanes_from_head(heads != 0));
+        totals.items[items_per_lane - 1] = total;
+        slots.write(0, totals);
 
-        // A segment that spans lanes reaches back to the nearest lane with a head.
-        own.items[items_per_lane - 1] =
-            warp_scan<unroll_for<T, 5>>(own.items[items_per_lane - 1], op, lanes_from_head(heads != 0));
-        this->own_run() = own;
+        // Of the other segments that end in the run, only the first can have begun in an earlier one.
+        if constexpr (items_per_lane > 1) {
+            const T before = shuffle_up(total, 1);
+            if (heads != 0 && heads % 2 == 0) {
+                const u32 slot = lane_index() * items_per_lane + count_trailing_zeros(heads) - 1;
+                store_item(&slots[slot], op(before, total_at(slot)));
+            }
+        }
+        sync_warp();
     }
 
-    // The total of the segment that begins at `head`, up to and including `position`. Only the last slot of each run
-    // has taken in the runs before it: finishing the others on demand costs less than finishing them all.
-    template <class Op>
-    JITPRIM_DEVICE T total_through(u32 position, u32 head, Op& op) {
-        const u32 run_begin = position - position % items_per_lane;
-        T total = (*this)[position];
-        if (head < run_begin && position % items_per_lane != items_per_lane - 1)
-            total = op((*this)[run_begin - 1], total);
-        return total;
+    // `slot` must be the last of a segment.
+    JITPRIM_DEVICE T total_at(u32 slot) {
+        return load_item(&slots[slot]);
     }
 };
 

@@ -31,6 +31,17 @@ struct Selection {
 template <class Tile, class Test, class Mask = typename Tile::Mask>
 JITPRIM_DEVICE Mask test_run(Tile& tile, Mask skipped, Test test) {
     Mask bits = 0;
+    // Narrow items leave no instructions to ask about each, so the few warps that skip any take a slow way.
+    if constexpr (sizeof(typename Tile::Item) <= 2) {
+        if (ballot(skipped != 0) != 0) {
+#pragma unroll 1
+            for (u32 item = 0; (skipped ^ whole_run<Tile::items_per_lane>) >> item != 0 || item == 0; ++item)
+                bits |= Mask{test(tile[lane_index() * Tile::items_per_lane + item], (skipped >> item & 1) == 0)}
+                        << item;
+            return bits & ~skipped;
+        }
+        skipped = 0;
+    }
 #pragma unroll
     for (u32 done = 0; done < Tile::items_per_lane; done += Tile::step) {
         const auto items = tile.template read<Tile::step>(done);
@@ -68,7 +79,8 @@ JITPRIM_DEVICE Selection<Mask> select_heads(Tile& keys, const Input& source, u64
                            test_run(keys, run_positions_from<Tile::items_per_lane>(count) | very_first, differs));
 }
 
-// The selector for pick_bytes() that moves the `chosen` bytes of a word to its front, and zeros behind them.
+// The selector for pick_bytes() that moves the `chosen` bytes of a word to its front, and zeros behind them. Its
+// upper half is the number of bits that those bytes have.
 JITPRIM_DEVICE u32 packing_selector(u32 chosen) {
     u32 selector = 0x4444;
 #pragma unroll
@@ -76,7 +88,7 @@ JITPRIM_DEVICE u32 packing_selector(u32 chosen) {
         if ((chosen >> byte & 1) != 0)
             selector = selector << 4 | byte;
     }
-    return selector;
+    return (selector & 0xffff) | count_ones(chosen % 16) * 8 << 16;
 }
 
 // Bytes are packed four at a time. A lane stores the words that it completes. It then adds its last bytes to the word
@@ -84,7 +96,7 @@ JITPRIM_DEVICE u32 packing_selector(u32 chosen) {
 template <class Tile, class Mask>
 JITPRIM_DEVICE void pack_bytes(Tile& tile, const Selection<Mask>& chosen) {
     constexpr u32 run_words = Tile::items_per_lane / 4;
-    const u32 selectors = packing_selector(lane_index()); // Lane n has the selector for the bits n.
+    const u32 selectors = packing_selector(lane_index()); // Lane n has the selector for the low four bits of n.
     const auto own = lift_run(reinterpret_cast<WarpTile<u32, run_words, false>&>(tile));
     auto* const words = reinterpret_cast<u32*>(&tile);
     u32* next = words + chosen.before / 4;
@@ -92,9 +104,9 @@ JITPRIM_DEVICE void pack_bytes(Tile& tile, const Selection<Mask>& chosen) {
     u32 pending_bits = chosen.before % 4 * 8;
 #pragma unroll
     for (u32 word = 0; word < run_words; ++word) {
-        const u32 bits = chosen.bits >> 4 * word & 15;
-        const u64 joined = u64{pick_bytes(own.items[word], 0, shuffle(selectors, bits))} << pending_bits | pending;
-        pending_bits += count_ones(bits) * 8;
+        const u32 selector = shuffle(selectors, static_cast<u32>(chosen.bits >> 4 * word) % warp_lanes);
+        const u64 joined = u64{pick_bytes(own.items[word], 0, selector)} << pending_bits | pending;
+        pending_bits += selector >> 16;
         pending = static_cast<u32>(joined);
         if (pending_bits >= 32) {
             *next++ = pending;

@@ -11,6 +11,19 @@ namespace jitprim {
 template <class Iterator, class T, class Item = typename Iterator::Value>
 constexpr bool is_array_of = is_same<Iterator, Pointer<Item>> && (is_same<Item, T> || is_storage<T>);
 
+// What a tile holds for an item that it has not mapped yet. A struct that needs no mapping is held as its accumulator,
+// which has the better alignment.
+template <class Input, class Item = typename Input::Item>
+using HeldItem = Choose<is_storage<Item> && !Input::has_transform, typename Input::Value, Item>;
+
+template <class Input>
+JITPRIM_DEVICE typename Input::Value map_held(const Input& source, const HeldItem<Input>& item) {
+    if constexpr (is_same<HeldItem<Input>, typename Input::Item>)
+        return source.map(item);
+    else
+        return item;
+}
+
 // Calls visit(row) for each row of vectors in which the lane has one.
 template <class Tile, class Visit>
 JITPRIM_DEVICE void for_each_vector_row(Visit visit) {

@@ -2,9 +2,9 @@
 #ifndef JITPRIM_WARP_WINDOW_REDUCE_CUH
 #define JITPRIM_WARP_WINDOW_REDUCE_CUH
 
-#include "../warp/packed_reduce.cuh"
+#include "../warp/packed_totals.cuh"
 #include "../warp/range_reduce.cuh"
-#include "../warp/tile_scan.cuh"
+#include "../warp/segment_totals.cuh"
 #include "../warp/window_tiles.cuh"
 
 namespace jitprim {
@@ -16,68 +16,51 @@ struct WindowReduce {
     using TileValue = typename Input::TileValue;
     using Item = typename Input::Item;
     using LongTiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items>;
-    static constexpr u32 items_per_lane = Policy::items_per_lane;
+    using Single = SegmentTotals<Input, Policy::items_per_lane>;
+    using Packed = PackedTotals<Input, Policy::packed_vectors_per_lane>;
     static constexpr bool packs_items = Policy::packed_vectors_per_lane != 0;
 
     // A window uses one or the other.
     union {
-        TileScan<Value, items_per_lane> tile;
-        Choose<packs_items, PackedReduce<Input, Policy::packed_vectors_per_lane>, u8> packed;
+        Single single;
+        Choose<packs_items, Packed, u8> packed;
     };
     WindowTiles<Input, Segments, Policy> tiles;
+    Value partial_total;
 
     // Calls emit(segment, total, has_items), in one lane, for each of the batch's `segments` that ends in the window.
-    // `open` carries a segment in from the previous window and out to the next.
+    // `open` carries a segment in from the previous window and out to the next. The total of `partial_segment` goes to
+    // `partial_total` instead.
     template <class Op, class Emit>
     JITPRIM_DEVICE void reduce(const Input& source, const SegmentWindow& window, u32 segments, OpenSegment<Value>& open,
-                               Op& op, Emit emit) {
-        const u32* const bounds = tiles.table.bounds;
-        TileCursor cursor = tiles.begin(window, open);
+                               u32 partial_segment, Op& op, Emit emit) {
+        TileCursor cursor{};
+        open.segment = window.first_segment;
 #pragma unroll 1
         do {
-            // Inside a long segment, stream whole tiles through registers. At least one item is left for the scan.
-            const u64 first = tiles.item_at(cursor);
-            const u32 ahead = smaller(bounds[open.segment + 1], window.items) - cursor.position;
-            if (ahead > LongTiles::tile_items && LongTiles::can_start_at(source, first)) {
-                const u32 long_tiles = (ahead - 1) / LongTiles::tile_items;
-                LongTiles::append(open.total, open.has_total, source, first, long_tiles, op);
-                open.has_total = true;
-                cursor.position += long_tiles * LongTiles::tile_items;
-            }
+            if constexpr (Policy::stages_structs == 0)
+                stream_long_segment(source, window, open, cursor, op);
 
             // Packed tiles cost less for each item, and more for each segment.
             if constexpr (packs_items) {
-                if (window.is_contiguous && window.items >= 8 * segments) {
-                    packed.reduce_tile(source, tiles.item_at(cursor), bounds, window, segments, cursor.position, open,
-                                       op, emit);
+                if (tiles.is_contiguous(window) && window.items >= packs_from * segments) {
+                    auto& starts = reinterpret_cast<HeadFlags<Policy::packed_vectors_per_lane>&>(tiles.heads);
+                    tiles.template load_packed<Packed::width>(packed.items, starts, source, window, open.segment,
+                                                              cursor);
+                    packed.scan(source, cursor.slots, starts, op);
+                    emit_tile(packed, source, cursor, open, partial_segment, op, emit);
+                    tiles.advance(open, cursor, false);
                     continue;
                 }
             }
-
-            const u32 ended = tiles.load(tile, source, window, segments, open.segment, cursor);
-            if (cursor.count != 0) {
-                const u32 heads = tiles.heads.bits() | run_positions_from<items_per_lane>(cursor.count);
-                tiles.heads.clear();
-                tile.scan(heads, open.total, open.has_total, op);
-                sync_warp();
-            }
-
-            const u32 position = cursor.position;
-            const auto total_of = [&](u32 begin, u32 end) {
-                return tile.total_through(end - 1 - position, larger(begin, position) - position, op);
-            };
-#pragma unroll 1
-            for (u32 done = open.segment; done < ended; done += warp_lanes) {
-                const u32 segment = done + lane_index();
-                if (segment < ended) {
-                    const u32 begin = bounds[segment];
-                    const u32 end = bounds[segment + 1];
-                    emit(segment, begin != end ? total_of(begin, end) : Value{}, begin != end);
-                }
-            }
-            if (bounds[ended] < position + cursor.count)
-                open.total = total_of(bounds[ended], position + cursor.count);
-            tiles.advance(window, ended, open, cursor);
+            const u32 heads =
+                tiles.load(single.items, source, window, open.segment, cursor, !tiles.is_contiguous(window));
+            single.scan(source, cursor.slots, heads, op);
+            if constexpr (is_same<typename Single::Total, Value>)
+                emit_from_slots(cursor, open, partial_segment, op, emit);
+            else
+                emit_tile(single, source, cursor, open, partial_segment, op, emit);
+            tiles.advance(open, cursor, !tiles.is_contiguous(window));
         } while (cursor.position < window.items);
     }
 
@@ -85,29 +68,44 @@ struct WindowReduce {
     // sector that the others need.
     template <class Op, class Emit>
     JITPRIM_DEVICE void reduce_tiny(const Input& source, const SegmentWindow& window, u32 segments, Op& op, Emit emit) {
-        constexpr u32 segments_per_lane = Policy::segments_per_lane;
-        const u32* const own_bounds = tiles.table.bounds + lane_index();
+#pragma unroll 1
+        for (u32 done = 0; done < segments; done += tiny_rows * warp_lanes) {
+            reduce_tiny_rows(source, window, done, segments - done, op, emit);
+            if constexpr (tiny_rows == Policy::segments_per_lane)
+                break;
+        }
+    }
+
+private:
+    static constexpr u32 packs_from = 12; // items a segment
+    static constexpr u32 tiny_rows = smaller(Policy::segments_per_lane, 8U);
+
+    // Takes the `segments` from `first` on, as far as its rows reach.
+    template <class Op, class Emit>
+    JITPRIM_DEVICE void reduce_tiny_rows(const Input& source, const SegmentWindow& window, u32 first, u32 segments,
+                                         Op& op, Emit emit) {
+        const u32* const own_bounds = tiles.table.bounds + first + lane_index();
         const u64 origin = tiles.table.origins[0];
-        u32 begins[segments_per_lane];
-        u32 lengths[segments_per_lane];
+        u32 begins[tiny_rows];
+        u32 lengths[tiny_rows];
         u32 longest = 0;
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row) {
+        for (u32 row = 0; row < tiny_rows; ++row) {
             begins[row] = own_bounds[row * warp_lanes];
             lengths[row] =
                 row * warp_lanes + lane_index() < segments ? own_bounds[row * warp_lanes + 1] - begins[row] : 0;
             longest = larger(longest, lengths[row]);
         }
 
-        TileValue totals[segments_per_lane]{};
+        TileValue totals[tiny_rows]{};
 #pragma unroll 1
         for (u32 step = 0; ballot(step < longest) != 0; ++step) {
-            Item items[segments_per_lane];
+            Item items[tiny_rows];
 #pragma unroll
-            for (u32 row = 0; row < segments_per_lane; ++row)
+            for (u32 row = 0; row < tiny_rows; ++row)
                 items[row] = source.items().load(origin + smaller(begins[row] + step, window.items - 1));
 #pragma unroll
-            for (u32 row = 0; row < segments_per_lane; ++row) {
+            for (u32 row = 0; row < tiny_rows; ++row) {
                 if (step < lengths[row]) {
                     const TileValue value = source.map(items[row]);
                     totals[row] = step == 0 ? value : op(totals[row], value);
@@ -115,10 +113,87 @@ struct WindowReduce {
             }
         }
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row) {
+        for (u32 row = 0; row < tiny_rows; ++row) {
             if (row * warp_lanes + lane_index() < segments)
-                emit(row * warp_lanes + lane_index(), totals[row], lengths[row] != 0);
+                emit(first + row * warp_lanes + lane_index(), totals[row], lengths[row] != 0);
         }
+    }
+
+    // Inside a long segment, whole tiles pass through registers. At least one item is left for the scan.
+    template <class Op>
+    JITPRIM_DEVICE void stream_long_segment(const Input& source, const SegmentWindow& window, OpenSegment<Value>& open,
+                                            TileCursor& cursor, Op& op) {
+        const u32 ahead = smaller(tiles.table.bounds[open.segment + 1], window.items) - cursor.position;
+        if (ahead <= LongTiles::tile_items)
+            return;
+        if (const u64 first = tiles.item_at(window, cursor); LongTiles::can_start_at(source, first)) {
+            const u32 long_tiles = (ahead - 1) / LongTiles::tile_items;
+            LongTiles::append(open.total, open.has_total, source, first, long_tiles, op);
+            open.has_total = true;
+            cursor.position += long_tiles * LongTiles::tile_items;
+        }
+    }
+
+    // The segment that goes on in the next tile takes the lane after the last one that ends, and sets `open.total`.
+    template <class Totals, class Op, class Emit>
+    JITPRIM_DEVICE void emit_tile(Totals& totals, const Input& source, const TileCursor& cursor,
+                                  OpenSegment<Value>& open, u32 partial_segment, Op& op, Emit emit) {
+        const u32 begun = cursor.ended + (tiles.table.bounds[cursor.ended] < cursor.end());
+        const u32 carried_into = in_32_bits(open.has_total ? open.segment : ~0U);
+        Value total{};
+#pragma unroll 1
+        for (u32 done = open.segment; done < begun; done += warp_lanes) {
+            const u32 segment = done + lane_index();
+            const u32* const bounds = tiles.table.bounds + segment;
+            const u32 begin = bounds[0];
+            const u32 end = smaller(bounds[1], cursor.end());
+            if (begin < end)
+                total =
+                    totals.total_of(source, cursor.slot_of(larger(begin, cursor.position)), cursor.slot_of(end), op);
+            if (segment == carried_into)
+                total = op(open.total, total);
+            if (segment == partial_segment)
+                store_item(&partial_total, total);
+            if (segment < cursor.ended && segment != partial_segment)
+                emit(segment, total, begin < end);
+        }
+        open.total = shuffle(total, (cursor.ended - open.segment) % warp_lanes);
+    }
+
+    // The same where each segment's last slot holds its total as it is. The tile's first and last segments can then be
+    // seen to outside the loop, which halves the cost of the others.
+    template <class Op, class Emit>
+    JITPRIM_DEVICE void emit_from_slots(const TileCursor& cursor, OpenSegment<Value>& open, u32 partial_segment, Op& op,
+                                        Emit emit) {
+        const u32* const bounds = tiles.table.bounds;
+        auto& totals = single.totals;
+        const bool is_partial = open.segment == partial_segment;
+        if (open.has_total || is_partial) {
+            const u32 slot = cursor.slot_of(smaller(bounds[open.segment + 1], cursor.end())) - 1;
+            Value total = totals.total_at(slot);
+            if (open.has_total)
+                total = op(open.total, total);
+            sync_warp();
+            if (lane_index() == 0)
+                store_item(&totals.slots[slot], total);
+            if (lane_index() == 0 && is_partial)
+                store_item(&partial_total, total);
+            sync_warp();
+        }
+        // Signed numbers cannot wrap, which lets the compiler step the addresses.
+        const auto ended = static_cast<i32>(cursor.ended);
+        const auto to_last_slot = static_cast<i32>(cursor.slot_of(0) - 1);
+        const auto lane = static_cast<i32>(lane_index());
+#pragma unroll 1
+        for (auto done = static_cast<i32>(open.segment + is_partial); done < ended; done += i32{warp_lanes}) {
+            const u32* const own = bounds + (done + lane);
+            const u32 slot = smaller<u32>(own[1] + to_last_slot, Policy::items_per_lane * warp_lanes - 1);
+            const Value total = totals.total_at(slot);
+            const bool has_items = own[0] != own[1];
+            if (done + lane < ended)
+                emit(done + lane, total, has_items);
+        }
+        open.total = totals.total_at(larger(cursor.slots.end, 1U) - 1);
     }
 };
 

@@ -2,22 +2,28 @@
 #ifndef JITPRIM_WARP_WINDOW_SCAN_CUH
 #define JITPRIM_WARP_WINDOW_SCAN_CUH
 
-#include "../warp/run_scan.cuh"
-#include "../warp/tile_transfer.cuh"
 #include "../warp/window_tiles.cuh"
 
 namespace jitprim {
 
 // In shared memory, one a warp.
-template <class Input, class Segments, class Policy>
+template <class Input, class Output, class Segments, class Policy>
 struct WindowScan {
     using Value = typename Input::Value;
+    using Result = Choose<is_storage<typename Output::Value>, Value, typename Output::Value>;
     using Tiles = WindowTiles<Input, Segments, Policy>;
+    static constexpr u32 items_per_lane = Tiles::items_per_lane;
 
-    RunScan<WarpTile<Value, Tiles::items_per_lane>> values;
+    // Items and results are held as they lie in memory, so that narrow ones stay packed.
+    union {
+        typename Tiles::Tile items;
+        WarpTile<Result, items_per_lane> results;
+    };
     Tiles tiles;
     // As the table's origins, for results that lie elsewhere than their items.
     u64 out_origins[Policy::has_out_begins ? Policy::segments_per_lane * warp_lanes : 1];
+    // The segment that begins at a slot, where each has a start of its own.
+    u16 begun_at[Policy::has_own_starts ? Tiles::Tile::size : 1];
 
     // `out_begin(segment)` is where a segment's first result goes. Call this before `scan`.
     template <class OutBegin>
@@ -39,75 +45,108 @@ struct WindowScan {
 
     // `start(segment)` is what a segment begins with, and an operand if `has_init`. `open` carries a segment in from
     // the previous window and out to the next.
-    template <bool has_init, class Output, class Start, class Op>
-    JITPRIM_DEVICE void scan(const Input& source, const Output& results, const SegmentWindow& window, u32 segments,
+    template <bool has_init, class Start, class Op>
+    JITPRIM_DEVICE void scan(const Input& source, const Output& output, const SegmentWindow& window,
                              OpenSegment<Value>& open, Start start, Op& op) {
-        TileCursor cursor = tiles.begin(window, open);
-        u32 out_origin = 0;
+        const bool numbers_origins = Policy::has_out_begins || !tiles.is_contiguous(window);
+        const bool is_first_lane = lane_index() == 0;
+        const auto start_at = [&](u32 item) {
+            return start(Policy::has_own_starts ? begun_at[lane_index() * items_per_lane + item] : 0);
+        };
+        TileCursor cursor{};
+        open.segment = window.first_segment;
 #pragma unroll 1
         while (cursor.position < window.items) {
-            const u32 ended = tiles.load(values, source, window, segments, open.segment, cursor);
-            const u32 begun = smaller(ended + 1, segments);
-            for_each_start<has_init>(open, begun, cursor, start,
-                                     [&](Value& slot, const Value& first) { slot = op(first, slot); });
-            const u32 heads =
-                tiles.heads.bits() | run_positions_from<Tiles::items_per_lane>(cursor.count) | (lane_index() == 0);
-            const Value folded = values.fold(heads, op);
-            values.template finish<is_exclusive>(shuffle_up(folded, 1), heads, op);
-            sync_warp();
-            Value total = shuffle(folded, warp_lanes - 1);
-            if (cursor.count != Tiles::tile_items)
-                total = values[cursor.count - !is_exclusive];
-            if constexpr (is_exclusive) {
-                sync_warp();
-                for_each_start<true>(open, begun, cursor, start, [](Value& slot, const Value& first) { slot = first; });
-            }
+            // A total that is carried in enters at slot 0.
+            Run run;
+            run.heads = tiles.load(items, source, window, open.segment, cursor, numbers_origins,
+                                   numbers_origins || open.has_total);
+            run.has_item = cursor.slots.in_run<items_per_lane>();
+            if (!open.has_total)
+                run.heads |= run.has_item ^ cursor.slots.later_in_run<items_per_lane>();
+            if constexpr (Policy::has_own_starts)
+                note_begun(open.segment, cursor);
 
-            if (!Policy::has_out_begins && window.is_contiguous)
-                store_tile(values, results, cursor.first, cursor.count);
-            else
-                store_scattered(results, out_origin, cursor);
+            const bool carries = is_first_lane && open.has_total;
+            Value total = walk<has_init, false>(source, run, open.total, carries, start_at, op);
+            const bool is_cut_off = is_first_lane || run.heads != 0 || run.has_item == 0;
+            total = warp_scan<unroll_for<Value, 5>>(total, op, lanes_from_head(is_cut_off));
+            const Value before = pick(is_first_lane, open.total, shuffle_up(total, 1));
+            open.total = shuffle(total, (cursor.slots.end - 1) / items_per_lane);
+            walk<has_init, true>(source, run, before, true, start_at, op);
             sync_warp();
-            tiles.heads.clear();
-            open.total = total;
-            tiles.advance(window, ended, open, cursor);
-            out_origin += !open.has_total;
+
+            store(output, cursor, numbers_origins, run.heads);
+            tiles.advance(open, cursor, numbers_origins);
         }
     }
 
 private:
-    static constexpr bool is_exclusive = Policy::is_exclusive != 0;
+    // A bit for each slot of the lane's run.
+    struct Run {
+        u32 heads;
+        u32 has_item;
+    };
 
-    // Calls visit(slot, value), in one lane, for the tile's first slot with the total that is carried into it. If
-    // `with_heads`, it does the same for the first slot and the start of each segment below `end` that begins in the
-    // tile.
-    template <bool with_heads, class Start, class Visit>
-    JITPRIM_DEVICE void for_each_start(const OpenSegment<Value>& open, u32 end, const TileCursor& cursor, Start start,
-                                       Visit visit) {
-        if (open.has_total && lane_index() == 0)
-            visit(values[0], open.total);
-        if constexpr (with_heads) {
-#pragma unroll 1
-            for (u32 done = open.segment + open.has_total; done < end; done += warp_lanes) {
-                const u32 segment = smaller(done + lane_index(), end - 1);
-                const u32 begin = tiles.table.bounds[segment];
-                if (done + lane_index() < end && begin != tiles.table.bounds[segment + 1] &&
-                    begin - cursor.position < cursor.count)
-                    visit(values[begin - cursor.position], start(segment));
+    // Folds the lane's run, onto `total` if `has_total`. If `writes`, the results then take the place of the items.
+    template <bool has_init, bool writes, class StartAt, class Op>
+    JITPRIM_DEVICE Value walk(const Input& source, const Run& run, Value total, bool has_total, StartAt start_at,
+                              Op& op) {
+        const auto own = items.template read<items_per_lane>(0);
+        Vector<Result, items_per_lane> written{};
+#pragma unroll
+        for (u32 item = 0; item < items_per_lane; ++item) {
+            const bool is_head = (run.heads >> item & 1) != 0;
+            const bool has_item = (run.has_item >> item & 1) != 0;
+            if ((has_init || (writes && Policy::is_exclusive)) && is_head && (has_item || !Policy::has_own_starts))
+                total = start_at(item);
+            const Value before = total;
+            if (has_item) {
+                total = map_held(source, own.items[item]);
+                if (is_head ? has_init : item != 0 || has_total)
+                    total = op(before, total);
             }
+            if constexpr (writes)
+                written.items[item] = convert<Result>(pick(Policy::is_exclusive != 0, before, total));
+        }
+        if constexpr (writes) {
+            sync_warp();
+            results.write(0, written);
+        }
+        return total;
+    }
+
+    JITPRIM_DEVICE void note_begun(u32 first_segment, const TileCursor& cursor) {
+#pragma unroll 1
+        for (u32 segment = first_segment + lane_index(); segment <= cursor.ended; segment += warp_lanes) {
+            const u32 begin = tiles.table.bounds[segment];
+            if (begin - cursor.position < cursor.slots.count() && begin != tiles.table.bounds[segment + 1])
+                begun_at[cursor.slot_of(begin)] = static_cast<u16>(segment);
         }
         sync_warp();
     }
 
-    template <class Output>
-    JITPRIM_DEVICE void store_scattered(const Output& results, u32& origin, const TileCursor& cursor) {
+    JITPRIM_DEVICE void store(const Output& output, const TileCursor& cursor, bool is_scattered, u32 heads) {
+        if constexpr (is_array_of<Output, Result>) {
+            if (!is_scattered && output.address_of(cursor.first - cursor.slots.begin) % vector_bytes == 0)
+                return store_slots(results, output.data + static_cast<i64>(cursor.first), cursor.slots);
+        }
         const u64* const origins = Policy::has_out_begins ? out_origins : tiles.table.origins;
+        // A sector that is only partly written costs far more unless the L2 cache has the rest of it.
+        if constexpr (is_array_of<Output, Result>) {
+            if (is_scattered) {
 #pragma unroll 1
-        for (u32 done = 0; done < cursor.count; done += warp_lanes) {
-            const u32 offset = done + lane_index();
-            const u64 own_origin = origins[tiles.heads.number_in_row(offset, cursor.count, origin)];
-            if (offset < cursor.count)
-                store_converted(results, own_origin + (cursor.position + offset), values[offset]);
+                for (u32 own = heads; own != 0; own &= own - 1) {
+                    const u32 slot = lane_index() * items_per_lane + count_trailing_zeros(own);
+                    if (slot < cursor.slots.end)
+                        prefetch_line(output.address_of(origins[tiles.origin_of(slot)] + (slot - cursor.slot_of(0))));
+                }
+            }
+        }
+#pragma unroll(unroll_for <Result, 8>)
+        for (u32 slot = cursor.slots.begin + lane_index(); slot < cursor.slots.end; slot += warp_lanes) {
+            const u64 origin = origins[is_scattered ? tiles.origin_of(slot) : 0];
+            store_converted(output, origin + (slot - cursor.slot_of(0)), load_item(&results[slot]));
         }
     }
 };

@@ -2,9 +2,9 @@
 #ifndef JITPRIM_WARP_WINDOW_TILES_CUH
 #define JITPRIM_WARP_WINDOW_TILES_CUH
 
-#include "../core/source.cuh"
 #include "../warp/head_flags.cuh"
 #include "../warp/segment_window.cuh"
+#include "../warp/tile_slots.cuh"
 
 namespace jitprim {
 
@@ -20,8 +20,13 @@ struct OpenSegment {
 struct TileCursor {
     u32 position;
     u32 origin; // the number of the table's origin that holds at `position`
-    u64 first;  // This is the item at `position`, and `count` the length of the tile, once that has been loaded.
-    u32 count;
+    // The rest describes the tile from `position` on, once that has been loaded.
+    u64 first; // item
+    Slots slots;
+    u32 ended; // the first segment that does not end in it
+
+    JITPRIM_DEVICE u32 end() const { return position + slots.count(); }
+    JITPRIM_DEVICE u32 slot_of(u32 place) const { return place + (slots.begin - position); }
 };
 
 // In shared memory, one a warp. Every function ends with what it wrote visible to the whole warp.
@@ -30,143 +35,176 @@ struct WindowTiles {
     using Item = typename Input::Item;
     using Table = SegmentTable<Segments, Policy::segments_per_lane, Policy::tiny_items>;
     static constexpr u32 items_per_lane = Policy::items_per_lane;
-    static constexpr u32 tile_items = items_per_lane * warp_lanes;
+    using Tile = WarpTile<HeldItem<Input>, items_per_lane>;
 
     HeadFlags<items_per_lane> heads;
     Table table;
 
-    template <class T>
-    JITPRIM_DEVICE TileCursor begin(const SegmentWindow& window, OpenSegment<T>& open) {
-        open.segment = window.first_segment;
-        heads.clear();
-        sync_warp();
-        return {};
+    static JITPRIM_DEVICE bool is_contiguous(const SegmentWindow& window) {
+        return Table::origin_count == 1 || window.is_contiguous;
     }
 
-    JITPRIM_DEVICE u64 item_at(const TileCursor& cursor) const {
-        return table.origins[cursor.origin] + cursor.position;
+    JITPRIM_DEVICE u64 item_at(const SegmentWindow& window, const TileCursor& cursor) const {
+        return table.origins[is_contiguous(window) ? 0 : cursor.origin] + cursor.position;
     }
 
-    // Fills `tile`, and flags its heads after the first position; the caller clears them. `segment` is the first that
-    // has not ended before the tile. Returns the first that does not end in it either.
-    template <class Tile>
-    JITPRIM_DEVICE u32 load(Tile& tile, const Input& source, const SegmentWindow& window, u32 segments, u32 segment,
-                            TileCursor& cursor) {
-        // A tile that is not the last stops on a cache line, so that those after it are aligned.
+    // Fills `tile`, and returns the heads of the lane's run, of which the first item's may be missing. `segment` is the
+    // first that has not ended before the tile. If `numbers_origins`, which a window that is not contiguous needs,
+    // origin_of() serves afterwards. The items must then begin at slot 0, as they do in such a window, or if
+    // `needs_slot_0`.
+    JITPRIM_DEVICE u32 load(Tile& tile, const Input& source, const SegmentWindow& window, u32 segment,
+                            TileCursor& cursor, bool numbers_origins, bool needs_slot_0 = false) {
         const u32 left = window.items - cursor.position;
-        cursor.first = item_at(cursor);
-        cursor.count = left <= tile_items ? left : tile_items - items_into_line(source, cursor.first);
-
-        // Issue the loads, and find the segments that end in this tile while they are in flight.
-        Item items[items_per_lane]{};
-        if (window.is_contiguous && cursor.count != 0)
-            fetch_consecutive(items, source, cursor.first, cursor.count);
-        if (window.is_contiguous)
-            prefetch_next(source, cursor, left);
-        const u32 ended = mark_ends(segment, segments, cursor.position, cursor.count);
-        sync_warp();
-        if (cursor.count != 0) {
-            if (window.is_contiguous)
-                stage(tile, items, source, cursor.count);
-            else
-                stage_scattered(tile, source, cursor);
-            sync_warp();
+        cursor.first = item_at(window, cursor);
+        SlotsLoad load;
+        bool is_started = is_contiguous(window);
+        if constexpr (Input::is_pointer) {
+            const u64 address = source.items().address_of(cursor.first);
+            const u32 skipped = VectorPhase<Item>::items_past_boundary(address);
+            is_started &= VectorPhase<Item>::meets_boundaries(address) && (skipped == 0 || !needs_slot_0);
+            cursor.slots = is_contiguous(window) ? slots_for<Tile>(address, is_started ? skipped : 0, left)
+                                                 : Slots{0, smaller(left, Tile::size)};
+            if (is_started)
+                start_load(load, tile, source, cursor, left);
+        } else {
+            const u32 into_row = items_per_lane > 1 ? cursor.first % warp_lanes : 0;
+            cursor.slots = {0, left <= Tile::size ? left : Tile::size - into_row};
         }
-        return ended;
+
+        Item items[Input::is_pointer ? 1 : items_per_lane];
+        if constexpr (!Input::is_pointer) {
+            if (is_started && left != 0)
+                fetch_rows(items, 0, source, cursor, [&](u32 slot) { return cursor.first + slot; });
+        }
+        mark_ends<1>(heads, segment, cursor);
+        if constexpr (!Input::is_pointer) {
+            if (is_started && left != 0)
+                set_rows(tile, 0, items);
+        }
+
+        const u32 own_heads = heads.bits();
+        if (numbers_origins)
+            heads.count_up(cursor.origin, own_heads);
+        if (!is_started && left != 0)
+            load_singly(tile, source, window, cursor);
+        load.finish(tile);
+        return own_heads;
     }
+
+    // The same for a tile of packed items of a contiguous window. It flags the vectors in which segments begin.
+    template <u32 width, class Packed, class Flags>
+    JITPRIM_DEVICE void load_packed(Packed& tile, Flags& starts, const Input& source, const SegmentWindow& window,
+                                    u32 segment, TileCursor& cursor) {
+        const u32 left = window.items - cursor.position;
+        cursor.first = table.origins[0] + cursor.position;
+        const u64 address = source.items().address_of(cursor.first);
+        cursor.slots = slots_for<Packed>(address, VectorPhase<Item>::items_past_boundary(address), left);
+        SlotsLoad load;
+        start_load(load, tile, source, cursor, left);
+        mark_ends<width>(starts, segment, cursor);
+        load.finish(tile);
+    }
+
+    // The number of the origin that holds for a slot with an item.
+    JITPRIM_DEVICE u32 origin_of(u32 slot) const { return heads.flags[slot]; }
 
     // Moves past the tile. If `open.has_total` afterwards, its total is the caller's to set.
     template <class T>
-    JITPRIM_DEVICE void advance(const SegmentWindow& window, u32 ended, OpenSegment<T>& open, TileCursor& cursor) {
-        cursor.position += cursor.count;
-        open.segment = ended;
-        open.has_total = table.bounds[ended] < cursor.position;
-        if (!window.is_contiguous && !open.has_total)
-            ++cursor.origin;
+    JITPRIM_DEVICE void advance(OpenSegment<T>& open, TileCursor& cursor, bool numbers_origins) {
+        open.segment = cursor.ended;
+        open.has_total = table.bounds[cursor.ended] < cursor.end();
+        if (numbers_origins && cursor.slots.count() != 0)
+            cursor.origin = origin_of(cursor.slots.end - 1) + !open.has_total;
+        cursor.position = cursor.end();
         sync_warp();
     }
 
 private:
-    static JITPRIM_DEVICE u32 items_into_line(const Input& source, u64 index) {
-        if constexpr (Policy::vector_items > 1)
-            return source.items().address_of(index) / sizeof(Item) %
-                   smaller<u32>(cache_line_bytes / sizeof(Item), tile_items);
-        else
-            return items_per_lane > 1 ? index % warp_lanes : 0;
-    }
+    // A short window asks for its next 2 KiB while it works on a tile. Longer windows lose by that.
+    static constexpr u32 most_prefetched_bytes = 10 << 10;
 
-    // Ragged tiles take long enough to work on that the next one can arrive meanwhile. Fixed sizes lose by it.
-    static JITPRIM_DEVICE void prefetch_next(const Input& source, const TileCursor& cursor, u32 left) {
-        if constexpr (Policy::vector_items > 1 && !is_same<Segments, FixedSegments>) {
-            const u32 ahead = cursor.count + lane_index() * (cache_line_bytes / sizeof(Item));
-            if (ahead < smaller(left, cursor.count + tile_items))
-                prefetch_line(source.items().address_of(cursor.first + ahead));
+    template <class AnyTile>
+    static JITPRIM_DEVICE void start_load(SlotsLoad& load, AnyTile& tile, const Input& source, const TileCursor& cursor,
+                                          u32 left) {
+        const Item* const first = source.items().data + static_cast<i64>(cursor.first);
+        load.start(tile, first, cursor.slots);
+        if (cursor.position + left <= most_prefetched_bytes / sizeof(Item)) {
+            const u32 count = cursor.slots.count();
+            if (lane_index() * cache_line_bytes < smaller<u32>((left - count) * sizeof(Item), 2048))
+                prefetch_line(reinterpret_cast<u64>(first + count) + lane_index() * cache_line_bytes);
         }
     }
 
-    // Flags the position after each segment that ends in the tile, where the tile has one. Returns the first segment
-    // that does not end in it.
-    JITPRIM_DEVICE u32 mark_ends(u32 segment, u32 segments, u32 position, u32 count) {
+    // Flags the group of `width` slots in which the next segment begins, for each segment that ends in the tile.
+    template <u32 width, class Flags>
+    JITPRIM_DEVICE void mark_ends(Flags& starts, u32 segment, TileCursor& cursor) {
+        starts.clear();
+        sync_warp();
+        const u32* own_end = table.bounds + segment + 1 + lane_index();
         u32 ending = 0;
 #pragma unroll 1
         do {
-            const u32 own = smaller(segment + lane_index(), segments - 1);
-            const u32 end = table.bounds[own + 1];
-            const bool ends_here = segment + lane_index() < segments && end <= position + count;
-            if (ends_here && end != table.bounds[own] && end - position < tile_items)
-                heads.flags[end - position] = 1;
-            ending = count_ones(ballot(ends_here));
-            segment += ending;
-        } while (ending == warp_lanes && segment < segments);
-        return segment;
+            const u32 end = *own_end;
+            ending = ballot(end <= cursor.end());
+            if (end <= cursor.end())
+                starts.flags[cursor.slot_of(end) / width] = 1;
+            own_end += warp_lanes;
+            segment += count_ones(ending);
+        } while (ending == all_lanes);
+        cursor.ended = segment;
+        sync_warp();
     }
 
-    // In this form, each row costs one comparison with a constant.
-    static JITPRIM_DEVICE bool is_in_tile(u32 row, u32 count) {
-        return static_cast<i32>(row * warp_lanes) < static_cast<i32>(count - lane_index());
-    }
-
-    static JITPRIM_DEVICE void fetch_consecutive(Item (&items)[items_per_lane], const Input& source, u64 first,
-                                                 u32 count) {
-        const u32 lane = lane_index();
+    // For a tile that begins at slot 0.
+    JITPRIM_DEVICE void load_singly(Tile& tile, const Input& source, const SegmentWindow& window,
+                                    const TileCursor& cursor) {
+        const u32 all_or_none = is_contiguous(window) ? 0 : Table::origin_count - 1;
+        const auto origin_at = [&](u32 slot) { return table.origins[origin_of(slot) & all_or_none]; };
+        if constexpr (Input::is_pointer && sizeof(Item) == alignof(Item) && sizeof(Item) >= 4 &&
+                      sizeof(Item) <= vector_bytes) {
+            const Item* const own = computed_once(source.items().data + cursor.position + lane_index());
+            // A copy that follows a read of shared memory costs three more instructions, so the reads go in groups.
+            constexpr u32 group = smaller(items_per_lane, 8U);
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row) {
-            // Past the end, an iterator reads the last item again: a branch around its code would serialise the loads.
-            if constexpr (!Input::is_pointer)
-                items[row] = source.items().load(first + smaller(row * warp_lanes + lane, count - 1));
-            else if (is_in_tile(row, count))
-                items[row] = source.items().load(first + lane + row * warp_lanes);
-        }
-    }
-
-    // Past the end, a pointer's items are zeros, which a user's transform must not see.
-    template <class Tile>
-    static JITPRIM_DEVICE void stage(Tile& tile, const Item (&items)[items_per_lane], const Input& source, u32 count) {
+            for (u32 done = 0; done < items_per_lane; done += group) {
+                i64 origins[group];
 #pragma unroll
-        for (u32 row = 0; row < items_per_lane; ++row) {
-            if (!(Input::is_pointer && Input::has_transform) || is_in_tile(row, count))
-                tile.set_in_row(row, source.map(items[row]));
-        }
-    }
-
-    // Where segments do not adjoin, the heads before a position tell which origin it has.
-    template <class Tile>
-    JITPRIM_DEVICE void stage_scattered(Tile& tile, const Input& source, TileCursor& cursor) {
-        constexpr u32 rows_in_flight = smaller(items_per_lane, 4U);
-        const u32 lane = lane_index();
-#pragma unroll 1
-        for (u32 done = 0; done < cursor.count; done += rows_in_flight * warp_lanes) {
-            Item items[rows_in_flight];
+                for (u32 row = 0; row < group; ++row)
+                    origins[row] = static_cast<i64>(origin_at((done + row) * warp_lanes + lane_index()));
 #pragma unroll
-            for (u32 row = 0; row < rows_in_flight; ++row) {
-                const u32 offset = done + row * warp_lanes + lane;
-                const u64 origin = table.origins[heads.number_in_row(offset, cursor.count, cursor.origin)];
-                items[row] = source.items().load(origin + (cursor.position + smaller(offset, cursor.count - 1)));
+                for (u32 row = done; row < done + group; ++row) {
+                    const bool has_item =
+                        static_cast<i32>(row * warp_lanes) < static_cast<i32>(cursor.slots.end - lane_index());
+                    start_copy_to_shared_if(has_item, &tile.item_in_row(row),
+                                            own + origins[row - done] + row * warp_lanes);
+                }
             }
-#pragma unroll
-            for (u32 row = 0; row < rows_in_flight; ++row)
-                tile.set_in_row(done / warp_lanes + row, source.map(items[row]));
+        } else {
+            Item items[smaller(items_per_lane, 8U)];
+#pragma unroll 1
+            for (u32 row = 0; row * warp_lanes < cursor.slots.end; row += sizeof items / sizeof(Item)) {
+                fetch_rows(items, row, source, cursor,
+                           [&](u32 slot) { return origin_at(slot) + (cursor.position + slot); });
+                set_rows(tile, row, items);
+            }
         }
+    }
+
+    // Past the end, this reads the last item again: a branch around an iterator's code would serialise the loads.
+    template <u32 rows, class ItemOf>
+    static JITPRIM_DEVICE void fetch_rows(Item (&items)[rows], u32 first_row, const Input& source,
+                                          const TileCursor& cursor, ItemOf item_of) {
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row)
+            items[row] = source.items().load(
+                item_of(smaller((first_row + row) * warp_lanes + lane_index(), cursor.slots.end - 1)));
+    }
+
+    template <u32 rows>
+    static JITPRIM_DEVICE void set_rows(Tile& tile, u32 first_row, const Item (&items)[rows]) {
+#pragma unroll
+        for (u32 row = 0; row < rows; ++row)
+            tile.set_in_row(first_row + row, convert<HeldItem<Input>>(items[row]));
     }
 };
 

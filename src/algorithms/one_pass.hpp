@@ -26,6 +26,26 @@ struct OnePassTypes {
     u64 result_bytes = 0;
 };
 
+template <class Size>
+u64 sum_over_inputs(const OnePassTypes& types, Size size) {
+    u64 sum = 0;
+    for (const OnePassInput& input : types.inputs)
+        sum += size(input);
+    return sum;
+}
+
+// The size of an item before it is mapped: of one input, or of all together.
+inline u64 fetched_bytes(const Request& request, const OnePassInput& input) {
+    return request[input.role].fetcher().value.size;
+}
+
+inline u64 fetched_bytes(const Request& request, const OnePassTypes& types) {
+    return sum_over_inputs(types, [&](const OnePassInput& input) { return fetched_bytes(request, input); });
+}
+
+// `total_bytes` is the size of what a tile publishes.
+JITPRIM_POLICY(OnePassPolicy, uses_ring, warps_per_tile, total_bytes);
+
 // Adds the parameters `launch` and `count`, and the policies of the frame.
 void write_one_pass(SourceWriter& source, const OnePassTypes& types);
 

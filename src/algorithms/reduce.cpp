@@ -15,11 +15,14 @@ constexpr auto members =
 
 constexpr Computed<ReduceLaunch> launch_parameter{Role<ReduceLaunch>{"launch"}};
 
-enum Kernel : u32 { items_kernel, totals_kernel };
+// Each block that arrives reads a word for every other, so only a grid of up to this many joins its own totals. Up to
+// that many bytes, so few blocks are as fast as more.
+constexpr u64 most_arriving_blocks = 256;
+constexpr u64 most_bytes_for_one_launch = 32 << 20;
 
 // Several waves of blocks even out multiprocessors that get less bandwidth. Each block costs a total in scratch. If
 // `always_aligned`, a head of single items brings every tile to a vector boundary.
-JITPRIM_POLICY(ReducePolicy, waves, always_aligned);
+JITPRIM_POLICY(ReducePolicy, waves, always_aligned, fetched_bytes);
 
 struct Tuning {
     u64 up_to_bytes;
@@ -32,6 +35,13 @@ constexpr std::array tunings{
     Tuning{.up_to_bytes = 8, .block = {.warps_per_block = 16, .blocks_per_sm = 2}, .waves = 32},
     Tuning{.up_to_bytes = 64, .block = {.warps_per_block = 8, .blocks_per_sm = 2}, .waves = 8},
     Tuning{.up_to_bytes = limits::value_bytes, .block = {.warps_per_block = 4, .blocks_per_sm = 1}, .waves = 8},
+};
+
+// For structs that pass through shared memory.
+constexpr std::array staged_tunings{
+    Tuning{.up_to_bytes = 64, .block = {.warps_per_block = 4, .blocks_per_sm = 6}, .waves = 4},
+    Tuning{.up_to_bytes = 128, .block = {.warps_per_block = 4, .blocks_per_sm = 3}, .waves = 4},
+    Tuning{.up_to_bytes = 256, .block = {.warps_per_block = 4, .blocks_per_sm = 2}, .waves = 4},
 };
 
 // Bytes leave few instructions to spare, and with a count on the device each warp divides the items itself. Each warp
@@ -52,18 +62,18 @@ void design(SourceWriter& source, const Request& request) {
     write_reduction(source, folding);
     source.parameter("count", spell_count(source, {role::in}));
     source.parameter("launch", launch_parameter.as("ReduceLaunch"));
-    source.kernel("jitprim_reduce_items", "ReduceItems");
-    source.kernel("jitprim_reduce_totals", "ReduceTotals");
+    source.kernel("jitprim_reduce_items", "Reduce");
 
     require_tile_kept_for_determinism(request);
-    const Tuning& tuning = row_for(tunings, folding.widest_value());
+    const Tuning& tuning = row_for(stages_structs(request, folding) ? staged_tunings : tunings, folding.widest_value());
     choose_block(source, tuning.block, is_portable(request) ? portable_warps_per_block : 0);
     choose_streaming_tile(source, folding, true);
     // A head cannot bring a struct to a vector boundary that its address never meets.
     const Type& item = request[role::in].fetcher().value;
     const bool starts_slowly = item.size == 1 || has_count(request, {role::in});
     source.add_policy(ReducePolicy{.waves = starts_slowly ? waves_for_slow_starts : tuning.waves,
-                                   .always_aligned = !is_portable(request) && item.element_alignment() == item.size});
+                                   .always_aligned = !is_portable(request) && item.element_alignment() == item.size,
+                                   .fetched_bytes = static_cast<u32>(item.size)});
 }
 
 // The most blocks that a call of this size can use, at any address.
@@ -71,9 +81,12 @@ u64 most_blocks(const Run& run, const BlockPolicy& block, u64 tiles) {
     const u64 warps = tiles + 2;
     if (warps <= block.warps_per_block)
         return 1;
+    const auto& policy = run.policy<ReducePolicy>();
+    const bool is_small = run.call[role::count] <= most_bytes_for_one_launch / policy.fetched_bytes;
     const u64 grid = is_portable(run.request) ? portable_blocks
-                                              : u64{run.policy<ReducePolicy>().waves} * block.blocks_per_sm *
-                                                    multiprocessor_count(current_device());
+                     : is_small               ? most_arriving_blocks
+                                              : larger(most_arriving_blocks, u64{policy.waves} * block.blocks_per_sm *
+                                                                                 multiprocessor_count(current_device()));
     return smaller(grid, divide_up(warps, block.warps_per_block));
 }
 
@@ -92,12 +105,14 @@ void enqueue(Run& run) {
     const u64 count = run.call[role::count];
     const u64 blocks = most_blocks(run, block, count / items_in(tile));
     ScratchLayout layout;
-    layout.add(blocks == 1 ? 0 : blocks * run.policy<AccumulatorPolicy>().accumulator_bytes);
+    layout.add(blocks == 1 ? 0 : smaller(blocks, most_arriving_blocks) * sizeof(u64));
+    const std::size_t totals = layout.add(blocks == 1 ? 0 : blocks * run.policy<AccumulatorPolicy>().accumulator_bytes);
     if (!run.prepare(layout))
         return;
     require_index_fits(run, count);
 
-    ReduceLaunch& launch = run.set(launch_parameter, {.block_totals = run.acquire_scratch(),
+    std::byte* const scratch = run.acquire_scratch();
+    ReduceLaunch& launch = run.set(launch_parameter, {.block_totals = scratch + totals,
                                                       .items = count,
                                                       .most_blocks = static_cast<u32>(blocks),
                                                       .head_items = items_before_vector_boundary(run, tile)});
@@ -105,9 +120,13 @@ void enqueue(Run& run) {
     if (!run.call.has_counts())
         launch.divide(items_in(tile), block.warps_per_block);
     const u32 grid = run.call.has_counts() ? launch.most_blocks : launch.blocks;
-    run.launch(items_kernel, {.blocks = grid, .threads_per_block = threads_in(block)});
-    if (grid > 1)
-        run.launch(totals_kernel, {.blocks = 1, .threads_per_block = threads_in(block), .overlaps_previous = true});
+    if (grid <= most_arriving_blocks)
+        launch.marks = reinterpret_cast<u64*>(scratch);
+    run.launch(0, {.blocks = grid, .threads_per_block = threads_in(block)});
+    if (grid > most_arriving_blocks) {
+        launch.only_joins = 1;
+        run.launch(0, {.blocks = 1, .threads_per_block = threads_in(block), .overlaps_previous = true});
+    }
 }
 
 } // namespace

@@ -47,6 +47,14 @@ Parameter spell_sink_without_empty(const Request& request, Folding& folding) {
     return nest("SinkOfItemsAlone<{}>", results);
 }
 
+// Whole vectors where those fit, so that a lane reads its run with the widest loads.
+u32 staged_run_length(u64 item_bytes) {
+    const u64 run_bytes = item_bytes < 32 ? 144 : 256;
+    const u64 period = vector_bytes / dividing_power(static_cast<u32>(item_bytes), vector_bytes);
+    const u64 items = larger<u64>(run_bytes / item_bytes, 1);
+    return static_cast<u32>(items < period ? items : items / period * period);
+}
+
 } // namespace
 
 Parameter spell_sink(const Request& request, Folding& folding) {
@@ -69,9 +77,21 @@ void write_reduction(SourceWriter& source, Folding& folding) {
     source.add_policy(AccumulatorPolicy{static_cast<u32>(folding.accumulator().size)});
 }
 
-StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override) {
-    // With 64 bytes a lane in flight, a full multiprocessor has more than the 48 KiB that hide an H200's latency.
-    constexpr u64 bytes_in_flight = 64;
+// Smaller structs that fill a vector are loaded as numbers are. The bracketing of a staged tile follows its address.
+bool stages_structs(const Request& request, const Folding& folding) {
+    const Iterator& in = request[role::in].fetcher();
+    return in.is_array() && in.value.is_storage() && sizeof(u64) % in.value.size != 0 &&
+           folding.widest_value() <= 256 && request.determinism() != CCCL_GPU_TO_GPU && !has_overrides(request);
+}
+
+StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override,
+                                      u64 bytes_in_flight) {
+    if (stages_structs(source.request(), folding)) {
+        return source.add_policy(
+            StreamingPolicy{.vectors_per_lane = staged_run_length(source.request()[role::in].fetcher().value.size),
+                            .vector_items = 1,
+                            .stages_structs = true});
+    }
     constexpr u32 most_vectors = 16;
     const Iterator& in = source.request()[role::in].fetcher();
     const bool loads_vectors = in.is_array() && vector_bytes % in.value.size == 0 && folding.widest_value() <= 32;

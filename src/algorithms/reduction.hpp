@@ -23,11 +23,17 @@ Parameter spell_sink(const Request& request, Folding& folding);
 // Adds the parameters `source`, `sink` and `op`, and the AccumulatorPolicy.
 void write_reduction(SourceWriter& source, Folding& folding);
 
-// The shape of a WarpTileReduce. A lane loads `vectors_per_lane` times `vector_items` items.
-JITPRIM_POLICY(StreamingPolicy, vectors_per_lane, vector_items);
+// The shape of a WarpTileReduce, or of a StagedReduce if `stages_structs`. A lane takes `vectors_per_lane` times
+// `vector_items` items.
+JITPRIM_POLICY(StreamingPolicy, vectors_per_lane, vector_items, stages_structs);
 
-// If `takes_override`, the caller's items_per_thread shapes this tile.
-StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override);
+// Whether the items are an array of structs that a warp moves through shared memory.
+bool stages_structs(const Request& request, const Folding& folding);
+
+// If `takes_override`, the caller's items_per_thread shapes this tile. With 64 bytes a lane in flight, a full
+// multiprocessor has more than the 48 KiB that hide an H200's latency.
+StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override,
+                                      u64 bytes_in_flight = 64);
 
 inline u64 items_in(const StreamingPolicy& tile) {
     return u64{tile.vectors_per_lane} * tile.vector_items * warp_lanes;

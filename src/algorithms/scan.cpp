@@ -22,13 +22,7 @@ void design(SourceWriter& source, const Request& /*request*/) {
     source.include("kernels/scan.cuh");
     write_scanning(source, folding);
     source.parameter("results", folding.results());
-    const Type& value = folding.accumulator();
-    write_one_pass(source, {.inputs = {{role::in, value}},
-                            .each_result = role::out,
-                            .total_bytes = value.size,
-                            .tile_total_bytes = value.size,
-                            .note_bytes = value.size,
-                            .result_bytes = folding.result_type().size});
+    write_one_pass(source, scan_step_types(folding));
     source.kernel("jitprim_scan_tiles", "Scan");
 }
 

@@ -24,6 +24,15 @@ void write_scanning(SourceWriter& source, Folding& folding) {
     source.parameter("op", folding.op(request.conventions.converts_any_result));
 }
 
+OnePassTypes scan_step_types(const Folding& folding) {
+    const Type& value = folding.accumulator();
+    return {.inputs = {{role::in, value}},
+            .total_bytes = value.size,
+            .tile_total_bytes = value.size,
+            .note_bytes = value.size,
+            .result_bytes = folding.result_type().size};
+}
+
 void require_start(const ScanPolicy& policy) {
     if (policy.is_exclusive != 0 && policy.has_start == 0)
         throw_invalid("an exclusive scan needs init or device_init, since only the caller knows this op's identity");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/folding.hpp"
+#include "algorithms/one_pass.hpp"
 
 namespace jitprim {
 namespace role {
@@ -19,5 +20,8 @@ void write_scanning(SourceWriter& source, Folding& folding);
 
 // Throws for an exclusive scan that has nothing to begin with.
 void require_start(const ScanPolicy& policy);
+
+// Those of ScanSteps in kernels/scan.cuh.
+OnePassTypes scan_step_types(const Folding& folding);
 
 } // namespace jitprim

@@ -1,7 +1,6 @@
 #include "algorithms/segment_passes.hpp"
 
 #include "algorithms/reduction.hpp"
-#include "grid/segment_passes_launch.cuh"
 #include "jit/spell_operators.hpp"
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
@@ -11,8 +10,8 @@ namespace {
 
 constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
 
-// The fields are those of SegmentTuning, but that the limit on a light batch counts items.
-JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, tiny_items);
+// The fields are those of SegmentTuning, but that they count items and not tiles.
+JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_items, batch_start_items, tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
@@ -35,18 +34,22 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
                           u64 extra_bytes_per_segment) {
     require_honoured_determinism(source.request(), folding.accumulator());
     source.parameter("launch", launch_parameter.as("SegmentPassesLaunch"));
-    const u32 items_per_lane = choose_items_per_lane(source.request(), tuning.items_per_lane, 16);
+    const u32 items_per_lane =
+        choose_items_per_lane(source.request(), tuning.items_per_lane, larger(tuning.items_per_lane, 16U));
     const BlockPolicy block = choose_block(source, {tuning.warps_per_block, tuning.blocks_per_sm});
-    choose_streaming_tile(source, folding, false);
+    choose_streaming_tile(source, folding, false, tuning.streamed_bytes_per_lane);
     source.add_policy(TilePolicy{items_per_lane});
+    const u32 tile_items = items_per_lane * warp_lanes;
     source.add_policy(BatchPolicy{.segments_per_lane = tuning.segments_per_lane,
-                                  .light_batch_items = tuning.light_batch_tiles * items_per_lane * warp_lanes,
+                                  .light_batch_items = tuning.light_batch_tiles * tile_items,
+                                  .usual_batch_items = tuning.usual_batch_tiles * tile_items,
+                                  .batch_start_items = tuning.batch_start_tiles * tile_items,
                                   .tiny_items = tuning.tiny_items});
 
-    const u64 flags = u64{warp_lanes} * items_per_lane;
+    const u64 flags = tile_items;
     const u64 table = (sizeof(u64) + sizeof(u32) + extra_bytes_per_segment) * warp_lanes * tuning.segments_per_lane;
-    constexpr u64 small_members = 256;
-    require_shared_memory(block, tile_bytes(folding.accumulator(), items_per_lane) + flags + table + small_members);
+    constexpr u64 small_members = 512;
+    require_shared_memory(block, tile_bytes(folding.widest_value(), items_per_lane) + flags + table + small_members);
 }
 
 SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
@@ -66,6 +69,13 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
                 batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
         return;
     }
+    // Where the segments are short on average, batches of the right size spare most items the later passes.
+    const u64 filled_batches = segments.items() == unbounded ? 0 : divide_up(segments.items(), batch.usual_batch_items);
+    if (filled_batches != 0 && filled_batches <= segments_.count) {
+        const u64 fitting = segments_.count / filled_batches;
+        segments_per_batch_ = static_cast<u32>(
+            smaller<u64>(segments_per_batch_, fitting < warp_lanes ? fitting : fitting / warp_lanes * warp_lanes));
+    }
     // In a small call, larger batches cost less than the zeroing that a flat tree saves.
     if (const u64 flat_batch = divide_up(segments_.count, WorkTree::max_flat_leaves);
         flat_batch <= largest_batch_for_flat_tree)
@@ -74,60 +84,66 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
     const u64 part_bytes = run.policy<AccumulatorPolicy>().accumulator_bytes;
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));
     // This never falls as the count rises, so that scratch for one count serves all smaller ones.
-    const u64 most_batches =
-        larger(smaller(segments_.count, 2 * resident_warps), divide_up(segments_.count, full_batch));
+    const u64 most_batches = larger(smaller(segments_.count, 2 * larger(resident_warps, filled_batches) + 1),
+                                    divide_up(segments_.count, full_batch));
     const WorkTree tree = lay_out_work_tree(static_cast<u32>(smaller<u64>(most_batches, WorkTree::max_leaves)));
-    nodes_ = layout_.add(tree.level_begins[tree.levels] * sizeof(u64));
+    most_tree_nodes_ = tree.level_begins[tree.levels];
+    nodes_ = layout_.add(most_tree_nodes_ * sizeof(u64));
     splits_ = layout_.add(shares_ * sizeof(SplitSegment));
     first_parts_ = layout_.add(shares_ * part_bytes);
     last_parts_ = layout_.add(shares_ * part_bytes);
 }
 
-void SegmentPasses::enqueue(std::initializer_list<u32> share_kernels) const {
-    if (segments_.count == 0)
-        return;
-    segments_.set_parameter(run_);
-    std::byte* base = run_.acquire_scratch();
-    SegmentPassesLaunch& launch =
-        run_.set(launch_parameter, {
-                                       .all_segments = segments_.count,
-                                       .segments_per_batch = segments_per_batch_,
-                                       .shares = shares_,
-                                       .share_fraction = ~u64{0} / larger(shares_, 1U),
-                                       .splits = reinterpret_cast<SplitSegment*>(base + splits_),
-                                       .first_parts = base + first_parts_,
-                                       .last_parts = base + last_parts_,
-                                   });
-    // There is one share for each warp that is meant to be resident. If more blocks fitted, some multiprocessors would
-    // take too many, and have too little L1 cache left for their loads.
-    const u32 share_blocks = block_.blocks_per_sm;
+bool SegmentPasses::start_round() {
+    const u64 first = launch_ == nullptr ? 0 : launch_->first_segment + launch_->segments;
+    if (first == segments_.count)
+        return false;
+    if (first == 0) {
+        segments_.set_parameter(run_);
+        scratch_ = run_.acquire_scratch();
+    }
+    const auto segments =
+        static_cast<u32>(smaller(u64{WorkTree::max_leaves} * segments_per_batch_, segments_.count - first));
+    const auto batches = static_cast<u32>(divide_up(segments, segments_per_batch_));
+    launch_ =
+        &run_.set(launch_parameter,
+                  {.all_segments = segments_.count,
+                   .first_segment = first,
+                   .segments = segments,
+                   .segments_per_batch = segments_per_batch_,
+                   .batches = batches,
+                   .shares = shares_,
+                   // Blocks that start while many others still run are spread unevenly, which costs more than it saves.
+                   .admits_early = batches <= shares_ / 4,
+                   .share_fraction = ~u64{0} / larger(shares_, 1U),
+                   .deferred = lay_out_work_tree(batches),
+                   .splits = reinterpret_cast<SplitSegment*>(scratch_ + splits_),
+                   .first_parts = scratch_ + first_parts_,
+                   .last_parts = scratch_ + last_parts_});
+    launch_->deferred.nodes = reinterpret_cast<u64*>(scratch_ + nodes_);
+    return true;
+}
+
+void SegmentPasses::enqueue_round(std::initializer_list<u32> share_kernels) {
     const auto enqueue_pass = [&](u32 kernel, bool takes_shares) {
-        launch.takes_shares = takes_shares;
+        launch_->takes_shares = takes_shares;
         // The first pass has a thread for each share too, to prepare it.
-        const u64 warps = takes_shares ? shares_ : larger<u64>(launch.batches, divide_up(shares_, warp_lanes));
+        const u64 warps = takes_shares ? shares_ : larger<u64>(launch_->batches, divide_up(shares_, warp_lanes));
+        // There is one share for each warp that is meant to be resident. If more blocks fitted, some multiprocessors
+        // would take too many, and have too little L1 cache left for their loads.
         run_.launch(kernel, {.blocks = static_cast<u32>(divide_up(warps, block_.warps_per_block)),
                              .threads_per_block = threads_in(block_),
                              .overlaps_previous = takes_shares,
-                             .resident_blocks = takes_shares ? share_blocks : 0});
+                             .resident_blocks = takes_shares ? block_.blocks_per_sm : 0});
     };
-
-    // More segments than one tree holds go in rounds, which bounds the scratch.
-    const u64 segments_per_round = u64{WorkTree::max_leaves} * segments_per_batch_;
-    for (; launch.first_segment < segments_.count; launch.first_segment += launch.segments) {
-        launch.segments = static_cast<u32>(smaller(segments_per_round, segments_.count - launch.first_segment));
-        launch.batches = static_cast<u32>(divide_up(launch.segments, segments_per_batch_));
-        if (shares_ == 0) {
-            enqueue_pass(0, false);
-            continue;
-        }
-        WorkTree& tree = launch.deferred = lay_out_work_tree(launch.batches);
-        tree.nodes = reinterpret_cast<u64*>(base + nodes_);
-        enqueue_zeroing(tree.nodes + launch.batches, (tree.level_begins[tree.levels] - launch.batches) * sizeof(u64),
-                        run_.stream);
-        enqueue_pass(0, false);
-        for (const u32 kernel : share_kernels)
-            enqueue_pass(kernel, true);
-    }
+    if (shares_ == 0)
+        return enqueue_pass(0, false);
+    const WorkTree& tree = launch_->deferred;
+    enqueue_zeroing(tree.nodes + launch_->batches, (tree.level_begins[tree.levels] - launch_->batches) * sizeof(u64),
+                    run_.stream);
+    enqueue_pass(0, false);
+    for (const u32 kernel : share_kernels)
+        enqueue_pass(kernel, true);
 }
 
 } // namespace jitprim

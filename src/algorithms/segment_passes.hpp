@@ -4,6 +4,7 @@
 #include "algorithms/folding.hpp"
 #include "algorithms/segments.hpp"
 #include "algorithms/tuning.hpp"
+#include "grid/segment_passes_launch.cuh"
 
 namespace jitprim {
 
@@ -15,7 +16,11 @@ struct SegmentTuning {
     u32 blocks_per_sm; // that take shares. At least these must fit, which caps the registers.
     // A warp does a batch of up to this many tiles at once. More would leave the last warps running alone.
     u32 light_batch_tiles = 16;
-    u32 tiny_items = 0; // A lane folds segments of up to this length by itself.
+    // Where the host knows the number of items, it gives a batch about this many tiles.
+    u32 usual_batch_tiles = light_batch_tiles / 2;
+    u32 batch_start_tiles = 0;        // what the start of a deferred batch weighs in a share
+    u32 streamed_bytes_per_lane = 64; // in flight, inside a long segment
+    u32 tiny_items = 0;               // A lane folds segments of up to this length by itself.
 };
 
 // Adds the parameter `launch`, and all policies that the passes read but the AccumulatorPolicy.
@@ -27,10 +32,20 @@ class SegmentPasses {
 public:
     SegmentPasses(Run& run, const Segments& segments);
 
-    [[nodiscard]] const ScratchLayout& layout() const { return layout_; }
+    [[nodiscard]] ScratchLayout& layout() { return layout_; }
 
-    // Runs kernel 0 of the plan over the batches, and then `share_kernels` over the shares.
-    void enqueue(std::initializer_list<u32> share_kernels) const;
+    // Of the tree of deferred work. 0 if no batch can be heavy.
+    [[nodiscard]] u32 most_tree_nodes() const { return most_tree_nodes_; }
+
+    // More segments than one tree holds go in rounds, which bounds the scratch. Returns false after the last.
+    bool start_round();
+
+    // Runs kernel 0 of the plan over the round's batches, and then `share_kernels` over its shares.
+    void enqueue_round(std::initializer_list<u32> share_kernels);
+
+    // These two serve once a round has started.
+    [[nodiscard]] std::byte* scratch() const { return scratch_; }
+    [[nodiscard]] const WorkTree& deferred() const { return launch_->deferred; }
 
 private:
     Run& run_;
@@ -38,8 +53,11 @@ private:
     BlockPolicy block_;
     u32 segments_per_batch_ = 0;
     u32 shares_ = 0; // 0 if no batch can be heavy
+    u32 most_tree_nodes_ = 0;
+    SegmentPassesLaunch* launch_ = nullptr;
 
     ScratchLayout layout_;
+    std::byte* scratch_ = nullptr;
     std::size_t nodes_ = 0;
     std::size_t splits_ = 0;
     std::size_t first_parts_ = 0;

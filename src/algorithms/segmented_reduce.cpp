@@ -1,3 +1,4 @@
+#include "algorithms/few_segments.hpp"
 #include "algorithms/list.hpp"
 #include "algorithms/reduction.hpp"
 #include "algorithms/row_reduce.hpp"
@@ -12,7 +13,7 @@ constexpr auto members = table_of<Args>(
     JITPRIM_MEMBER(out).writes(each_segment).or_rows(), JITPRIM_MEMBER(index_out).writes(each_segment).or_rows(),
     JITPRIM_MEMBER(init), JITPRIM_MEMBER(empty), segment_members<Args>, folding_members<Args>);
 
-constexpr u32 items_kernel = 0;
+enum Kernel : u32 { items_kernel, few_segments_kernel };
 
 // `batch_blocks_per_sm` must fit in the pass over the batches, and are no fewer than the blocks that take shares.
 // `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0 for other items.
@@ -24,26 +25,13 @@ constexpr auto tunings = std::to_array<SegmentTuning>({
     {.up_to_bytes = 8, .items_per_lane = 8, .segments_per_lane = 4, .blocks_per_sm = 8, .tiny_items = 3},
     {.up_to_bytes = 16, .items_per_lane = 4, .segments_per_lane = 2, .blocks_per_sm = 6, .tiny_items = 3},
     {.up_to_bytes = 32, .items_per_lane = 2, .segments_per_lane = 2, .blocks_per_sm = 6},
-    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 3},
+    {.up_to_bytes = 64, .items_per_lane = 2, .segments_per_lane = 1, .blocks_per_sm = 4},
+    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 2},
     {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
 });
 
-// A larger batch spreads a warp's start and its last, partial tile over more items, and costs compile time where
-// offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the most.
-SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
-    SegmentTuning tuning = row_for(tunings, value_bytes);
-    const bool locates = request.has(role::index_out);
-    if (locates || !request.has(role::segments.begins)) {
-        tuning.segments_per_lane *= 2;
-        tuning.light_batch_tiles *= 2;
-    }
-    // The index needs more registers, which the first row has to spare.
-    if (locates && value_bytes > tunings.front().up_to_bytes)
-        --tuning.blocks_per_sm;
-    // A tile costs more through an iterator than from an array.
-    if (tuning.tiny_items != 0 && !request[role::in].fetcher().is_array())
-        ++tuning.tiny_items;
-    return tuning;
+bool has_csr_offsets(const Request& request) {
+    return request.has(role::segments.begins) && !request.has(role::segments.ends);
 }
 
 // An index has a tile of its own kind, and overrides describe a tile of single items.
@@ -55,25 +43,62 @@ u32 packed_vectors_for(const Request& request, u64 value_bytes) {
     return has_large_shared_memory(request.target) ? 8 : 4;
 }
 
-// A batch has about as many bytes as one of wider items. Shared memory limits the blocks.
+// Narrow items leave few instructions to spare. Their tiles and batches have about as many bytes as those of wider
+// items, and their blocks are small, so that few warps wait for a slow one. Shared memory limits the warps.
 SegmentTuning packed_tuning_for(const Request& request, u64 value_bytes) {
-    constexpr u32 light_batch_bytes = 64 << 10;
+    const u32 items_per_lane = value_bytes <= 4 ? 32 : 16;
+    const u32 tiles_in_16_kib = 512 / items_per_lane / static_cast<u32>(request[role::in].fetcher().value.size);
+    return {.items_per_lane = items_per_lane,
+            .segments_per_lane = 8,
+            .warps_per_block = 2,
+            .blocks_per_sm = (value_bytes <= 4 ? 14U : 12U) - (request.has(role::segments.ends) ? 3 : 0),
+            .light_batch_tiles = 2 * tiles_in_16_kib,
+            .batch_start_tiles = tiles_in_16_kib * 3 / 4,
+            .streamed_bytes_per_lane = 128,
+            .tiny_items = 3};
+}
+
+SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
+    const Iterator& in = request[role::in].fetcher();
+    const bool locates = request.has(role::index_out);
     SegmentTuning tuning = row_for(tunings, value_bytes);
-    const auto tile_bytes =
-        static_cast<u32>(request[role::in].fetcher().value.size) * tuning.items_per_lane * warp_lanes;
-    tuning.light_batch_tiles = light_batch_bytes / tile_bytes;
-    tuning.segments_per_lane *= 2;
-    tuning.blocks_per_sm = value_bytes <= 4 ? 6 : 5;
+    tuning.batch_start_tiles = 6;
+    // A tile costs the same instructions whatever the size of its items, so small ones get longer runs.
+    if (!has_overrides(request) && !locates) {
+        if (in.value.size <= 4 && value_bytes == 8) {
+            tuning.items_per_lane = 16;
+            tuning.blocks_per_sm = 6;
+        }
+        if (in.is_array() && value_bytes == 3) {
+            tuning.items_per_lane = 32;
+            tuning.blocks_per_sm = 4;
+        }
+    }
+    // A larger batch spreads a warp's start and its last, partial tile over more items, and costs compile time where
+    // offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the
+    // most. It also pays where the host knows the length, and can keep the batches of longer segments smaller.
+    const bool knows_length = request.is_on(bounded_items) && has_csr_offsets(request);
+    if (locates || knows_length || !request.has(role::segments.begins)) {
+        tuning.segments_per_lane *= 2;
+        tuning.light_batch_tiles *= knows_length ? 1 : 2;
+    }
+    // The index needs more registers, which the first row has to spare.
+    if (locates && value_bytes > tunings.front().up_to_bytes)
+        --tuning.blocks_per_sm;
+    // A tile costs more through an iterator than from an array.
+    if (tuning.tiny_items != 0 && !in.is_array())
+        ++tuning.tiny_items;
     return tuning;
 }
 
 // Batches gain from more resident blocks than shares do. Only the first row has the registers to spare: an iterator or
-// a transform takes some of them, and an index all. An operator as long as a logarithm in double spills a few.
+// a transform takes some of them, and an index or a struct all.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
-    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out))
+    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out) ||
+        request[role::in].value.is_storage())
         return 0;
     const auto is_array = [](const auto& entry) { return entry.value.is_array(); };
-    return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform) ? 3 : 2;
+    return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform) ? 2 : 1;
 }
 
 void design(SourceWriter& source, const Request& request) {
@@ -91,17 +116,22 @@ void design(SourceWriter& source, const Request& request) {
         .batch_blocks_per_sm = blocks_with_extra(source, packs ? 0 : extra_batch_blocks(request, value_bytes)),
         .packed_vectors_per_lane = packed_vectors});
     source.kernel("jitprim_segmented_reduce_items", "SegmentedReduce");
+    write_few_segments(source, folding);
 }
 
 void enqueue(Run& run) {
     if (run.request[role::in].has_rows())
         return enqueue_row_reduce(run);
     const Segments segments(run, run.call[role::in].length);
-    const SegmentPasses passes(run, segments);
+    SegmentPasses passes(run, segments);
+    FewSegments few(run, segments, passes.layout());
     if (!run.prepare(passes.layout()))
         return;
     require_index_fits(run, segments.size);
-    passes.enqueue({items_kernel});
+    if (few.serves())
+        return few.enqueue(few_segments_kernel);
+    while (passes.start_round())
+        passes.enqueue_round({items_kernel});
 }
 
 } // namespace

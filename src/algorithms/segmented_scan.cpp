@@ -1,4 +1,5 @@
 #include "algorithms/list.hpp"
+#include "algorithms/long_segments.hpp"
 #include "algorithms/row_scan.hpp"
 #include "algorithms/scanning.hpp"
 #include "algorithms/segment_passes.hpp"
@@ -30,19 +31,47 @@ constexpr auto members = table_of<Args>(
 
 constexpr Computed<Bound> results_bound{Role<Bound>{"bound of the results"}};
 
-enum Kernel : u32 { items_kernel, last_parts_kernel };
+enum Kernel : u32 { items_kernel, last_parts_kernel, long_segments_kernel };
 
-JITPRIM_POLICY(SegmentedScanPolicy, has_out_begins);
+JITPRIM_POLICY(SegmentedScanPolicy, has_out_begins, has_own_starts);
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr auto tunings = std::to_array<SegmentTuning>({
-    {.up_to_bytes = 4, .items_per_lane = 16, .segments_per_lane = 8, .blocks_per_sm = 4, .light_batch_tiles = 32},
-    {.up_to_bytes = 8, .items_per_lane = 8, .segments_per_lane = 4, .blocks_per_sm = 7, .light_batch_tiles = 32},
+    {.up_to_bytes = 4,
+     .items_per_lane = 16,
+     .segments_per_lane = 8,
+     .blocks_per_sm = 6,
+     .light_batch_tiles = 32,
+     .usual_batch_tiles = 8},
+    {.up_to_bytes = 8,
+     .items_per_lane = 8,
+     .segments_per_lane = 4,
+     .blocks_per_sm = 7,
+     .light_batch_tiles = 32,
+     .usual_batch_tiles = 8},
     {.up_to_bytes = 16, .items_per_lane = 4, .segments_per_lane = 4, .blocks_per_sm = 6},
     {.up_to_bytes = 32, .items_per_lane = 2, .segments_per_lane = 2, .blocks_per_sm = 4},
-    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 3},
+    {.up_to_bytes = 64, .items_per_lane = 2, .segments_per_lane = 1, .blocks_per_sm = 4},
+    {.up_to_bytes = 256, .items_per_lane = 1, .segments_per_lane = 1, .blocks_per_sm = 2},
     {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
 });
+
+// A tile costs the same instructions whatever the size of its items, so small ones get longer runs.
+SegmentTuning tuning_for(const Request& request, const Folding& folding) {
+    const u64 item_bytes = request[role::in].fetcher().value.size;
+    const u64 value_bytes = larger(folding.widest_value(), folding.result_type().size);
+    SegmentTuning tuning = row_for(tunings, value_bytes);
+    if (has_overrides(request) || request.has(role::out_begins) || value_bytes > 8 || item_bytes > 4)
+        return tuning;
+    if (value_bytes == 3)
+        tuning.segments_per_lane = 4;
+    if (value_bytes == 8 || (item_bytes <= 2 && request[role::in].fetcher().is_array())) {
+        tuning.items_per_lane *= 2;
+        tuning.segments_per_lane = 8;
+        tuning.blocks_per_sm = 5;
+    }
+    return tuning;
+}
 
 // Results that lie where their items do are kept in range by cutting the segments. Others are checked one by one.
 void design(SourceWriter& source, const Request& request) {
@@ -60,13 +89,15 @@ void design(SourceWriter& source, const Request& request) {
                            {role::in, has_out_begins ? role::in : role::out});
     if (has_out_begins)
         source.parameter("out_begins", spell_integers(source, role::out_begins));
-    source.add_policy(SegmentedScanPolicy{has_out_begins});
+    source.add_policy(
+        SegmentedScanPolicy{.has_out_begins = has_out_begins, .has_own_starts = request.has(role::device_init)});
     if (request[role::in].has_rows())
         return write_row_scan(source, folding.accumulator());
     source.include("kernels/segmented_scan.cuh");
-    write_segment_passes(source, folding, row_for(tunings, folding.widest_value()), has_out_begins ? sizeof(u64) : 0);
+    write_segment_passes(source, folding, tuning_for(request, folding), has_out_begins ? sizeof(u64) : 0);
     source.kernel("jitprim_segmented_scan_items", "SegmentedScanItems");
     source.kernel("jitprim_segmented_scan_last_parts", "SegmentedScanLastParts");
+    write_long_segments(source, folding, !has_out_begins);
 }
 
 void set_results_bound(Run& run) {
@@ -81,11 +112,16 @@ void enqueue(Run& run) {
     const Segments segments(run, length);
     if (run.request[role::in].has_rows())
         return enqueue_row_scan(run, segments, length, set_results_bound);
-    const SegmentPasses passes(run, segments);
+    SegmentPasses passes(run, segments);
+    LongSegments long_segments(run, passes, segments);
     if (!run.prepare(passes.layout()))
         return;
     set_results_bound(run);
-    passes.enqueue({last_parts_kernel, items_kernel});
+    while (passes.start_round()) {
+        long_segments.enqueue_start(passes);
+        passes.enqueue_round({last_parts_kernel, items_kernel});
+        long_segments.enqueue_ring(long_segments_kernel);
+    }
 }
 
 } // namespace

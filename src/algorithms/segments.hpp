@@ -60,6 +60,9 @@ public:
     // What the lengths of the segments are said not to pass, or 0.
     [[nodiscard]] u64 length_hint() const { return length_hint_; }
 
+    // The length of the items, or `unbounded`.
+    [[nodiscard]] u64 items() const { return has_offsets ? length_ : count * size; }
+
     // Fills in what the parameter `segments` needs beside the offsets.
     void set_parameter(Run& run) const;
 

@@ -76,8 +76,8 @@ void require_tile_kept_for_determinism(const Request& request) {
     }
 }
 
-u64 tile_bytes(const Type& value, u32 items_per_lane) {
-    const u64 items = value.size * warp_lanes * items_per_lane;
+u64 tile_bytes(u64 item_bytes, u32 items_per_lane) {
+    const u64 items = item_bytes * warp_lanes * items_per_lane;
     return items + smaller<u64>(items / 8, u64{warp_lanes} * vector_bytes);
 }
 

@@ -70,7 +70,10 @@ u32 choose_items_per_lane(const Request& request, u32 tuned, u32 most);
 void require_tile_kept_for_determinism(const Request& request);
 
 // An upper bound on the size of a WarpTile.
-u64 tile_bytes(const Type& value, u32 items_per_lane);
+u64 tile_bytes(u64 item_bytes, u32 items_per_lane);
+inline u64 tile_bytes(const Type& value, u32 items_per_lane) {
+    return tile_bytes(value.size, items_per_lane);
+}
 
 // Only overrides can take a block past the limit of static shared memory.
 void require_shared_memory(const BlockPolicy& block, u64 bytes_per_warp, u64 further_bytes = 0);

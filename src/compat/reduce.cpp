@@ -14,7 +14,7 @@ void show_members(Result& result, const Plan& plan) {
     result.init_kind = plan.request().has(role::init) ? CCCL_VALUE_INIT : CCCL_NO_INIT;
     show_kernel(result.single_tile_kernel, result.single_tile_kernel_lowered_name, plan, 0);
     show_kernel(result.reduction_kernel, result.reduction_kernel_lowered_name, plan, 0);
-    show_kernel(result.single_tile_second_kernel, result.single_tile_second_kernel_lowered_name, plan, 1);
+    show_kernel(result.single_tile_second_kernel, result.single_tile_second_kernel_lowered_name, plan, 0);
 }
 
 using Cycle = LifeCycle<Result, reduce_algorithm, show_members>;

@@ -117,6 +117,49 @@ TEMPLATE_TEST_CASE("segmented scan keeps order, with an init and a place for eac
     }
 }
 
+TEMPLATE_TEST_CASE("long segments among short ones keep order, wherever they lie", "[segmented_scan][sanitize]", Affine,
+                   (AffineWords<uint8_t, 3>)) {
+    std::mt19937_64 engine(sizeof(TestType));
+    for (const Layout layout : disjoint_layouts) {
+        CAPTURE(layout);
+        // The ring takes segments of more than about 128 KiB. Lengths on both sides of that share their batches.
+        std::vector<uint64_t> lengths = random_lengths(Lengths::mostly_empty, 5'000 * device_scale(), engine);
+        for (size_t count = 0; count < 2 + 2 * device_scale(); ++count)
+            lengths[engine() % lengths.size()] = (90'000 + engine() % 150'000) / sizeof(TestType);
+        const auto segments = lay_out<int64_t>(lengths, layout, engine);
+        const auto items = random_items<TestType>(segments.items, engine);
+        const auto inits = random_items<TestType>(segments.size(), engine);
+        const DeviceArray data(items, engine() % 4);
+        call(jitprim_segmented_scan, {.in = data.begin(),
+                                      .segments = DeviceSegments(segments).ranges(),
+                                      .out = data.begin(),
+                                      .op = TestType::op(),
+                                      .exclusive = true,
+                                      .device_init = DeviceArray(inits).begin()});
+        require_equal(data.read(),
+                      scan_segments(items, items, segments, segments.begins, inits, true, TestType::combine));
+    }
+}
+
+TEST_CASE("a segmented scan with no length takes more long segments than it has guessed", "[segmented_scan]") {
+    // The guess is 22 MiB a multiprocessor.
+    const int64_t length = int64_t{12} * device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) << 20;
+    const DeviceArray offsets(vector<int64_t>{0, length, length + 5, 2 * length + 5});
+    const DeviceArray<uint8_t> data(2 * length + 5);
+    REQUIRE_OK(cuMemsetD8(reinterpret_cast<CUdeviceptr>(data.data()), 1, data.size()));
+    call(jitprim_segmented_scan, {.in = data.begin(),
+                                  .segments = jitprim_offsets(offsets.data(), CCCL_INT64, 3),
+                                  .out = data.begin(),
+                                  .op = plus,
+                                  .exclusive = true});
+    for (const int64_t item : {int64_t{0}, length / 2 + 3, length - 1, length + 4, length + 5, 2 * length + 4}) {
+        uint8_t sum = 0;
+        REQUIRE_OK(cuMemcpyDtoH(&sum, reinterpret_cast<CUdeviceptr>(data.data() + item), 1));
+        const int64_t begin = item < length ? 0 : item < length + 5 ? length : length + 5;
+        CHECK(sum == static_cast<uint8_t>(item - begin));
+    }
+}
+
 TEST_CASE("segmented scan gives its operator and iterator only real data, whatever the hint", "[segmented_scan]") {
     const int form = GENERATE(0, 1, 2); // inclusive with no init, inclusive, exclusive
     const Span init = Span::init();

@@ -307,6 +307,10 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
     return give(graph, std::exchange(stream->capture, nullptr));
 }
 
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* /*nodes*/, size_t* count) {
+    return give(count, graph->nodes.size());
+}
+
 CUresult cuGraphInstantiate(CUgraphExec* instance, CUgraph graph, unsigned long long /*flags*/) {
     return give(instance, reinterpret_cast<CUgraphExec>(new CUgraph_st(*graph)));
 }

@@ -186,6 +186,10 @@ inline u64 multiply_high(u64 left, u64 right) {
     return static_cast<u64>(static_cast<unsigned __int128>(left) * right >> 64);
 }
 
+inline u32 bits_from(i32 first) {
+    return first >= 32 ? 0 : ~0U << larger(first, 0);
+}
+
 inline u32 pick_bytes(u32 low, u32 high, u32 selector) {
     u32 picked = 0;
     for (u32 byte = 0; byte < 4; ++byte)
@@ -263,12 +267,15 @@ void atomic_xor(T* address, T operand) {
     *address = *address ^ operand;
 }
 
-inline u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+template <class T>
+T compare_and_swap(T* address, T expected, T word) {
     emulator::yield();
-    const u32 old = *address;
+    const T old = *address;
     *address = old == expected ? word : old;
     return old;
 }
+
+inline void fence_device() {}
 
 inline u32 atomic_add_ordered(u32* address, u32 amount) {
     return atomicAdd(address, amount);
@@ -334,6 +341,12 @@ void store_global_vector(Item* address, const T& value) {
 template <class T>
 void start_copy_to_shared(T* to, const T* from) {
     store_vector(to, load_vector(from));
+}
+
+template <class T>
+void start_copy_to_shared_if(bool condition, T* to, const void* from) {
+    if (condition)
+        *to = *static_cast<const T*>(from);
 }
 
 inline void finish_copies_to_shared() {}

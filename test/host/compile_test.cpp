@@ -60,11 +60,11 @@ TEST_CASE("both algorithms compile for every generation", "[compile]") {
     CHECK((!segmented.library && !segmented.segmented_reduce_kernel && segmented.segmented_reduce_kernel_lowered_name));
 }
 
-TEST_CASE("nine blocks of a segmented reduce leave room for the L1 cache", "[compile]") {
+TEST_CASE("eight blocks of a segmented reduce leave room for the L1 cache", "[compile]") {
     StepIterator steps{};
     SegmentedReduceBuild build;
     REQUIRE_OK(SegmentedReduceRequest{.begins = steps.descriptor(), .target = 90}.compile(&build));
-    CHECK(9 * shared_bytes_of(build.payload_bytes()) <= 164U << 10);
+    CHECK(8 * shared_bytes_of(build.payload_bytes()) <= 164U << 10);
 }
 
 TEST_CASE("compiling does not start the driver", "[compile]") {

@@ -135,12 +135,15 @@ public:
         check(cuStreamBeginCapture(stream_.handle, CU_STREAM_CAPTURE_MODE_GLOBAL));
         REQUIRE_OK(enqueue(stream_.handle));
         check(cuStreamEndCapture(stream_.handle, &graph));
+        check(cuGraphGetNodes(graph, nullptr, &nodes_));
         check(cuGraphInstantiate(&instance_, graph, 0));
         check(cuGraphDestroy(graph));
     }
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
     ~Graph() { cuGraphExecDestroy(instance_); }
+
+    [[nodiscard]] std::size_t nodes() const { return nodes_; }
 
     void replay() const {
         check(cuGraphLaunch(instance_, stream_.handle));
@@ -150,6 +153,7 @@ public:
 private:
     Stream stream_;
     CUgraphExec instance_ = nullptr;
+    std::size_t nodes_ = 0;
 };
 
 } // namespace support

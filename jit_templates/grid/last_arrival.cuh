@@ -1,0 +1,60 @@
+// Finds the one block of a group that goes on when all have stored their parts, with no launch before or after.
+//
+// A counter would have to be zeroed first. So each block sets a word of its own to a mark, and then reads all of the
+// group's words. The scratch may hold anything else before, and holds no mark afterwards.
+#ifndef JITPRIM_GRID_LAST_ARRIVAL_CUH
+#define JITPRIM_GRID_LAST_ARRIVAL_CUH
+
+#include "../warp/shuffle.cuh"
+
+namespace jitprim {
+
+// In shared memory, one a block.
+struct LastArrival {
+    // All threads of each of the group's `count` blocks call this, once thread 0 has stored the block's part. It
+    // returns true in one block, which then sees all parts. `own` is the block's place among the `marks`.
+    JITPRIM_DEVICE bool arrive(u64* marks, u32 own, u32 count) {
+        if (warp_index() == 0) {
+            const bool has_won = arrive_with_warp(marks, own, count);
+            if (lane_index() == 0)
+                is_last = has_won;
+        }
+        sync_block();
+        return is_last;
+    }
+
+private:
+    // As an integer, a float or an address, this is no value that a program is likely to leave in memory.
+    static constexpr u64 mark = 0x7ff4'9e37'79b9'7f4b;
+
+    static JITPRIM_DEVICE bool arrive_with_warp(u64* marks, u32 own, u32 count) {
+        const u32 lane = lane_index();
+        if (lane == 0) {
+            fence_device();
+            store_relaxed(marks + own, mark);
+            fence_device();
+        }
+        sync_warp();
+        u64 differences = 0;
+#pragma unroll 4
+        for (u32 other = lane; other < count; other += warp_lanes)
+            differences |= load_relaxed(marks + other) ^ mark;
+        if (ballot(differences != 0) != 0)
+            return false;
+
+        // Several blocks may have seen all marks. The one that takes the first mark away goes on.
+        fence_device();
+        if (ballot(lane == 0 && compare_and_swap(marks, mark, u64{0}) == mark) == 0)
+            return false;
+#pragma unroll 1
+        for (u32 other = lane + 1; other < count; other += warp_lanes)
+            store_relaxed(marks + other, 0);
+        return true;
+    }
+
+    bool is_last;
+};
+
+} // namespace jitprim
+
+#endif

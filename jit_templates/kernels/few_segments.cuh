@@ -1,0 +1,147 @@
+// A segmented reduce of few segments and few items, in one launch. Such a call takes as long as its launches do.
+//
+// Each segment has a block or a warp, which reduces it unless it is long. The other blocks are helpers: each finds,
+// from all offsets, a piece of a long segment. The helper that stores a segment's last missing part joins them.
+#ifndef JITPRIM_KERNELS_FEW_SEGMENTS_CUH
+#define JITPRIM_KERNELS_FEW_SEGMENTS_CUH
+
+#include "../block/reduce.cuh"
+#include "../core/kernel.cuh"
+#include "../core/segments.cuh"
+#include "../core/sink.cuh"
+#include "../grid/last_arrival.cuh"
+#include "../kernels/few_segments_launch.cuh"
+#include "../warp/range_reduce.cuh"
+#include "../warp/scan.cuh"
+
+namespace jitprim {
+
+template <class Arguments, class Policy>
+struct FewSegments : Kernel<Policy, Arguments> {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const FewSegmentsLaunch& launch = arguments.few;
+        const bool is_helper = block_index() >= launch.owners;
+        const bool takes_block = is_helper || launch.owners == launch.segments;
+        const u32 helper = block_index() - launch.owners;
+        const u32 own_warp = warp_index();
+
+        // An owner's lanes look at the segments of all its warps, so that the whole block takes the same way.
+        Piece piece{takes_block ? block_index() : block_index() * warps + own_warp};
+        ItemRange range{};
+        if (const u32 seen = takes_block ? block_index() : block_index() * warps + lane_index() % warps;
+            !is_helper && seen < launch.segments)
+            range = arguments.segments.range(seen);
+        const bool has_long_segment = ballot(pieces_of(launch, range) != 0) != 0;
+        range = shuffle(range, own_warp);
+        if (is_helper || has_long_segment) {
+            // Only segments that overlap can have more pieces than there are helpers. The owners then do all the work.
+            const bool do_helpers_work = find_piece(arguments, helper) <= launch.helpers;
+            if (is_helper)
+                piece = shuffle(memory().found, 0);
+            if (is_helper ? !do_helpers_work || piece.pieces == 0 : do_helpers_work && pieces_of(launch, range) != 0)
+                return;
+        }
+        if (is_helper) {
+            range = arguments.segments.range(piece.segment);
+            const u64 skipped = u64{helper - piece.first_helper} << launch.piece_shift;
+            range = {range.first + skipped, smaller(range.count - skipped, u64{1} << launch.piece_shift)};
+        }
+
+        auto op = arguments.op.instance();
+        Value total = reduce_range(arguments.source, range, takes_block, op);
+        if (is_helper) {
+            if (thread_index() == 0)
+                static_cast<Value*>(launch.parts)[helper] = total;
+            if (!memory().arrival.arrive(launch.marks + piece.first_helper, helper - piece.first_helper,
+                                         piece.pieces) ||
+                own_warp != 0)
+                return;
+            total = warp_reduce_parts<Value>(launch.parts, piece.first_helper, piece.pieces, op);
+        }
+        if ((takes_block ? thread_index() : lane_index()) == 0 && piece.segment < launch.segments)
+            write_segment(arguments, piece.segment, total, range.count != 0, op);
+    }
+
+private:
+    using Value = typename decltype(Arguments::source)::Value;
+    static constexpr u32 warps = Policy::warps_per_block;
+
+    // A long segment, and the helpers that its pieces fall to.
+    struct Piece {
+        u32 segment;
+        u32 first_helper;
+        u32 pieces;
+    };
+
+    struct Memory {
+        BlockReduce<Value, warps> reducer;
+        u32 warp_pieces[warps];
+        Piece found;
+        LastArrival arrival;
+    };
+
+    static JITPRIM_DEVICE Memory& memory() { return block_shared<Memory>(); }
+
+    // 0 for a segment that is not long.
+    static JITPRIM_DEVICE u32 pieces_of(const FewSegmentsLaunch& launch, const ItemRange& range) {
+        const auto later_pieces = static_cast<u32>((larger<u64>(range.count, 1) - 1) >> launch.piece_shift);
+        return later_pieces + (later_pieces != 0);
+    }
+
+    // Sets `found` to the segment that `helper` has a piece of, or to no pieces. Returns the pieces of all segments.
+    static JITPRIM_DEVICE u32 find_piece(const Arguments& arguments, u32 helper) {
+        const FewSegmentsLaunch& launch = arguments.few;
+        const u32 per_thread = (launch.segments + warps * warp_lanes - 1) / (warps * warp_lanes);
+        const u32 begin = thread_index() * per_thread;
+        const u32 end = smaller(begin + per_thread, launch.segments);
+        u32 own = 0;
+#pragma unroll 2
+        for (u32 segment = begin; segment < end; ++segment)
+            own += pieces_of(launch, arguments.segments.range(segment));
+        auto add = [](u32 left, u32 right) { return left + right; };
+        u32 before = warp_scan<1>(own, add, lane_index()) - own;
+        const u32 own_warp = warp_index();
+        if (lane_index() == warp_lanes - 1)
+            memory().warp_pieces[own_warp] = before + own;
+        if (thread_index() == 0)
+            memory().found = {};
+        sync_block();
+
+        u32 all_pieces = 0;
+#pragma unroll
+        for (u32 warp = 0; warp < warps; ++warp) {
+            before += warp == own_warp ? all_pieces : 0;
+            all_pieces += memory().warp_pieces[warp];
+        }
+#pragma unroll 1
+        for (u32 segment = begin; segment < end && own != 0; ++segment) {
+            const u32 pieces = pieces_of(launch, arguments.segments.range(segment));
+            if (helper - before < pieces)
+                memory().found = {segment, before, pieces};
+            before += pieces;
+        }
+        sync_block();
+        return all_pieces;
+    }
+
+    // The first thread of the block or warp gets the result, if there are items.
+    template <class Input, class Op>
+    static JITPRIM_DEVICE Value reduce_range(const Input& source, const ItemRange& range, bool takes_block, Op& op) {
+        constexpr u32 tile_items = Policy::vectors_per_lane * Policy::vector_items * warp_lanes;
+        const u64 per_warp =
+            takes_block ? (range.count + warps * tile_items - 1) / (warps * tile_items) * tile_items : range.count;
+        const u64 skipped = (takes_block ? warp_index() : 0) * per_warp;
+        Value total{};
+        if (skipped < range.count) {
+            total = warp_reduce_long_range<Policy::vectors_per_lane, Policy::vector_items>(
+                source, range.first + skipped, smaller(per_warp, range.count - skipped), op);
+        }
+        if (!takes_block)
+            return total;
+        return memory().reducer.reduce(total, op, count_ones(ballot(lane_index() * per_warp < range.count)));
+    }
+};
+
+} // namespace jitprim
+
+#endif

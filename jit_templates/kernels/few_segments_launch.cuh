@@ -1,0 +1,20 @@
+// What the host tells the kernel for few segments. Both sides include this.
+#ifndef JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
+#define JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+struct FewSegmentsLaunch {
+    u32 segments;
+    u32 owners;      // the first blocks, which have one segment each, or one for each of their warps
+    u32 helpers;     // the other blocks
+    u32 piece_shift; // A segment of more than 2^piece_shift items is cut into pieces of that many, one for each helper.
+    u64* marks;      // by helper
+    void* parts;     // by helper
+};
+
+} // namespace jitprim
+
+#endif

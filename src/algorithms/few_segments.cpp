@@ -1,0 +1,87 @@
+#include "algorithms/few_segments.hpp"
+
+#include "algorithms/reduction.hpp"
+#include "algorithms/tuning.hpp"
+#include "runtime/context.hpp"
+
+#include <bit>
+
+namespace jitprim {
+namespace {
+
+constexpr Computed<FewSegmentsLaunch> launch_parameter{Role<FewSegmentsLaunch>{"few segments"}};
+
+// `few_item_bytes` is 0 in a plan without the kernel.
+JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes);
+
+// Past these, a multiprocessor takes longer over its blocks than a second launch does. Measured on sm_90.
+constexpr u64 most_segments_per_multiprocessor = 48;
+constexpr u64 most_bytes_per_multiprocessor = 256 << 10;
+
+// With more segments than this, each gets a warp and not a block.
+constexpr u64 most_owners_per_multiprocessor = 10;
+
+// What a block or a warp takes of one segment: a few tiles for each warp.
+constexpr u64 smallest_piece_bytes_per_warp = 8 << 10;
+
+// Every helper reads all offsets.
+constexpr u64 most_helpers_per_multiprocessor = 8;
+constexpr u64 most_offsets_per_multiprocessor = 8192;
+
+} // namespace
+
+void write_few_segments(SourceWriter& source, const Folding& folding) {
+    const Request& request = source.request();
+    const bool knows_length = request.is_on(bounded_items) || !request.has(role::segments.begins);
+    const bool has_kernel = knows_length && folding.widest_value() <= vector_bytes && !has_overrides(request) &&
+                            !stages_structs(request, folding);
+    const u64 item_bytes = request[role::in].fetcher().value.size;
+    source.add_policy(FewSegmentsPolicy{has_kernel ? static_cast<u32>(item_bytes) : 0});
+    if (!has_kernel)
+        return;
+    source.include("kernels/few_segments.cuh");
+    source.parameter("few", launch_parameter.as("FewSegmentsLaunch"));
+    source.kernel("jitprim_segmented_reduce_few", "FewSegments");
+}
+
+FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layout) : run_(run), segments_(segments) {
+    const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
+    // With no scratch, the passes are one launch too.
+    if (item_bytes == 0 || layout.size() == 0)
+        return;
+    const u64 multiprocessors = multiprocessor_count(current_device());
+    const u64 most_helpers = most_helpers_per_multiprocessor * multiprocessors;
+    marks_ = layout.add(most_helpers * sizeof(u64));
+    parts_ = layout.add(most_helpers * run.policy<AccumulatorPolicy>().accumulator_bytes);
+    const u64 length = segments.items();
+    if (run.call.has_counts() || segments.count == 0 ||
+        segments.count > most_segments_per_multiprocessor * multiprocessors ||
+        length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
+        return;
+
+    // A long segment has fewer than twice as many pieces as its items fill.
+    const u64 helpers = smaller(most_helpers, most_offsets_per_multiprocessor * multiprocessors / segments.count);
+    const u64 warps = run.policy<BlockPolicy>().warps_per_block;
+    const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
+    const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
+    const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
+    // A warp is too slow for pieces that have had to grow.
+    if (owned != 1 && piece_items > 2 * smallest_piece)
+        return;
+    launch_ = {.segments = static_cast<u32>(segments.count),
+               .owners = static_cast<u32>(divide_up(segments.count, owned)),
+               .helpers = length <= piece_items ? 0 : static_cast<u32>(divide_up(2 * length, piece_items)),
+               .piece_shift = static_cast<u32>(std::countr_zero(piece_items))};
+}
+
+void FewSegments::enqueue(u32 kernel) {
+    segments_.set_parameter(run_);
+    std::byte* const scratch = run_.acquire_scratch();
+    launch_.marks = reinterpret_cast<u64*>(scratch + marks_);
+    launch_.parts = scratch + parts_;
+    run_.set(launch_parameter, launch_);
+    run_.launch(kernel, {.blocks = launch_.owners + launch_.helpers,
+                         .threads_per_block = threads_in(run_.policy<BlockPolicy>())});
+}
+
+} // namespace jitprim

@@ -1,0 +1,31 @@
+// The host side of kernels/few_segments.cuh: a small segmented reduce in one launch.
+#pragma once
+
+#include "algorithms/folding.hpp"
+#include "algorithms/segments.hpp"
+#include "kernels/few_segments_launch.cuh"
+
+namespace jitprim {
+
+// Adds the kernel, unless no run of the plan can know how many items it has.
+void write_few_segments(SourceWriter& source, const Folding& folding);
+
+class FewSegments {
+public:
+    // Adds its scratch to `layout`, even for a call that it does not serve, so that scratch for one call serves all
+    // smaller ones.
+    FewSegments(Run& run, const Segments& segments, ScratchLayout& layout);
+
+    [[nodiscard]] bool serves() const { return launch_.segments != 0; }
+
+    void enqueue(u32 kernel);
+
+private:
+    Run& run_;
+    const Segments& segments_;
+    FewSegmentsLaunch launch_{};
+    std::size_t marks_ = 0;
+    std::size_t parts_ = 0;
+};
+
+} // namespace jitprim

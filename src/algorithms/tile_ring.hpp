@@ -1,0 +1,22 @@
+// The host side of grid/tile_ring.cuh: which calls the ring suits, and how it is sized and launched.
+#pragma once
+
+#include "algorithms/one_pass.hpp"
+#include "grid/one_pass_launch.cuh"
+
+namespace jitprim {
+
+// The first two are the kernel's `items_per_lane` and `warps_per_block`, in a plan whose other kernels have their own.
+JITPRIM_POLICY(RingPolicy, ring_items_per_lane, ring_warps, workspace_bytes, stage_bytes, most_stages, loads_in_flight);
+
+bool suits_ring(const Request& request, const OnePassTypes& types);
+
+// Adds the RingPolicy and the OnePassPolicy.
+RingPolicy write_ring(SourceWriter& source, const OnePassTypes& types);
+
+u32 ring_tile_items(const Run& run);
+
+// For up to `launch.look_back.tiles`. It sets `launch.stages`.
+Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch);
+
+} // namespace jitprim

@@ -1,0 +1,82 @@
+// Calls that are small enough for one launch, which then has to do without the others' preparation.
+#include "support/calls.hpp"
+#include "support/plans.hpp"
+#include "support/segments.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include <numeric>
+
+using namespace support;
+using std::vector;
+
+namespace {
+
+// Runs the call twice from one graph, on the same scratch.
+template <class Args, class Check>
+void check_one_launch(CUresult (*run)(const jitprim_plan*, const Args*, const jitprim_env*), const Args& args,
+                      Check check_results) {
+    size_t bytes = 0;
+    const jitprim_env query{.scratch_query = &bytes};
+    REQUIRE_OK(run(nullptr, &args, &query));
+    const DeviceArray<uint8_t> scratch(vector<uint8_t>(bytes, 0xFF));
+    const Graph graph([&](CUstream stream) {
+        const jitprim_env env{.stream = stream, .scratch = scratch.data(), .scratch_bytes = bytes};
+        return run(nullptr, &args, &env);
+    });
+    CHECK(graph.nodes() == 1);
+    for (int replay = 0; replay < 2; ++replay)
+        check_results([&] { graph.replay(); });
+}
+
+} // namespace
+
+TEST_CASE("a reduce of many blocks' items is one launch", "[reduce][sanitize]") {
+    std::mt19937_64 engine(1);
+    const DeviceArray<Affine> in(30'011 * device_scale() / 2 + 40'000, 1);
+    const DeviceArray<Affine> out(1);
+    const jitprim_reduce_args args{.in = in.begin(), .count = in.size(), .out = out.begin(), .op = Affine::op()};
+    check_one_launch(jitprim_reduce, args, [&](auto replay) {
+        const auto items = random_items<Affine>(in.size(), engine);
+        in.write(items);
+        replay();
+        require_equal(out.read(), vector{std::accumulate(items.begin() + 1, items.end(), items[0], Affine::combine)});
+    });
+}
+
+TEST_CASE("few segments of bounded items are one launch, however long they are", "[segmented_reduce][sanitize]") {
+    std::mt19937_64 engine(2);
+    const Affine init = Affine::random(engine);
+    // Few segments get a block each, and more get a warp each.
+    const bool has_more = GENERATE(false, true);
+    const DeviceArray<Affine> in((has_more ? 2'500 : 25'000) * device_scale(), 1);
+    const cccl_iterator_t array = in.begin();
+    const size_t count = (has_more ? 20 : 8) * device_scale() + 1;
+    const DeviceArray<int64_t> begins(count);
+    const DeviceArray<int64_t> ends(count);
+    const DeviceArray<Affine> out(count);
+    const jitprim_segmented_reduce_args args{.in = jitprim_bounded(&array, in.size()),
+                                             .segments = jitprim_ranges(begins.data(), ends.data(), CCCL_INT64, count),
+                                             .out = out.begin(),
+                                             .op = Affine::op(),
+                                             .init = value(init)};
+    // Long segments that overlap have more pieces than the host has foreseen.
+    for (const size_t long_ones : {0, 1, 3, 12}) {
+        CAPTURE(has_more, long_ones);
+        check_one_launch(jitprim_segmented_reduce, args, [&](auto replay) {
+            Segments<int64_t> segments;
+            for (size_t segment = 0; segment < count; ++segment) {
+                const size_t length =
+                    engine() % count < long_ones ? engine() % in.size() : engine() % 3 * (engine() % 700);
+                segments.begins.push_back(static_cast<int64_t>(engine() % (in.size() - length + 1)));
+                segments.ends.push_back(segments.begins.back() + static_cast<int64_t>(length));
+            }
+            const auto items = random_items<Affine>(in.size(), engine);
+            in.write(items);
+            begins.write(segments.begins);
+            ends.write(segments.ends);
+            replay();
+            require_equal(out.read(), reduce_on_host(items, segments, init, Affine::combine));
+        });
+    }
+}
