@@ -78,7 +78,8 @@ def time_attention() -> None:
             print(f"| {nodes:,} nodes, {name} | {way} | {time:,.0f} | {times[peer] / time:.1f} | {peak} |", flush=True)
 
 
-def time_passes() -> None:
+def large_calls() -> dict[str, tuple[Callable[[], Any], list[Any]]]:
+    """Each with the tensors that get a gradient."""
     count, width = 1 << 26, 64
     flat, rows = (torch.randn(shape, device="cuda", requires_grad=True) for shape in (count, (count // width, width)))
     matrix = torch.randn(count // 4096, 4096, device="cuda", requires_grad=True)
@@ -87,7 +88,7 @@ def time_passes() -> None:
     index = torch.randint(len(rows), (len(rows),), device="cuda")
     groups, few = jitprim.group_by(index, len(rows)), index // 16
     totals = torch.randn(len(offsets) - 1, device="cuda", requires_grad=True)
-    calls: dict[str, tuple[Callable[[], Any], list[Any]]] = {
+    return {
         "segmented sum": (lambda: jitprim.segmented_reduce(flat, offsets), [flat]),
         "segmented max": (lambda: jitprim.segmented_reduce(flat, offsets, "max"), [flat]),
         "segmented logsumexp": (lambda: jitprim.segmented_reduce(flat, offsets, "logsumexp"), [flat]),
@@ -107,8 +108,11 @@ def time_passes() -> None:
         "`top_k`, 32 of 4,096": (lambda: jitprim.top_k(matrix, 32)[0], [matrix]),
         "`sort` of rows of 4,096": (lambda: jitprim.sort(matrix), [matrix]),
     }
+
+
+def time_passes() -> None:
     print("| Call | Forward µs | Backward µs |\n|---|--:|--:|")
-    for name, (forward, inputs) in calls.items():
+    for name, (forward, inputs) in large_calls().items():
         result = forward()
         backward = functools.partial(torch.autograd.grad, result, inputs, torch.randn_like(result), retain_graph=True)
         print(f"| {name} | {microseconds(forward):,.0f} | {microseconds(backward):,.0f} |", flush=True)
@@ -130,7 +134,7 @@ def time_calls() -> None:
     }
     for run in both.values():
         run()
-    forward_times, times = host_microseconds(calls), host_microseconds(both)
+    forward_times, times = host_microseconds(calls, 11), host_microseconds(both, 11)
     print(f"| {SMALL_COUNT:,} floats | Forward µs | With the backward pass |\n|---|--:|--:|")
     for name, time in times.items():
         print(f"| {name} | {forward_times[name]:.1f} | {time:.1f} |")

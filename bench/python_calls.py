@@ -86,13 +86,13 @@ def device_microseconds(run: Run) -> float:
     return statistics.median(times)
 
 
-def host_microseconds(runs: dict[str, Run]) -> dict[str, float]:
+def host_microseconds(runs: dict[str, Run], batches: int = 51) -> dict[str, float]:
     """The runs take turns, so that a busy host slows them alike.
 
     Batches stay short of filling the driver's queue, which would make the host wait for the GPU.
     """
     calls, times = 100, {name: list[float]() for name in runs}
-    for _ in range(51):
+    for _ in range(batches):
         for name, run in runs.items():
             torch.cuda.synchronize()
             start = time.perf_counter()

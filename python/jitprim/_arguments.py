@@ -192,7 +192,8 @@ class StandIns:
         try:
             seen = library.describe(given) if self.formulas else library.describe_traced(given)
         except (TypeError, ValueError) as error:
-            return Array(place, why_unusable=(type(error), str(error)))
+            # With no axes it would pass for one integer, and the error would blame that.
+            return Array(place, shape=(0,), why_unusable=(type(error), str(error)))
         shape, strides = seen.shape, seen.strides
         if self.formulas:
             shape = tuple(map(self.formulas.given, shape))

@@ -2,66 +2,56 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Collection
 from typing import Any
 
-from ._arguments import KIND_OF, Lazy
+from ._arguments import KIND_OF, Keywords, Lazy
 from ._layouts import Shape, paired_shape
 from ._lazy import counting, gather
 from ._libraries import Library
 from ._reduce import segmented_reduce
-from ._reduce_rules import name_of, one_length
-from ._rules import Gradients, Pullback, rule
+from ._rules import Gradients, Rule, Wanted, operator_name, rule
 from ._scan import recurrence, scan, segmented_scan
 from ._segmented import log_softmax, repeat, segmented_transform, softmax
-from ._targets import Target, dtype_of, expression, formula, reshaped, shaped, target_of, working_type
+from ._spreading import one_length
+from ._targets import dtype_of, expression, formula, reshaped, shaped, target_of, working_type
 from ._transform import transform
 
 
-def _copied(gradient: Any, values: Target) -> Gradients:
-    return {"values": values.gradient(gradient)}
+def _needs_op(name: str, wanted: Wanted, arguments: Keywords) -> Collection[str]:
+    operator_name(arguments.get("op", name), (name,))
+    return ()
 
 
-@rule(transform, "values")
-def _transform(wanted: Collection[str], result: Any, values: Any, op: Any, **_: Any) -> Pullback:
+@rule(transform, "values", needs=functools.partial(_needs_op, "identity"))
+def _copy(gradient: Any, wanted: Wanted, values: Any, **_: Any) -> Gradients:
     """A copy is how a gather becomes an array."""
-    name_of(op, "transform", ("identity",))
-    return _copied, (target_of(values),)
-
-
-def _repeated(gradient: Any, values: Target, segments: Any) -> Gradients:
-    if gradient.shape[0] == 0:
-        return {"values": values.zeros(gradient)}
-    return {"values": values.gradient(segmented_reduce(gradient, segments, axis=0))}
+    return {"values": target_of(values).gradient(gradient)}
 
 
 @rule(repeat, "values")
-def _repeat(wanted: Collection[str], result: Any, values: Any, segments: Any, **_: Any) -> Pullback:
-    return _repeated, (target_of(values), segments)
+def _repeat(gradient: Any, wanted: Wanted, values: Any, segments: Any, **_: Any) -> Gradients:
+    if gradient.shape[0] == 0:
+        return {"values": target_of(values).zeros(gradient)}
+    return {"values": target_of(values).gradient(segmented_reduce(gradient, segments, axis=0))}
 
 
 def _scan_lines(values: Any, segments: Any, op: Any, **options: Any) -> Any:
     return scan(values, op, **options) if segments is None else segmented_scan(values, segments, op, **options)
 
 
-def _summed_back(gradient: Any, values: Target, segments: Any, options: dict[str, Any]) -> Gradients:
-    sums = _scan_lines(reshaped(gradient, values.shape), segments, "sum", **options)
-    return {"values": values.gradient(sums)}
-
-
-@rule(scan, "values")
-@rule(segmented_scan, "values")
-def _scan(
-    wanted: Collection[str], result: Any, values: Any, segments: Any = None, op: Any = "sum", **options: Any
-) -> Pullback:
-    name_of(op, "a scan", ("sum",))
-    kept = {name: options[name] for name in ("axis", "exclusive", "determinism") if name in options}
-    return _summed_back, (target_of(values), segments, kept | {"reverse": not options.get("reverse", False)})
-
-
-def _has_items(given: Any) -> bool:
-    return type(given) is Lazy or isinstance(KIND_OF[type(given)], Library)
+@rule(scan, "values", needs=functools.partial(_needs_op, "sum"))
+@rule(segmented_scan, "values", needs=functools.partial(_needs_op, "sum"))
+def _scan(gradient: Any, wanted: Wanted, values: Any, segments: Any = None, **call: Any) -> Gradients:
+    """The same scan, run the other way over the gradients."""
+    target, options = (
+        target_of(values),
+        {name: call[name] for name in ("axis", "exclusive", "determinism") if name in call},
+    )
+    sums = _scan_lines(reshaped(gradient, target.shape), segments, "sum", reverse=not call.get("reverse"), **options)
+    return {"values": target.gradient(sums)}
 
 
 def _broadcast_axes(own: Shape, shape: Shape) -> tuple[int, ...]:
@@ -71,84 +61,69 @@ def _broadcast_axes(own: Shape, shape: Shape) -> tuple[int, ...]:
     return tuple([axis for axis, length in enumerate(shape) if padded[axis] != length])
 
 
-def _recurred_back(
-    gradient: Any,
-    targets: dict[str, Target],
-    a: Any,
-    states: Any,
-    shape: Shape,
-    segments: Any,
-    axis: Any,
-    reverse: bool,
-) -> Gradients:
-    """The gradient of b is the same recurrence, run the other way over the gradients, with each a moved by one step."""
-    gradient, lines = reshaped(gradient, shape), {"segments": segments, "axis": axis}
-    if _has_items(a):
-        counts_rows = axis is not None or (segments is not None and one_length(segments) is None)
-        cut = int(axis or 0) % len(shape) + 1 if counts_rows else len(shape)
-        rows, width = math.prod(shape[:cut]), math.prod(shape[cut:])
-        # The factor that wraps around falls on the first step of a line, which uses none.
-        moved = counting(rows, first=-1 if reverse else 1 - rows)
-        a = shaped(gather(shaped(a, shape, (rows, width)), moved), shape)
-    has_more_steps = list(targets) != ["b"] or _broadcast_axes(targets["b"].shape, shape)
-    working = working_type(dtype_of(gradient))
-    carried = recurrence(a, gradient, **lines, reverse=not reverse, dtype=working if has_more_steps else None)
-
-    terms = {"b": reshaped(carried, shape)}
-    if "a" in targets:
-        options = {"axis": axis, "reverse": reverse, "exclusive": True, "init": 0}
-        before = _scan_lines(reshaped(states, shape), segments, expression("b"), **options)
-        terms["a"] = formula("a.carried * a.before", working, {"carried": terms["b"], "before": before.reshape(shape)})
-    return {
-        name: each.summed_gradient(terms[name], _broadcast_axes(each.shape, shape)) for name, each in targets.items()
-    }
+def _of_next_step(items: Any, shape: Shape, segments: Any, axis: Any, reverse: bool) -> Lazy:
+    """Each item gets that of the step after it. The last of a line gets any."""
+    counts_rows = axis is not None or (segments is not None and one_length(segments) is None)
+    cut = int(axis or 0) % len(shape) + 1 if counts_rows else len(shape)
+    rows, width = math.prod(shape[:cut]), math.prod(shape[cut:])
+    return shaped(gather(shaped(items, shape, (rows, width)), counting(rows, first=-1 if reverse else 1 - rows)), shape)
 
 
-@rule(recurrence, "a", "b")
+@rule(recurrence, "a", "b", needs=lambda wanted, arguments: ("a", "result") if "a" in wanted else ())
 def _recurrence(
-    wanted: Collection[str],
-    result: Any,
+    gradient: Any,
+    wanted: Wanted,
     a: Any,
     b: Any,
     segments: Any = None,
     axis: Any = None,
     reverse: bool = False,
+    result: Any = None,
     **_: Any,
-) -> Pullback:
-    count = math.prod(result.shape)
-    given = {name: target_of(each, count) for name, each in (("b", b), ("a", a)) if _has_items(each)}
-    shape = tuple(result.shape)
-    if len(shape) == 1 and len(given) == 2:
-        # A call that takes its operands as flat items gives a flat result, which hides how they broadcast.
-        shape = paired_shape(given["b"].shape, given["a"].shape) or shape
-    targets = {name: given[name] for name in wanted}
-    return _recurred_back, (targets, a, result if "a" in wanted else None, shape, segments, axis, bool(reverse))
+) -> Gradients:
+    """The gradient of b is the same recurrence, run the other way over the gradients, with the a of the next step."""
+    count = math.prod(gradient.shape)
+    targets = {"b": target_of(b, count)}
+    shape = targets["b"].shape
+    if type(a) is Lazy or isinstance(KIND_OF[type(a)], Library):
+        targets["a"] = target_of(a, count)
+        shape = paired_shape(shape, targets["a"].shape) or shape
+        a = _of_next_step(a, shape, segments, axis, reverse)
+    axes = {name: _broadcast_axes(targets[name].shape, shape) for name in wanted}
+    working = working_type(dtype_of(gradient))
+    dtype = working if "a" in wanted or axes["b"] else None
+    carried = recurrence(a, reshaped(gradient, shape), segments=segments, axis=axis, reverse=not reverse, dtype=dtype)
+
+    terms = {"b": reshaped(carried, shape)}
+    if "a" in wanted:
+        # An exclusive scan that keeps its later operand moves each state on by one step.
+        options = {"axis": axis, "reverse": reverse, "exclusive": True, "init": 0}
+        before = reshaped(_scan_lines(reshaped(result, shape), segments, expression("b"), **options), shape)
+        terms["a"] = formula("a.carried * a.before", working, {"carried": terms["b"], "before": before})
+    return {name: targets[name].summed_gradient(terms[name], axes[name]) for name in wanted}
 
 
-def _softmax_back(gradient: Any, values: Target, result: Any, segments: Any, axis: Any, is_log: bool) -> Gradients:
-    working = working_type(values.dtype, dtype_of(result))
+def _softmax(
+    is_log: bool,
+    gradient: Any,
+    wanted: Wanted,
+    values: Any,
+    result: Any,
+    segments: Any = None,
+    axis: Any = None,
+    **_: Any,
+) -> Gradients:
+    target = target_of(values)
+    working = working_type(target.dtype, dtype_of(result))
     if is_log:
         term, then = (lambda a: a.gradient.astype(working)), "a.gradient - exp(a.output) * b"
     else:
         term, then = (lambda a: a.gradient.astype(working) * a.output.astype(working)), "a.output * (a.gradient - b)"
-    if segments is None and axis is None and values.shape:
+    if segments is None and axis is None and target.shape:
         axis = -1
-    items = {"gradient": gradient, "output": result}
-    slopes = segmented_transform(
-        items, segments, "sum", expression(then), axis=axis, transform=term, dtype=values.dtype
-    )
-    return {"values": values.gradient(slopes)}
+    items, options = {"gradient": gradient, "output": result}, {"axis": axis, "transform": term, "dtype": target.dtype}
+    return {"values": target.gradient(segmented_transform(items, segments, "sum", expression(then), **options))}
 
 
-@rule(softmax, "values")
-def _softmax(
-    wanted: Collection[str], result: Any, values: Any, segments: Any = None, axis: Any = None, **_: Any
-) -> Pullback:
-    return _softmax_back, (target_of(values), result, segments, axis, False)
-
-
-@rule(log_softmax, "values")
-def _log_softmax(
-    wanted: Collection[str], result: Any, values: Any, segments: Any = None, axis: Any = None, **_: Any
-) -> Pullback:
-    return _softmax_back, (target_of(values), result, segments, axis, True)
+for _function in (softmax, log_softmax):
+    Rule(_function, ("values",), functools.partial(_softmax, _function is log_softmax), lambda *_: ("result",))

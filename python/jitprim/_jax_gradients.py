@@ -16,19 +16,23 @@ from ._rules import Rule, source_of, with_arrays, with_source, without_arrays
 
 @jax.tree_util.register_static
 @dataclasses.dataclass(frozen=True, eq=False)
-class _Recorded:
-    """All that the backward pass needs besides arrays."""
+class _Kept:
+    """All that the backward pass needs besides traced arrays."""
 
-    pull_back: Any
-    kept: Any
     wanted: list[str]
+    skeleton: Keywords
+
+
+def _is_inexact(array: Any) -> bool:
+    return bool(jax.numpy.issubdtype(array.dtype, jax.numpy.inexact))
 
 
 def differentiate(rule: Rule, arguments: Keywords, sources: dict[str, Any]) -> Any:
-    # A reference may be written, and the primitive refuses to differentiate a call that has one.
-    if rule.given_output(arguments) is not None or without_arrays(arguments, getattr(jax, "Ref", ()))[1]:
+    # A call that may write goes straight to the primitive, which refuses to be differentiated.
+    has_output = any(arguments.get(name) is not None for name in rule.outputs)
+    if has_output or without_arrays(arguments, getattr(jax, "Ref", ()))[1]:
         return NotImplemented
-    if rule.record is None:
+    if (pull_back := rule.pull_back) is None:
         stopped = {name: with_source(arguments[name], jax.lax.stop_gradient(each)) for name, each in sources.items()}
         return record(rule.algorithm, (), arguments | stopped)
 
@@ -44,34 +48,27 @@ def differentiate(rule: Rule, arguments: Keywords, sources: dict[str, Any]) -> A
     def forward(*primals: Any) -> tuple[Any, Any]:
         varying = [place for place, each in enumerate(primals) if each.perturbed and _is_inexact(each.value)]
         if not set(varying) <= set(places.values()):
-            raise NoGradient(f"jitprim.{rule.name} has a gradient only for {' and '.join(rule.parameters)}, as arrays")
+            raise NoGradient(
+                f"{rule.name} has a gradient only for {' and '.join(rule.parameters)}, as arrays or gathers"
+            )
         given = with_arrays(skeleton, [each.value for each in primals])
-        result = rule.algorithm.dispatcher.call((), given, None)
-        first = result[0] if type(result) is tuple else result
-        if type(first) is dict:
-            raise NoGradient(f"jitprim.{rule.name} has no gradient for a result that is a struct")
-        if any(array.dtype.kind == "c" for array in (first, *(primals[place].value for place in varying))):
-            raise rule.refuse_complex()
-        if not _is_inexact(first) or not varying:
+        result, items, indices = rule.run(given)
+        if not varying or not _is_inexact(items):
             return result, None
-        assert rule.record is not None
+        if any(array.dtype.kind == "c" for array in (items, *(primals[place].value for place in varying))):
+            raise rule.refuse_complex()
         wanted = [name for name, place in places.items() if place in varying]
-        pull_back, kept = rule.record(wanted, result, **given)
-        kept, arrays = without_arrays(kept, jax.Array)
-        return result, (_Recorded(pull_back, kept, wanted), arrays)
+        kept, arrays = without_arrays(rule.kept(wanted, given, items, indices), jax.core.Tracer)
+        return result, (_Kept(wanted, kept), arrays)
 
     def backward(residuals: Any, gradient: Any) -> tuple[Any, ...]:
         gradient, whole = gradient[0] if type(gradient) is tuple else gradient, [None] * len(shapes)
         if residuals is not None and type(gradient) is not SymbolicZero:
-            recorded, arrays = residuals
-            gradients = recorded.pull_back(gradient, *with_arrays(recorded.kept, arrays))
-            for name in recorded.wanted:
+            kept, arrays = residuals
+            gradients = pull_back(gradient, kept.wanted, **with_arrays(kept.skeleton, arrays))
+            for name in kept.wanted:
                 whole[places[name]] = jax.numpy.broadcast_to(gradients[name], shapes[places[name]])
         return tuple(whole)
 
     call.defvjp(forward, backward, symbolic_zeros=True)
     return call(*operands)
-
-
-def _is_inexact(array: Any) -> bool:
-    return bool(jax.numpy.issubdtype(array.dtype, jax.numpy.inexact))

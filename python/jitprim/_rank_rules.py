@@ -6,20 +6,20 @@ import math
 from collections.abc import Collection
 from typing import Any
 
+from ._arguments import Keywords
 from ._dtypes import int64
 from ._lazy import constant, counting, gather
-from ._reduce_rules import one_length
-from ._rules import Gradients, Pullback, gives_indices, rule
+from ._rules import Gradients, Rule, Wanted, rule
 from ._scatter import scatter_reduce
 from ._segmented import repeat
 from ._sort import argsort, sort
-from ._spreading import placed
-from ._targets import Target, formula, shaped, target_of
+from ._spreading import one_length, placed
+from ._targets import Target, dtype_of, formula, shaped, target_of
 from ._top_k import top_k
 
 _FROM_NOWHERE = "a.index < 0 || a.start < 0"
 
-gives_indices(argsort, "keys")
+Rule(argsort, ("keys",))
 
 
 def _sent_back(gradient: Any, target: Target, indices: Any, starts: Any, step: int, may_overlap: bool = False) -> Any:
@@ -62,41 +62,31 @@ def _begins(segments: Any) -> Any:
     return segments[0] if type(segments) is tuple else segments
 
 
-def _top_k_back(gradient: Any, values: Target, indices: Any, segments: Any, axis: Any) -> Gradients:
+def _needs_indices(wanted: Wanted, arguments: Keywords) -> Collection[str]:
+    return ("indices",)
+
+
+@rule(top_k, "values", needs=_needs_indices)
+def _top_k(
+    gradient: Any, wanted: Wanted, values: Any, indices: Any, segments: Any = None, axis: Any = -1, **_: Any
+) -> Gradients:
     if not _has_offsets(segments):
-        return {"values": _along_axis(gradient, values, indices, segments, axis)}
+        return {"values": _along_axis(gradient, target_of(values), indices, segments, axis)}
     count, k = gradient.shape
     starts = shaped(gather(_begins(segments), counting(count)), (count, 1), (count, k))
-    return {"values": _sent_back(gradient, values, indices, starts, 1, may_overlap=type(segments) is tuple)}
+    return {"values": _sent_back(gradient, target_of(values), indices, starts, 1, may_overlap=type(segments) is tuple)}
 
 
-@rule(top_k, "values")
-def _top_k(
-    wanted: Collection[str], result: Any, values: Any, segments: Any = None, axis: Any = -1, **_: Any
-) -> Pullback:
-    return _top_k_back, (target_of(values), result[1], segments, axis)
-
-
-def _sort_back(gradient: Any, target: Target, keys: Any, segments: Any, axis: Any, descending: bool) -> Gradients:
-    indices = argsort(keys, segments=segments, axis=axis, descending=descending)
+@rule(sort, "keys", needs=_needs_indices, switch="return_index")
+def _sort(
+    gradient: Any, wanted: Wanted, keys: Any, indices: Any, segments: Any = None, axis: Any = -1, **_: Any
+) -> Gradients:
     if not _has_offsets(segments):
-        return {"keys": _along_axis(gradient, target, indices, segments, axis)}
+        return {"keys": _along_axis(gradient, target_of(keys), indices, segments, axis)}
     # A repeat gives 0 to the items that are in no segment, so it carries each start plus 1.
     begins = _begins(segments)
     count = target_of(begins).shape[0] - (type(segments) is not tuple)
-    marks = formula("a.begin + 1", int64, {"begin": gather(begins, counting(count))})
+    marks = formula("a.begin + 1", dtype_of(indices), {"begin": gather(begins, counting(count))})
     marks = repeat(shaped(marks, beside=gradient), segments, length=gradient.shape[0])
-    return {"keys": _sent_back(gradient, target, indices, formula("a.mark - 1", int64, {"mark": marks}), 1)}
-
-
-@rule(sort, "keys")
-def _sort(
-    wanted: Collection[str],
-    result: Any,
-    keys: Any,
-    segments: Any = None,
-    axis: Any = -1,
-    descending: bool = False,
-    **_: Any,
-) -> Pullback:
-    return _sort_back, (target_of(keys), keys, segments, axis, descending)
+    starts = formula("a.mark - 1", int64, {"mark": marks})
+    return {"keys": _sent_back(gradient, target_of(keys), indices, starts, 1)}

@@ -1,7 +1,7 @@
 """What a gradient rule is, and the parts of recording one that PyTorch and JAX share.
 
-A rule gets a call that has run, and gives a `Pullback`: a function for the backward pass, and what to keep for it. Both
-see real or traced arrays, and use only jitprim's functions and `reshape`. So one rule serves every framework and tracer.
+A rule is the backward pass of one function. It sees real or traced arrays, and uses only jitprim's functions and
+`reshape`. So one rule serves every framework and tracer. The forward pass only keeps the call's arguments for it.
 """
 
 from __future__ import annotations
@@ -9,20 +9,31 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
-from ._algorithm import ALGORITHMS, Algorithm
+from ._algorithm import ALGORITHMS
 from ._arguments import FUNCTION, KIND_OF, LAZY, MAPPING, SEQUENCE, Keywords, Lazy, Positional, split
-from ._libraries import Library
+from ._libraries import Library, NoGradient
+
+Wanted = Collection[str]
+"""The names of the parameters that need a gradient."""
 
 Gradients = dict[str, Any]
 """By the name of the parameter. Each broadcasts to the shape of its array."""
 
-Pullback = tuple[Callable[..., Gradients], tuple[Any, ...]]
-"""The backward pass calls the function with the result's gradient, and then the members of the tuple."""
+Needs = Callable[[Wanted, Keywords], Collection[str]]
+"""Names what the backward pass of a call reads: some of the rule's parameters, "result", or "indices", which are the
+second member of the result. It raises NoGradient for a call that the rule does not cover."""
 
-Recorder = TypeVar("Recorder", bound=Callable[..., Pullback])
+
+class Absent:
+    """Stands for an array whose items the backward pass does not read, so that they need not be kept."""
+
+    __slots__ = ("dtype", "shape")
+
+    def __init__(self, array: Any) -> None:
+        self.dtype, self.shape = array.dtype, array.shape
 
 
 def source_of(argument: Any) -> Any:
@@ -43,55 +54,78 @@ _module = functools.cache(lambda name: importlib.import_module(f"{__package__}.{
 
 
 class Rule:
-    """The gradients of one function, for its `parameters`. With no `record`, its result holds only indices."""
+    """The gradients of one function for its `parameters`. With no `pull_back`, its result holds only indices."""
 
-    def __init__(self, algorithm: Algorithm, parameters: tuple[str, ...], record: Callable[..., Pullback] | None):
-        self.algorithm, self.name, self.parameters, self.record = algorithm, algorithm.name, parameters, record
-        everything = inspect.signature(algorithm.public).parameters.values()
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        parameters: tuple[str, ...],
+        pull_back: Callable[..., Gradients] | None = None,
+        needs: Needs = lambda wanted, arguments: (),
+        switch: str = "",
+    ) -> None:
+        """`switch` is a keyword that makes the function give its indices too."""
+        self.algorithm = ALGORITHMS[function.__name__]
+        self.name, self.parameters, self.pull_back = function.__name__, parameters, pull_back
+        self._needs, self._switch = needs, switch
+        everything = inspect.signature(function).parameters.values()
         self._positional = [each.name for each in everything if each.kind is each.POSITIONAL_OR_KEYWORD]
-        self._outputs = [each.name for each in everything if each.name.endswith("out")]
+        self.outputs = [each.name for each in everything if each.name.endswith("out")]
+        self.algorithm.differentiate = self._differentiate
 
-    def differentiate(self, positional: Positional, keywords: Keywords) -> Any:
-        """Makes the call and records its gradient. Gives NotImplemented for a call that needs none."""
+    def _differentiate(self, positional: Positional, keywords: Keywords) -> Any:
         arguments = dict(zip(self._positional, positional, strict=False), **keywords)
         if len(arguments) != len(positional) + len(keywords):
             return NotImplemented
         sources, framework = {}, None
         for name in self.parameters:
-            library = KIND_OF[type(source := source_of(arguments.get(name)))]
-            if isinstance(library, Library) and library.may_need_gradient(source):
-                sources[name], framework = source, library.differentiator
+            if name in arguments:
+                library = KIND_OF[type(source := source_of(arguments[name]))]
+                if isinstance(library, Library) and library.may_need_gradient(source):
+                    sources[name], framework = source, library.differentiator
         return _module(framework).differentiate(self, arguments, sources) if sources else NotImplemented
 
-    def given_output(self, arguments: Keywords) -> str | None:
-        for name in self._outputs:
-            if arguments.get(name) is not None:
-                return name
-        return None
+    def run(self, arguments: Keywords) -> tuple[Any, Any, Any]:
+        """Gives the result, the member of it that has a gradient, and its indices if it has any."""
+        is_switched = self._switch and not arguments.get(self._switch)
+        result = self.algorithm.dispatcher.call(
+            (), arguments | {self._switch: True} if is_switched else arguments, None
+        )
+        items, indices = result if type(result) is tuple else (result, None)
+        if type(items) is dict:
+            raise NoGradient(f"{self.name} has no gradient for a result that is a struct")
+        return items if is_switched else result, items, indices
 
-    def refuse_complex(self) -> ValueError:
-        return ValueError(f"{self.name} records no gradient of complex numbers: give it their two parts as reals")
+    def kept(self, wanted: Wanted, arguments: Keywords, items: Any, indices: Any) -> Keywords:
+        """The keywords for `pull_back`."""
+        needed, kept = self._needs(wanted, arguments), arguments.copy()
+        for name in wanted:
+            if name not in needed:
+                kept[name] = with_source(arguments[name], Absent(source_of(arguments[name])))
+        if "result" in needed:
+            kept["result"] = items
+        if "indices" in needed:
+            kept["indices"] = indices
+        return kept
+
+    def refuse_complex(self) -> NoGradient:
+        return NoGradient(f"{self.name} has no gradient for complex numbers: give it their two parts as reals")
 
 
-def rule(function: Callable[..., Any], *parameters: str) -> Callable[[Recorder], Recorder]:
-    """Registers the rule of `function`.
+def rule(function: Callable[..., Any], *parameters: str, **options: Any) -> Callable[[Any], Any]:
+    """Goes above the backward pass of `function`. The `options` are those of `Rule`.
 
-    The rule gets the names of those `parameters` that need a gradient, the result, and the call's arguments by name. Of
-    a result that is a tuple, only the first member has a gradient.
+    The backward pass gets the result's gradient, `Wanted`, and by name the call's arguments and what else it `needs`.
     """
-
-    def register(record: Recorder) -> Recorder:
-        algorithm = ALGORITHMS[function.__name__]
-        algorithm.differentiate = Rule(algorithm, parameters, record).differentiate
-        return record
-
-    return register
+    return lambda pull_back: Rule(function, parameters, pull_back, **options).pull_back
 
 
-def gives_indices(function: Callable[..., Any], parameter: str) -> None:
-    """Lets `function` take an array that needs a gradient. None flows through indices, so none is lost."""
-    algorithm = ALGORITHMS[function.__name__]
-    algorithm.differentiate = Rule(algorithm, (parameter,), None).differentiate
+def operator_name(op: Any, known: tuple[str, ...]) -> str:
+    """Raises unless `op` is one of the `known` ones."""
+    code = op if type(op) is str else split(op).code
+    if (name := "sum" if code == "add" else code) not in known:
+        raise NoGradient(f"values requires a gradient, which this call has only for the operators: {', '.join(known)}")
+    return str(name)
 
 
 class Blank(NamedTuple):
@@ -100,30 +134,37 @@ class Blank(NamedTuple):
     place: int
 
 
-def _mapped(tree: Any, change: Callable[[Any, Any], Any]) -> Any:
-    kind = KIND_OF[type(tree)]
-    if kind is SEQUENCE and type(tree) is not Blank:
-        return getattr(tree, "_make", tuple if isinstance(tree, tuple) else list)([_mapped(x, change) for x in tree])
+def _blanked(given: Any, array_class: Any, arrays: list[Any]) -> Any:
+    kind = KIND_OF[type(given)]
     if kind is LAZY:
-        return Lazy(*[_mapped(part, change) for part in tree._parts])
+        return Lazy(*[_blanked(part, array_class, arrays) for part in given._parts])
+    if kind is SEQUENCE:
+        parts = [_blanked(part, array_class, arrays) for part in given]
+        return tuple(parts) if isinstance(given, tuple) else parts
     if kind is MAPPING:
-        return {name: _mapped(part, change) for name, part in tree.items()}
-    return change(tree, kind)
-
-
-def without_arrays(tree: Any, array_class: Any) -> tuple[Any, list[Any]]:
-    """`tree` with a `Blank` for each array of the framework, and those arrays."""
-    arrays: list[Any] = []
-
-    def blanked(leaf: Any, kind: Any) -> Any:
-        if isinstance(kind, Library) and isinstance(leaf, array_class):
-            arrays.append(leaf)
-            return Blank(len(arrays) - 1)
+        return {name: _blanked(part, array_class, arrays) for name, part in given.items()}
+    if kind is FUNCTION:
         # What an operator captures may have changed by the time of the backward pass.
-        return split(leaf) if kind is FUNCTION else leaf
+        return split(given)
+    if type(kind) is not int and isinstance(given, array_class):
+        arrays.append(given)
+        return Blank(len(arrays) - 1)
+    return given
 
-    return _mapped(tree, blanked), arrays
+
+def without_arrays(arguments: Keywords, array_class: Any) -> tuple[Keywords, list[Any]]:
+    """`arguments` with a `Blank` for each array of that class, and those arrays."""
+    arrays: list[Any] = []
+    return _blanked(arguments, array_class, arrays), arrays
 
 
-def with_arrays(tree: Any, arrays: Any) -> Any:
-    return _mapped(tree, lambda leaf, kind: arrays[leaf.place] if type(leaf) is Blank else leaf)
+def with_arrays(given: Any, arrays: Any) -> Any:
+    """Undoes `without_arrays`."""
+    kind = type(given)
+    if kind is Blank:
+        return arrays[given.place]
+    if kind is dict:
+        return {name: with_arrays(part, arrays) for name, part in given.items()}
+    if kind is Lazy:
+        return Lazy(*[with_arrays(part, arrays) for part in given._parts])
+    return tuple([with_arrays(part, arrays) for part in given]) if kind is tuple else given

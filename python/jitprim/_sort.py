@@ -109,7 +109,16 @@ def segmented_sort(
     return results
 
 
-def _sort(call: Call, keys: Any, segments: Any, axis: Any, descending: Any, out: Any, gives_indices: bool) -> Any:
+def _sort(
+    call: Call,
+    keys: Any,
+    segments: Any,
+    axis: Any,
+    descending: Any,
+    out: Any,
+    gives_indices: bool,
+    gives_both: bool = False,
+) -> Any:
     source, descends = call.take("keys", keys), bool(call.number("descending", descending))
     lines = ranked(call, source, segments, axis)
     may_leave_gaps = "segments.begins" in lines.segments
@@ -120,15 +129,18 @@ def _sort(call: Call, keys: Any, segments: Any, axis: Any, descending: Any, out:
         result = call.output("out", out, source.dtype, lines.shape, zeroed=may_leave_gaps)
     members: Members = {"keys": lines.lined_up(source.items)}
     members["values_out" if gives_indices else "keys_out"] = lines.lined_up(result.items)
+    if gives_both:
+        indices = call.index_output("the indices", None, lines.shape, zeroed=may_leave_gaps)
+        members["values_out"] = lines.lined_up(indices.items)
     if source.dtype.kind == "c" and not lines.segments:
-        if gives_indices:
-            members |= {"values": positions(lines.longest), "keys_out": Iterator("discard", source.dtype)}
+        if "values_out" in members:
+            members = {"values": positions(lines.longest), "keys_out": Iterator("discard", source.dtype), **members}
         members |= {"count": lines.longest, "descending": descends}
         call.launch("merge_sort", members | {"op": order(call, "less", source.dtype, is_strict=True)})
     else:
         source.require_reals(". merge_sort takes any")
         launch_sort(call, lines, members, descends)
-    return result.result
+    return (result.result, indices.result) if gives_both else result.result
 
 
 @algorithm
@@ -139,14 +151,15 @@ def sort(
     segments: Segments | None = None,
     axis: int | None = -1,
     descending: bool = False,
+    return_index: bool = False,
     out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
     """The keys in order along `axis`, or flat if that is None, or within each of `segments`. NaN is above infinity.
 
-    `segments` is as in `segmented_sort`.
+    `segments` is as in `segmented_sort`. With `return_index`, it also gives what `argsort` would.
     """
-    return _sort(call, keys, segments, axis, descending, out, False)
+    return _sort(call, keys, segments, axis, descending, out, False, bool(call.number("return_index", return_index)))
 
 
 @algorithm

@@ -31,6 +31,13 @@ def _index_type(count: int) -> DType:
     return int32 if count < 2**31 else int64
 
 
+def one_length(segments: Any) -> int | None:
+    """The length of every segment, if `segments` gives it."""
+    if type(segments) in (tuple, Lazy) or getattr(segments, "ndim", 0) != 0:
+        return None
+    return int(segments) if hasattr(segments, "ndim") else segments
+
+
 def is_grouping(index: Any) -> bool:
     return isinstance(index, tuple)
 
@@ -126,8 +133,8 @@ class Segments(Grouping):
         return repeat(as_array(totals, values.dtype), self.segments, length=self.shape[0])
 
 
-def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[Any, Any], Any, int]:
-    """Lays segments that may overlap end to end. Gives their new bounds, the row at each new place, and how many.
+def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[Any, Any], Any]:
+    """Lays segments that may overlap end to end. Gives their new bounds, and the row at each new place.
 
     A call that cannot wait makes room for `rows`. If the segments need more, that is reported as offsets out of range.
     """
@@ -136,7 +143,7 @@ def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[An
     laid = scan(lengths, exclusive=True), scan(lengths)
     count = max(last_offset(laid) or 0, rows)
     shifts = formula("a.begin - a.start", dtype_of(laid[0]), {"begin": begins, "start": laid[0]})
-    return laid, transform(repeat(shifts, laid, length=count), "sum", counting(count)), count
+    return laid, transform(repeat(shifts, laid, length=count), "sum", counting(count))
 
 
 class Scattered(Grouping):

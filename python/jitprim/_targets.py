@@ -69,7 +69,7 @@ def in_one_axis(items: Any, shape: Shape) -> Any:
 
 
 class Target(NamedTuple):
-    """An argument as its gradient needs it. It holds none of the values, so a backward pass need not keep those."""
+    """An argument as its gradient needs it, which is without its values."""
 
     shape: Shape
     dtype: DType
@@ -79,9 +79,6 @@ class Target(NamedTuple):
     """Of that gather, in one axis; or their grouping, if the caller has kept one."""
     rows: int = 0
     """How many it gathers."""
-
-    def gathered(self, indices: Any, count: int) -> Target:
-        return Target((count, *self.shape[1:]), self.dtype, self, indices, count)
 
     def gradient(self, items: Any) -> Any:
         """That of the array, if `items` are the gradients of the argument's items. Gathered ones are never stored."""

@@ -240,7 +240,9 @@ CASES = {f"{op}, {name}": case for op in REDUCTIONS for name, case in reductions
     "top_k, segments": Case(
         [FLAT], lambda x, i: jitprim.top_k(x, 6, segments=i.offsets)[0], lambda x, i: best_of_each(x, csr(i), 6)
     ),
-    "sort": Case([FLAT], lambda x, _: jitprim.sort(x, descending=True), lambda x, _: best(x, ROWS)),
+    "sort": Case(
+        [FLAT], lambda x, _: jitprim.sort(x, descending=True, return_index=True)[0], lambda x, _: best(x, ROWS)
+    ),
     "sort, along an axis": Case([CUBE], lambda x, _: jitprim.sort(x, axis=0), lambda x, _: best(x, 5, 0, False)),
     "sort, segments": Case(
         [FLAT],

@@ -1,6 +1,8 @@
 """Every gradient rule, against PyTorch's own gradients and against finite differences, in PyTorch and in JAX."""
 
+import gc
 import os
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -38,7 +40,6 @@ def skip_if_slow(plain, is_quick=False):
 
 @pytest.fixture
 def xp(torch_arrays):
-    torch.compiler.reset()
     return torch_arrays
 
 
@@ -102,6 +103,7 @@ def test_torch_compile(xp, plain, name):
         pytest.skip("a traced call has no room for them")
     arrays = floats(case := CASES[name])
     result, gradient, gradients = expected(case, arrays)
+    torch.compiler.reset()
     backend = "inductor" if name == "sum, kept groups" and not plain.is_emulated else "aot_eager"
     function = torch.compile(case.ours, fullgraph=True, backend=backend, dynamic=True)
     assert_close(run(xp, function, arrays, gradient), [result, *gradients])
@@ -130,6 +132,28 @@ def test_jax(jax_arrays, plain, name, way):
     )
     assert_close(jax_arrays.get(got), [result, *gradients])
     jitprim.check()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_every_rule_traces_in_32_bits_with_no_device(dtype):
+    jax = pytest.importorskip("jax")
+    jax.config.update("jax_enable_x64", False)
+    given = vars(integers(lambda array: jax.ShapeDtypeStruct(array.shape, "int32")))
+    for case in CASES.values():
+        arrays = [jax.ShapeDtypeStruct(shape, dtype) for shape in case.shapes]
+        gradients = jax.grad(lambda arrays, given, case=case: case.ours(*arrays, SimpleNamespace(**given)).sum())
+        assert jax.eval_shape(gradients, arrays, given) == arrays
+
+
+def test_jax_loops_and_checkpoints(jax_arrays):
+    jax, x, offsets = jax_arrays.module, jax_arrays.put([1.0, 2.0, 4.0]), jax_arrays.put([0, 2, 3])
+
+    def slope(softmax):
+        step = jax.checkpoint(lambda x, _: (softmax(x * x), None))
+        return jax_arrays.get(jax.jit(jax.grad(lambda x: jax.lax.scan(step, x, length=2)[0][0]))(x))
+
+    plain = slope(lambda x: jax.numpy.append(jax.nn.softmax(x[:2]), 1))
+    assert_allclose(slope(lambda x: jitprim.softmax(x, offsets)), plain, atol=1e-12)
 
 
 def test_a_cuda_graph_replays_both_passes_on_new_data():
@@ -201,6 +225,21 @@ def test_no_items_and_no_segments(xp, plain):
     jitprim.check()
 
 
+@pytest.mark.parametrize("name", QUICK)
+def test_a_step_leaves_nothing_for_the_garbage_collector(xp, name):
+    """What outlives a step takes memory, and keeps a later CUDA graph from being captured."""
+    case = CASES[name]
+    gc.disable()
+    try:
+        tensors = [parameter(xp, array) * 1 for array in floats(case)]
+        tensors.append(case.ours(*tensors, integers(xp.put)))
+        tensors[-1].sum().backward()
+        references = [weakref.ref(tensors.pop()) for _ in range(len(tensors))]
+        assert not any(reference() is not None for reference in references)
+    finally:
+        gc.enable()
+
+
 def test_a_sum_keeps_neither_its_values_nor_its_result(xp):
     x, offsets = parameter(xp, [1.0, -2.0, 3.0]), xp.put([0, 2, 3])
     values = x * 1
@@ -270,6 +309,8 @@ def test_an_output_is_refused_before_it_is_written(xp):
         jitprim.scan(x, out=out)
     with pytest.raises(TypeError, match="no gradient flows"):
         jitprim.reduce(x, init=x[0])
+    with pytest.raises(ValueError, match="offsets requires a gradient"):
+        jitprim.segmented_reduce(x, x)
     assert xp.get(out).tolist() == [7, 7]
 
 
