@@ -34,6 +34,21 @@ struct alignas(8) NoOtherKernel {
     static JITPRIM_DEVICE u64 most_items() { return ~u64{0}; }
 };
 
+// Calls do_work(warp) for this warp. Under a count on the device, the first pass may have fewer warps than batches,
+// since idle ones take time too. Each then stands for several in turn.
+template <class Policy, class Count, class DoWork>
+JITPRIM_DEVICE void for_each_turn(const SegmentPassesLaunch& launch, const Count& count, DoWork do_work) {
+#pragma unroll 1
+    for (u32 warp = block_index() * Policy::warps_per_block + warp_index();;) {
+        do_work(warp);
+        warp += block_count() * Policy::warps_per_block;
+        if (!Count::is_on_device || launch.takes_shares != 0 || warp >= launch.batches ||
+            launch.first_segment + warp * launch.segments_per_batch >= count.of(launch.all_segments))
+            return;
+        sync_warp();
+    }
+}
+
 // A warp's way through the windows of its batch or share. The same in every lane.
 template <class Policy, class Others = NoOtherKernel>
 struct WarpWork {
@@ -62,12 +77,8 @@ struct WarpWork {
         if constexpr (Count::is_on_device) {
             const u64 all = larger(count.of(launch.all_segments), launch.first_segment);
             round_segments = static_cast<u32>(smaller<u64>(all - launch.first_segment, launch.segments));
-            if (launch.takes_shares == 0 && warp < launch.batches &&
-                warp * launch.segments_per_batch >= round_segments) {
-                if (launch.shares != 0)
-                    record_work(launch.deferred, warp, 0);
+            if (launch.takes_shares == 0 && warp * launch.segments_per_batch >= round_segments)
                 return false;
-            }
         }
         return launch.takes_shares != 0 || warp < launch.batches;
     }

@@ -28,12 +28,16 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
     };
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        for_each_turn<Policy>(arguments.launch, arguments.segment_count, [&](u32 warp) { run_warp(arguments, warp); });
+    }
+
+    static JITPRIM_DEVICE void run_warp(const Arguments& arguments, u32 warp) {
         const SegmentPassesLaunch& launch = arguments.launch;
         WarpMemory& memory = block_shared<WarpMemory[Policy::warps_per_block]>()[warp_index()];
         auto& reducer = memory.reducer;
         auto op = arguments.op.instance();
         const NoOtherKernel none;
-        WarpWork<Policy> work{launch, none};
+        WarpWork<Policy> work{launch, none, warp};
         if (const u32 share = work.warp * warp_lanes + lane_index(); launch.takes_shares == 0 && share < launch.shares)
             launch.splits[share].balance = 0;
         if (!work.start(arguments.segment_count))

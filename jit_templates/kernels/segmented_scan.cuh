@@ -27,9 +27,13 @@ struct SegmentedScanItems : Kernel<Policy, Arguments> {
     static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        for_each_turn<Policy>(arguments.launch, arguments.segment_count, [&](u32 warp) { run_warp(arguments, warp); });
+    }
+
+    static JITPRIM_DEVICE void run_warp(const Arguments& arguments, u32 warp) {
         Scanner& scanner = block_shared<Scanner[warps]>()[warp_index()];
         auto op = arguments.op.instance();
-        WarpWork<Policy, decltype(Arguments::others)> work{arguments.launch, arguments.others};
+        WarpWork<Policy, decltype(Arguments::others)> work{arguments.launch, arguments.others, warp};
         if (!work.start(arguments.segment_count))
             return;
 

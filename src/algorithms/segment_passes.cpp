@@ -125,10 +125,16 @@ bool SegmentPasses::start_round() {
 }
 
 void SegmentPasses::enqueue_round(std::initializer_list<u32> share_kernels) {
+    constexpr u32 most_counted_warps = 1 << 16; // see for_each_turn
+    const bool is_counted = segments_.has_offsets
+                                ? has_count(run_.request, {role::segments.begins, role::segments.ends})
+                                : run_.call.has_counts();
+    const u64 turns = is_counted ? divide_up(launch_->batches, most_counted_warps) : 1;
     const auto enqueue_pass = [&](u32 kernel, bool takes_shares) {
         launch_->takes_shares = takes_shares;
         // The first pass has a thread for each share too, to prepare it.
-        const u64 warps = takes_shares ? shares_ : larger<u64>(launch_->batches, divide_up(shares_, warp_lanes));
+        const u64 warps =
+            takes_shares ? shares_ : larger<u64>(divide_up(launch_->batches, turns), divide_up(shares_, warp_lanes));
         // There is one share for each warp that is meant to be resident. If more blocks fitted, some multiprocessors
         // would take too many, and have too little L1 cache left for their loads.
         run_.launch(kernel, {.blocks = static_cast<u32>(divide_up(warps, block_.warps_per_block)),
@@ -139,7 +145,8 @@ void SegmentPasses::enqueue_round(std::initializer_list<u32> share_kernels) {
     if (shares_ == 0)
         return enqueue_pass(0, false);
     const WorkTree& tree = launch_->deferred;
-    enqueue_zeroing(tree.nodes + launch_->batches, (tree.level_begins[tree.levels] - launch_->batches) * sizeof(u64),
+    const u32 written_leaves = is_counted ? 0 : launch_->batches;
+    enqueue_zeroing(tree.nodes + written_leaves, (tree.level_begins[tree.levels] - written_leaves) * sizeof(u64),
                     run_.stream);
     enqueue_pass(0, false);
     for (const u32 kernel : share_kernels)
