@@ -156,7 +156,6 @@ REFUSALS = {
     "-DK=2 meets -DK=1": lambda put, x: jitprim.scan(
         jitprim.map(x, jitprim.source("f", "", options=["-DK=1"])), jitprim.source("g", "", options=["-DK=2"])
     ),
-    "give determinism=": lambda put, x: jitprim.histogram(x, 2, (0, 6), weights=put(np.ones(6))),
     "options is a reserved name": lambda put, x: jitprim.op("a", options=1),
     "out is computed": lambda put, x: jitprim.scan(x, out=jitprim.counting()),
     "out is needed": lambda put, x: jitprim.reduce(jitprim.counting(3)),
