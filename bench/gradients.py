@@ -2,7 +2,7 @@
 
 Usage: gradients.py [attention] [passes] [calls]
   attention  one graph attention layer on 3M edges, forward and backward, and its peak memory. It needs torch_geometric
-  passes     the two passes of each function, on 256 MiB
+  passes     the two passes of each function, on 1 GiB
   calls      the host's time for both passes of a small call
 """
 
@@ -67,8 +67,9 @@ def time_attention() -> None:
             for way, (model, links) in ways.items()
         }
         theirs, *ours = runs.values()
-        for run in ours:
-            torch.testing.assert_close(run()[0], theirs()[0], rtol=1e-3, atol=1e-3)
+        # Where a score is within rounding of 0, the two may take different slopes. So single items can differ.
+        expected = theirs()[0]
+        assert all((run()[0] - expected).norm() < 1e-3 * expected.norm() for run in ours)
         memory = {way: peak_mebibytes(run) for way, run in runs.items()}
         runs["the first of those, in a CUDA graph"] = in_a_graph(ours[0])
         times = {way: microseconds(run, 15) for way, run in runs.items()}
@@ -80,7 +81,7 @@ def time_attention() -> None:
 
 def large_calls() -> dict[str, tuple[Callable[[], Any], list[Any]]]:
     """Each with the tensors that get a gradient."""
-    count, width = 1 << 26, 64
+    count, width = 1 << 28, 64
     flat, rows = (torch.randn(shape, device="cuda", requires_grad=True) for shape in (count, (count // width, width)))
     matrix = torch.randn(count // 4096, 4096, device="cuda", requires_grad=True)
     factors, weights = (torch.rand(length, device="cuda", requires_grad=True) for length in (count, len(rows)))

@@ -116,14 +116,14 @@ def _by_row(items: Iterator, count: int, width: int) -> Iterator:
     return _rows(items, count, width, width)
 
 
-def _has_rows(items: Iterator) -> bool:
-    return items.kind == "rows" or (items.kind != "flattened" and any(map(_has_rows, items.parts)))
+def has_rows(items: Iterator) -> bool:
+    return items.kind == "rows" or (items.kind != "flattened" and any(map(has_rows, items.parts)))
 
 
 def as_rows(items: Iterator, count: int, width: int) -> Iterator:
     """The flat `items` as `count` rows of `width`."""
     rows = _by_row(items, count, width)
-    if _has_rows(rows):
+    if has_rows(rows):
         return rows
     return _rows(items.uncounted, count, width, width).counted_like(rows)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +12,14 @@ from ._binding import from_python
 from ._call import Call, Operand
 from ._dtypes import DTypeLike, int32, int64
 from ._group import Groups, launch_group_by, take_size
-from ._layouts import Shape, broadcast, zipped
+from ._layouts import Shape, bounded, broadcast, zipped
 from ._lines import Lines, in_segments
 from ._members import Folding, mapped
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._ranked import require_numbering
 from ._reduce import locate, reduce_segments, weighted
-from ._rows import as_rows, flattened
+from ._rows import as_rows, flattened, gathered_width, has_rows
 from ._sizes import surely
 from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Determinism, Items, Scalar
@@ -73,12 +74,55 @@ def _sorted_once(call: Call, values: Operand, index: Operand, size: int) -> tupl
     return offsets, order
 
 
+def _position_or_first(place: Any) -> Any:
+    return place.position * (place.number < place.end)
+
+
+def _in_order(rows: Iterator, order: Iterator, copied: Callable[[Iterator], Iterator]) -> Iterator:
+    """`rows` in `order`. Each part that has one item a row, such as the indices of a gather, goes through `copied`."""
+    if not has_rows(rows):
+        return rows if rows.kind == "constant" else copied(rows)
+    if rows.kind in ("map_input", "zip"):
+        return rows._replace(parts=tuple(_in_order(part, order, copied) for part in rows.parts))
+    if rows.kind == "gather":
+        return rows._replace(parts=(rows.parts[0], copied(rows.parts[1])))
+    return Iterator("gather", rows.dtype, (rows, order))
+
+
+def _with_ordered_indices(call: Call, rows: Iterator, offsets: Operand, order: Operand) -> Iterator:
+    """`rows` in the order of their groups, where some of them are gathered themselves.
+
+    The kernel would wait for three loads in turn: a position, the index there, and that row. So an earlier launch puts
+    the indices in order.
+    """
+    count, sources, copies = call.count(order), dict[str, Iterator](), dict[str, Iterator]()
+
+    def copied(items: Iterator) -> Iterator:
+        name = f"part{len(sources)}"
+        sources[name], copies[name] = items, call.temporary(items.dtype, count).items
+        return copies[name]
+
+    result = _in_order(rows, order.items, copied)
+    if sources:
+        # After the last group, the order of a grouping that had a count on the device is not written.
+        end = Iterator("gather", offsets.dtype, (offsets.items, Iterator("counting", int64, numbers=(-1, 0))))
+        places = zipped(position=order.items, number=Iterator("counting", int64, numbers=(0, 1)), end=end)
+        positions = mapped(call, places, from_python(_position_or_first, (places.dtype,), order.dtype, "index"))
+        parts = zipped(**sources)
+        call.copy(Iterator("gather", parts.dtype, (bounded(parts, count), positions)), zipped(**copies), count)
+    return result
+
+
 def _gathered(call: Call, values: Operand, row: Shape, offsets: Operand, order: Operand) -> _Grouped:
     count, width, items = call.count(order), math.prod(row), values.items.uncounted
     if surely(width == 1):
         items = Iterator("gather", items.dtype, (items, order.items))
     else:
-        items = flattened(Iterator("gather", items.dtype, (as_rows(items, count, width), order.items)), width)
+        whole = as_rows(items, count, width)
+        if gathered_width(items) is not None and values.items.counted is None:
+            items = flattened(_with_ordered_indices(call, whole, offsets, order), width)
+        else:
+            items = flattened(Iterator("gather", items.dtype, (whole, order.items)), width)
     rows = Operand("values", items, (count, *row), shown_as=values.shown_as)
     return _Grouped(rows, in_segments(call, rows, offsets), offsets.items, order.items)
 

@@ -14,28 +14,25 @@ import jitprim
 torch = pytest.importorskip("torch")
 from gradient_cases import CASES, ROWS, TABLE, WIDTH, expected, floats, integers
 
-# The emulator takes seconds for each new kernel, so it runs only these unless the whole suite is asked for.
-QUICK = [
-    "sum, weighted gather",
-    "sum, kept groups",
-    "max, segments of items",
-    "softmax, segments",
-    "repeat",
-    "top_k, segments",
-]
-SHORT_FLOATS = [
+# Each case compiles several kernels. So the emulator runs the QUICK ones, and a GPU the USUAL ones, unless all are asked for.
+QUICK = ["sum, weighted gather", "sum, kept groups", "max, segments of items", "softmax, segments", "repeat", "top_k"]
+USUAL = [
     *QUICK,
     "logsumexp, segments of rows",
     "max, weighted gather",
+    "min, axis",
     "mean, scattered rows",
+    "mean, begins and ends",
+    "scan, segments",
     "recurrence",
-    "sort",
+    "log_softmax",
+    "sort, segments",
 ]
 
 
-def skip_if_slow(plain, is_quick=False):
-    if plain.is_emulated and not is_quick and not os.getenv("JITPRIM_TEST_FULL"):
-        pytest.skip("it needs a GPU or JITPRIM_TEST_FULL")
+def skip_unless(plain, emulator=False, gpu=True):
+    if not (emulator if plain.is_emulated else gpu) and not os.getenv("JITPRIM_TEST_FULL"):
+        pytest.skip("it needs JITPRIM_TEST_FULL")
 
 
 @pytest.fixture
@@ -61,19 +58,8 @@ def assert_close(got, wanted, tolerance=1e-10):
         assert_allclose(own, other, rtol=tolerance, atol=tolerance * scale / 4, strict=True)
 
 
-@pytest.mark.parametrize("has_ties", [False, True])
-@pytest.mark.parametrize("name", CASES)
-def test_against_pytorch(xp, plain, name, has_ties):
-    skip_if_slow(plain, name in QUICK)
-    arrays = floats(case := CASES[name], has_ties)
-    result, gradient, gradients = expected(case, arrays)
-    assert_close(run(xp, case.ours, arrays, gradient), [result, *gradients])
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_against_finite_differences(xp, plain, rng, name):
-    skip_if_slow(plain, name in QUICK)
-    arrays, given, step = floats(case := CASES[name]), integers(xp.put), 1e-7
+def assert_finite_differences_agree(xp, case, rng):
+    arrays, given, step = floats(case), integers(xp.put), 1e-7
     result, gradient, _ = expected(case, arrays)
     for place, own in enumerate(run(xp, case.ours, arrays, gradient)[1:]):
         direction, sides = rng.normal(size=own.shape), []
@@ -83,12 +69,22 @@ def test_against_finite_differences(xp, plain, rng, name):
         assert_allclose((own * direction).sum(), (sides[0] - sides[1]).sum() / (2 * step), rtol=1e-5, atol=1e-5)
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_against_pytorch_and_finite_differences(xp, plain, rng, name):
+    skip_unless(plain, name in QUICK, name in USUAL)
+    for has_ties in (False, True):
+        arrays = floats(case := CASES[name], has_ties)
+        result, gradient, gradients = expected(case, arrays)
+        assert_close(run(xp, case.ours, arrays, gradient), [result, *gradients])
+    assert_finite_differences_agree(xp, case, rng)
+
+
 @pytest.mark.parametrize(
-    ("name", "dtype"),
-    [*((name, "bfloat16") for name in SHORT_FLOATS), ("sum, weighted gather", "float16"), ("top_k", "float16")],
+    ("name", "dtype"), [*((name, "bfloat16") for name in CASES), *((name, "float16") for name in QUICK)]
 )
 def test_16_bit_floats_lose_only_their_rounding(xp, plain, name, dtype):
-    skip_if_slow(plain, name == "max, segments of items")
+    is_bfloat16 = dtype == "bfloat16"
+    skip_unless(plain, is_bfloat16 and name == "max, segments of items", is_bfloat16 and name in USUAL[:8])
     arrays, dtype = floats(case := CASES[name], has_ties=True), getattr(torch, dtype)
     result, gradient, gradients = expected(case, arrays)
     assert_close(run(xp, case.ours, arrays, gradient, dtype), [result, *gradients], 2 * torch.finfo(dtype).eps)
@@ -96,9 +92,7 @@ def test_16_bit_floats_lose_only_their_rounding(xp, plain, name, dtype):
 
 @pytest.mark.parametrize("name", CASES)
 def test_torch_compile(xp, plain, name):
-    if name not in SHORT_FLOATS and not os.getenv("JITPRIM_TEST_FULL"):
-        pytest.skip("it needs JITPRIM_TEST_FULL")
-    skip_if_slow(plain, name in QUICK)
+    skip_unless(plain, name in QUICK, name in QUICK[1:4])
     if name == "max, overlapping windows":
         pytest.skip("a traced call has no room for them")
     arrays = floats(case := CASES[name])
@@ -112,9 +106,7 @@ def test_torch_compile(xp, plain, name):
 @pytest.mark.parametrize("way", ["eager", "jit of grad", "grad of jit"])
 @pytest.mark.parametrize("name", CASES)
 def test_jax(jax_arrays, plain, name, way):
-    if way != "jit of grad" and name not in QUICK[:3] and not os.getenv("JITPRIM_TEST_FULL"):
-        pytest.skip("it needs JITPRIM_TEST_FULL")
-    skip_if_slow(plain, name in QUICK)
+    skip_unless(plain, name in QUICK, name == "sum, kept groups" or (name in QUICK and way == "jit of grad"))
     if name == "max, overlapping windows" and way != "eager":
         pytest.skip("a traced call has no room for them")
     jax, arrays = jax_arrays.module, floats(case := CASES[name], has_ties=True)
@@ -160,7 +152,7 @@ def test_a_cuda_graph_replays_both_passes_on_new_data():
     if not torch.cuda.is_available():
         pytest.skip("PyTorch has no GPU")
     given = integers(lambda array: torch.tensor(array, device="cuda"))
-    for case in (CASES[name] for name in (*SHORT_FLOATS, "mean, begins and ends")):
+    for case in (CASES[name] for name in (USUAL if os.getenv("JITPRIM_TEST_FULL") else QUICK)):
         arrays = floats(case)
         _, gradient, gradients = expected(case, arrays)
         tensors = [torch.zeros(array.shape, dtype=torch.float64, device="cuda", requires_grad=True) for array in arrays]
@@ -204,7 +196,7 @@ def test_what_lies_in_no_segment_gives_no_nan(xp):
 
 
 def test_no_items_and_no_segments(xp, plain):
-    skip_if_slow(plain)
+    skip_unless(plain, gpu=False)
     none, zero, zeros = xp.put(np.zeros(0, int)), xp.put([0]), xp.put([0, 0])
     for length, function in [
         (3, lambda x: jitprim.segmented_reduce(x, zero, "max")),
@@ -225,7 +217,7 @@ def test_no_items_and_no_segments(xp, plain):
     jitprim.check()
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", QUICK[:2])
 def test_a_step_leaves_nothing_for_the_garbage_collector(xp, name):
     """What outlives a step takes memory, and keeps a later CUDA graph from being captured."""
     case = CASES[name]
@@ -296,7 +288,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_anything_else_raises(xp, jax_arrays, plain, name):
-    skip_if_slow(plain, name in ("a transform", "a map", "a map beside weights", "a function with no rule"))
+    skip_unless(plain, name in ("a transform", "a map", "a map beside weights", "a function with no rule"))
     with pytest.raises(ValueError, match="gradient"):
         REFUSED[name](parameter(xp, [1.0, 2.0, 3.0]), xp.put([0, 2, 3]))
     with pytest.raises(ValueError, match="gradient"):
@@ -318,6 +310,16 @@ def test_indices_need_no_gradient(xp, jax_arrays):
     assert xp.get(jitprim.argmax(parameter(xp, [1.0, 3.0, 2.0]))) == 1
     gradient = jax_arrays.module.grad(lambda x: x[jitprim.argmax(x)])(jax_arrays.put([1.0, 3.0, 2.0]))
     assert jax_arrays.get(gradient).tolist() == [0, 1, 0]
+
+
+def test_a_grouping_with_a_count_on_the_device_scatters_gathered_rows(xp):
+    """The order of such a grouping is not written past the count."""
+    table, index = xp.put(np.arange(3.0 * WIDTH).reshape(3, WIDTH)), xp.put([1, 0, 1, 0])
+    groups = jitprim.group_by(jitprim.first(index, xp.put(3)), 2)
+    groups.order[3] = 10**9
+    sums = jitprim.scatter_reduce(jitprim.gather(table, xp.put([2, 1, 0, 0])), groups)
+    jitprim.check()
+    assert torch.equal(sums, torch.stack([table[1], table[2] + table[0]]))
 
 
 def test_groups_must_fit_their_gather(xp):

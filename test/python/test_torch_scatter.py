@@ -29,9 +29,9 @@ def xp(torch_arrays):
 
 
 @pytest.fixture
-def slow(plain):
-    if plain.is_emulated and not os.getenv("JITPRIM_TEST_FULL"):
-        pytest.skip("it needs a GPU or JITPRIM_TEST_FULL")
+def slow():
+    if not os.getenv("JITPRIM_TEST_FULL"):
+        pytest.skip("it needs JITPRIM_TEST_FULL")
 
 
 def values_of(shape):
@@ -91,7 +91,9 @@ def test_scatter(xp, request, layout, reduce):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_scatter_softmax(xp, slow, layout):
+def test_scatter_softmax(xp, request, layout):
+    if layout != "rows":
+        request.getfixturevalue("slow")
     shape, index, dim = LAYOUTS[layout]
 
     def plain(src):
@@ -104,7 +106,9 @@ def test_scatter_softmax(xp, slow, layout):
 
 @pytest.mark.parametrize("reduce", REDUCTIONS)
 @pytest.mark.parametrize("layout", ["flat", "rows", "an index for each line"])
-def test_sorted_indices_and_offsets(xp, slow, layout, reduce):
+def test_sorted_indices_and_offsets(xp, request, layout, reduce):
+    if (layout, reduce) != ("rows", "mean"):
+        request.getfixturevalue("slow")
     shape, index, dim = LAYOUTS[layout]
     index = np.sort(index)
     indptr = np.apply_along_axis(np.searchsorted, -1, index, np.arange(8))
@@ -116,7 +120,9 @@ def test_sorted_indices_and_offsets(xp, slow, layout, reduce):
 
 
 @pytest.mark.parametrize("layout", ["flat", "rows", "an index for each line"])
-def test_gather_csr(xp, slow, layout):
+def test_gather_csr(xp, request, layout):
+    if layout != "rows":
+        request.getfixturevalue("slow")
     shape, index, dim = LAYOUTS[layout]
     index, totals = (
         np.sort(index),
