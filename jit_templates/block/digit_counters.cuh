@@ -22,6 +22,8 @@ JITPRIM_DEVICE u32 offset_of_digit(Bits place, u32 shift, u32 mask) {
 
 // For a block with one thread for each value of the digit. The caller synchronises between the steps.
 struct alignas(vector_bytes) DigitCounters {
+    static constexpr u32 row_bytes = warp_lanes * sizeof(u32);
+
     u32 counters[radix * warp_lanes];
     u16 ends[radix]; // of each value's keys in the sorted tile
     u32 warp_totals[sweep_warps];
@@ -38,21 +40,18 @@ struct alignas(vector_bytes) DigitCounters {
     }
 
     // Replaces each count by the place of its first key. Each thread has the counters of one value.
-    // Registers may be too few to hold all of them beside the keys, so the rest is read twice.
-    template <u32 held_vectors>
+    // The keys fill the registers, so the counters are read twice.
     JITPRIM_DEVICE void scan(u32 warp) {
         constexpr u32 vectors = warp_lanes / 4;
         // Each thread goes round its vectors from a different one, to stay in banks of its own.
         u32* const own = counters + thread_index() * warp_lanes;
         const u32 first = thread_index() % vectors;
-        Four counts[vectors];
         u32 total = 0;
         u32 before_first = 0;
 #pragma unroll
         for (u32 step = 0; step < vectors; ++step) {
-            counts[step] = load_items<4>(own + (first + step) % vectors * 4);
-            const u32 sum =
-                counts[step].items[0] + counts[step].items[1] + counts[step].items[2] + counts[step].items[3];
+            const Four counts = load_items<4>(own + (first + step) % vectors * 4);
+            const u32 sum = counts.items[0] + counts.items[1] + counts.items[2] + counts.items[3];
             total += sum;
             before_first += first + step >= vectors ? sum : 0;
         }
@@ -69,13 +68,12 @@ struct alignas(vector_bytes) DigitCounters {
 #pragma unroll
         for (u32 step = 0; step < vectors; ++step) {
             place = first + step == vectors ? end - total : place;
-            if (step >= held_vectors)
-                counts[step] = load_items<4>(own + (first + step) % vectors * 4);
+            const Four counts = load_items<4>(own + (first + step) % vectors * 4);
             Four places;
 #pragma unroll
             for (u32 one = 0; one < 4; ++one) {
                 places.items[one] = place;
-                place += counts[step].items[one];
+                place += counts.items[one];
             }
             store_items(own + (first + step) % vectors * 4, places);
         }

@@ -25,8 +25,11 @@ struct EvenIntegerBins {
             const bool carries = middle + multiply_high(distance, scale.fraction_low) < middle;
             bin += multiply_high(distance, scale.fraction_high) + carries;
         }
-        const bool counts = sample >= static_cast<Sample>(scale.lowest) && sample <= static_cast<Sample>(scale.highest);
-        return counts ? (includes_upper ? smaller(static_cast<u32>(bin), bins - 1) : static_cast<u32>(bin)) : bins;
+        // A mask spares the kernel a branch for each sample.
+        const bool is_outside =
+            (sample < static_cast<Sample>(scale.lowest)) | (sample > static_cast<Sample>(scale.highest));
+        return (includes_upper ? smaller(static_cast<u32>(bin), bins - 1) : static_cast<u32>(bin)) |
+               in_32_bits(0 - u32{is_outside});
     }
 };
 

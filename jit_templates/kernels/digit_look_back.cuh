@@ -32,7 +32,7 @@ public:
 private:
     static constexpr u32 tag_shift = 2 * launch_item_bits;
     // Tiles start so close together that several lie before the first one that has its sums.
-    static constexpr u32 words_in_flight = 6;
+    static constexpr u32 words_in_flight = 4;
 
     JITPRIM_DEVICE u64* word_of(u32 tile) const { return words_ + tile * (radix / 2); }
 

@@ -37,39 +37,58 @@ struct RadixCount : Kernel<BlockShape<count_warps, 1>, Arguments> {
             return;
         const u64 first_key = sorted_bits(arguments, arguments.keys.items().load(0));
         sync_block();
-        count_keys(arguments, items, counters + lane_index() % copies);
+        count_keys(arguments, items, counters);
         sync_block();
 
         // Add up the copies of each counter. Each lane begins at another copy, to stay in a bank of its own.
 #pragma unroll 1
         for (u32 counter = thread_index(); counter < launch.digits * radix; counter += threads) {
+            u32* const own = counters_of(counters, counter / radix) + counter % radix * warp_lanes;
             u32 total = 0;
 #pragma unroll 8
             for (u32 copy = 0; copy < copies; ++copy)
-                total += counters[counter * copies + (copy + counter * copies / warp_lanes) % copies];
-            counters[counter * copies] = total;
+                total += own[(copy + counter) % copies];
+            *own = total;
         }
         sync_block();
         if (const u32 digit = warp_index(); digit < launch.digits)
-            publish(*launch.census, digit, counters + digit * radix * copies, first_key >> digit * digit_bits);
+            publish(*launch.census, digit, counters_of(counters, digit), first_key >> digit * digit_bits);
     }
 
 private:
     using Item = typename decltype(Arguments::keys)::Item;
     static constexpr u32 threads = count_warps * warp_lanes;
     static constexpr u32 digits = sizeof(typename decltype(Arguments::order)::Bits);
-    // Lanes that have a copy of the counters to themselves never meet in a bank.
+    // Each value has a row of 32 counters, one in each bank. If there is no room for a copy for each lane, several
+    // digits share the rows of a table. Lanes with the same copy then count different digits at any time.
     static constexpr u32 copies = Policy::counter_copies;
+    static constexpr u32 tables = digits * copies / warp_lanes;
+
+    static JITPRIM_DEVICE u32* counters_of(u32* counters, u32 digit) {
+        return counters + digit % tables * radix * warp_lanes + digit / tables * copies;
+    }
 
     // From the last key to the first, which leaves those that the first pass begins with in the cache.
     static JITPRIM_DEVICE void count_keys(const Arguments& arguments, u64 items, u32* counters) {
         constexpr u32 in_flight = sizeof(Item) <= 4 ? 16 : sizeof(Item) <= 8 ? 8 : unroll_for<Item, 2>;
         constexpr u32 span = in_flight * warp_lanes;
-        const auto count = [&](const Item& item) {
-            const auto bits = sorted_bits(arguments, item);
+        // Each nibble names the digit that the lane counts in one step.
+        u32 order = 0;
 #pragma unroll
-            for (u32 digit = 0; digit < digits; ++digit)
-                atomic_add(counters + (digit * radix + static_cast<u8>(bits >> digit * digit_bits)) * copies, 1U);
+        for (u32 step = 0; step < digits; ++step)
+            order |= (step + lane_index() / copies * tables) % digits << 4 * step;
+        const auto count = [&](const Item& item) {
+            const u64 bits = sorted_bits(arguments, item);
+#pragma unroll
+            for (u32 step = 0; step < digits; ++step) {
+                const u32 word =
+                    pick_bytes(static_cast<u32>(bits), static_cast<u32>(bits >> 32), order >> step / 4 * 16);
+                const u32 value = pick_bytes(word, 0, 0x4440 + step % 4);
+                // An offset in bytes takes one instruction less than an index.
+                u8* const table = reinterpret_cast<u8*>(counters + step % tables * radix * warp_lanes);
+                const u32 bank = (lane_index() + step / tables * copies) % warp_lanes * 4;
+                atomic_add(reinterpret_cast<u32*>(table + (value * 4 * warp_lanes + bank)), 1U);
+            }
         };
         const u64 spans = items / span;
         if (const u64 index = spans * span + thread_index(); block_index() == 0 && index < items)
@@ -93,7 +112,7 @@ private:
         bool varies = false;
 #pragma unroll 1
         for (u32 value = lane_index(); value < radix; value += warp_lanes) {
-            const u32 count = counters[value * copies];
+            const u32 count = counters[value * warp_lanes];
             const u64 end = before + warp_running_sum(count);
             atomic_add(census.starts[digit][0] + value, end - count);
             before = shuffle(end, warp_lanes - 1);

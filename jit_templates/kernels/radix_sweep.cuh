@@ -17,17 +17,19 @@ public:
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const RadixSortLaunch& launch = arguments.sort;
         auto& shared = *dynamic_shared<Shared>();
-        shared.digits.clear();
-        if (thread_index() / 2 == warp_lanes / 2)
-            init_barrier(shared.landed[thread_index() % 2], sweep_warps);
         wait_for_previous_kernel();
         admit_next_kernel();
         const u64 items = arguments.count.of(launch.items);
         if ((u64{launch.part} * launch.tiles + block_index()) * launch.rows * radix >= items)
             return;
+        // The block gets ready while its ticket is on its way.
+        const u32 tile = thread_index() == 0 ? atomic_add(launch.census->tiles_taken + launch.pass, 1U) : 0;
         const u32 varying_digits = launch.census->varying_digits;
+        shared.digits.clear();
+        if (thread_index() / 2 == warp_lanes / 2)
+            init_barrier(shared.landed[thread_index() % 2], sweep_warps);
         if (thread_index() == 0)
-            shared.tile = atomic_add(launch.census->tiles_taken + launch.pass, 1U);
+            shared.tile = tile;
         const RadixRoute route(launch, varying_digits);
         if (!route.is_needed)
             return;
@@ -71,7 +73,7 @@ private:
         Pairs pairs;
         for_each_pair([&](u32 pair) { pairs[pair] = count(keys[2 * pair]) + count(keys[2 * pair + 1]) * 0x10000; });
         sync_block();
-        shared_.digits.template scan<Policy::held>(warp_);
+        shared_.digits.scan(warp_);
         sync_block();
 
         // The warps with the first turns look back while the others still sort.
@@ -97,9 +99,17 @@ private:
         return Policy::value_slot_bytes != 0 && arguments_.sort.moves_values != 0;
     }
 
+    // The place of an integer is the integer with some bits flipped. Flipping those of the digit alone costs nothing,
+    // since one instruction both masks and flips.
+    JITPRIM_DEVICE Bits unflipped_place(Bits key) const { return is_float<Key> ? arguments_.order.place(key) : key; }
+    JITPRIM_DEVICE u32 flipped_digit() const {
+        return is_float<Key> ? 0 : static_cast<u32>(arguments_.order.place(0) >> route_.shift) & route_.mask;
+    }
+
     // Returns the offset of the counters for the key's digit.
     JITPRIM_DEVICE u32 count(Bits key) const {
-        const u32 offset = as_new(offset_of_digit(arguments_.order.place(key), route_.shift, route_.mask));
+        const u32 offset = as_new(offset_of_digit(unflipped_place(key), route_.shift, route_.mask) ^
+                                  flipped_digit() * DigitCounters::row_bytes);
         shared_.digits.add(offset);
         return offset;
     }
@@ -226,7 +236,7 @@ private:
     JITPRIM_DEVICE void write_tile(const Output& output) const {
         const u32 first = warp_ * rows_ * warp_lanes;
         const u32 items = smaller(count_ - smaller(count_, first), rows_ * warp_lanes);
-        constexpr u32 at_once = 12;
+        constexpr u32 at_once = row_step;
         u32 row = 0;
         if constexpr (are_keys || is_staged(sizeof(Value))) {
 #pragma unroll 1
@@ -257,7 +267,8 @@ private:
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
             if constexpr (are_keys) {
-                const u32 digit = static_cast<u32>(arguments_.order.place(items[row]) >> route_.shift) & route_.mask;
+                const u32 digit =
+                    (static_cast<u32>(unflipped_place(items[row]) >> route_.shift) & route_.mask) ^ flipped_digit();
                 store_converted(from_place, shared_.shifts[digit] + row * warp_lanes, from_bytes<Key>(items[row]));
                 digits[row / 4] += digit << row % 4 * digit_bits;
             } else {

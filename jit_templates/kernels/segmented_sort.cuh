@@ -10,8 +10,9 @@
 namespace jitprim {
 
 template <class Arguments, class Policy>
-struct SortShortSegments : MergeSortKernel<Arguments, Policy> {
-    using Base = MergeSortKernel<Arguments, Policy>;
+struct SortShortSegments
+    : MergeSortKernel<Arguments, Policy, BlockShape<Policy::warps_per_block, Policy::short_blocks>> {
+    using Base = MergeSortKernel<Arguments, Policy, BlockShape<Policy::warps_per_block, Policy::short_blocks>>;
     static constexpr u32 items_per_lane = Policy::items_per_lane;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

@@ -92,6 +92,40 @@ u32 copies_within(u64 room, u64 entries, u64 entry_bytes, u64 samples) {
     return static_cast<u32>(std::bit_floor(smaller(fitting, std::clamp<u64>(samples / (4 * entries), 1, warp_lanes))));
 }
 
+// Shares out shared memory among the edges and the table of bins. Returns the bytes of both.
+u32 lay_out_tables(const Run& run, TallyLaunch& launch, u64 bins, u64 blocks) {
+    const auto& policy = run.policy<BinningPolicy>();
+    const u64 samples_per_block = launch.items / blocks;
+    const u64 part_bytes = policy.has_values != 0 ? policy.total_bytes : sizeof(u32);
+    const bool counts_bytes = run.policy<TallyPolicy>().counts_bytes != 0;
+    u64 room = run.dynamic_shared_room(run.policy<BinningKernels>().tally);
+    if (policy.has_edges != 0 && !counts_bytes)
+        launch.edge_copies = copies_within(room / 2, bins, policy.edge_bytes, samples_per_block);
+    const u64 edge_bytes = bins * launch.edge_copies * policy.edge_bytes;
+    room -= edge_bytes + vector_bytes;
+
+    // Reading many samples a few times is quicker than an atomic in global memory for each.
+    const u64 entries = counts_bytes ? 256 : larger<u64>(bins, 1);
+    const u64 slices = divide_up(entries, room / part_bytes - 1);
+    const u64 most_slices = samples_per_block < entries ? 1 : smaller<u64>(policy.has_values != 0 ? 4 : 6, blocks);
+    const bool is_float_sum = run.policy<BinningKernels>().fold_in_turns != absent;
+    u64 table_bytes = 0;
+    if (slices <= most_slices && !is_float_sum) {
+        launch.slices = static_cast<u32>(slices);
+        launch.slice_bins = static_cast<u32>(divide_up(entries, slices));
+        // Shared memory is taken from the L1 cache, which the loads in flight need, so only one copy may fill it.
+        launch.copies = larger(copies_within(room / 2, launch.slice_bins + 1, part_bytes, samples_per_block), 1U);
+        table_bytes = u64{launch.slice_bins + 1} * launch.copies * part_bytes;
+    } else {
+        const u64 slots =
+            std::clamp<u64>(smaller(samples_per_block, room / 2 / (part_bytes + sizeof(u32))), 2, most_frequent_bins);
+        launch.cache_bits = static_cast<u32>(std::bit_width(slots) - 1);
+        table_bytes = (part_bytes + sizeof(u32)) << launch.cache_bits;
+    }
+    launch.edges_offset = static_cast<u32>(round_up(table_bytes, vector_bytes));
+    return static_cast<u32>(launch.edges_offset + edge_bytes);
+}
+
 } // namespace
 
 void write_binning(SourceWriter& source, const BinningParts& parts) {
@@ -230,44 +264,6 @@ void Binning::enqueue_turns(Run& run, std::byte* scratch, u64 items) const {
     }
     run.launch(kernels.join_tables, thread_for_each(u64{partitions_.bins} * lanes_per_bin, items != 0));
 }
-
-namespace {
-
-// Shares out shared memory among the edges and the table of bins. Returns the bytes of both.
-u32 lay_out_tables(const Run& run, TallyLaunch& launch, u64 bins, u64 blocks) {
-    const auto& policy = run.policy<BinningPolicy>();
-    const u64 samples_per_block = launch.items / blocks;
-    const u64 part_bytes = policy.has_values != 0 ? policy.total_bytes : sizeof(u32);
-    const bool counts_bytes = run.policy<TallyPolicy>().counts_bytes != 0;
-    u64 room = run.dynamic_shared_room(run.policy<BinningKernels>().tally);
-    if (policy.has_edges != 0 && !counts_bytes)
-        launch.edge_copies = copies_within(room / 2, bins, policy.edge_bytes, samples_per_block);
-    const u64 edge_bytes = bins * launch.edge_copies * policy.edge_bytes;
-    room -= edge_bytes + vector_bytes;
-
-    // Reading many samples a few times is quicker than an atomic in global memory for each.
-    const u64 entries = counts_bytes ? 256 : larger<u64>(bins, 1);
-    const u64 slices = divide_up(entries, room / part_bytes - 1);
-    const u64 most_slices = samples_per_block < entries ? 1 : smaller<u64>(policy.has_values != 0 ? 4 : 6, blocks);
-    const bool is_float_sum = run.policy<BinningKernels>().fold_in_turns != absent;
-    u64 table_bytes = 0;
-    if (slices <= most_slices && !is_float_sum) {
-        launch.slices = static_cast<u32>(slices);
-        launch.slice_bins = static_cast<u32>(divide_up(entries, slices));
-        // Shared memory is taken from the L1 cache, which the loads in flight need, so only one copy may fill it.
-        launch.copies = larger(copies_within(room / 2, launch.slice_bins + 1, part_bytes, samples_per_block), 1U);
-        table_bytes = u64{launch.slice_bins + 1} * launch.copies * part_bytes;
-    } else {
-        const u64 slots =
-            std::clamp<u64>(smaller(samples_per_block, room / 2 / (part_bytes + sizeof(u32))), 2, most_frequent_bins);
-        launch.cache_bits = static_cast<u32>(std::bit_width(slots) - 1);
-        table_bytes = (part_bytes + sizeof(u32)) << launch.cache_bits;
-    }
-    launch.edges_offset = static_cast<u32>(round_up(table_bytes, vector_bytes));
-    return static_cast<u32>(launch.edges_offset + edge_bytes);
-}
-
-} // namespace
 
 void Binning::enqueue_atomics(Run& run, std::byte* scratch, u64 items) const {
     const auto& kernels = run.policy<BinningKernels>();

@@ -15,11 +15,11 @@ constexpr Computed<void*> sorted_values_parameter{Role<void*>{"sorted values"}};
 
 // A thread of a pass holds `most_rows` keys, or for few keys any multiple of `row_step` less. A value passes through
 // shared memory as `value_slot_bytes`, which is 0 if the plan has no values.
-JITPRIM_POLICY(RadixPolicy, key_bytes, value_slot_bytes, most_rows, row_step, sweep_blocks, counter_copies, held);
+JITPRIM_POLICY(RadixPolicy, key_bytes, value_slot_bytes, most_rows, row_step, sweep_blocks, counter_copies);
 
-// Two blocks with so many bytes for each thread just fit in 228 KiB of shared memory, and their keys in the registers.
-constexpr u32 most_rows = 76;
-constexpr u32 most_bytes_per_thread = most_rows * sizeof(u32);
+// Two blocks with so many bytes for each thread just fit in 228 KiB of shared memory.
+constexpr u32 most_bytes_per_thread = 304;
+constexpr u32 most_rows = 72;
 constexpr u32 most_counter_bytes = 128 << 10;
 
 // A tile needs 1 KiB of scratch. That is little beside a spare copy of the keys, but without one it is all there is, so
@@ -34,9 +34,15 @@ u32 counter_bytes(const RadixPolicy& policy) {
     return policy.key_bytes * radix * policy.counter_copies * u32{sizeof(u32)};
 }
 
+// As many keys as fit in a thread's registers, of which floats and values each take some.
+u32 rows_in_registers(const RadixParts& parts) {
+    const bool is_float = parts.key.is_float();
+    return is_float && parts.value ? 60 : is_float || parts.value ? 64 : most_rows;
+}
+
 // The block has one shape, so the overrides of its threads and items together give the size of the tile.
-u32 choose_rows(const Request& request, u32 slot) {
-    u32 rows = smaller(68U, most_bytes_per_thread / slot);
+u32 choose_rows(const Request& request, const RadixParts& parts, u32 slot) {
+    u32 rows = smaller(rows_in_registers(parts), most_bytes_per_thread / slot);
     while (sweep_shared_bytes(rows, slot) > most_dynamic_shared_bytes(request))
         rows -= 4;
     const u64 threads = request.value_or(overrides::threads, radix);
@@ -59,7 +65,7 @@ u64 most_few_keys(const Run& run) {
 u32 rows_for(const RadixPolicy& policy, u64 items) {
     const u64 blocks = u64{multiprocessor_count(current_device())} * policy.sweep_blocks;
     u32 rows = policy.most_rows;
-    while (rows > policy.row_step + 4 && (rows - policy.row_step) * blocks * radix >= items)
+    while (rows >= policy.row_step + 8 && (rows - policy.row_step) * blocks * radix >= items)
         rows -= policy.row_step;
     return rows;
 }
@@ -87,10 +93,9 @@ void write_radix_kernels(SourceWriter& source, const RadixParts& parts) {
     RadixPolicy policy{.key_bytes = static_cast<u32>(parts.key.size),
                        .value_slot_bytes = static_cast<u32>(value_slot_bytes),
                        .sweep_blocks = smaller(request.value_or(overrides::blocks, 2), 4U),
-                       .counter_copies = warp_lanes,
-                       .held = 0};
-    policy.most_rows = choose_rows(request, slot_bytes(policy));
-    policy.row_step = 16;
+                       .counter_copies = warp_lanes};
+    policy.most_rows = choose_rows(request, parts, slot_bytes(policy));
+    policy.row_step = policy.most_rows % 16 == 0 ? 16 : 12;
     while (counter_bytes(policy) > smaller(most_counter_bytes, most_dynamic_shared_bytes(request)))
         policy.counter_copies /= 2;
     source.add_policy(policy);
@@ -147,7 +152,7 @@ void RadixPasses::enqueue(Run& run, std::byte* scratch, const SortSide& side_0, 
     launch.sides[1] = side_1;
     launch.census = reinterpret_cast<RadixCensus*>(scratch + census_);
     launch.progress = reinterpret_cast<u64*>(scratch + progress_);
-    launch.tiles_ahead = 2 * prefetch_distance(u64{policy.key_bytes} * tile_items);
+    launch.tiles_ahead = prefetch_distance(u64{policy.key_bytes} * tile_items);
     enqueue_zeroing(launch.census, offsetof(RadixCensus, starts) + launch.digits * sizeof launch.census->starts[0],
                     run.stream);
     const u32 counting_blocks = larger(multiprocessor_count(current_device()), static_cast<u32>(launch.items >> 30));

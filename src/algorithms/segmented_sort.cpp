@@ -23,6 +23,9 @@ constexpr auto members =
                    sort_members<Args, each_item_if_any_segment>(InPlace::never), segment_members<Args>,
                    JITPRIM_MEMBER(may_overwrite_input), JITPRIM_MEMBER(ends_in_input), JITPRIM_MEMBER(restarts_values));
 
+// The kernel for short segments needs more registers than the passes, and so has fewer blocks on a multiprocessor.
+JITPRIM_POLICY(ShortSegmentPolicy, short_blocks);
+
 void design(SourceWriter& source, const Request& request) {
     require_sortable_numbers(request);
     const Type& key = request[role::keys].value;
@@ -37,6 +40,7 @@ void design(SourceWriter& source, const Request& request) {
                             : nest("BitOrder<{}, {}>", spell(key), is_descending),
                         true);
     source.kernel("jitprim_sort_short_segments", "SortShortSegments");
+    source.add_policy(ShortSegmentPolicy{larger(source.policy<BlockPolicy>().blocks_per_sm * 3 / 4, 1U)});
 }
 
 void enqueue_short_segments(Run& run, MergeSortLaunch& launch, u32 resident_blocks) {
@@ -72,16 +76,15 @@ void enqueue(Run& run) {
     // Only a fixed size is certain: a wrong `max_size` must not leave a segment unsorted.
     const u64 longest = segments.count == 0 ? 0 : segments.has_offsets ? count : smaller(segments.size, count);
     const u32 longest_short = warp_lanes * run.policy<TilePolicy>().items_per_lane;
-    const u32 tile_items = items_per_block(run);
     const u64 most_tiles =
-        longest <= longest_short ? 0 : smaller(segments.count, count / longest_short) + count / tile_items;
+        longest <= longest_short ? 0 : smaller(segments.count, count / longest_short) + count / items_per_block(run);
 
     ScratchLayout layout;
     const auto census = layout.add(most_tiles == 0 ? 0 : sizeof(SortCensus));
     const auto tiles = layout.add(most_tiles * sizeof(SortTile));
     const auto splits = layout.add(most_tiles * sizeof(u64));
-    const ScratchSide spare(run, layout, uses_input || longest <= tile_items ? 0 : count);
-    const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * tile_items ? 0 : count);
+    const ScratchSide spare(run, layout, uses_input || longest <= items_per_block(run) ? 0 : count);
+    const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * items_per_block(run) ? 0 : count);
     if (!run.prepare(layout))
         return;
     if (segments.size * segments.count > count)
@@ -117,7 +120,7 @@ void enqueue(Run& run) {
         return;
     // The host never learns the lengths, so it enqueues the passes for the longest possible. Needless ones end at once.
     const auto blocks = static_cast<u32>(smaller<u64>(most_tiles, resident_blocks));
-    launch.passes = merge_passes(longest, tile_items, launch.first_side);
+    launch.passes = merge_passes(longest, items_per_block(run), launch.first_side);
     enqueue_merge_passes(run, launch, {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles});
 }
 
