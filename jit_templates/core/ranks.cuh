@@ -26,7 +26,8 @@ struct Ranking {
     }
 
     static JITPRIM_DEVICE Key worst() {
-        return identity_of < takes_largest ? Builtin::maximum : Builtin::minimum, Key > ();
+        constexpr Builtin better = takes_largest ? Builtin::maximum : Builtin::minimum;
+        return identity_of<better, Key>();
     }
 
 private:

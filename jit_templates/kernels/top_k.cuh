@@ -3,7 +3,9 @@
 #ifndef JITPRIM_KERNELS_TOP_K_CUH
 #define JITPRIM_KERNELS_TOP_K_CUH
 
+#include "../block/span_transfer.cuh"
 #include "../core/kernel.cuh"
+#include "../core/segments.cuh"
 #include "../warp/staged_segments.cuh"
 #include "../warp/top_of_lanes.cuh"
 #include "../warp/top_of_warp.cuh"
@@ -77,6 +79,7 @@ struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
             const bool is_long = is_left && (launch.k > most_warp_k || own.count > launch.longest_for_warp);
             if (ballot(is_long) != 0 && list_long(launch, first + number, own.count, is_long))
                 is_left = false;
+            prefetch_later_warp(arguments, arguments.segments.segments, first, own);
         }
         if (launch.lanes_per_segment != 0) {
             const u64 longest = Policy::has_offsets != 0 ? choose_lane_items(own.count, is_left, launch.k) : own.count;
@@ -102,6 +105,25 @@ private:
     static JITPRIM_DEVICE u32 padded(u32 result) {
         return result + result / warp_lanes;
     }
+
+    // A warp with short segments mostly waits for its offsets, and then for its keys. So it asks for those of a later
+    // warp. Where the segments follow one another, the warps' ranges still cover all keys if each is moved on alike.
+    template <class Offsets>
+    static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& arguments, const SegmentOffsets<Offsets>& segments,
+                                                   u64 first, const ItemRange& own) {
+        const TopKLaunch& launch = arguments.launch;
+        const u32 items = sum_in_warp(static_cast<u32>(smaller<u64>(own.count, 2 * most_lane_items)));
+        if (lane_index() != 0 || launch.items_ahead == 0)
+            return;
+        if (first + launch.segments_ahead + warp_lanes <= Base::segment_count(arguments))
+            prefetch_items(segments.offsets, first + launch.segments_ahead, warp_lanes);
+        if (own.first + launch.items_ahead + items <= Base::item_count(arguments))
+            prefetch_items(arguments.keys.items(), own.first + launch.items_ahead, items);
+    }
+
+    template <class Segments>
+    static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& /*arguments*/, const Segments& /*segments*/,
+                                                   u64 /*first*/, const ItemRange& /*own*/) {}
 
     // All lanes work as long as the longest of their segments needs, so a few long ones are better left to the warp.
     static JITPRIM_DEVICE u32 choose_lane_items(u64 length, bool is_left, u32 k) {

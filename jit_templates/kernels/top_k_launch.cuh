@@ -79,8 +79,10 @@ struct TopKLaunch {
     u32 segments_per_warp;
     u32 lanes_per_segment; // if lanes take the short segments, and else 0
     u32 warp_bytes;        // of shared memory
-    u32 most_finalists;    // a power of two, at least k
-    u32 most_candidates;   // in a block's list
+    u32 segments_ahead;    // how far a warp prefetches
+    u32 items_ahead;
+    u32 most_finalists;  // a power of two, at least k
+    u32 most_candidates; // in a block's list
 };
 
 // ---- Shared memory ----

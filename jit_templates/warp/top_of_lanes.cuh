@@ -39,11 +39,16 @@ public:
     // given before. Those past the segment's length are of no use.
     JITPRIM_DEVICE Indices find_next(u32 done) {
         const u32 most_quads = largest_in_warp(own_quads_);
+        Word best[network_words]{};
+        if (most_quads == 1 && lanes_ == 1) {
+            make_words(0, best);
+            sort_quad(best);
+            return indices_of(best);
+        }
         const bool prunes = done == 0 && most_quads > network_words;
         u64 chosen = prunes ? best_quads(most_quads) : 0;
         // The lanes of a segment end by trading their best.
         const u32 batches = ((prunes ? network_words : most_quads) + 1) / 2;
-        Word best[network_words]{};
 #pragma unroll 1
         for (u32 step = 0; step < batches + count_trailing_zeros(lanes_); ++step, chosen >>= 16) {
             Word fresh[network_words];
@@ -64,14 +69,18 @@ public:
             keep_best(best, fresh, step != 0);
         }
         last_given_ = best[network_words - 1];
-        Indices indices;
-#pragma unroll
-        for (u32 place = 0; place < network_words; ++place)
-            indices.items[place] = index_of(best[place]);
-        return indices;
+        return indices_of(best);
     }
 
 private:
+    static JITPRIM_DEVICE Indices indices_of(const Word (&words)[network_words]) {
+        Indices indices;
+#pragma unroll
+        for (u32 place = 0; place < network_words; ++place)
+            indices.items[place] = index_of(words[place]);
+        return indices;
+    }
+
     static JITPRIM_DEVICE Word make(typename Ranking::Rank rank, u32 index) {
         const Word high = sizeof(Key) <= 2 ? rank & ~index_mask : Word{rank} << index_bits;
         return high + (~index & index_mask);
@@ -132,13 +141,21 @@ private:
         return numbers;
     }
 
-    // The shortest network for eight words. Each byte names the two that one step compares.
+    // Each byte of a network names the two words that one step compares.
+    template <u8... network>
+    static JITPRIM_DEVICE void sort_by(Word (&words)[network_words]) {
+        u32 step = 0;
+        (put_in_order(words[network / 16], words[network % 16], step++), ...);
+    }
+
+    // The shortest networks for the first four words, and for all eight.
+    static JITPRIM_DEVICE void sort_quad(Word (&words)[network_words]) {
+        sort_by<0x01, 0x23, 0x02, 0x13, 0x12>(words);
+    }
+
     static JITPRIM_DEVICE void sort(Word (&words)[network_words]) {
-        constexpr u8 network[] = {0x02, 0x13, 0x46, 0x57, 0x04, 0x15, 0x26, 0x37, 0x01, 0x23,
-                                  0x45, 0x67, 0x24, 0x35, 0x14, 0x36, 0x12, 0x34, 0x56};
-#pragma unroll
-        for (u32 step = 0; step < sizeof network; ++step)
-            put_in_order(words[network[step] / 16], words[network[step] % 16], step);
+        sort_by<0x02, 0x13, 0x46, 0x57, 0x04, 0x15, 0x26, 0x37, 0x01, 0x23, 0x45, 0x67, 0x24, 0x35, 0x14, 0x36, 0x12,
+                0x34, 0x56>(words);
     }
 
     // Leaves the best eight of two sorted arrays in `best`. They are sorted if `sorts`, or if `best` had only zeros.

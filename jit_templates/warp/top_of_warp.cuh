@@ -111,8 +111,8 @@ private:
         return cut;
     }
 
-    // Replaces the ranks by the numbers in the chunk of the quads that reach `least`. Returns how many there are.
-    JITPRIM_DEVICE u32 list_quads(u32 quads, u32 fours, Rank least) const {
+    // A bit for each of the lane's steps whose rank is at least `least`.
+    JITPRIM_DEVICE u32 steps_reaching(u32 fours, Rank least) const {
         u32 steps = 0;
 #pragma unroll 1
         for (u32 four = 0; four < fours; ++four) {
@@ -121,7 +121,26 @@ private:
             for (u32 one = 0; one < 4; ++one)
                 steps |= ranks.items[one] >= least ? (1U << one) << 4 * four : 0;
         }
+        return steps;
+    }
+
+    // Of the quads whose rank is just `least`, only the first k can hold any of the best items.
+    JITPRIM_DEVICE u32 without_late_ties(u32 steps, u32 fours, Rank least) const {
+        u32 ties = least == ~Rank{0} ? steps : steps & ~steps_reaching(fours, least + 1);
+#pragma unroll 1
+        for (u32 step = 1, kept = 0; step != 0 && kept < k_; step *= 2) {
+            kept += count_ones(ballot((ties & step) != 0));
+            ties &= ~step;
+        }
+        return steps & ~ties;
+    }
+
+    // Replaces the ranks by the numbers in the chunk of the quads that reach `least`. Returns how many there are.
+    JITPRIM_DEVICE u32 list_quads(u32 quads, u32 fours, Rank least) const {
+        u32 steps = steps_reaching(fours, least);
         steps &= static_cast<u32>((u64{1} << (quads + warp_lanes - 1 - lane_index()) / warp_lanes) - 1);
+        if (sum_in_warp(count_ones(steps)) > 2 * (k_ + warp_lanes))
+            steps = without_late_ties(steps, fours, least);
         auto add = [](u32 left, u32 right) { return left + right; };
         const u32 end = warp_scan<5>(count_ones(steps), add, lane_index());
         sync_warp();

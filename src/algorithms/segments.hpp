@@ -51,7 +51,7 @@ public:
     Segments(const Run& run, u64 length);
 
     // One segment that holds all the items.
-    static Segments whole(u64 length) { return {length}; }
+    static Segments whole(u64 length) { return Segments(length); }
 
     const u64 count;
     const bool has_offsets;
@@ -67,7 +67,7 @@ public:
     void set_parameter(Run& run) const;
 
 private:
-    Segments(u64 length) : count(1), has_offsets(false), size(length), length_(length), length_hint_(length) {}
+    explicit Segments(u64 length) : count(1), has_offsets(false), size(length), length_(length), length_hint_(length) {}
 
     u64 length_;
     u64 length_hint_;

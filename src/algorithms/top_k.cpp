@@ -146,6 +146,10 @@ void enqueue_short(Run& run, TopKLaunch& launch, u64 longest, u64 resident_warps
         launch.segments_per_warp =
             static_cast<u32>(smaller<u64>(divide_up(launch.segments, 4 * resident_warps), warp_lanes));
         launch.lanes_per_segment = launch.k <= most_lane_k ? 1 : 0;
+        launch.segments_ahead = static_cast<u32>(resident_warps / 2 * launch.segments_per_warp);
+        launch.items_ahead =
+            static_cast<u32>(smaller<u64>(launch.segments_ahead * divide_up(launch.items, launch.segments),
+                                          2 * prefetch_distance(run.call[role::keys].value.size)));
         launch.warp_bytes = larger(bytes_for(warp_chunk_items),
                                    lane_results_bytes(smaller(launch.k, most_lane_k)) + staged_bytes_with_offsets);
     } else if (!share_among_lanes(run, launch, longest)) {
