@@ -1,13 +1,13 @@
 /* The algorithms that keep some items, in order and in one pass. <jitprim/plan.h> says, for all of their functions,
  * who owns what, what may be null and what a failure leaves.
  *
- * A test or an equality is a built-in, or a function of yours that gives one byte, which is not 0 for true. Counts
- * are written on the device, also for no items, as integers of a type that must hold `count`. Keys have at most 256
- * bytes.
+ * A predicate or an equality is a built-in operator, or a function of yours that gives one byte, where anything but 0
+ * is true. The counts of the results are written on the device, even if there are no items. Their integer type must be
+ * able to hold `count`. A key has at most 256 bytes.
  *
- * An output needs room only for what it gets, and may be null if that is nothing. The library can check its room only
- * if it is bounded, and then asks for room for all items. An output may be the very array of the input whose items it
- * gets, if their items have one size. */
+ * An output needs room only for the items that it gets, and may be null if it gets none. A bounded output is the
+ * exception: the library checks that it has room for all items. An output may be the same array as the input that its
+ * items come from, if both have items of the same size. */
 #ifndef JITPRIM_COMPACT_H
 #define JITPRIM_COMPACT_H
 
@@ -22,9 +22,9 @@ typedef struct jitprim_select_args {
     cccl_iterator_t out;
     cccl_iterator_t count_out;
 
-    /* One of these two. */
-    cccl_op_t predicate;   /* called once an item */
-    cccl_iterator_t flags; /* one primitive value an item */
+    /* Give one of these two. */
+    cccl_op_t predicate;   /* called once for each item */
+    cccl_iterator_t flags; /* one primitive value for each item */
     void* reserved[8];
 } jitprim_select_args;
 
@@ -36,21 +36,21 @@ CCCL_C_API CUresult jitprim_select_compile(jitprim_plan** plan, const jitprim_se
 typedef struct jitprim_segmented_select_args {
     cccl_iterator_t in;
     uint64_t count;
-    jitprim_segments segments; /* CSR offsets that do not fall, or one size */
+    jitprim_segments segments; /* CSR offsets that never decrease, or a fixed size */
     cccl_iterator_t out;
-    cccl_iterator_t offsets_out; /* one more than there are segments */
+    cccl_iterator_t offsets_out; /* `segments.count` + 1 items */
 
-    /* One of these two, as in jitprim_select_args. */
+    /* Give one of these two, as in jitprim_select_args. */
     cccl_op_t predicate;
     cccl_iterator_t flags;
 
     /* The rest is optional. */
-    cccl_iterator_t count_out; /* gets the last of `offsets_out` too */
+    cccl_iterator_t count_out; /* gets a copy of the last item of `offsets_out` */
     void* reserved[8];
 } jitprim_segmented_select_args;
 
-/* Selects from the items of the segments, and gives the CSR offsets of the segments among the kept items. Offsets are
- * cut off at 0 and `count`. That is reported as jitprim_check() says, and so are offsets that fall. */
+/* Selects from the items of the segments, and gives each segment's new CSR offsets among the kept items. An offset
+ * below 0 or above `count` is clamped. jitprim_check() reports such an offset, and any offset that decreases. */
 CCCL_C_API CUresult jitprim_segmented_select(const jitprim_plan* plan, const jitprim_segmented_select_args* args,
                                              const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_select_compile(jitprim_plan** plan, const jitprim_segmented_select_args* args,
@@ -63,7 +63,7 @@ typedef struct jitprim_three_way_partition_args {
     cccl_iterator_t second_out;
     cccl_iterator_t rest_out;
     cccl_iterator_t counts_out; /* two items: the sizes of the first two parts */
-    cccl_op_t first_op;         /* called once an item */
+    cccl_op_t first_op;         /* called once for each item */
     cccl_op_t second_op;        /* called once for each item that `first_op` refuses */
     void* reserved[8];
 } jitprim_three_way_partition_args;
@@ -112,8 +112,8 @@ typedef struct jitprim_reduce_by_key_args {
     void* reserved[8];
 } jitprim_reduce_by_key_args;
 
-/* For each run of equal keys, gives its first key and the reduction of its items, in order. With a constant 1 for
- * `in`, that is run-length encoding. It keeps every level of determinism. */
+/* For each run of equal keys, gives its first key and the reduction of its items, in order. With a constant 1 for `in`,
+ * that is run-length encoding. It supports every level of determinism. */
 CCCL_C_API CUresult jitprim_reduce_by_key(const jitprim_plan* plan, const jitprim_reduce_by_key_args* args,
                                           const jitprim_env* env);
 CCCL_C_API CUresult jitprim_reduce_by_key_compile(jitprim_plan** plan, const jitprim_reduce_by_key_args* args,

@@ -40,7 +40,7 @@ typedef struct cccl_value_t {
     void* state; /* The value, in host memory. It is copied before a call returns. */
 } cccl_value_t;
 
-/* The kinds from CCCL_PLUS on are built in for primitive types. On structs they act as CCCL_STATELESS. */
+/* The kinds from CCCL_PLUS on are built in for primitive types. On structs they mean the same as CCCL_STATELESS. */
 typedef enum cccl_op_kind_t {
     CCCL_STATELESS = 0,
     CCCL_STATEFUL = 1,
@@ -103,9 +103,9 @@ typedef union {
 
 typedef void (*cccl_host_op_fn_ptr_t)(void*, cccl_increment_t);
 
-/* CCCL_POINTER: `state` is the device address of element 0, and only `value_type` matters besides.
- * CCCL_ITERATOR: `state` is `size` bytes of host memory. Element i is reached on the device by copying the state,
- * calling advance(state, &i) with a uint64_t, and then dereference(state, value). */
+/* For CCCL_POINTER, `state` is the device address of element 0, and the only other member that is read is `value_type`.
+ * For CCCL_ITERATOR, `state` is `size` bytes of host memory. A kernel reaches element i by copying the state, calling
+ * advance(state, &i) with a uint64_t, and then calling dereference(state, value). */
 typedef struct cccl_iterator_t {
     size_t size;
     size_t alignment;

@@ -17,29 +17,32 @@ typedef struct jitprim_group_by_args {
     cccl_iterator_t keys; /* of a primitive type */
     uint64_t count;
 
-    /* Any of these. All but `keys_out` have integers of a type that holds `count`. G is the number of groups. */
+    /* Give any of these outputs. All but `keys_out` have an integer type that can hold `count`. Below, G is the number
+     * of groups. */
     cccl_iterator_t keys_out;    /* G items: each group's first key */
     cccl_iterator_t offsets_out; /* G + 1 items: where each group begins in `order_out`, and where the last one ends */
-    cccl_iterator_t order_out;   /* `count` items: the positions of the keys, group by group, and rising in each */
+    cccl_iterator_t order_out;   /* `count` items: the keys' positions, group by group, increasing in each */
     cccl_iterator_t counts_out;  /* G items: the size of each group */
     cccl_iterator_t inverse_out; /* `count` items: the group of each key */
     cccl_iterator_t count_out;   /* one item: G */
 
     /* The rest is optional. The switches are part of a plan. */
-    bool by_index;       /* The keys are indices, and G is `size`. This takes only `offsets_out` and `order_out`. */
+    /* If set, keys are indices, G is `size`, and only `offsets_out` and `order_out` may be given. */
+    bool by_index;
     uint64_t size;       /* below 2^32 */
     bool wide_positions; /* needed for more than 2^32 keys, if there is `order_out` or `inverse_out` */
     void* reserved[8];
 } jitprim_group_by_args;
 
-/* Finds the groups of equal keys, in the order of <jitprim/sort.h>. So all NaNs are one group, and so are -0 and +0.
- * With `keys_out` and `count_out` alone, that is the distinct keys. It keeps every level of determinism.
+/* Finds the groups of equal keys, in the order of <jitprim/sort.h>. All NaNs form one group, and so do -0 and +0. With
+ * only `keys_out` and `count_out`, the call gives the distinct keys. It supports every level of determinism.
  *
- * An output needs room only for what it gets. If it is bounded, the library asks for room for `count` groups.
+ * An output needs room only for the items that it gets. A bounded output is the exception: the library checks that it
+ * has room for `count` groups.
  *
  * With `by_index`, group g has the keys that equal g, and may be empty. Indices out of range follow the last group in
- * `order_out`. A segmented reduce of jitprim_gather(items, order), with those offsets, then folds items or rows by
- * their indices, as often as you like for one sort. */
+ * `order_out`. To fold items or rows by their indices, run a segmented reduce over jitprim_gather(items, order) with
+ * these offsets. One grouping serves any number of such reductions. */
 CCCL_C_API CUresult jitprim_group_by(const jitprim_plan* plan, const jitprim_group_by_args* args,
                                      const jitprim_env* env);
 CCCL_C_API CUresult jitprim_group_by_compile(jitprim_plan** plan, const jitprim_group_by_args* args,
@@ -63,8 +66,8 @@ typedef struct jitprim_scatter_reduce_args {
     void* reserved[8];
 } jitprim_scatter_reduce_args;
 
-/* out[g] is the reduction of the items whose index is g, in their order. A group of no items is treated as
- * jitprim_segmented_reduce() treats an empty segment. For rows, and for the places of minima, use jitprim_group_by().
+/* out[g] is the reduction of the items whose index is g, in their order. An empty group is treated as
+ * jitprim_segmented_reduce() treats an empty segment. For rows, argmin and argmax, use jitprim_group_by().
  *
  * Under JITPRIM_NOT_GUARANTEED, a sum of floats into many groups uses atomics. JITPRIM_GPU_TO_GPU holds only for
  * associative built-ins on integers. */

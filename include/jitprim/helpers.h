@@ -3,8 +3,8 @@
  * None of them allocates or fails, and there is nothing to free. A descriptor holds what was passed by value, and
  * points at what was passed by pointer: text, state, values and other descriptors. Those stay the caller's, and must
  * live until the last call that is given the descriptor returns. A bad argument, a null pointer included, is reported
- * by that call. Of the iterators made here, only `type` and `value_type` may be read, and only an array's
- * `state` read or changed. */
+ * by that call. In an iterator that is made here, you may read `type` and `value_type`. In an array, you may also read
+ * or change `state`. All other members are private. */
 #ifndef JITPRIM_HELPERS_H
 #define JITPRIM_HELPERS_H
 
@@ -30,9 +30,10 @@ CCCL_C_API cccl_value_t jitprim_value_of(const void* value, cccl_type_info type)
 #define JITPRIM_MINIMUM_OR_NAN ((cccl_op_kind_t)30)
 #define JITPRIM_MAXIMUM_OR_NAN ((cccl_op_kind_t)31)
 
-/* Two folds of real numbers: the mean, and log(sum(exp(x))), which overflows for no finite items. Both work in float
- * for floats of up to 32 bits, and in double for other items, for an output of FLOAT64, or if `accumulator` says so. No
- * items give NaN and -infinity. A mean takes no init. */
+/* Two operators for reductions and scans of real numbers: the mean, and log(sum(exp(x))), which never overflows on
+ * finite items. Both work in float if the items are floats of up to 32 bits. They work in double for other items, for
+ * an output of FLOAT64, or if `accumulator` says so. With no items, the mean is NaN and logsumexp is -infinity. A mean
+ * takes no init. */
 #define JITPRIM_MEAN ((cccl_op_kind_t)28)
 #define JITPRIM_LOGSUMEXP ((cccl_op_kind_t)29)
 
@@ -54,11 +55,12 @@ CCCL_C_API cccl_op_t jitprim_ltoir(const char* name, const void* ltoir, size_t s
  * memory, and may be null for compiling. */
 CCCL_C_API cccl_op_t jitprim_with_state(cccl_op_t op, const void* state, cccl_type_info type);
 
-/* Unary operators that lead to and from the accumulator type.
+/* Unary operators that convert to and from the accumulator type.
  *
- * A descriptor knows a struct only by its size and alignment. So an `accumulator` that is given as a struct counts as a
- * type of its own, and needs each conversion that the call would use: jitprim_builtin(CCCL_IDENTITY) says that two
- * types are the same. Where `accumulator` is left out, structs of one size and alignment are taken to be one type. */
+ * A descriptor knows a struct only by its size and alignment. If you leave `accumulator` out, structs of the same size
+ * and alignment are therefore taken to be one type. If you give a struct as `accumulator`, it counts as a type of its
+ * own, and you must give every conversion that the call uses. Give jitprim_builtin(CCCL_IDENTITY) where two types are
+ * the same. */
 typedef struct jitprim_conversions {
     cccl_op_t from_item;
     cccl_op_t from_init;
@@ -74,27 +76,32 @@ CCCL_C_API cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info typ
 
 /* The items of `base`, of which there are only `length`. Nothing outside them is read or written.
  *
- * What the host can see is refused at once, such as a `count` above the length. Offsets and indices are on the device,
- * so the kernel checks those, and jitprim_check() says how it reports them:
+ * A mistake that the host can see, such as a `count` above the length, is refused at once. Offsets and indices are on
+ * the device, so the kernel checks them, and jitprim_check() reports those that are out of range:
  * - Segments of a bounded input are cut off at 0 and at the length.
  * - An index into a bounded `base` of jitprim_gather() counts from the end if it is negative. If it is still out of
  *   range, a write is dropped, and a read gives item 0, or zeros if there are no items.
  * - A result that `out_begins` puts outside a bounded output is dropped.
- * Whether there is a bound in those three places is part of a plan. Elsewhere it is not, and the length never is. A
- * transform, a zip or a gather has the length of its parts or indices. */
+ *
+ * In those three places, a plan records whether the iterator is bounded. Elsewhere a plan does not, and it never
+ * records the length. A transform, a zip or a gather takes its length from its parts or indices. */
 CCCL_C_API cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length);
 
 /* The first `*count` items of `base`, where `count` is an integer in device memory. It is read when the kernels run, so
  * it may come from earlier work in the stream, and a graph sees a new count at each replay.
  *
- * The count that the call has on the host is then a bound, which sizes the scratch and the launches. The work follows
+ * The call's own count, on the host, is then an upper bound, which sizes the scratch and the launches. The work follows
  * the real count, and items past it are neither read nor written. A count that is negative or passes the bound is cut
- * off, and reported as jitprim_check() says. With a bound of 0, it may stay unread. No output may overlap it.
- * - Of the iterators that share a count, one with jitprim_first() is enough. Several must name the same integer.
+ * off, and reported as jitprim_check() says. If the bound is 0, the kernels may not read `*count` at all. No output may
+ * overlap `*count`.
+ * - If several iterators have the same number of items, one of them with jitprim_first() is enough. If more than one
+ *   has it, they must name the same integer.
  * - On `segments.begins` it counts the entries: n + 1 CSR offsets give n segments.
  * - On the items of segments with offsets it is their length, at which the segments are cut. `base` must be bounded.
- * - On the items of segments of one size, it gives as many segments as the items fill.
- * A transform, a zip or a gather has the count of its parts or indices. The type of the count is part of a plan. */
+ * - On the items of fixed-size segments, it gives as many segments as the items fill.
+ *
+ * A transform, a zip or a gather takes its count from its parts or indices. The type of the count is part of the
+ * plan. */
 CCCL_C_API cccl_iterator_t jitprim_first(const cccl_iterator_t* base, const void* count, cccl_type_enum integer);
 
 /* The same for the first `*count * row_items` items, in a call that takes the rows of a matrix as flat items. */
@@ -127,7 +134,8 @@ CCCL_C_API cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t coun
  *
  * The elements of this iterator are whole rows. So counts, offsets, indices and lengths count rows, and the other
  * helpers work on rows: jitprim_gather() picks rows, and a transform maps each item. The rows in a jitprim_zip() must
- * have one width, and an input among them that has no rows gives one item to all columns of a row, as a weight does.
+ * all have the same width. An input in such a zip may have single items in place of rows. Its item r then applies to
+ * every column of row r, as a weight does.
  *
  * Segmented reduce, segmented scan and transform take rows, and treat each column by itself. Their outputs then have
  * rows of the same width. Axis 1 of an array [A, M, B] is jitprim_fixed_size(M, A) over A * M rows of width B.
@@ -135,7 +143,8 @@ CCCL_C_API cccl_iterator_t jitprim_zip(const cccl_iterator_t* parts, size_t coun
  * A plan serves all widths, pitches and addresses. It is tuned for the class of the rows that it was compiled with. */
 CCCL_C_API cccl_iterator_t jitprim_rows(const cccl_iterator_t* base, uint64_t count, uint64_t width, int64_t pitch);
 
-/* One of a few numbers. Rows of one class and type run at full speed under one plan. */
+/* The class of rows with this width and pitch. There are only a few classes. Rows of the same class and type run at
+ * full speed under one plan. */
 CCCL_C_API uint32_t jitprim_rows_class(uint64_t width_bytes, int64_t pitch_bytes);
 
 /* The items of an iterator that has rows, row after row. Every algorithm takes it. */
@@ -167,17 +176,19 @@ CCCL_C_API cccl_iterator_t jitprim_discard(cccl_type_info type);
  * - `begins` and `ends`: segment s is items begins[s] to ends[s] - 1, and empty unless its end is above its begin;
  * - `begins` alone, with count + 1 entries: each segment ends where the next begins (CSR offsets);
  * - neither: segment s is the `size` items from s * size on.
+ *
  * Offsets have any integer type, and may come from any iterator. */
 typedef struct jitprim_segments {
     cccl_iterator_t begins;
     cccl_iterator_t ends;
     uint64_t count;
     uint64_t size;
-    uint64_t max_size; /* A hint for the first two forms. A wrong one costs time, never correctness. */
+    /* An optional upper bound on the lengths, for the first two forms. A wrong one costs time, never correctness. */
+    uint64_t max_size;
     void* reserved[4];
 } jitprim_segments;
 
-/* The three forms. The arrays are in device memory, and may be null for compiling and with a count of 0. */
+/* The three forms. The arrays are in device memory, and may be null for compiling or if `count` is 0. */
 CCCL_C_API jitprim_segments jitprim_ranges(const void* begins, const void* ends, cccl_type_enum integer,
                                            uint64_t count);
 CCCL_C_API jitprim_segments jitprim_offsets(const void* offsets, cccl_type_enum integer, uint64_t count);

@@ -12,20 +12,21 @@ CCCL_C_EXTERN_C_BEGIN
 typedef struct jitprim_histogram_args {
     cccl_iterator_t in;
     uint64_t count;
-    cccl_iterator_t out; /* an array of `bins` floats, or integers of 32 or 64 bits, which is overwritten */
+    /* An array of `bins` counters, which are overwritten. They are floats, or integers of 32 or 64 bits. */
+    cccl_iterator_t out;
     uint64_t bins;
 
-    /* Either even bins from `lower` up to, but without, `upper`; these two have one type. */
+    /* Give either even bins, from `lower` (included) to `upper` (excluded). These two have the same type. */
     cccl_value_t lower;
     cccl_value_t upper;
-    /* Or bins + 1 edges that never fall: bin b is from edges[b] up to, but without, edges[b + 1]. If there are
-     * samples, an edge that falls or is NaN is reported as jitprim_check() says. */
+    /* Or give bins + 1 edges that never decrease. Bin b runs from edges[b] (included) to edges[b + 1] (excluded). If
+     * there are samples, jitprim_check() reports an edge that decreases or is NaN. */
     cccl_iterator_t edges;
 
     /* The rest is optional. */
     cccl_iterator_t weights; /* what each sample adds in place of 1, at the sample's own index */
-    uint64_t rows;           /* If not 0, the samples are this many rows of `count`, */
-    uint64_t row_stride;     /* which begin this many items apart. */
+    uint64_t rows;           /* If not 0, the samples are this many rows of `count` items each. */
+    uint64_t row_stride;     /* the number of items from the start of one row to the next */
     bool includes_upper;     /* The last bin holds its upper edge too, as in NumPy. */
     void* reserved[7];
 } jitprim_histogram_args;
@@ -37,9 +38,9 @@ typedef struct jitprim_histogram_args {
  * to the type of floating-point samples if that type can tell the edges apart. Integers are compared with
  * floating-point edges as doubles.
  *
- * Counts, and weights that add in integers, keep every level of determinism. With floating-point counters, weights add
- * in double and are rounded once. Their bits repeat from run to run, which takes a sort of the samples if there are
- * more than a few thousand bins. JITPRIM_NOT_GUARANTEED spares that sort, and JITPRIM_GPU_TO_GPU is refused. */
+ * Counts, and weights that are added in integers, support every level of determinism. With floating-point counters,
+ * weights are added in double and rounded once. Their bits repeat from run to run, which takes a sort of the samples if
+ * the bins do not fit in shared memory. JITPRIM_NOT_GUARANTEED avoids that sort, and JITPRIM_GPU_TO_GPU is refused. */
 CCCL_C_API CUresult jitprim_histogram(const jitprim_plan* plan, const jitprim_histogram_args* args,
                                       const jitprim_env* env);
 CCCL_C_API CUresult jitprim_histogram_compile(jitprim_plan** plan, const jitprim_histogram_args* args,

@@ -8,7 +8,8 @@
  * These rules hold for every function and struct:
  *
  * - Start each struct from zeros, as an initialiser does. Zero is every member's default, and leaves an optional part
- *   out. `reserved` must stay zero: later releases take new members from it, and descriptors among those by pointer.
+ *   out. `reserved` must stay zero: later releases take new members from it. A new descriptor is then added as a
+ *   pointer.
  * - A call reads its arguments, and what they point at on the host, before it returns, and keeps none of it.
  * - A call that fails returns an error, changes nothing that the caller owns, and leaves a message in
  *   jitprim_last_error(). CUDA_ERROR_INVALID_VALUE and CUDA_ERROR_UNKNOWN both mean that the request was refused or did

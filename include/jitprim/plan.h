@@ -10,9 +10,9 @@
  *     CUresult jitprim_X(const jitprim_plan* plan, const jitprim_X_args* args, const jitprim_env* env);
  *
  * enqueues the work and returns. It uses the stream's context, else the thread's current one, else the primary context
- * of device 0. `args` must have the shape that the plan was compiled for, but its code is not read. With a null `plan`,
- * the process's cache gives one, compiled at the first call of that shape. Many threads may run one plan at once, and a
- * run may be captured in a graph. A run that is refused has enqueued nothing.
+ * of device 0. `args` must have the shape that the plan was compiled for, but the code of its operators is not read.
+ * With a null `plan`, the process's cache gives one, compiled at the first call of that shape. Many threads may run one
+ * plan at once, and a run may be captured in a graph. A run that is refused has enqueued nothing.
  *
  * An output must not overlap another output, nor an input unless the algorithm says that it works in place. A run is
  * refused if the addresses, counts and lengths show an overlap. The message reads "A overlaps B", with the paths of the
@@ -41,11 +41,12 @@ typedef enum jitprim_determinism {
     JITPRIM_GPU_TO_GPU = 2      /* The bits depend on neither the GPU model, the addresses nor the tuning. */
 } jitprim_determinism;
 
-/* Overrides of the library's tuning. One that cannot work is refused, with the values that can. */
+/* Overrides of the library's tuning. An override that cannot work is refused, and the message lists values that
+ * work. */
 typedef struct jitprim_tuning {
     uint32_t threads_per_block;
     uint32_t items_per_thread;
-    uint32_t blocks_per_multiprocessor; /* The compiler leaves registers for this many. */
+    uint32_t blocks_per_multiprocessor; /* The compiler limits registers so that this many blocks fit. */
     uint32_t reserved[13];
 } jitprim_tuning;
 
@@ -85,15 +86,16 @@ typedef struct jitprim_env {
 } jitprim_env;
 
 /* A kernel met an offset or an index outside a bounded iterator (see jitprim_bounded()), a count past its bound (see
- * jitprim_first()), or an edge of a histogram that falls or is NaN. The context stays usable. */
+ * jitprim_first()), or an edge of a histogram that decreases or is NaN. The context stays usable. */
 #define JITPRIM_ERROR_OUT_OF_RANGE CUDA_ERROR_NOT_FOUND
 
 /* Waits for `stream`. Then returns JITPRIM_ERROR_OUT_OF_RANGE if a kernel on that GPU has met such a mistake, and no
- * call has reported it yet. The next run on that GPU reports it too, without waiting, and then does nothing else. */
+ * call has reported it yet. Without this call, the next run on that GPU reports the mistake, and does nothing else.
+ * That run does not wait. */
 CCCL_C_API CUresult jitprim_check(CUstream stream);
 
-/* Finishes a plan that was compiled from names with no code, with `count` modules of LTO-IR. No other thread may use
- * the plan meanwhile. A failure leaves it as it was. */
+/* Finishes a plan whose operators had names but no code, by linking it with `count` modules of LTO-IR. No other thread
+ * may use the plan meanwhile. A failure leaves the plan as it was. */
 CCCL_C_API CUresult jitprim_plan_link(jitprim_plan* plan, const void* const* modules, const size_t* sizes,
                                       size_t count);
 

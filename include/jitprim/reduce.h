@@ -3,21 +3,22 @@
  *
  * A reduction gives init op item op item ..., in that order. `op` must be associative, and need not commute.
  *
- * Init. It is optional. Without one, no items give the identity of a built-in operator: for the minimum, +infinity or
- * the type's largest value. An operator of your own has no known identity, so no items then leave their result
- * unwritten.
+ * Init. It is optional. Without it, an empty input gives the identity of a built-in operator: for the minimum,
+ * +infinity or the type's largest value. An operator of your own has no known identity, so an empty input then leaves
+ * its result unwritten.
  *
  * Types. `op` works on the accumulator type alone: `accumulator` if given, else the type of `init`, else that of the
  * items after `transform`. Primitive types convert as in C++, and structs by the functions in `convert`. Unless
- * `accumulator` is given, the built-in sum and product lose nothing needlessly:
- * - They work in float in the place of a 16-bit float, and round once, on output.
- * - With no `init`, they work in the type of `out` if that has more room than the items' type. Into a float, a sum of
- *   integers of up to 32 bits works in INT64, so that it is exact. Other integers work in FLOAT64, and cannot wrap.
+ * `accumulator` is given, the built-in sum and product avoid needless rounding and wrapping:
+ * - They work in float instead of a 16-bit float, and round once, on output.
+ * - With no `init`, they work in the type of `out` if that is wider than the items' type. If `out` is a float, integers
+ *   of up to 32 bits are summed exactly, in INT64. Other folds of integers into a float work in FLOAT64, and so cannot
+ *   wrap.
  *
  * Argmin and argmax. With an `index_out` of any integer type, the built-in minima and maxima also give the index of the
- * first item that has the result, counted from the start of its segment. For no items it is -1, or all ones. `out` is
- * then optional, and there is no `init`. A type too small for the indices is refused, or, where only the device knows
- * the lengths, gets -1 for an index that it cannot hold.
+ * first item that has the result, counted from the start of its segment. For an empty input the index is -1, or all
+ * ones in an unsigned type. `out` is then optional, and there is no `init`. A type that is too small for the indices is
+ * refused. If only the device knows the lengths, an index that does not fit is written as -1 instead.
  *
  * NaN. JITPRIM_MINIMUM_OR_NAN and JITPRIM_MAXIMUM_OR_NAN give the first NaN if there is one. CCCL_MINIMUM and
  * CCCL_MAXIMUM pass over NaNs, and give NaN, at index 0, only if there is nothing else. */
@@ -61,7 +62,7 @@ CCCL_C_API CUresult jitprim_transform_reduce_compile(jitprim_plan** plan, const 
 typedef struct jitprim_segmented_reduce_args {
     cccl_iterator_t in;
     jitprim_segments segments; /* They may overlap, leave gaps and come in any order. */
-    cccl_iterator_t out;       /* one item a segment */
+    cccl_iterator_t out;       /* one item for each segment */
     cccl_op_t op;
 
     /* The rest is optional, and as in jitprim_reduce_args. */
@@ -71,7 +72,8 @@ typedef struct jitprim_segmented_reduce_args {
     cccl_type_info transformed;
     cccl_type_info accumulator;
     jitprim_conversions convert;
-    /* The result of an empty segment. It converts as `init` does, but is no operand. Not with `index_out`. */
+    /* The result of an empty segment. It is converted as `init` is, but is never an operand. It cannot be given
+     * together with `index_out`. */
     cccl_value_t empty;
     void* reserved[4];
 } jitprim_segmented_reduce_args;
@@ -102,7 +104,7 @@ typedef struct jitprim_warp_reduce_args {
 
     /* The rest is optional. */
     uint32_t valid_lanes;       /* Only this many items of each logical warp are read. 0 means all. */
-    cccl_iterator_t head_flags; /* one integer or boolean an item: not zero where a segment begins */
+    cccl_iterator_t head_flags; /* one integer or boolean for each item: not zero where a segment begins */
     cccl_iterator_t tail_flags; /* the same, where a segment ends; not together with `head_flags` */
     cccl_type_info accumulator; /* a primitive type; by default the type of the items */
     void* reserved[8];

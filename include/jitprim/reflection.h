@@ -36,7 +36,8 @@ typedef struct jitprim_algorithm {
     CUresult (*compile)(jitprim_plan** plan, const void* args, const jitprim_env* env);
 } jitprim_algorithm;
 
-/* Each gives null for an index past the last. jitprim_member_at() also does for an algorithm that is not one of these.
+/* Both give null for an index past the last. jitprim_member_at() also gives null for an algorithm that did not come
+ * from jitprim_algorithm_at().
  */
 CCCL_C_API const jitprim_algorithm* jitprim_algorithm_at(size_t index);
 CCCL_C_API const jitprim_member* jitprim_member_at(const jitprim_algorithm* algorithm, size_t index);

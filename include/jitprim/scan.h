@@ -12,11 +12,12 @@
  * Rows. A segmented scan takes the rows of jitprim_rows(), and scans each column. `device_init` then has a row, or one
  * item, for each segment.
  *
- * In reverse. Give `in` and `out` as jitprim_strided(&items, count - 1, -1). The offsets of those reversed items are
- * `count` minus the given ones, last first: a jitprim_gather() from jitprim_counting(count, -1, CCCL_INT64).
+ * In reverse. Give `in` and `out` as jitprim_strided(&items, count - 1, -1). The offsets into those reversed items are
+ * `count` minus the original offsets, in reverse order. A jitprim_gather() from jitprim_counting(count, -1,
+ * CCCL_INT64), by the reversed offsets, computes them.
  *
- * In place. `out` may be the same array as `in`, if their items have one size. They must not overlap in any other way,
- * and in a segmented scan `out` must not overlap any other input. */
+ * In place. `out` may be the same array as `in`, if their items have the same size. They must not overlap in any other
+ * way, and in a segmented scan `out` must not overlap any other input. */
 #ifndef JITPRIM_SCAN_H
 #define JITPRIM_SCAN_H
 
@@ -44,7 +45,7 @@ typedef struct jitprim_scan_args {
     void* reserved[8];
 } jitprim_scan_args;
 
-/* Scans `count` items, in one pass. It keeps every level of determinism. */
+/* Scans `count` items, in one pass. It supports every level of determinism. */
 CCCL_C_API CUresult jitprim_scan(const jitprim_plan* plan, const jitprim_scan_args* args, const jitprim_env* env);
 CCCL_C_API CUresult jitprim_scan_compile(jitprim_plan** plan, const jitprim_scan_args* args, const jitprim_env* env);
 
@@ -57,8 +58,9 @@ typedef struct jitprim_segmented_scan_args {
     /* The rest is optional. */
     bool exclusive;
     cccl_value_t init;           /* the same for all segments */
-    cccl_iterator_t device_init; /* one item a segment; those of empty segments are not read */
-    /* One integer a segment: the item of `out` that gets its first result. By default that is the segment's begin. */
+    cccl_iterator_t device_init; /* one item for each segment; those of empty segments are not read */
+    /* One integer for each segment: the item of `out` that gets its first result. By default that is the segment's
+     * begin. */
     cccl_iterator_t out_begins;
     cccl_op_t transform;
     cccl_type_info transformed;

@@ -13,9 +13,9 @@ CCCL_C_EXTERN_C_BEGIN
 typedef struct jitprim_binary_search_args {
     cccl_iterator_t sorted; /* items of at most 256 bytes */
     uint64_t count;
-    cccl_iterator_t values; /* A built-in `op` compares two types in one that holds both. */
+    cccl_iterator_t values; /* A built-in `op` compares two different types in a type that holds both. */
     uint64_t value_count;
-    cccl_iterator_t out; /* one integer a value, of a type that holds `count` */
+    cccl_iterator_t out; /* one integer for each value, of a type that can hold `count` */
 
     /* The rest is optional. */
     cccl_op_t op; /* the order of `sorted`: by default CCCL_LESS, with floats as in <jitprim/sort.h> */
@@ -23,9 +23,9 @@ typedef struct jitprim_binary_search_args {
     void* reserved[8];
 } jitprim_binary_search_args;
 
-/* For each value, gives the first index of `sorted` whose item does not go before the value; or with `upper`, whose
- * item goes after it. That is `count` if there is none. An `op` of your own takes two items of the type of `sorted`,
- * to which the values are converted. */
+/* For each value, gives the first index of `sorted` whose item does not go before the value. With `upper`, it gives the
+ * first index whose item goes after the value. The result is `count` if there is no such index. An `op` of your own
+ * takes two items of the type of `sorted`, and the values are converted to that type. */
 CCCL_C_API CUresult jitprim_binary_search(const jitprim_plan* plan, const jitprim_binary_search_args* args,
                                           const jitprim_env* env);
 CCCL_C_API CUresult jitprim_binary_search_compile(jitprim_plan** plan, const jitprim_binary_search_args* args,

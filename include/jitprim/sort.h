@@ -1,8 +1,8 @@
 /* The sorts. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
  * leaves.
  *
- * All are stable, also when `descending`, and keep every level of determinism. `values` and `values_out` are optional
- * and of any type: each value goes where its key does. `descending` is part of a plan.
+ * All are stable, also when `descending`, and support every level of determinism. `values` and `values_out` are
+ * optional and of any type: each value goes where its key does. `descending` is part of a plan.
  *
  * Floats have one order in every sort and search: a NaN of either sign is above infinity, all NaNs tie, and -0 ties
  * with +0. */
@@ -25,8 +25,8 @@ typedef struct jitprim_radix_sort_args {
     cccl_iterator_t values;
     cccl_iterator_t values_out;
     bool descending;
-    /* If either is not 0, the keys are sorted by their bits from `begin_bit` up to, but without, `end_bit`. An
-     * `end_bit` of 0 is the key's width. */
+    /* If either is not 0, the keys are sorted by their bits from `begin_bit` (included) to `end_bit` (excluded). An
+     * `end_bit` of 0 means the key's width. */
     int begin_bit;
     int end_bit;
     /* If set, the inputs may be overwritten, which saves most of the scratch. The call then stores here, on the host,
@@ -36,14 +36,15 @@ typedef struct jitprim_radix_sort_args {
 } jitprim_radix_sort_args;
 
 /* Takes any iterators that do not overlap. It reads an input at most twice, writes an output once, and skips each byte
- * in which all keys agree. With values, `keys_out` may be left out. `selector` needs arrays, with each output of its
- * input's type.
+ * in which all keys agree. With values, `keys_out` may be left out. With `selector`, all of them must be arrays, and
+ * each output must have the type of its input.
  *
- * Values travel in their own type, and are converted when they are written. So an argsort is quickest with
- * jitprim_counting(0, 1, CCCL_UINT32) for `values`, whatever the type of `values_out`.
+ * The sort moves values in their own type, and converts them only when it writes `values_out`. So an argsort is
+ * quickest with jitprim_counting(0, 1, CCCL_UINT32) for `values`, whatever the type of `values_out`.
  *
- * A range of bits is taken from an unsigned integer that rises with the key: the top bit of a signed key is inverted,
- * and all bits of a negative float. Then -0 still ties with +0, but a NaN goes to the end that its sign names. */
+ * A range of bits is taken from an unsigned integer that has the order of the keys. To make it, the sort inverts the
+ * top bit of a signed key, and all bits of a negative float. -0 still ties with +0, but a negative NaN then counts as
+ * the lowest key and a positive NaN as the highest. */
 CCCL_C_API CUresult jitprim_radix_sort(const jitprim_plan* plan, const jitprim_radix_sort_args* args,
                                        const jitprim_env* env);
 CCCL_C_API CUresult jitprim_radix_sort_compile(jitprim_plan** plan, const jitprim_radix_sort_args* args,
@@ -64,10 +65,13 @@ typedef struct jitprim_merge_sort_args {
 
 /* Takes any iterators, and the outputs may overlap the inputs.
  *
- * CCCL_LESS and CCCL_GREATER follow the order of floats above, and CCCL_LESS_EQUAL and CCCL_GREATER_EQUAL sort as they
- * do. An `op` of your own must be a strict weak order, which `a < b` is not once there are NaNs. An `op` that could
- * meet a NaN, since it has state or its keys are no integers, is checked: the outputs then hold every item exactly once
- * in any case. A stateless `op` on integers that is no order may lose items, but touches nothing outside the arrays. */
+ * CCCL_LESS and CCCL_GREATER follow the order of floats above. CCCL_LESS_EQUAL and CCCL_GREATER_EQUAL sort exactly as
+ * those two do.
+ *
+ * An `op` of your own must be a strict weak order, which `a < b` is not once there are NaNs. The kernels guard against
+ * an `op` that could meet a NaN, because it has state or its keys are not integers. The outputs then hold every item
+ * exactly once, whatever `op` does. A stateless `op` on integers has no such guard. If it is not an order, it may lose
+ * items, but it touches nothing outside the arrays. */
 CCCL_C_API CUresult jitprim_merge_sort(const jitprim_plan* plan, const jitprim_merge_sort_args* args,
                                        const jitprim_env* env);
 CCCL_C_API CUresult jitprim_merge_sort_compile(jitprim_plan** plan, const jitprim_merge_sort_args* args,
@@ -75,7 +79,7 @@ CCCL_C_API CUresult jitprim_merge_sort_compile(jitprim_plan** plan, const jitpri
 
 typedef struct jitprim_segmented_sort_args {
     cccl_iterator_t keys; /* of a primitive type */
-    uint64_t count;       /* of the items in each array */
+    uint64_t count;       /* the number of items in each array */
     jitprim_segments segments;
     cccl_iterator_t keys_out;
 
@@ -83,7 +87,7 @@ typedef struct jitprim_segmented_sort_args {
     cccl_iterator_t values;
     cccl_iterator_t values_out;
     bool descending;
-    bool may_overwrite_input; /* which saves most of the scratch. The result is in the outputs all the same. */
+    bool may_overwrite_input; /* This saves most of the scratch. The result still goes to the outputs. */
     void* reserved[7];
     bool ends_in_input; /* The result replaces the inputs, and the outputs only serve as scratch. */
     /* Each segment reads `values` from item 0 on. With a counting iterator, that gives indices from the start of the
@@ -94,8 +98,8 @@ typedef struct jitprim_segmented_sort_args {
 /* Sorts each segment by itself, with the iterators and the order of jitprim_radix_sort(). `may_overwrite_input` and
  * `ends_in_input` need arrays, as `selector` does.
  *
- * Segments must not overlap. They are cut off at 0 and `count`, which is reported if `keys` is bounded. Items in no
- * segment are not written. */
+ * Segments must not overlap. An offset below 0 or above `count` is clamped, and jitprim_check() reports it if `keys` is
+ * bounded. Items in no segment are not written. */
 CCCL_C_API CUresult jitprim_segmented_sort(const jitprim_plan* plan, const jitprim_segmented_sort_args* args,
                                            const jitprim_env* env);
 CCCL_C_API CUresult jitprim_segmented_sort_compile(jitprim_plan** plan, const jitprim_segmented_sort_args* args,

@@ -1,7 +1,7 @@
 /* The algorithms that treat each item by itself. <jitprim/plan.h> says, for all of their functions, who owns what,
  * what may be null and what a failure leaves.
  *
- * Both call `op` exactly once an item, in any order. */
+ * Both call `op` exactly once for each item, in any order. */
 #ifndef JITPRIM_TRANSFORM_H
 #define JITPRIM_TRANSFORM_H
 
@@ -21,11 +21,13 @@ typedef struct jitprim_transform_args {
     void* reserved[8];
 } jitprim_transform_args;
 
-/* out[i] = op(in[i]), or op(in[i], in2[i]). A function of yours takes and gives the value types of those iterators.
- * A built-in works in the common type of its operands, as in C++, and its result is converted. But UINT32 with a signed
- * integer gives INT64, and UINT64 with one is refused. Where `out` has more room than that type, arithmetic works in a
- * wider one: integers in 64 bits, and floats in the type of `out`. `out` may be the same array as an input, if their
- * items have one size. If an input has rows (see jitprim_rows()), `count` counts rows. */
+/* out[i] = op(in[i]), or op(in[i], in2[i]). `out` may be the same array as an input, if their items have the same size.
+ * If an input has rows (see jitprim_rows()), `count` counts rows.
+ *
+ * A function of yours takes and gives the value types of those iterators. A built-in works in the common type of its
+ * operands, as in C++, and its result is converted. Unlike in C++, UINT32 with a signed integer gives INT64, and UINT64
+ * with a signed integer is refused. If `out` is wider than the common type, integer arithmetic works in 64 bits, and
+ * float arithmetic in the type of `out`. */
 CCCL_C_API CUresult jitprim_transform(const jitprim_plan* plan, const jitprim_transform_args* args,
                                       const jitprim_env* env);
 CCCL_C_API CUresult jitprim_transform_compile(jitprim_plan** plan, const jitprim_transform_args* args,

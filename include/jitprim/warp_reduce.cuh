@@ -28,7 +28,7 @@ struct WarpReduce {
     // Which of its warp's logical warps the thread is in: `per_warp` for a spare lane.
     static JITPRIM_DEVICE unsigned index_in_warp() { return lane_in_any_block() / width; }
 
-    // The first lane gets the total of the first `valid_lanes` lanes, a number that is the same in all lanes.
+    // The first lane gets the total of the first `valid_lanes` lanes. All lanes must pass the same `valid_lanes`.
     template <class T, class Op>
     static JITPRIM_DEVICE T reduce(T value, Op op, unsigned valid_lanes = width) {
         const u32 valid = smaller(valid_lanes, width);

@@ -15,7 +15,7 @@ Arguments::Arguments(const Rules& rules, nb::handle positional, nb::handle keywo
     } catch (const nb::python_error& error) {
         if (!error.matches(PyExc_Exception))
             throw;
-        return; // Python meets the same error again, and then knows the argument's name.
+        return; // The Python path meets the same error, and can name the argument in its message.
     } catch (const nb::builtin_exception&) {
         return;
     }
@@ -27,7 +27,7 @@ bool Arguments::add(nb::handle given) {
     static const nb::handle parts_name = PyUnicode_InternFromString("_parts");
     static const nb::handle value_name = PyUnicode_InternFromString("value");
 
-    // The dict of kinds keeps each class alive, so an address names it for good.
+    // The dict of kinds keeps each class alive, so the class's address is never reused and can serve as its key.
     add_to_key(given.type().ptr());
     const nb::object kind = rules_.kinds[given.type()];
     if (!PyLong_CheckExact(kind.ptr()))
@@ -36,7 +36,8 @@ bool Arguments::add(nb::handle given) {
     switch (static_cast<Kind>(PyLong_AsLong(kind.ptr()))) {
     case Kind::fixed:
         if (PyFloat_Check(given.ptr()))
-            add_to_key(PyFloat_AsDouble(given.ptr())); // As objects, -0.0 equals 0.0, and a NaN equals nothing.
+            // Use the bits: as objects, -0.0 equals 0.0 and a NaN equals nothing.
+            add_to_key(PyFloat_AsDouble(given.ptr()));
         else
             key_objects_.append(given);
         return true;

@@ -1,5 +1,6 @@
-// Takes the arguments of a call apart: into a key that decides which program serves it, and what that program runs on.
-// jitprim/_arguments.py does the same for a call that has no program yet, and finds everything in the same order.
+// Splits the arguments of a call in two: a key that decides which program serves the call, and the arrays, sizes and
+// values that the program runs on. jitprim/_arguments.py does the same, in the same order, for a call that has no
+// program yet.
 #pragma once
 
 #include "array.hpp"
@@ -21,7 +22,8 @@ struct Rules {
 
 class Arguments {
 public:
-    // Unless `may_trace`, a library's mode is not asked whether it is tracing.
+    // `may_trace` is false for a call that a tracer has already recorded. The array library is then not asked whether
+    // it is tracing.
     Arguments(const Rules& rules, nb::handle positional, nb::handle keywords, bool may_trace);
 
     // Null if Python must look at the call: it is traced, or an argument is unusual or wrong.

@@ -97,7 +97,7 @@ Borrowed::Borrowed(const Library& library, nb::handle array) : array_(nb::borrow
             throw nb::python_error();
         return;
     }
-    // The capsule is read but not consumed, so its own destructor gives the array back.
+    // The capsule is read but not consumed, so the capsule's own destructor releases the array.
     capsule_ = library.export_array(array);
     if (PyCapsule_IsValid(capsule_.ptr(), "dltensor") != 0) {
         tensor = *static_cast<const nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor"));
@@ -124,7 +124,7 @@ bool Borrowed::is_contiguous() const {
     return true;
 }
 
-// CuPy divides a negative stride in bytes by an unsigned item size. Multiplying again brings the sign back.
+// CuPy divides a negative stride in bytes by an unsigned item size. Multiplying by that size again restores the sign.
 int64_t Borrowed::stride(int axis) const {
     const uint64_t item_bytes = std::max(tensor.dtype.bits / 8, 1);
     return static_cast<int64_t>(static_cast<uint64_t>(tensor.strides[axis]) * item_bytes) /

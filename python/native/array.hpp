@@ -22,7 +22,7 @@ struct Library {
     const ExchangeTable* table = nullptr;
 };
 
-// An array, for as long as this object lives.
+// Keeps an array alive, and describes it, for as long as this object lives.
 class Borrowed {
 public:
     // Throws what the library throws, or a BufferError for a capsule that cannot be read.
@@ -42,7 +42,8 @@ private:
     nb::object capsule_;
 };
 
-// Device memory from a library's own allocator, in the order of its current stream. Neither step needs the GIL.
+// Device memory from a library's own allocator, in the order of its current stream. Allocating and freeing it need no
+// GIL.
 class TableMemory {
 public:
     // Holds no memory if the library has no table, or if its allocator fails.

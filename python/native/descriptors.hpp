@@ -13,7 +13,7 @@
 
 namespace binding {
 
-// What fills the blanks. Compiling needs the sizes alone, and leaves the other two empty.
+// What fills the blanks. Compiling needs only the sizes, so `addresses` and `values` are then empty.
 struct Bindings {
     std::vector<void*> addresses;
     Sizes sizes;
@@ -35,13 +35,13 @@ private:
 
 struct Value {
     cccl_type_info type;
-    std::size_t place; // among the values
+    std::size_t place; // an index into Bindings::values
 
     [[nodiscard]] cccl_value_t fill(const Bindings& bindings) const;
 };
 
 struct Operator {
-    cccl_op_kind_t kind; // CCCL_STATELESS for any function
+    cccl_op_kind_t kind; // CCCL_STATELESS for a user's function, even one with state
     std::string name;
     std::string code;
     bool is_source;
@@ -72,7 +72,7 @@ struct Iterator {
     IteratorKind kind;
     cccl_type_info type;
     std::vector<Iterator> parts;
-    // The helper's numbers, as places among the sizes. An array has its place among the addresses.
+    // The helper's numeric arguments, as indices into Bindings::sizes. For an array, an index into Bindings::addresses.
     std::vector<std::size_t> places;
     std::optional<Value> value;
     std::optional<Operator> op;

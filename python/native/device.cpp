@@ -24,7 +24,7 @@ void* driver_symbol(const char* name) {
     return symbol;
 }
 
-// The second macro sees a name after cuda.h has renamed it to its current version.
+// Going through a second macro lets cuda.h first rename the function to its current version, which may end in _v2.
 #define DRIVER(function) DRIVER_SYMBOL(function)
 #define DRIVER_SYMBOL(function)                                                                                        \
     [] {                                                                                                               \
@@ -47,13 +47,13 @@ CUdevice device_numbered(int number) {
     return device;
 }
 
-// Null in a thread that has none, and before the driver has started.
+// Gives nothing if the thread has no context, or if the driver has not started.
 std::optional<CUdevice> current_device() {
     CUdevice device = 0;
     return DRIVER(cuCtxGetDevice)(&device) == CUDA_SUCCESS ? std::optional(device) : std::nullopt;
 }
 
-// Never released, like the array libraries' own references.
+// The context is never released. The array libraries hold theirs in the same way.
 CUcontext primary_context(int number) {
     thread_local std::map<int, CUcontext> retained;
     CUcontext& context = retained[number];
@@ -62,7 +62,7 @@ CUcontext primary_context(int number) {
     return context;
 }
 
-// With no number, that of the current device, or else of the first.
+// With no number, this asks about the current device, or else about device 0.
 int compute_capability(std::optional<int> number) {
     const CUdevice device = device_numbered(number.value_or(current_device().value_or(0)));
     const auto attribute = [&](CUdevice_attribute which) {
@@ -82,7 +82,7 @@ void wait(int device, std::optional<std::uintptr_t> stream) {
     require_success(jitprim_check(reinterpret_cast<CUstream>(stream.value_or(0))));
 }
 
-// The two copies go through the caller's stream, since the plain ones would wait for the default stream too.
+// download() and upload() copy in the caller's stream, since a plain cuMemcpy would wait for the default stream too.
 nb::bytes download(int device, std::uintptr_t stream, CUdeviceptr from, std::size_t size) {
     std::string bytes(size, '\0');
     {

@@ -6,8 +6,8 @@
 
 namespace binding {
 
-// Makes a context of a device current while it lives. That is the caller's own if it has one on the device, such as a
-// green context, and else the primary one.
+// Makes a context of the device current for as long as this object lives. If the thread already has a context on that
+// device, such as a green context, it stays. Otherwise the primary context is used.
 class DeviceScope {
 public:
     explicit DeviceScope(int device);

@@ -16,7 +16,8 @@ struct Error : std::runtime_error {
     CUresult code;
 };
 
-// A length that no array has. report_empty_segments() in jitprim/_members.py gathers past it to report a mistake.
+// A length that no real array has. To report an empty segment, report_empty_segments() in jitprim/_members.py gathers
+// out of range from an iterator of this length. require_success() recognises the length, and rewrites the message.
 constexpr int64_t empty_segment_mark = (int64_t{1} << 61) + 1;
 
 inline void require_success(CUresult result) {

@@ -70,7 +70,7 @@ nb::bytes serialize(const Plan& plan) {
 std::shared_ptr<Plan> deserialize(const nb::bytes& blob) {
     const std::string_view bytes(blob.c_str(), blob.size());
     jitprim_plan* plan = nullptr;
-    // A blob from another release is compiled again.
+    // Deserializing compiles again if the blob is from another release, so let other threads run.
     const nb::gil_scoped_release released;
     require_success(jitprim_plan_deserialize(&plan, bytes.data(), bytes.size()));
     return std::make_shared<Plan>(plan);

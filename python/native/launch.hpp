@@ -16,7 +16,7 @@ public:
     explicit Plan(jitprim_plan* owned) : handle(owned) {}
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
-    // Nothing tells when the last graph that captured a plan is gone, so such a plan is kept.
+    // Nothing tells us when the last graph that captured a plan is gone, so a captured plan is never destroyed.
     ~Plan() { jitprim_plan_destroy(is_captured ? nullptr : handle); }
 
     jitprim_plan* const handle;
@@ -25,10 +25,10 @@ public:
 
 class Launch {
 public:
-    // A number is given as its place among the sizes.
+    // A numeric member is given as an index into the sizes.
     using Content = std::variant<bool, std::size_t, Iterator, Operator, Value, cccl_type_info>;
 
-    // Throws unless the algorithm has each member, with the kind of its content.
+    // Throws unless the algorithm has each of `members`, and its content is of the right kind.
     Launch(std::string_view algorithm, const nanobind::dict& members, int determinism);
 
     // A target of 0 is that of the current context.

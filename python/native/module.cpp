@@ -18,7 +18,7 @@ void bind_error(nb::module_& module) {
             } catch (const Error& error) {
                 const bool is_out_of_range = error.code == JITPRIM_ERROR_OUT_OF_RANGE;
                 const nb::handle raised_type(is_out_of_range ? PyExc_IndexError : static_cast<PyObject*>(error_type));
-                // A compiler's log may cut a character of the source in two.
+                // The compiler's log may cut a UTF-8 character in two, so decode it leniently.
                 const nb::object raised = raised_type(nb::bytes(error.what()).attr("decode")("utf-8", "replace"));
                 raised.attr("code") = static_cast<int>(error.code);
                 PyErr_SetObject(raised_type.ptr(), raised.ptr());

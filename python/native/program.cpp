@@ -14,7 +14,8 @@
 namespace binding {
 namespace {
 
-// Scratch from the array library's allocator. Freeing it there is ordered in the stream, like the launches before.
+// Scratch from the array library's allocator. That allocator frees in stream order, after the launches that use the
+// memory.
 class Scratch {
 public:
     Scratch(const Program& program, nb::dlpack::device device) : program_(program), device_(device) {}
@@ -29,7 +30,7 @@ public:
 private:
     static CUresult allocate(void* state, void** memory, std::size_t bytes, CUstream /*stream*/) {
         auto& self = *static_cast<Scratch*>(state);
-        // An earlier launch is done with its memory by the time that this one runs.
+        // The previous launch's scratch can be freed, because that launch finishes before this one starts.
         self.quick_.reset();
         *memory = self.quick_.emplace(self.program_.library, self.device_, bytes).address();
         if (*memory != nullptr)
@@ -114,7 +115,7 @@ private:
     static constexpr std::size_t most_keys = 1024;
     static constexpr std::size_t most_programs_of_a_key = 32;
 
-    // Gives the first program whose conditions hold for the call's sizes, and puts those sizes through its steps.
+    // Finds the first program whose conditions hold for the call's sizes, and appends the results of its steps to them.
     nb::object find(Arguments& arguments) const {
         PyObject* const programs = PyDict_GetItemWithError(programs_.ptr(), arguments.key.ptr());
         if (PyErr_Occurred() != nullptr)
@@ -167,7 +168,7 @@ std::string Packing::pack(const Arguments& arguments) const {
 }
 
 nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle results) const {
-    // All that can fail in Python comes before the first launch.
+    // Everything that can raise in Python is done before the first launch.
     Bindings bindings{.sizes = std::move(arguments.sizes)};
     for (const Packing& packing : values)
         bindings.values.push_back(packing.pack(arguments));
@@ -194,8 +195,8 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
     if (knows_graphs || !is_capturing(env.stream)) {
         env.allocator = scratch.allocator();
     } else {
-        // This allocator would hand out memory that the graph's replays still use. So the scratch is the graph's own,
-        // and the temporaries are never freed.
+        // This library's allocator knows nothing of graphs, and would hand out memory that a replay still uses. So the
+        // graph allocates its own scratch, and the temporaries are never freed.
         for (std::size_t index = 0; index < buffers.size(); ++index) {
             if (!buffers[index].is_result)
                 arrays[arrays.size() - buffers.size() + index].array().inc_ref();

@@ -16,10 +16,10 @@ using Sizes = std::vector<int64_t>;
 // A larger integer argument is part of the call's key instead.
 constexpr int64_t largest_size = int64_t{1} << 62;
 
-// The last four are conditions, under which the specification took the branches that it took.
+// The last four are conditions. They must hold for a call to take the same branches as the specification did.
 enum class Operation { constant, add, subtract, multiply, floor_divide, rows_class, less, not_less, equal, not_equal };
 
-// The two numbers are places among the sizes. A constant has its value in the first.
+// The two numbers are indices into the sizes. For a constant, the first number is its value.
 using Step = std::tuple<Operation, int64_t, int64_t>;
 
 // Appends the result of each step. Gives false if a condition fails or a result overflows.

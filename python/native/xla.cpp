@@ -16,8 +16,8 @@ namespace nb = nanobind;
 
 namespace {
 
-// The leading members of the few structs of XLA's C interface that a handler touches. XLA only appends to them within
-// a major version, so one build serves every version of JAX, and needs none to compile.
+// The leading members of the few structs of XLA's C interface that a handler touches. XLA only appends to them within a
+// major version, so one build serves every version of JAX, and JAX need not be installed to compile it.
 namespace xla {
 
 constexpr int metadata_extension = 1;
@@ -113,12 +113,13 @@ struct Frame {
 struct SettledCall {
     std::vector<Launch> launches;
     Bindings bindings;
-    // Where each array of the call lies among XLA's operands and, after those, its results. The last result is scratch.
+    // For each array of the call, its index in the list of XLA's operands followed by XLA's results. The last result is
+    // the scratch.
     std::vector<int64_t> places;
     std::size_t scratch_bytes = 1;
 };
 
-// Nothing tells when XLA has dropped the last program that names a call, so calls are never removed.
+// Nothing tells us when XLA has dropped the last program that names a call, so calls are never removed.
 struct Registry {
     std::mutex mutex;
     std::map<int64_t, SettledCall> calls;
@@ -138,7 +139,7 @@ const SettledCall& registered(int64_t number) {
 }
 
 std::size_t scratch_bytes_of(const SettledCall& call, int device) {
-    // No memory is touched, but the library refuses null and overlapping arrays.
+    // A size query touches no memory. But the library refuses null and overlapping arrays, so make up addresses.
     Bindings bindings = call.bindings;
     for (std::size_t array = 1; array <= call.places.size(); ++array)
         bindings.addresses.push_back(reinterpret_cast<void*>(array << 44));
@@ -175,7 +176,8 @@ void run(const xla::Frame& frame, CUstream stream) {
         launch.run(bindings, {.stream = stream, .scratch = scratch, .scratch_bytes = call.scratch_bytes});
 }
 
-// XLA accepts only recent minor versions, and the members that are used here are in all of them.
+// XLA accepts only handlers of a recent minor version, so claim XLA's own. Every minor version has the members that are
+// used here.
 void answer(const xla::Frame& frame, xla::Metadata& metadata) {
     const int minor = frame.api != nullptr ? frame.api->version.minor : 1;
     metadata.version = {{sizeof(xla::Version), nullptr}, 0, minor};

@@ -9,7 +9,7 @@
 namespace jitprim {
 namespace {
 
-// The compatible ABI's enum, whose numbers rise with the promise.
+// Converts to the compatible ABI's enum, in which a higher number is a stronger promise.
 u32 determinism_of(const jitprim_env& env) {
     constexpr std::array<u32, 3> levels{CCCL_RUN_TO_RUN, CCCL_NOT_GUARANTEED, CCCL_GPU_TO_GPU};
     const u32 level = number_in(env.determinism);

@@ -9,7 +9,7 @@
 
 namespace jitprim {
 
-// The checked environment, or the defaults for null.
+// Checks `env` and returns it. For null, returns the defaults.
 const jitprim_env& read_env(const jitprim_env* env);
 
 Request request_for(const Call& call, const jitprim_env& env);

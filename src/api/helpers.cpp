@@ -17,7 +17,7 @@ cccl_iterator_t transformed(IteratorKind kind, const cccl_iterator_t* base, cons
                          type.size == 0 && number_in(type.type) == 0 ? type_of(base) : type, op);
 }
 
-// An operator with no name would count as left out, and its mistake would go unnoticed.
+// A null name becomes "". Otherwise the operator would count as left out, and the mistake would go unreported.
 cccl_op_t function(const char* name, const void* code, size_t size, cccl_op_code_type code_type) {
     return {.type = CCCL_STATELESS,
             .name = name == nullptr ? "" : name,

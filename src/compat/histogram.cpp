@@ -82,7 +82,7 @@ CUresult cccl_device_histogram_even(Result build, void* temp, size_t* temp_bytes
         if (row_length < 0 || num_rows < 0 || row_stride < 0)
             throw_invalid("row_length {}, num_rows {} and row_stride {} must not be negative", row_length, num_rows,
                           row_stride);
-        // In our own struct, 0 rows stand for one.
+        // In our own struct, `rows` of 0 means one row. So a call with no rows becomes a count of 0.
         return jitprim_histogram_args{.in = samples,
                                       .count = num_rows == 0 ? 0 : static_cast<u64>(row_length),
                                       .out = histogram,

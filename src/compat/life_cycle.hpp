@@ -1,5 +1,5 @@
-// The life cycle of the compatible ABI, once for all its algorithms. Each entry point fills in the struct of our own
-// API, and the request carries the conventions in which the two APIs differ.
+// The life cycle of the compatible ABI, written once for all its algorithms. Each entry point fills in the struct of
+// our own API, and the request carries the conventions in which the two APIs differ.
 #pragma once
 
 #include "algorithms/list.hpp"
@@ -27,13 +27,14 @@ enum class Stage { compiled, loaded };
 
 Request compatible_request(const Call& call, const Toolchain& toolchain, std::optional<u32> determinism);
 
-// A run may give a stateless operator as all zeros, which in our own structs would leave it out.
+// A client may pass a stateless operator to a run as all zeros. Our own structs take that to mean "left out", so give
+// it an empty name.
 inline cccl_op_t given_op(cccl_op_t op) {
     op.name = op.name == nullptr ? "" : op.name;
     return op;
 }
 
-// These members are optional in our own structs, and not here.
+// These members are optional in our own structs, but the compatible ABI requires them.
 inline const cccl_value_t& required(const cccl_value_t& value, std::string_view name) {
     if (!is_given(value))
         throw_invalid("{}: the type's size is 0", name);
@@ -50,7 +51,7 @@ inline bool lacks_code(const cccl_op_t& op) {
     return op.name != nullptr && *op.name != '\0' && op.code_size == 0;
 }
 
-// Fills a pair of members that names one of the plan's kernels. Only their presence matters to clients.
+// Fills the handle and the name of one kernel in a build result. Clients only check that the two are set.
 inline void show_kernel(CUkernel& kernel, char*& name, const Plan& plan, std::size_t index) {
     kernel = plan.library() == nullptr ? nullptr : plan.library()->kernel(index);
     name = const_cast<char*>(plan.image().recipe.kernel_names.at(index).c_str());
@@ -60,7 +61,7 @@ inline cccl_type_info type_info_of(const Type& type) {
     return {type.size, type.alignment, static_cast<cccl_type_enum>(type.kind)};
 }
 
-// The members that all build results have. A binary search keeps them in the result of a transform.
+// Returns the struct with the members that all build results share. For a binary search, that is its `transform`.
 template <class Result>
 auto& head_of(Result& result) {
     if constexpr (requires { result.transform; })
@@ -157,7 +158,7 @@ public:
     }
 
 private:
-    // The result of `for` has no member for a stamp.
+    // The build result of `for` has no member that could hold the stamp of a PlanId.
     static constexpr bool has_stamp = requires(Result result) { head_of(result).runtime_policy; };
 
     static PlanId id_of(const Result& result) {

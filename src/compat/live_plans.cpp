@@ -40,7 +40,7 @@ std::shared_ptr<const Plan> find_live_plan(const PlanId& id) {
 bool release_live_plan(const PlanId& id) {
     std::unique_lock lock(live_plans().mutex);
     const auto released = live_plans().by_id.extract({id.payload, id.stamp});
-    // Unloading waits for the GPU, which other threads need not do.
+    // Releasing the plan waits for the GPU, so unlock first to spare other threads that wait.
     lock.unlock();
     return !released.empty();
 }

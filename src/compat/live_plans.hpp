@@ -8,8 +8,8 @@
 
 namespace jitprim {
 
-// What a build result knows its plan by. A freed payload's address is soon used again, and the stamp tells the two
-// apart.
+// Identifies the plan of a build result. The address of a freed payload is soon used again, so the stamp tells the old
+// plan from the new one.
 struct PlanId {
     const void* payload;
     void* stamp; // one readable byte, or null

@@ -84,7 +84,8 @@ CUresult cccl_device_radix_sort(Result build, void* temp, size_t* temp_bytes, cc
         if (end_bit == 0 && begin_bit != 0)
             throw_invalid("begin_bit {} and end_bit 0 are no range of bits", begin_bit);
         auto args = sort_to_run<Args>(request, keys_in, values_in, keys_out, values_out, num_items);
-        // In our own struct, an end_bit of 0 stands for the whole key. Any other empty range keeps the keys' order.
+        // In our own struct, an end_bit of 0 means the whole key. Here it means an empty range, which keeps the keys'
+        // order. So pass another empty range.
         args.begin_bit = end_bit == 0 ? 1 : begin_bit;
         args.end_bit = end_bit == 0 ? 1 : end_bit;
         args.selector = overwrite_ok ? &side : nullptr;

@@ -21,8 +21,8 @@ using Cycle = LifeCycle<Result, reduce_algorithm, show_members>;
 
 CUresult reduce(const Result& build, void* temp, size_t* temp_bytes, jitprim_reduce_args&& args, CUstream stream,
                 bool waives_determinism) {
-    // With no init, no items must leave the output as it is, where our own API writes a built-in's identity. A query
-    // makes the same checks, and enqueues nothing.
+    // With no init and no items, this ABI must leave the output as it is, whereas our own API would write a built-in's
+    // identity. So turn the call into a size query, which makes the same checks and enqueues nothing.
     size_t unused_bytes = 0;
     if (build.init_kind == CCCL_NO_INIT && args.count == 0 && temp != nullptr && temp_bytes != nullptr) {
         temp = nullptr;
@@ -73,8 +73,8 @@ CUresult jitprim_cccl_reduce_compile(Result* build, cccl_iterator_t in, cccl_ite
                                      cccl_type_info init, cccl_init_kind_t init_kind, cccl_determinism_t determinism,
                                      int cc_major, int cc_minor, const char* cub_path, const char* thrust_path,
                                      const char* libcudacxx_path, const char* ctk_path, cccl_build_config* config) {
-    // A caller of 1.1 passes one number less. Its major capability then arrives as the determinism, and its minor as
-    // the major. The paths are out of place too, and must not be read.
+    // A caller of 1.1 passes one argument fewer. Its cc_major then arrives as `determinism`, and its cc_minor as
+    // `cc_major`. The paths are shifted too, and must not be read.
     if (number_in(determinism) > CCCL_GPU_TO_GPU) {
         return guarded(reduce_algorithm.name, [&] {
             throw_invalid("determinism {} is not a cccl_determinism_t. This library has the ABI of cuda-cccl 1.2: for "

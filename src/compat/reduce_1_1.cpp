@@ -9,8 +9,8 @@ using Result = cccl_device_reduce_build_result_t;
 
 CUresult create(Result* build, Stage stage, const cccl_iterator_t& in, const cccl_iterator_t& out, const cccl_op_t& op,
                 const cccl_value_t& init, u32 determinism, const Toolchain& toolchain) {
-    // A caller of 1.2 passes one number more. Its determinism then arrives as the major capability, its major as the
-    // minor, and its minor as a path, which must not be read.
+    // A caller of 1.2 passes one argument more. Its determinism then arrives as `cc_major`, and its cc_major as
+    // `cc_minor`. Its cc_minor arrives as a path, which must not be read.
     if (toolchain.cc_major >= 0 && toolchain.cc_major <= CCCL_GPU_TO_GPU && toolchain.cc_minor > CCCL_GPU_TO_GPU) {
         return guarded(reduce_algorithm.name, [&] {
             throw_invalid("the caller seems to be built for cuda-cccl 1.2, since cc_major is {}, and this library has "

@@ -40,8 +40,9 @@ CUresult create(Result* build, Stage stage, const cccl_sort_order_t& order, cons
     });
 }
 
-// The peer's passes leave keys of these sizes in the inputs. cuda.compute depends on that: it takes the selector for
-// the number of a buffer, and not for "inputs" or "outputs", so a second sort of one DoubleBuffer works only with 0.
+// cccl.c.parallel leaves keys of these sizes in the inputs, and cuda.compute depends on that. It reads the selector as
+// the number of a buffer, not as "inputs" or "outputs". So a second sort of the same DoubleBuffer works only if the
+// selector is 0.
 bool peer_ends_in_input(const cccl_iterator_t& keys) {
     return keys.value_type.size == sizeof(u8) || keys.value_type.size == sizeof(u32);
 }

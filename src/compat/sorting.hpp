@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-// Values that are all zeros have no type to build for.
+// If the descriptor of the values is all zeros, it names no type, and the build is for keys alone.
 template <class Args>
 Args sort_to_build(const cccl_iterator_t& keys, const cccl_iterator_t& values, const cccl_iterator_t& keys_out,
                    const cccl_iterator_t& values_out) {
@@ -17,7 +17,8 @@ Args sort_to_build(const cccl_iterator_t& keys, const cccl_iterator_t& values, c
     return args;
 }
 
-// A run says "keys alone" with a null address for the values, whose type is then arbitrary. The order is the build's.
+// A run asks for keys alone by passing a null address for the values, whose type may then be anything. The direction of
+// the sort comes from the build.
 template <class Args>
 Args sort_to_run(const Request& request, const cccl_iterator_t& keys, const cccl_iterator_t& values,
                  const cccl_iterator_t& keys_out, const cccl_iterator_t& values_out, u64 count) {

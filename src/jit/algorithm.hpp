@@ -10,7 +10,7 @@ namespace jitprim {
 
 struct Algorithm {
     const char* name;
-    u32 tag; // in its blobs
+    u32 tag; // identifies the algorithm in its blobs
     std::span<const Member> members;
     // Checks that the parts of a valid request fit together, and chooses the kernels. A pure function.
     void (*design)(SourceWriter& source, const Request& request);

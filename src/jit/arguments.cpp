@@ -23,7 +23,7 @@ void require_view_within_base(std::string_view label, const Items& view, std::sp
     }
 }
 
-// Packs one member. Its parts follow one another as the members of its type in device code do.
+// Packs one member into the kernels' arguments. Its parts are laid out in the order of its struct in device code.
 class Packer {
 public:
     Packer(const Conventions& conventions, std::byte* first) : conventions_(conventions), next_(first) {}
@@ -51,7 +51,7 @@ public:
     void add_operator(std::string_view label, const Operator& built, const cccl_op_t& op) {
         const u32 kind = number_in(op.type);
         const bool is_stateful = built.kind == CCCL_STATEFUL;
-        // A named function is what runs, whichever stateless kind labels it.
+        // If the operator has a name, that function runs. The compatible ABI then accepts any stateless kind for it.
         const bool is_label =
             conventions_.ignores_names && !built.name.empty() && !is_stateful && kind != CCCL_STATEFUL;
         if (kind != built.kind && !is_label)

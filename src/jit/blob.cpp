@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view magic = "CCCLSER1";
 constexpr std::size_t header_bytes = 20;
-// The peer's blobs have the same magic.
+// The blobs of cccl.c.parallel have the same magic, so this marker tells ours from theirs.
 constexpr std::string_view marker = "JITPRIM\n";
 constexpr u32 format_version = 1;
 

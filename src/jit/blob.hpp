@@ -20,10 +20,10 @@ std::string write_blob(const Image& image);
 // Compiles the stored request again if another release's kernels are in the blob.
 Image read_blob(const Algorithm& algorithm, std::string_view blob);
 
-// A blob that the caller gives.
+// Checks the pointer and size of a blob that the caller passed in.
 std::string_view blob_bytes(const void* blob, std::size_t size);
 
-// A blob that the caller gets, and its end.
+// Allocate and free a blob that is handed to the caller.
 void* copy_for_caller(std::string_view bytes);
 void free_for_caller(void* blob);
 

@@ -13,8 +13,9 @@
 namespace jitprim {
 namespace {
 
-// The fingerprint covers the templates, the tuning, the compilers' options and the form of an entry.
-// The payload is empty, or else the kernels that a late link starts from. Line information holds the working directory.
+// The fingerprint covers the templates, the tuning, the compilers' options and the form of a cache entry. The payload
+// is empty, except for a late link, where it holds the kernels to link. Line information contains the working
+// directory, so that is part of the key too.
 std::string key_of(const Image& image, const std::optional<std::string>& included_files) {
     std::error_code ignored;
     const std::string line_info = wants_line_info() ? "from " + std::filesystem::current_path(ignored).string() : "";
@@ -30,7 +31,7 @@ std::string write_result(const Image& image) {
     return std::string(result.bytes());
 }
 
-// Leaves the image as it was if the bytes are no result.
+// Returns false, and leaves the image as it was, if the bytes are not a valid result.
 bool read_result(Image& image, std::string_view bytes) {
     try {
         WireReader reader(bytes);
@@ -46,7 +47,8 @@ bool read_result(Image& image, std::string_view bytes) {
     }
 }
 
-// The first thread to want a key leads, and those that want it meanwhile get its result.
+// One build in progress. The first thread that wants a key leads the build, and threads that want the same key
+// meanwhile wait for its result.
 class Flight {
 public:
     explicit Flight(const std::string& key) {
@@ -55,7 +57,7 @@ public:
         result_ = entry_->second;
     }
 
-    // A leader that failed gives no bytes. The others then build for themselves, and each gets its own error.
+    // If the leader failed, it shares no bytes. Each other thread then builds for itself, and gets its own error.
     ~Flight() {
         if (!leads_)
             return;

@@ -1,4 +1,5 @@
-// Stands before every use of the compilers: a build comes from another thread that is making it, else from the disk.
+// Every use of the compilers goes through here. A build is taken from another thread that is making it, or else from
+// the disk cache, and is compiled only if neither has it.
 #pragma once
 
 #include "jit/build_report.hpp"
@@ -7,7 +8,7 @@
 
 namespace jitprim {
 
-// Sets the payload and the compiled sources of `image`, by calling `build` unless they can be had otherwise.
+// Sets the payload and the compiled sources of `image`. It calls `build` only if no cache has them.
 void build_once(Image& image, const std::function<void(StageTimes&)>& build);
 
 } // namespace jitprim

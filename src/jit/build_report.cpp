@@ -31,7 +31,7 @@ std::string file_name_for(std::string label) {
     return label;
 }
 
-// Each file has the name and the place that the line information gives it.
+// Each file gets the path by which the cubin's line information refers to it.
 void dump(const Image& image, const fs::path& folder) {
     const fs::path generated = folder / "generated";
     dump_file(generated / "jitprim_kernels", image.recipe.source);

@@ -22,13 +22,13 @@ public:
 
     [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
 
-    // By row of the table: the member, or null if the call leaves it out. For an iterator, T is Items.
+    // The member in this row of the table, or null if the call leaves it out. For an iterator, T is Items.
     template <class T>
     [[nodiscard]] const T* at(std::size_t row) const {
         return static_cast<const T*>(given_[row]);
     }
 
-    // A bit for each row that holds a descriptor which is given, or a switch that is part of a plan and on.
+    // Has a bit for each row that holds a given descriptor, or a switch that is on and is part of the plan.
     [[nodiscard]] u32 present_rows() const { return present_rows_; }
 
     // Whether any iterator has a count on the device.

@@ -19,7 +19,7 @@ std::string_view trimmed(std::string_view text, std::string_view letters = " \t"
 
 // NVRTC takes a value after "=", or as the next word, or for -I, -D and -U straight after the letter.
 std::vector<Option> split_into_options(const std::vector<std::string>& words) {
-    // The value of these may itself look like an option.
+    // The value of one of these options may itself begin with a dash.
     constexpr std::array<std::string_view, 2> forwarding{"Xptxas", "ptxas-options"};
     std::vector<Option> options;
     bool must_be_value = false;
@@ -61,7 +61,8 @@ CompileOptions read_compile_options(const std::vector<std::string>& words) {
         } else if (name == "fmad" || name == "ftz" || name == "prec-div" || name == "prec-sqrt") {
             options.float_modes[name == "fmad" ? "fma" : std::string(name)] = value == "true";
         } else if (name == "use_fast_math") {
-            // It only changes the defaults. A mode that is given wins, wherever it stands.
+            // Fast math only changes the defaults. A mode that is given explicitly wins, wherever it stands in the
+            // list.
             options.float_modes.insert({{"fma", true}, {"ftz", true}, {"prec-div", false}, {"prec-sqrt", false}});
         }
         options.names_dialect |= name == "std";

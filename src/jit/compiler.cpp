@@ -82,7 +82,7 @@ Module compile_source(const std::string& label, const std::string& source, const
         options.emplace_back("-std=c++20");
     options.insert(options.end(), request.options.begin(), request.options.end());
 
-    // --minimal saves a third of the time, and few self-contained functions need what it leaves out.
+    // Try --minimal first. It saves a third of the time, and source with no includes seldom needs what it leaves out.
     if (source.find("include") == std::string::npos) {
         options.emplace_back("--minimal");
         try {
@@ -121,7 +121,7 @@ Module compile_sources_joined(const Request& request) {
         if (module.is_source)
             joined += fmt::format("#line 1 \"{}\"\n{}\n\n", module.label, text_of(module));
     }
-    // One piece keeps its label, so that an error in it reads the same as when it was compiled apart.
+    // A single piece keeps its label, so that an error in it reads the same as when it was compiled apart.
     const bool is_one = std::ranges::count_if(request.modules, &Module::is_source) == 1;
     return compile_source(is_one ? std::ranges::find_if(request.modules, &Module::is_source)->label : "sources", joined,
                           request);

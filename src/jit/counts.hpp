@@ -13,20 +13,21 @@ namespace jitprim {
 
 using Roles = std::initializer_list<IteratorRole>;
 
-// The one count of those iterators among `roles` that have a count on the device. If none has, it is a HostCount, whose
-// `of` gives the bound.
+// A parameter for the count on the device that the iterators among `roles` share. If none of them has one, the
+// parameter is a HostCount, whose `of` returns the bound.
 Parameter spell_count(SourceWriter& source, Roles roles);
 
 // Whether one of the iterators has a count on the device.
 bool has_count(const Request& request, Roles roles);
 
-// The mode that holds the cccl_type_enum of an iterator's count, and the id of the placement of that count.
+// count_mode() names the mode that holds the cccl_type_enum of an iterator's count. count_id() gives the id of that
+// count's Placement.
 std::string count_mode(std::string_view role);
 constexpr u64 count_id(u64 role_id) {
     return ~role_id;
 }
 
-// Throws if the request has a count that the recipe's kernels would pass over.
+// Throws if the request has a count that the recipe's kernels would ignore.
 void require_counts_taken(const Algorithm& algorithm, const Request& request, const Recipe& recipe);
 
 // Checks the call's counts against the plan, and writes them into the kernels' zeroed arguments.

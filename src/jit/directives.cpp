@@ -97,7 +97,7 @@ private:
         return token;
     }
 
-    // One that is never closed ends with its line.
+    // A literal that is never closed ends with its line.
     std::string literal(char closing) {
         std::string token{take()};
         while (!is_at_line_end()) {
@@ -117,7 +117,7 @@ private:
 void read_operands(Lexer& lexer, Directive& directive) {
     std::vector<std::string>& tokens = directive.tokens;
     for (;;) {
-        // The operator "<" cannot stand after a parenthesis, or first in a macro's body.
+        // A "<" after a parenthesis, or first in a macro's body, cannot be the operator. So it begins a header's name.
         const bool follows_parenthesis = !tokens.empty() && tokens.back() == "(";
         const bool begins_macro = directive.name == "define" && tokens.size() == 1;
         std::string token = lexer.next(directive.is_include() || follows_parenthesis || begins_macro);

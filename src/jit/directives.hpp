@@ -11,7 +11,7 @@ struct Directive {
     // The directive is text[begin, end), with the comments before its "#" and with its line break.
     std::size_t begin = 0;
     std::size_t end = 0;
-    int open_braces = 0; // of the code around it
+    int open_braces = 0; // how many braces are open around the directive
     std::string name;    // such as "include"
     // What follows the name. A literal is one token, and so is a header's name with its angle brackets.
     std::vector<std::string> tokens;

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view entry_suffix = ".jitprim";
 constexpr std::string_view unfinished_suffix = ".jitprim-part";
 
-// By then, the process that wrote it must have died.
+// An unfinished file of this age must be from a process that died.
 constexpr time_t abandoned_after_seconds = 600;
 
 u64 capacity() {
@@ -52,7 +52,7 @@ void create_private_folders(const fs::path& path) {
         mkdir((partial /= name).c_str(), S_IRWXU);
 }
 
-// The kernel's own stamps are too coarse to order uses that come within milliseconds.
+// The file system's own time stamps are too coarse to order uses that come within milliseconds.
 void mark_used(const File& file) {
     std::array<timespec, 2> times{};
     clock_gettime(CLOCK_REALTIME, times.data());
@@ -101,7 +101,7 @@ std::string name_of_key(std::string_view key) {
     return fmt::format("{:016x}{:08x}", std::hash<std::string_view>{}(key), checksum(key));
 }
 
-// All access goes through the open folder, so that the one that was checked is the one that is used.
+// All access goes through the open folder, so that nobody can swap the folder after it was checked.
 std::optional<std::string> load_from_disk(std::string_view key) {
     const File folder(chosen_folder(), O_RDONLY | O_DIRECTORY);
     if (!is_trusted(folder))
@@ -145,7 +145,7 @@ void store_on_disk(std::string_view key, const std::string& value) {
     if (entry.bytes().size() > capacity())
         return log_line("the build is larger than JITPRIM_CACHE_MAX_MB, and is not stored");
 
-    // A crash may leave a renamed file without its bytes, which its checksum shows. That is cheaper than syncing.
+    // The file is not synced, to save time. A crash may leave it without its bytes, but the checksum then shows that.
     const std::string name = name_of_key(key);
     const std::string unfinished = fmt::format("{}-{:08x}{}", name, std::random_device{}(), unfinished_suffix);
     const File file(unfinished, O_WRONLY | O_CREAT | O_EXCL, folder.descriptor());

@@ -1,6 +1,6 @@
 // Values by key, in a folder that processes share without locks. docs/cache.md describes it.
 //
-// Whatever goes wrong with the folder or a file makes a miss, and a line in the log.
+// Any problem with the folder or a file counts as a miss, and gives a line in the log.
 #pragma once
 
 #include <optional>

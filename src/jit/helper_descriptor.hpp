@@ -1,29 +1,30 @@
 // How the iterators of <jitprim/helpers.h> lie in a cccl_iterator_t, whose layout has no place for them.
 //
-// They need no code, so their few parameters take the place of the `advance` function. The address of that function's
-// name marks them. Only the helpers write this form, and only items.cpp reads it.
+// Such an iterator needs no code, so its few parameters are stored in the fields of the `advance` function. That
+// function's name is set to the address of `helper_marker`, which marks the descriptor. Only the helpers write this
+// form, and only items.cpp reads it.
 #pragma once
 
 #include "jit/request.hpp"
 
 namespace jitprim {
 
-// Not an identifier, so that another library refuses the descriptor.
+// The text is not an identifier, so any other library that gets the descriptor refuses it.
 inline constexpr char helper_marker[] = "<made by a jitprim helper>";
 
-// jitprim_bounded() adds a length to its base, and is no kind of iterator in a request.
+// jitprim_bounded() only adds a length to its base, so requests have no such kind of iterator.
 constexpr auto bounded_helper = static_cast<IteratorKind>(1000);
 
-// Likewise, jitprim_first() adds a count. Its `first` is the count's type, and its `step` the items of a row.
+// Likewise, jitprim_first() only adds a count. Its `first` is the count's type, and its `step` is the items in a row.
 constexpr auto first_helper = static_cast<IteratorKind>(1001);
 
 // The operator of a transform is the descriptor's `dereference`.
 struct Helper {
     IteratorKind kind;
-    const void* base = nullptr;   // or the parts of a zip, or the value of a constant
+    const void* base = nullptr;   // the base, the parts of a zip, or the value of a constant
     const void* second = nullptr; // the indices of a gather, the axes of a view, or a count on the device
-    u64 count = 0;                // of parts, axes, items or rows
-    u64 first = 0;                // or the width of rows
+    u64 count = 0;                // the number of parts, axes, items or rows
+    u64 first = 0;                // the first index, or the width of rows
     u64 step = 0;
 };
 

@@ -60,7 +60,7 @@ private:
         return times_.time("sources", [&] { return compile_sources_apart(checked(SourcesAre::apart), own_headers); });
     }
 
-    // The pieces of the caller's code are kept as far apart as will compile and link.
+    // Tries to compile the pieces of the caller's code apart, and joins them only as far as it must to link them.
     void compile_and_link() {
         const bool has_source = std::ranges::any_of(request_.modules, &Module::is_source);
         auto compiled = std::async(has_source ? std::launch::async | std::launch::deferred : std::launch::deferred,
@@ -91,7 +91,7 @@ private:
         }
     }
 
-    // The peer joins all source of a request, so some clients' pieces work only that way.
+    // cccl.c.parallel joins all source of a request into one file, so some clients' pieces compile only that way.
     void link_joined(const Module& kernels, const Error& error_apart) {
         try {
             image_.inputs.compiled_sources = {
@@ -110,7 +110,7 @@ private:
     StageTimes& times_;
 };
 
-// A run could not fill in a part that the algorithm's struct lacks.
+// Throws if the request has a part that the algorithm's struct lacks, since a run could never fill it in.
 template <class T>
 void require_known(const Algorithm& algorithm, const ByRole<T>& parts, bool (*has_kind)(const Member&)) {
     for (const auto& [role, part] : parts.entries) {
@@ -121,7 +121,7 @@ void require_known(const Algorithm& algorithm, const ByRole<T>& parts, bool (*ha
     }
 }
 
-// Other members may have rows only if the items have, which come first in every table.
+// A member may have rows only if the input has rows too. The input comes first in every table.
 void require_rows_taken(const Algorithm& algorithm, const Request& request) {
     bool reads_rows = false;
     for (const Member& member : algorithm.members) {

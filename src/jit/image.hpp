@@ -8,7 +8,8 @@ namespace jitprim {
 // The caller's side of a build.
 struct Inputs {
     Request request;
-    std::vector<Module> compiled_sources; // LTO-IR of the request's source, whose headers may be gone by the next build
+    // The request's source, compiled to LTO-IR. It is kept because the source's headers may be gone by the next build.
+    std::vector<Module> compiled_sources;
     std::vector<Module> linked_later;
 };
 
@@ -16,7 +17,7 @@ struct Image {
     const Algorithm* algorithm;
     Inputs inputs;
     Recipe recipe;
-    std::string payload; // LTO-IR while the request links later, else a cubin
+    std::string payload; // LTO-IR if the request still waits for a link, else a cubin
 
     [[nodiscard]] bool is_cubin() const { return !inputs.request.links_later; }
 };

@@ -8,7 +8,7 @@
 namespace jitprim {
 namespace {
 
-// libcu++ and many others ask through a macro whose name ends in HAS_INCLUDE.
+// A query asks whether a header exists. libcu++ and many others ask through a macro whose name ends in HAS_INCLUDE.
 bool is_query(std::string_view token) {
     return token == "__has_include" || token == "__has_include_next" || token.ends_with("HAS_INCLUDE");
 }
@@ -18,10 +18,10 @@ bool hides_its_operand(const Directive& directive, std::size_t index) {
     const auto token = [&](std::size_t at) -> std::string_view {
         return at < directive.tokens.size() ? directive.tokens[at] : std::string_view();
     };
-    // A macro that counts as a query may pass its parameter on. Its operands are found where it is used.
+    // A macro that is itself a query may pass its parameter on. The header is then found where that macro is used.
     if (directive.name == "define" && is_query(token(0)) && token(index + 2) == token(2))
         return false;
-    // A bare query in a macro gives it another name.
+    // A query with no parentheses, in a #define, gets another name under which we would not recognise it.
     if (token(index + 1) != "(")
         return directive.name == "define";
     return header_named_by(token(index + 2)).empty();
@@ -47,7 +47,7 @@ void add_names(IncludedNames& names, const Directive& directive) {
     }
 }
 
-// Up to C++14, these stand for the letters that can change where a directive is.
+// Up to C++14, the trigraphs for these three characters can change where a directive begins or ends.
 std::string with_trigraphs_replaced(std::string text) {
     for (std::size_t at = text.find("??"); at != std::string::npos; at = text.find("??", at + 1)) {
         if (const std::size_t kind = std::string_view("=/'").find(text[at + 2]); kind != std::string_view::npos)

@@ -19,13 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A dead branch may name a file of any size.
+// An #include in a dead branch may name a file of any size, so reading needs a limit.
 constexpr u64 most_bytes_read = 64 << 20;
 
 // Checking more paths than this takes about as long as compiling.
 constexpr std::size_t most_paths_listed = 20'000;
 
-// The coarsest clock of any file system.
+// The coarsest resolution of time stamps in any file system.
 constexpr time_t settling_seconds = 2;
 
 struct stat status_of(const std::string& path) {
@@ -34,7 +34,8 @@ struct stat status_of(const std::string& path) {
     return status;
 }
 
-// The same as long as the file is. All zeros stand for no file. A folder's stamp tells only which folder it is.
+// A file's stamp stays the same as long as the file does. It is all zeros if there is no file. A folder's stamp only
+// identifies the folder.
 std::string stamp_of(const struct stat& status) {
     std::array<i64, 5> stamp{static_cast<i64>(status.st_dev), static_cast<i64>(status.st_ino)};
     if (!S_ISDIR(status.st_mode))
@@ -42,7 +43,7 @@ std::string stamp_of(const struct stat& status) {
     return {reinterpret_cast<const char*>(stamp.data()), sizeof stamp};
 }
 
-// Most paths that are tried lead through a folder that does not exist, and its absence vouches for all of them.
+// Most paths that are tried lead through a folder that does not exist. Watching that one folder covers all of them.
 fs::path first_missing_part(fs::path path) {
     while (path.has_relative_path() && path.has_parent_path() && status_of(path.parent_path()).st_mode == 0)
         path = path.parent_path();
@@ -77,7 +78,8 @@ public:
         }
     }
 
-    // Reading a tree of headers takes many times longer than the rest of a cache hit. So the disk cache keeps surveys.
+    // Reading a tree of headers takes many times longer than the rest of a cache hit, so surveys are cached on disk
+    // too.
     std::optional<std::string> digest_by_way_of_disk() && {
         if (hides_names_ || waiting_.empty())
             return hides_names_ ? std::nullopt : std::optional<std::string>("");
@@ -104,7 +106,7 @@ public:
         if (hides_names_)
             cover_hidden_names();
         if (is_too_large_) {
-            // A digest that never repeats has the source compiled at every call, which is slow but right.
+            // Give a digest that never repeats. The source is then compiled at every call, which is slow but right.
             static std::atomic<u64> surveys;
             return {.digest = std::to_string(++surveys), .has_settled = false};
         }
@@ -123,7 +125,8 @@ private:
         return {.has_settled = false};
     }
 
-    // Most hidden names are a literal in some macro. One that macros put together may be any header below a folder.
+    // Covers the headers whose names macros hide. Most such names are a literal in some macro. A name that macros put
+    // together from pieces may be any header below an include folder.
     void cover_hidden_names() {
         while (!is_too_large_ && !(waiting_.empty() && guesses_.empty())) {
             if (!waiting_.empty()) {
@@ -181,7 +184,7 @@ private:
         }
         bytes_read_ += static_cast<u64>(status.st_size);
         is_too_large_ |= bytes_read_ > most_bytes_read;
-        // The compiler cannot read a file that this cannot.
+        // If the file cannot be read here, the compiler cannot read it either.
         const std::string text = is_too_large_ ? "" : File(path, O_RDONLY).read().value_or("");
         survey_.digest += fmt::format("{}\n{} {}\n", path, text.size(), name_of_key(text));
 
@@ -230,7 +233,7 @@ private:
     std::set<std::string> toolkit_paths_;
 
     bool hides_names_ = false;
-    std::set<fs::path> hiding_folders_; // of the files in which a macro hides a name
+    std::set<fs::path> hiding_folders_; // the folders of the files in which a macro hides a name
     std::set<std::string> guesses_;
     std::set<std::string> included_macros_;
     std::set<std::string> literal_macros_;

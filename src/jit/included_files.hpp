@@ -18,18 +18,18 @@ struct HeaderSurvey {
     // searching again.
     std::vector<std::string> paths;
     std::vector<std::string> stamps;
-    // A file that has only just changed could change again and keep its stamp.
+    // False if a file has only just changed, since it could then change again and keep its stamp.
     bool has_settled = true;
 
     // If this is false, only a new search can tell whether the digest still holds.
     [[nodiscard]] bool is_surely_current() const;
 };
 
-// For the key of a stored build. Nothing if a macro or an option hides a file's name.
+// A digest of the headers, for the key of a stored build. Gives nothing if a macro or an option hides a file's name.
 std::optional<std::string> digest_included_files(const Request& request);
 
-// For a plan that is checked at every call. It does not follow the toolkit's headers into the ones that they include.
-// Where a macro hides a name, it covers the files that the name may stand for.
+// A survey for a plan that is checked at every call. It does not follow the toolkit's headers into the ones that they
+// include. Where a macro hides a name, it covers the files that the name may stand for.
 HeaderSurvey survey_own_headers(const Request& request);
 
 } // namespace jitprim

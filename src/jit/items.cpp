@@ -5,7 +5,7 @@
 
 namespace jitprim {
 
-// Where an iterator lies in its member. Only a message needs that as text.
+// Where an iterator lies within its member. That is turned into text only for an error message.
 struct ItemsReader::Place {
     std::string_view role;
     const Place* parent = nullptr;
@@ -28,7 +28,7 @@ u64 steps_within(u64 length, u64 first, u64 step) {
     return (static_cast<i64>(step) > 0 ? (length - 1 - first) / step : first / (0 - step)) + 1;
 }
 
-// `unbounded` if that passes 2^63.
+// The product of the axes' lengths, or `unbounded` if that passes 2^63.
 u64 items_in(std::span<const jitprim_axis> axes) {
     if (std::ranges::count(axes, 0, &jitprim_axis::length) != 0)
         return 0;
@@ -85,7 +85,7 @@ const Items& ItemsReader::read(std::string_view role, const cccl_iterator_t& ite
 }
 
 Items ItemsReader::decode(const Place& place, const cccl_iterator_t& iterator) {
-    // A bound adds no step to a path, and does not count as a nested iterator.
+    // jitprim_bounded() adds no step to a path in a message, and does not count as a nested iterator.
     const cccl_iterator_t* inner = &iterator;
     u64 length = unbounded;
     for (u64 bounds = 0; bounds <= limits::iterator_parts; ++bounds) {

@@ -20,12 +20,13 @@ struct Items {
     const void* data = nullptr;
     u64 first = 0; // These two are for a counting or a strided iterator. Rows have their pitch as the step.
     u64 step = 0;
-    u64 width = unbounded; // of an iterator whose elements are rows
+    u64 width = unbounded; // the width, if the iterator's elements are rows
     std::span<const jitprim_axis> axes;
-    const cccl_op_t* op = nullptr;         // of a transform
-    const cccl_iterator_t* user = nullptr; // the functions and the size of the state, of a user's iterator
+    const cccl_op_t* op = nullptr;         // the operator of a transform
+    const cccl_iterator_t* user = nullptr; // for a user's iterator: its functions and the size of its state
     std::span<const Items> parts;
-    // If not null, the array whose one item is a count on the device. That counts rows of its `step` items.
+    // If not null, an array whose one item is this iterator's count on the device. That count is of rows, each of
+    // `count->step` items.
     const Items* count = nullptr;
 
     [[nodiscard]] bool is_bounded() const { return length != unbounded; }
@@ -65,7 +66,7 @@ private:
 
     Items* allocate(u64 count) { return store_.data() + std::exchange(used_, used_ + count); }
 
-    // Most calls use a few of these, so the union keeps them from being initialised.
+    // Most calls use only a few of these. The union saves initialising the rest.
     union {
         std::array<Items, most_members + limits::iterator_parts> store_;
     };

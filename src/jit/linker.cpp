@@ -33,7 +33,7 @@ std::string link_cubin(std::span<const Module* const> modules, const Request& re
         options.emplace_back("-lineinfo");
     // NVRTC ignores floating-point modes when it writes LTO-IR, so those among the caller's options go to the linker.
     std::map<std::string, bool> modes = read_compile_options(request.options).float_modes;
-    // Which roundings a fused multiply-add replaces depends on the architecture.
+    // Which multiplies and adds get fused depends on the architecture, so fuse none.
     if (request.determinism() == CCCL_GPU_TO_GPU)
         modes["fma"] = false;
     for (const auto& [name, is_on] : modes)

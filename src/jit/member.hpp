@@ -19,7 +19,7 @@ class Run;
 // The length of an iterator that has no known end.
 constexpr u64 unbounded = ~u64{0};
 
-// How many of an iterator's first items a run touches.
+// How many items of an iterator a run touches, counted from item 0.
 struct Reach {
     u64 least;
     u64 most; // `unbounded` if only the device knows
@@ -29,15 +29,15 @@ constexpr Reach exactly(u64 count) {
     return {count, count};
 }
 
-// An output may be the very array of an input if both are `items`, or both are `keys`. An input with `any_overlap` is
-// read before any output is written, so it may overlap them in any way.
+// An output may be the same array as an input if both are marked `items`, or both are marked `keys`. An input marked
+// `any_overlap` is read before any output is written, so outputs may overlap it in any way.
 enum class InPlace : u8 { never, items, keys, any_overlap };
 
 struct Member {
     jitprim_member info;
     std::string_view role;
     u64 id = 0;
-    u64 reserved_words = 0; // If not 0, this is no member but the room for later ones.
+    u64 reserved_words = 0; // If not 0, this row is the struct's `reserved` array.
     bool is_mode = false;
 
     Reach (*reach)(const Run&) = nullptr;
@@ -99,7 +99,7 @@ private:
     static constexpr cccl_op_t builtin{.type = kind};
 };
 
-// Only a role and a C type that belong together have a kind.
+// This is defined only for a role and a C type that belong together, so a mismatch does not compile.
 template <class T, class CType>
 extern const jitprim_member_kind member_kind;
 // clang-format off

@@ -1,7 +1,7 @@
 // nvJitLink's functions under their plain names, which every release of the library exports.
 //
-// Its own header would call symbols that carry the header's minor version. An older nvJitLink lacks those, so a process
-// that has loaded one could not load jitprim.
+// nvJitLink's own header would call symbols that carry the header's minor version. An older nvJitLink lacks those, so a
+// process that has loaded one could not load jitprim.
 #pragma once
 
 #define NVJITLINK_NO_INLINE

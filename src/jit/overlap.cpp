@@ -10,13 +10,14 @@ namespace {
 // Which items of an iterator a member touches, by their indices. Arithmetic on indices wraps, as on the device.
 struct Walk {
     u64 first;
-    u64 count; // These two are the only axis, unless there are `axes`.
-    u64 step;  // It multiplies the strides of `axes` too.
+    u64 count; // If `axes` is empty, `count` and `step` describe the only axis.
+    u64 step;  // Otherwise `step` multiplies the strides of `axes`.
     std::span<const jitprim_axis> axes;
-    bool follows_index; // Item i of the member is the walk's i-th.
+    bool follows_index; // Item i of the member is item i of the walk.
     bool is_certain;    // If not, only the walk's first item is known, and even that may stay untouched.
     bool is_written;
-    jitprim_axis columns{1, 1}; // Below an iterator of rows, a further axis. `step` does not multiply its stride.
+    // A further axis, for an iterator of rows. `step` does not multiply its stride.
+    jitprim_axis columns{1, 1};
 
     // Whether it takes items 0, 1, 2 and so on.
     [[nodiscard]] bool is_in_order() const {
@@ -29,7 +30,7 @@ struct Footprint {
     Walk walk;
     const Items* array;
     std::size_t row;
-    u64 start; // of the walk's first item
+    u64 start; // the address of the walk's first item
     u64 low;
     u64 high;
 
@@ -47,7 +48,7 @@ struct Footprint {
             visit(walk.columns.length, static_cast<i64>(static_cast<u64>(walk.columns.stride) * item_bytes()));
     }
 
-    // The bytes from `low` on that the items cover, if steps of whole periods count for nothing.
+    // How many bytes from `low` on the items cover, leaving out the axes whose stride is a multiple of `period`.
     [[nodiscard]] u64 span_within(u64 period) const {
         u64 span = item_bytes();
         for_each_axis([&](u64 length, i64 stride) {
@@ -58,7 +59,8 @@ struct Footprint {
     }
 };
 
-// Parts of one matrix, such as two columns, interleave without touching. They then take turns within some period.
+// Parts of one matrix, such as two columns, interleave without touching. That is the case if there is a period of bytes
+// within which each part has a range of its own.
 bool interleave(const Footprint& one, const Footprint& other) {
     const auto take_turns = [&](u64 period) {
         if (period == 0)
@@ -78,7 +80,7 @@ bool interleave(const Footprint& one, const Footprint& other) {
     return found || take_turns(common_period);
 }
 
-// For two footprints whose ranges of addresses meet.
+// Whether two footprints share a byte, given that their ranges of addresses meet.
 bool overlap(const Footprint& one, const Footprint& other) {
     // An array that gets nothing needs no room, so it may begin exactly where another does.
     for (const auto& [unsure, rest] : {std::pair{&one, &other}, {&other, &one}}) {
@@ -101,7 +103,7 @@ bool have_same_layout(const Footprint& one, const Footprint& other) {
            std::ranges::equal(one.walk.axes, other.walk.axes, same_axis);
 }
 
-// Empty if `array` is not below `items`.
+// The path of `array`, for a message. It is empty if `array` is not a part of `items`.
 std::string path_to(const Items* array, const Items& items, const std::string& path) {
     std::string found = array == &items ? path : array == items.count ? path + ".count" : "";
     for (std::size_t index = 0; index < items.parts.size() && found.empty(); ++index)
@@ -109,12 +111,12 @@ std::string path_to(const Items* array, const Items& items, const std::string& p
     return found;
 }
 
-// As far as the host knows.
+// How many items the run touches, as far as the host knows.
 u64 touched_items(const Items& items, const Reach& reach) {
     return items.is_bounded() ? smaller(items.length, reach.most) : reach.least;
 }
 
-// Settles the usual call at a fraction of the cost: one of plain arrays, none of whose ranges of addresses meet.
+// A quick test that settles the usual call: all members are plain arrays, and their ranges of addresses do not meet.
 bool are_plainly_apart(const Call& call, u32 rows, std::span<const Reach> reaches) {
     struct Range {
         u64 low;
@@ -201,7 +203,7 @@ private:
             walk.columns = {items.width, 1};
             return items.width == 0 ? void() : add(row, items.parts[0], walk);
         case IteratorKind::flattened: {
-            // Any of the rows may be touched, and none at the place of the walk's own index.
+            // Any of the rows may be touched, and an item's place does not follow from its index in the walk.
             const Items& rows = items.parts[0];
             const bool is_certain = walk.is_certain && rows.is_bounded();
             return rows.length == 0
@@ -237,7 +239,7 @@ private:
 
     const Call& call_;
     std::span<const Member> members_;
-    // Most calls use a few of these, so the union keeps them from being initialised.
+    // Most calls use only a few of these. The union saves initialising the rest.
     union {
         std::array<Footprint, most_members + limits::iterator_parts> footprints_;
     };

@@ -10,7 +10,7 @@
 namespace jitprim {
 namespace {
 
-// An include between braces is a part of what they enclose.
+// An #include between braces is part of the code there, so it cannot be moved out of the namespace.
 bool stays_outside(const Directive& directive, OwnHeaders own_headers) {
     if (!directive.is_include() || directive.open_braces != 0 || directive.tokens.empty())
         return false;
@@ -52,13 +52,14 @@ std::string in_own_namespace(std::string_view text, std::size_t number, OwnHeade
             copy_up_to(directive.end);
             insert(opening);
         } else if (directive.name == "elif" || directive.name == "else" || directive.name == "endif") {
-            // Lines that were added in a dead branch count, while the #line after them does not.
+            // Reset the line number after a branch. The compiler counts lines that we added in a dead branch, but skips
+            // the #line that follows them.
             copy_up_to(directive.end);
             insert("");
         }
     }
     copy_up_to(text.size());
-    // The empty line ends one that the text left open with a backslash.
+    // If the text ends with a backslash, the empty line keeps it from swallowing the brace.
     return wrapped + "\n\n}";
 }
 

@@ -1,7 +1,7 @@
 // Keeps the helpers of one piece of the caller's source apart from those of the others.
 //
-// The linker takes inline functions and templates of one name in two pieces for the same, and keeps only one. A
-// namespace changes their symbols, and not those of the functions that are extern "C".
+// If two pieces have inline functions or templates of the same name, the linker keeps only one of them. A namespace for
+// each piece makes their symbols differ. It does not change the symbols of extern "C" functions.
 #pragma once
 
 #include <string>
@@ -9,7 +9,8 @@
 
 namespace jitprim {
 
-// A header may hold helpers too. But many headers work only outside any namespace, and the toolkit's always stay there.
+// Whether the caller's own headers go inside that namespace. A header may hold helpers too, but many headers work only
+// outside any namespace. The toolkit's headers always stay outside.
 enum class OwnHeaders { inside, outside };
 
 // Whether that choice makes a difference to `text`.

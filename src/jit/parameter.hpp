@@ -14,7 +14,7 @@
 namespace jitprim {
 
 struct Placement {
-    u64 id; // of the role
+    u64 id; // the id of the role
     u64 offset;
     u64 bytes;
 };
@@ -62,7 +62,8 @@ const auto& text_of(const T& argument) {
         return argument;
 }
 
-// A template whose members are the parameters among `arguments`, in that order. Other arguments only go into the text.
+// Spells a template from `pattern`. Each Parameter among `arguments` becomes a member of the result, in order. Other
+// arguments only go into the text.
 template <class... Arguments>
 Parameter nest(fmt::string_view pattern, const Arguments&... arguments) {
     Parameter outer{fmt::vformat(pattern, fmt::make_format_args(text_of(arguments)...)), 0};

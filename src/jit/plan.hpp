@@ -28,8 +28,8 @@ public:
     [[nodiscard]] const Request& request() const { return image_.inputs.request; }
     [[nodiscard]] const BuiltMember& member(std::size_t row) const { return members_[row]; }
 
-    // A bit for each row that Call::present_rows() must have, and for each of those that is an iterator. A run looks at
-    // no other rows.
+    // present_rows() is the value that Call::present_rows() must have. iterator_rows() has the bits of the iterators
+    // among those rows. A run looks at no other rows.
     [[nodiscard]] u32 present_rows() const { return present_rows_; }
     [[nodiscard]] u32 iterator_rows() const { return iterator_rows_; }
 
@@ -50,7 +50,7 @@ public:
 
 private:
     Image image_;
-    std::vector<BuiltMember> members_; // Looking them up by name would be a good part of a small run.
+    std::vector<BuiltMember> members_; // by row, since a look-up by name would slow a small run
     u32 present_rows_ = 0;
     u32 iterator_rows_ = 0;
     bool has_counts_ = false;

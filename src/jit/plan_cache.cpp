@@ -13,12 +13,12 @@ namespace {
 struct Key {
     const Algorithm* algorithm;
     Request request;
-    // Not 0 once the plan's headers have changed. No call finds it then, and it waits to be evicted like any other.
+    // Set once the plan's headers have changed. No call finds the plan after that, and it is evicted like any other.
     u64 retired_at = 0;
     bool operator==(const Key&) const = default;
 };
 
-// Every one-call run pays for this, so it reads only the parts in which requests commonly differ.
+// Every call without a plan pays for this hash, so it reads only the parts in which requests commonly differ.
 struct KeyHash {
     std::size_t operator()(const Key& key) const {
         std::size_t hash = key.algorithm->tag;
@@ -61,7 +61,7 @@ struct Cache {
         entries.insert(std::move(node));
     }
 
-    // Captured plans do not count.
+    // Plans that ran during a graph capture are never evicted, and do not count towards `capacity`.
     std::vector<std::shared_ptr<const Plan>> evict_beyond(std::size_t capacity) {
         std::vector<decltype(entries)::iterator> newest_first;
         for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
@@ -97,7 +97,7 @@ std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& re
     if (found != cache.entries.end() && found->second.headers == nullptr)
         return cache.use(found->second, for_capture);
 
-    // Neither the file system nor a compiler is waited for under the lock.
+    // Release the lock before waiting for the file system or a compiler.
     Entry wanted = found == cache.entries.end() ? Entry{} : found->second;
     lock.unlock();
     const u32 capacity = number_variable("JITPRIM_PLAN_CACHE_SIZE", 256);
@@ -118,7 +118,7 @@ std::shared_ptr<const Plan> cached_plan(const Algorithm& algorithm, Request&& re
         cache.retire(entry);
     }
     auto plan = cache.use(cache.entries.emplace(std::move(key), std::move(wanted)).first->second, for_capture);
-    // Unloading waits for the GPU, which neither a capture nor other threads should.
+    // Unloading a plan waits for the GPU. So nothing is evicted during a capture, and the lock is released first.
     const auto evicted = cache.evict_beyond(for_capture ? cache.entries.size() : capacity);
     lock.unlock();
     return plan;

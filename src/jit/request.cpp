@@ -37,7 +37,7 @@ u64 count_parts(const ByRole<Iterator>& iterators) {
     return parts;
 }
 
-// A request from a blob has not passed the builder, which stops early at the same limits.
+// RequestBuilder checks the same limits earlier, but a request from a blob has not been through it.
 void validate_totals(const Request& request) {
     u64 code_bytes = 0;
     for (const Module& module : request.modules)
@@ -107,7 +107,7 @@ void throw_missing_role(std::string_view role) {
 }
 
 u64 StructLayout::add(const Type& member) {
-    // The helpers lay out types that nothing has checked yet.
+    // The helpers call this on types that nothing has checked yet, so the alignment may be 0.
     const u64 alignment = larger<u64>(member.element_alignment(), 1);
     const u64 offset = round_up(size_, alignment);
     size_ = offset + member.size;

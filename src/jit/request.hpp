@@ -20,7 +20,7 @@ namespace jitprim {
 
 namespace limits {
 constexpr u64 value_bytes = 1024;
-constexpr u64 key_bytes = 256; // of what an operator compares
+constexpr u64 key_bytes = 256; // of an item that an operator compares
 constexpr u64 alignment = 128;
 constexpr u64 state_bytes = 16 << 10;
 constexpr u64 code_bytes = 64 << 20;
@@ -54,7 +54,7 @@ struct ByRole {
     };
     std::vector<Entry> entries;
 
-    // A one-call run builds a request each time, so parts are filled in where they lie. Few lists pass four entries.
+    // A call without a plan builds a request each time, so parts are filled in place. Few lists pass four entries.
     T& add(std::string_view role) {
         entries.reserve(4);
         return entries.emplace_back(role).value;
@@ -159,7 +159,7 @@ constexpr bool is_transform(IteratorKind kind) {
 struct RowsClass {
     enum Size : u32 { narrow, medium, wide };
 
-    u32 alignment; // of each row within its base, in bytes, up to `vector_bytes`
+    u32 alignment; // the alignment of each row within its base, in bytes, up to `vector_bytes`
     Size size;
 
     static RowsClass of(u64 width_bytes, u64 pitch_bytes);
@@ -175,13 +175,13 @@ struct Iterator {
     State state; // This and the two names are for a user's iterator.
     std::string advance;
     std::string dereference;
-    Operator op;            // of a transform
+    Operator op;            // the operator of a transform
     ByRole<Iterator> parts; // Their roles are whole paths, such as "in.base".
 
     // A view keeps its number of axes as the size of its state.
     [[nodiscard]] u64 axes() const { return kind == IteratorKind::view ? state.size : 0; }
 
-    // One of the kind `rows` keeps the number of its class there.
+    // An iterator of the kind `rows` keeps the number of its class in the same place.
     [[nodiscard]] RowsClass rows_class() const { return RowsClass::from_number(state.size); }
 
     // Whether its elements are whole rows.
@@ -199,7 +199,7 @@ struct Iterator {
 // How many iterators lie directly below one of this kind, unless it is a zip.
 u64 parts_of(IteratorKind kind);
 
-// "a pointer", or "a gather".
+// Such as "a pointer" or "a gather".
 std::string_view name_of(IteratorKind kind);
 
 // A piece of the caller's code.
@@ -258,7 +258,7 @@ struct PrimitiveType {
 // Null for CCCL_STORAGE and for numbers outside the enum.
 const PrimitiveType* find_primitive(u32 kind);
 
-// "INT32", or "a struct of 24 bytes".
+// Such as "INT32" or "a struct of 24 bytes".
 std::string name_of(const Type& type);
 
 // Throws unless each part is well formed and within the limits. Whether they fit together is the algorithm's business.

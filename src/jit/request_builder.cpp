@@ -97,7 +97,7 @@ Request&& RequestBuilder::finish(u32 target) && {
     request_.links_later = request_.conventions.any_missing_code_links_later
                                ? has_operator_without_code_
                                : names_function_ && request_.modules.empty();
-    // The caller gives all code to the later link, and would clash with any that was kept.
+    // The caller passes all code again to the later link, where any module that we kept would be defined twice.
     if (request_.links_later)
         request_.modules.clear();
     return std::move(request_);

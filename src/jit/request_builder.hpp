@@ -1,4 +1,4 @@
-// Makes a request of a call, touching only the members of the descriptors that have a meaning.
+// Makes a request from a call. It reads only those members of a descriptor that have a meaning for its kind.
 #pragma once
 
 #include "jit/call.hpp"

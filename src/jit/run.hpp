@@ -25,8 +25,8 @@ public:
         return plan_.policy<Policy>();
     }
 
-    // Returns false if the caller only asks for the size of the scratch, and has now got it. Otherwise it checks the
-    // call's members, packs them into the arguments, and loads the plan.
+    // For a size query, this stores the size of the scratch and returns false. Otherwise it checks the call's members,
+    // packs them into the arguments, loads the plan and returns true.
     [[nodiscard]] bool prepare(const ScratchLayout& layout = {});
 
     // The address that the layout's offsets count from. Call it once, after the algorithm's own checks.

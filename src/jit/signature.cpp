@@ -14,14 +14,15 @@
 namespace jitprim {
 namespace {
 
-// The text is pasted, since the caller's source is compiled with none of our headers.
+// The text of core/signature.cuh. It is pasted in, since the caller's source is compiled with none of our headers.
 std::string_view checking_templates() {
     const auto names = template_names();
     const auto found = std::ranges::find(names, std::string_view("../core/signature.cuh"));
     return template_texts()[static_cast<std::size_t>(found - names.begin())];
 }
 
-// The caller's macros, such as T, must not reach the templates. Names that begin with "_" are the compiler's.
+// Undefines every name in `text`, so that a caller's macro such as T cannot change the templates. Names that begin with
+// "_" belong to the compiler, and are left alone.
 std::string undefining_names_in(std::string_view text) {
     std::set<std::string_view> names;
     for (std::size_t at = 0; at < text.size();) {
@@ -35,7 +36,7 @@ std::string undefining_names_in(std::string_view text) {
     return fmt::format("#undef {}\n", fmt::join(names, "\n#undef "));
 }
 
-// As core/signature.cuh names it.
+// The name that core/signature.cuh has for this sort of type.
 std::string_view sort_of(const Pointee& pointee) {
     const Type& type = pointee.type;
     if (pointee.kind == Pointee::state)

@@ -1,7 +1,7 @@
 // The form that the kernels expect of each of the caller's functions.
 //
-// The linker joins a call to a function of any other form without a word, and the result is garbage. So the caller's
-// source is compiled with assertions about its functions at its end.
+// The linker silently joins a call to a function of any other form, and the result is garbage. So assertions about the
+// functions are appended to the caller's source before it is compiled.
 #pragma once
 
 #include "jit/request.hpp"
@@ -36,7 +36,7 @@ enum class SourcesAre { apart, joined };
 // The request, with the assertions added to its source.
 Request with_signature_checks(Request request, const std::vector<Signature>& signatures, SourcesAre sources);
 
-// A kernel has the type of a device function, so only the cubin shows that one was given in its place.
+// A __global__ function has the same type as a device function, so no assertion can catch it. Only the cubin shows it.
 void require_no_kernels_among(const Request& request, const std::vector<Signature>& signatures, std::string_view cubin);
 
 } // namespace jitprim

@@ -29,7 +29,8 @@ struct Recipe {
     std::vector<std::string> kernel_names;
     std::vector<Signature> signatures;
     Parameter arguments{"Arguments", 0}; // the one parameter of every kernel
-    // Each group with the address of its type's field_names, which is quicker to compare than a type_info.
+    // Each policy struct, keyed by the address of its type's `field_names`. That is quicker to compare than a
+    // type_info.
     std::vector<std::pair<const void*, std::shared_ptr<const void>>> policies;
     Settings constants; // the fields of the policies, by name
 
@@ -61,7 +62,7 @@ public:
     // `path` is below jit_templates.
     void include(std::string_view path);
 
-    // Declares a function of the caller's, and returns its spelling.
+    // Declares a function of the caller's, and returns its name in device code.
     std::string declare(Signature signature);
 
     // Adds a member to the struct Arguments. The source asserts that the host and the device agree on its place.
@@ -70,7 +71,7 @@ public:
     // Adds a member type to the struct Arguments, for a type that no parameter shows.
     void type(std::string_view name, const Type& type);
 
-    // Returns the group, as policy() does later.
+    // Adds a group of constants to the plan, and returns it. policy() finds it again later.
     template <class Policy>
     Policy add_policy(const Policy& group) {
         add_constants(Policy::field_names, std::bit_cast<std::array<u32, sizeof(Policy) / sizeof(u32)>>(group));

@@ -1,4 +1,5 @@
-// A request's iterators as kernel parameters. Each function checks that the iterator can go in its direction.
+// A request's iterators as kernel parameters. Each function checks that the iterator can be read, or written, as
+// needed.
 #pragma once
 
 #include "jit/source.hpp"
@@ -21,13 +22,13 @@ void require_integers(std::string_view label, const Type& type);
 // An input of offsets or indices.
 Parameter spell_integers(SourceWriter& source, IteratorRole role);
 
-// Every item is the host value that has `role`.
+// A constant iterator, whose every item is the host value of `role`.
 SpelledIterator spell_value(const Request& request, TypeRole role);
 
 Parameter spell_discard(const Type& type);
 
-// The members `transform` and `convert`, and the unary transform itself, all become these two kinds of iterator. `op`
-// is the member that holds the operator.
+// These two wrap an iterator in a transform. The members `transform` and `convert` become such iterators, and so does
+// the unary transform algorithm. `op` is the member that holds the operator.
 SpelledIterator transform_input(SourceWriter& source, const SpelledIterator& base, OperatorRole op, const Type& result);
 SpelledIterator transform_output(SourceWriter& source, const SpelledIterator& base, OperatorRole op,
                                  const Type& operand);

@@ -13,7 +13,7 @@ struct WellKnown {
     const char* name;
     const char* spelling;
     u32 operands;
-    Types types; // that it maps to themselves
+    Types types; // the types for which the result has the type of the operands
     bool has_identity = false;
 };
 
@@ -65,10 +65,10 @@ Parameter spell_built_in_operator(std::string_view label, const Operator& op, u3
     return nest("BuiltinOperator<{}, {}>", spell_builtin(op.kind), spell(as_variable(type)));
 }
 
-// The type in which a built-in works, so that it neither wraps nor rounds what the result has room for.
+// The type in which a built-in works. It is wide enough that nothing which fits the result is wrapped or rounded.
 Type working_type(const SourceWriter& source, const Operator& op, const Type& operand, const Pointee& result) {
     const bool only_grows = op.kind == CCCL_PLUS || op.kind == CCCL_MULTIPLIES;
-    // An unsigned number is negated in order to wrap.
+    // Whoever negates an unsigned number expects it to wrap, so that case is not widened.
     const bool negates = op.kind == CCCL_NEGATE && !operand.is_unsigned();
     const bool is_arithmetic = only_grows || op.kind == CCCL_MINUS || negates || op.kind == CCCL_DIVIDES;
     const Type& out = result.type;

@@ -17,10 +17,10 @@ bool has_identity(const Operator& op, const Type& operand);
 // Whether it is one of the built-in minima and maxima.
 bool is_extreme(const Operator& op, const Type& operand);
 
-// Whether it is JITPRIM_MEAN or JITPRIM_LOGSUMEXP, which fold more than the items' own type.
+// Whether it is JITPRIM_MEAN or JITPRIM_LOGSUMEXP, which fold pairs instead of single values.
 bool is_statistic(const Operator& op);
 
-// What a predicate or a comparison gives. Clients write a truth as any byte but 0.
+// What a predicate or a comparison gives. Any byte but 0 means true.
 constexpr Type truth_type = uint8_type;
 
 // The operator of a reduction or a scan. If `converts_truths`, a built-in that gives BOOLEAN serves for any type.
@@ -36,7 +36,8 @@ Parameter spell_binary(SourceWriter& source, std::string_view label, const Opera
 // A function of an item's address.
 Parameter spell_procedure(SourceWriter& source, std::string_view label, const Operator& op, const Type& item);
 
-// As in C++, except that a negative integer never turns unsigned. Nothing if no integer type holds both.
+// The common type as in C++, except that a negative integer never turns unsigned. Gives nothing if no integer type
+// holds both.
 std::optional<Type> common_type(const Type& left, const Type& right);
 
 } // namespace jitprim

@@ -21,7 +21,7 @@ std::pair<int, int> compiler_version() {
     return version;
 }
 
-// Neither library reports its patch level. Its size tells patches apart, and is the same on every machine.
+// Neither library reports its patch level. The size of its file tells patches apart, and is the same on every machine.
 template <class Function>
 u64 size_of_library_with(Function* function) {
     Dl_info library{};
@@ -51,7 +51,7 @@ std::string toolkit_identity() {
 
 void require_compiler_for(u32 target) {
     const auto version = compiler_version();
-    // The first with --no-cache.
+    // NVRTC 12.9 is the first that has --no-cache.
     if (version < std::pair(12, 9))
         throw_unbuildable("the process has loaded NVRTC {}.{}: put 12.9 or newer first on the library path",
                           version.first, version.second);

@@ -34,7 +34,7 @@ struct DeviceFacts {
     u32 compute_capability;
 };
 
-// Asking the driver at every run would be a good part of a small run's host time.
+// The facts are cached, since asking the driver at every run would be a good part of a small run's host time.
 const DeviceFacts& facts_of(CUdevice device) {
     thread_local std::optional<std::pair<CUdevice, DeviceFacts>> latest;
     if (!latest || latest->first != device) {

@@ -47,7 +47,7 @@ u32 shared_bytes_per_multiprocessor(CUdevice device);
 // 10 * major + minor.
 u32 compute_capability(CUdevice device);
 
-// That of the current device, or nothing on a machine with no driver or no GPU.
+// The compute capability of the current device, or nothing on a machine with no driver or no GPU.
 std::optional<u32> find_compute_capability();
 
 } // namespace jitprim

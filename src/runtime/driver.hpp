@@ -6,7 +6,8 @@
 
 #include <string_view>
 
-// Each entry point with the version of its signature, which must not follow the toolkit's.
+// Each entry point, with the version of its signature. The versions are fixed, so that a newer toolkit cannot change
+// them.
 #define JITPRIM_DRIVER_FUNCTIONS(X)                                                                                    \
     X(cuInit, 2000)                                                                                                    \
     X(cuGetErrorString, 6000)                                                                                          \
@@ -42,7 +43,7 @@
 namespace jitprim {
 
 struct Driver {
-// Pasting keeps cuda.h's renaming macros away from the names.
+// Token pasting keeps cuda.h's macros from renaming the functions.
 #define JITPRIM_DECLARE(name, version) PFN_##name##_v##version name##_;
     JITPRIM_DRIVER_FUNCTIONS(JITPRIM_DECLARE)
 #undef JITPRIM_DECLARE

@@ -18,7 +18,7 @@ u32 static_shared_bytes(CUkernel kernel, CUdevice device) {
     return static_cast<u32>(bytes);
 }
 
-// Of the most that a multiprocessor can have. 0 for a kernel that uses none.
+// The shared memory that the launch needs, as a percentage of a multiprocessor's. It is 0 for a kernel that uses none.
 u32 shared_memory_percent(CUkernel kernel, const Launch& launch) {
     const CUdevice device = current_device();
     const u32 bytes = static_shared_bytes(kernel, device) + launch.shared_bytes;
@@ -31,7 +31,7 @@ void allow_dynamic_shared_memory(CUkernel kernel, const Launch& launch) {
     const u32 users_bytes = static_shared_bytes(kernel, device); // an operator may declare some
     if (users_bytes + launch.shared_bytes <= most_static_shared_bytes)
         return;
-    // Always the most, since threads that asked for their own sizes would undo each other's requests.
+    // Always ask for the maximum. Threads that asked for their own sizes would undo each other's requests.
     const auto most = static_cast<int>(most_shared_bytes_per_block(device) - users_bytes);
     check(driver().cuKernelSetAttribute_(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most, kernel, device),
           "cannot give a kernel its shared memory");

@@ -26,13 +26,13 @@ struct Launch {
 
 u32 most_shared_bytes_per_block(CUdevice device);
 
-// That, on the current device, less what the kernel declares.
+// most_shared_bytes_per_block() of the current device, less the shared memory that the kernel declares.
 u32 dynamic_shared_room(CUkernel kernel);
 
 // `arguments` is the kernel's one parameter.
 void enqueue(CUkernel kernel, const Launch& launch, CUstream stream, void* arguments);
 
-// Whole, aligned words of 32 bits.
+// Clears whole, aligned words of 32 bits.
 void enqueue_zeroing(void* memory, std::size_t bytes, CUstream stream);
 
 void enqueue_copy(const void* to, const void* from, std::size_t bytes, CUstream stream);

@@ -21,11 +21,11 @@ using Clock = std::chrono::steady_clock;
 // At each synchronisation, the driver takes back what a pool holds beyond this.
 constexpr cuuint64_t kept_bytes = 64 << 20;
 
-// A few smaller allocations fit into the kept memory together.
+// An allocation above this size counts as large. A few smaller allocations fit into the kept memory together.
 constexpr std::size_t large_bytes = kept_bytes / 4;
 
-// Getting memory from the driver again takes longer than sorting it. So while large calls follow one another this
-// closely, the pool keeps everything.
+// Getting memory from the driver again takes longer than sorting that much data. So while large calls follow one
+// another this closely, the pool keeps everything.
 constexpr auto loop_pause = std::chrono::milliseconds(500);
 
 class Pool {
@@ -67,7 +67,7 @@ private:
         driver().cuMemPoolSetAttribute_(handle_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes);
     }
 
-    // Memory whose work the program has not yet waited for goes back at its next synchronisation.
+    // Memory that enqueued work still uses goes back later, at the program's next synchronisation.
     void shrink() const {
         const RelaxedCapture relaxed;
         keep(kept_bytes);
@@ -83,7 +83,7 @@ private:
         try {
             std::thread([this] { shrink_once_idle(); }).detach();
         } catch (const std::exception&) {
-            // With no thread to end the loop, the pool stays small.
+            // Without a thread to shrink the pool later, it must stay small.
             return;
         }
         keep(std::numeric_limits<cuuint64_t>::max());
@@ -105,8 +105,8 @@ private:
 
     CUmemoryPool handle_ = nullptr;
     std::mutex mutex_;
-    Clock::time_point idle_from_;   // unless another large call comes first
-    bool keeps_everything_ = false; // until a thread in `shrink_once_idle` ends it
+    Clock::time_point idle_from_;   // when the pool counts as idle, unless another large call comes first
+    bool keeps_everything_ = false; // true until the thread in shrink_once_idle() shrinks the pool
     bool is_exiting_ = false;
 };
 

@@ -14,7 +14,7 @@
 namespace jitprim {
 namespace {
 
-// By RangeFault. Each takes the length.
+// The message for each RangeFault. Each is formatted with the length.
 constexpr std::array fault_messages{
     "an offset of a segment was out of range for its {} items",
     "an index of a gather was out of range for its {} items",
@@ -25,13 +25,13 @@ constexpr std::array fault_messages{
     "an index was out of range for its {} groups",
 };
 
-// The driver pins whole pages, and no page twice.
+// The driver pins whole pages, and refuses to pin a page twice. So each mailbox gets a page of its own.
 constexpr std::size_t largest_page_bytes = 64 << 10;
 
-// One for each context that has run a bounded call. The memory is ours and not the driver's, so it stays readable after
-// the context is destroyed.
+// Where kernels report range faults. Each context that has run a bounded call has one. The memory is ours and not the
+// driver's, so it stays readable after the context is destroyed.
 struct alignas(largest_page_bytes) Mailbox {
-    // By kind of fault: 0, or one more than the length that was passed.
+    // One word for each kind of fault. It holds 0, or the length that was exceeded plus one.
     std::array<std::atomic<u64>, fault_messages.size()> words{};
     u64* words_on_device = nullptr;
     unsigned long long context_id = 0;

@@ -1,5 +1,5 @@
-// How a kernel tells the host of an offset or an index that is out of range, or of a histogram's edges that fall, with
-// no wait and no trap. The kernel stores into host memory that the device can reach, and a later call reads that.
+// How a kernel tells the host of an offset or an index that is out of range, or of a histogram's edges that decrease,
+// with no wait and no trap. The kernel stores into host memory that the device can reach, and a later call reads that.
 #pragma once
 
 #include "core/bound.cuh"

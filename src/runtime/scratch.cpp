@@ -6,7 +6,8 @@
 namespace jitprim {
 namespace {
 
-// With room to align the buffer. Never 0, since an empty allocation is null and would turn the run into a query.
+// The layout's size, plus room to align the buffer. It is never 0: an empty allocation is null, and a null buffer would
+// turn the run into a query.
 std::size_t bytes_needed(const ScratchLayout& layout) {
     return layout.size() == 0 ? 1 : layout.size() + ScratchLayout::alignment - 1;
 }

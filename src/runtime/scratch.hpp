@@ -35,7 +35,8 @@ struct ScratchSource {
     std::size_t* query = nullptr;
 };
 
-// It must outlive the launches that use it, and then gives back what it allocated, in stream order.
+// The scratch of one run. It must live until the run has enqueued its kernels. Its destructor frees what it allocated,
+// in stream order.
 class Scratch {
 public:
     Scratch(const ScratchSource& source, CUstream stream) : source_(source), stream_(stream) {}
@@ -43,7 +44,7 @@ public:
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
 
-    // Returns whether the caller only asks for the size, and has now got it. The algorithm then does nothing else.
+    // If the caller only asks for the size, this stores it and returns true. The algorithm then does nothing else.
     [[nodiscard]] bool answer_query(const ScratchLayout& layout) const;
 
     // The address that the layout's offsets count from. Call it once, after every check of the arguments.

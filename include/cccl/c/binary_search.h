@@ -1,6 +1,7 @@
-/* Binary search: for each value, the first index of `data` whose item does not go before it (lower bound), or goes
- * after it (upper bound), or else `num_items`. `op` says whether its left operand goes strictly before its right,
- * and must come with its code: `link_ltoir` has nothing to finish.
+/* Binary search. A value's lower bound is the first index of `data` whose item does not go before the value. Its upper
+ * bound is the first index whose item goes after the value. Either is `num_items` if there is no such index. `op` says
+ * whether its left operand goes strictly before its right. `op` must come with its code, which `link_ltoir` cannot add
+ * later.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_BINARY_SEARCH_H

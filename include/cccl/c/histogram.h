@@ -1,4 +1,4 @@
-/* Histogram of one channel, in even bins from `lower` up to, but without, `upper`. <jitprim/histogram.h> gives the
+/* Histogram of one channel, in even bins from `lower` (included) to `upper` (excluded). <jitprim/histogram.h> gives the
  * arithmetic.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
@@ -31,8 +31,8 @@ typedef struct cccl_device_histogram_build_result_t {
     char* sweep_kernel_lowered_name;
 } cccl_device_histogram_build_result_t;
 
-/* Both counts of channels must be 1, and `is_evenly_segmented` true. `num_levels`, `num_rows` and `row_stride` are
- * not read: a build runs with any. */
+/* `num_channels` and `num_active_channels` must be 1, and `is_evenly_segmented` must be true. `num_levels`, `num_rows`
+ * and `row_stride` are not read here, so one build runs with any values of them. */
 CCCL_C_API CUresult cccl_device_histogram_compile(cccl_device_histogram_build_result_t* build, int num_channels,
                                                   int num_active_channels, cccl_iterator_t samples, int num_levels,
                                                   cccl_iterator_t histogram, cccl_type_info level_type,

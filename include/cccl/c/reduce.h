@@ -26,7 +26,7 @@ typedef struct cccl_device_reduce_build_result_t {
     CUkernel single_tile_second_kernel;
     CUkernel reduction_kernel;
     cccl_determinism_t determinism;
-    cccl_init_kind_t init_kind; /* padding, to a client of 1.1 */
+    cccl_init_kind_t init_kind; /* A client of 1.1 sees this member as padding. */
     void* runtime_policy;
     size_t runtime_policy_size;
     char* single_tile_kernel_lowered_name;
@@ -110,7 +110,7 @@ CCCL_C_API CUresult cccl_device_reduce_nondeterministic(cccl_device_reduce_build
                                                         uint64_t num_items, cccl_op_t op, cccl_value_t init,
                                                         CUstream stream);
 
-/* Links an LTO-IR result with the modules that define its operator and iterators. It does not load. */
+/* Links an LTO-IR result with the modules that define its operator and iterators. Call `load` afterwards. */
 CCCL_C_API CUresult cccl_device_reduce_link_ltoir(cccl_device_reduce_build_result_t* build, const void** modules,
                                                   const size_t* sizes, size_t count);
 

@@ -33,8 +33,8 @@ typedef struct cccl_device_scan_build_result_t {
     char* scan_kernel_lowered_name;
 } cccl_device_scan_build_result_t;
 
-/* `init` is the accumulator type, even with CCCL_NO_INIT. `force_inclusive` and `init_kind` choose the one of the five
- * functions below that can run the build. */
+/* `init` is the accumulator type, even with CCCL_NO_INIT. `force_inclusive` and `init_kind` decide which of the five
+ * functions below can run the build. */
 CCCL_C_API CUresult cccl_device_scan_compile(cccl_device_scan_build_result_t* build, cccl_iterator_t in,
                                              cccl_iterator_t out, cccl_op_t op, cccl_type_info init,
                                              bool force_inclusive, cccl_init_kind_t init_kind, int cc_major,

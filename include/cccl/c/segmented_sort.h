@@ -1,5 +1,5 @@
 /* Stable sort of each segment of arrays with primitive keys, in the order of a radix sort. Segments must not overlap,
- * and items in none are not written. A run whose `values_in` is a null pointer sorts the keys alone.
+ * and items outside all segments are not written. A run whose `values_in` is a null pointer sorts the keys alone.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_SEGMENTED_SORT_H
@@ -63,8 +63,8 @@ CCCL_C_API CUresult cccl_device_segmented_sort_build(cccl_device_segmented_sort_
                                                      const char* libcudacxx_path, const char* ctk_path);
 
 /* With `overwrite_ok`, the inputs may be overwritten. `selector` gets the place of the result before the call returns:
- * 0 for the inputs and 1 for the outputs. It is 0 only with `overwrite_ok`, for keys of 8 or 32 bits or if there is
- * nothing to sort. `temp` is as in cccl_device_reduce(). */
+ * 0 for the inputs and 1 for the outputs. It is 0 only with `overwrite_ok`, and then only for keys of 8 or 32 bits or
+ * if there is nothing to sort. `temp` is as in cccl_device_reduce(). */
 CCCL_C_API CUresult cccl_device_segmented_sort(cccl_device_segmented_sort_build_result_t build, void* temp,
                                                size_t* temp_bytes, cccl_iterator_t keys_in, cccl_iterator_t keys_out,
                                                cccl_iterator_t values_in, cccl_iterator_t values_out,

@@ -1,6 +1,6 @@
-/* Three-way partition: an item goes to `first_out` if `first_op` holds, else to `second_out` if `second_op` does,
- * else to `rest_out`, all in order. Each test runs at most once an item. `counts_out` gets the sizes of the first
- * two parts.
+/* Three-way partition: an item goes to `first_out` if `first_op` holds, else to `second_out` if `second_op` does, else
+ * to `rest_out`, all in order. Each test runs at most once for each item. `counts_out` gets the sizes of the first two
+ * parts.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_THREE_WAY_PARTITION_H
@@ -26,7 +26,7 @@ typedef struct cccl_device_three_way_partition_build_result_t {
     char* three_way_partition_kernel_lowered_name;
 } cccl_device_three_way_partition_build_result_t;
 
-/* Both tests, or neither, may be left for `link_ltoir`. */
+/* Give code for both tests, or leave both for `link_ltoir`. */
 CCCL_C_API CUresult cccl_device_three_way_partition_compile(
     cccl_device_three_way_partition_build_result_t* build, cccl_iterator_t in, cccl_iterator_t first_out,
     cccl_iterator_t second_out, cccl_iterator_t rest_out, cccl_iterator_t counts_out, cccl_op_t first_op,

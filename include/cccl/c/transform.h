@@ -1,4 +1,4 @@
-/* Transform: out[i] = op(in[i]), or op(in1[i], in2[i]), with one call of `op` an item. `out` may be an input.
+/* Transform: out[i] = op(in[i]), or op(in1[i], in2[i]), with one call of `op` for each item. `out` may be an input.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_TRANSFORM_H
