@@ -3,6 +3,6 @@
 
 __global__ void sum_sevens(float* values) {
     const float value = values[threadIdx.x];
-#include "api_5.inc"
+#include "algorithms_3.inc"
     values[threadIdx.x] = total;
 }

@@ -49,7 +49,7 @@ static void argmax(void) {
     const uint64_t rows = 2, columns = 3;
     const float* scores = ON_DEVICE(float, 1, 5, 5, 2, 0, 9);
     int32_t* best_columns = ON_DEVICE(int32_t, -1, -1);
-#include "api_3.inc"
+#include "algorithms_1.inc"
     require_jitprim(jitprim_segmented_reduce(NULL, &best_in_row, NULL));
     EXPECT(best_columns, int32_t, 1, 2);
 }
@@ -57,7 +57,7 @@ static void argmax(void) {
 static void segmented_scan(void) {
     int32_t* values = ON_DEVICE(int32_t, 1, 2, 3, 4, 5, 6, 7, 8);
     const int32_t* offsets = ON_DEVICE(int32_t, 0, 3, 5, 8);
-#include "api_4.inc"
+#include "algorithms_2.inc"
     require_jitprim(jitprim_segmented_scan(NULL, &running_sums, NULL));
     EXPECT(values, int32_t, 0, 1, 3, 0, 4, 0, 6, 13);
 }
