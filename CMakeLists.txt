@@ -38,7 +38,7 @@ else()
 endif()
 if(JITPRIM_BUILD_TESTS)
     jitprim_find(Catch2 3.4 FROM_CONDA catch2 FROM_GIT https://github.com/catchorg/Catch2.git v3.8.1)
-    # The package Boost can count as found without this component.
+    # Ask for the component itself, since the package Boost can count as found without it.
     jitprim_find(boost_context CONFIG FROM_CONDA libboost-devel)
 endif()
 

@@ -17,7 +17,8 @@ struct Functions {
     std::string life_cycle; // what precedes _load and _cleanup
     std::string shared_name;
 
-    // Measurements of one name have the same request, and share a build, since the peer takes seconds over each.
+    // Measurements with the same name have the same request and share a build, since each of the peer's builds takes
+    // seconds.
     Functions& sharing(std::string name) {
         shared_name = std::move(name);
         return *this;

@@ -42,8 +42,8 @@ constexpr std::string_view is_odd = R"(
 extern "C" __device__ void is_odd(const int* item, bool* result) { *result = *item & 1; })";
 
 // `compile(contender, op)` gets an operator that no cache has seen. Contenders take turns, so that all meet the same
-// noise from the rest of the machine.
-// With `is_repeated`, each compile but the first gets the same one. Returns the last one's time over the first one's.
+// noise from the rest of the machine. With `is_repeated`, every compile after the first gets the same operator. Returns
+// the last contender's time divided by the first's.
 template <class Compile>
 double time_compiles(const char* algorithm, const Contenders& contenders, std::string_view function_source,
                      Compile compile, bool is_repeated = false) {
@@ -118,7 +118,7 @@ void compile_time(const Contenders& contenders) {
          [&](Op op) { return tuple(ints, ints, ints, ints, ints, op); });
     time("three-way partition", contenders, FUNCTIONS(three_way_partition, three_way_partition, three_way_partition),
          test_int, [&](Op op) { return tuple(ints, ints, ints, ints, ints, op, function("is_odd", is_odd)); });
-    // The peer takes any null array of a sort for absent, keys too. Nothing reads this one.
+    // The peer treats any null array of a sort as absent, even the keys. So pass an address, which nothing reads.
     int32_t key = 0;
     const cccl_iterator_t keys = pointer(&key);
     time("merge sort", contenders, FUNCTIONS(merge_sort, merge_sort, merge_sort), compare_ints,

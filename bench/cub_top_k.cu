@@ -1,5 +1,5 @@
-// CUB's top-k of floats with their indices, for ranking.py. It is asked for the least: any order, and any of equal
-// items.
+// CUB's top-k of floats with their indices, for ranking.py. It is given the easiest job: results in any order, and any
+// choice among equal items.
 #include <cub/device/device_batched_topk.cuh>
 #include <cub/device/device_topk.cuh>
 

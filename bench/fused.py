@@ -112,7 +112,7 @@ def time_ragged(items: int) -> None:
             time_mixes(f"softmax, {name_of(dtype)}, width {width}", items // width, job)
     time_mixes("x / sum, float32", items, functools.partial(share_job, random_items(items).abs() + 1))
     for width, dtype in ((1, torch.float32), (1, torch.bfloat16), (8, torch.float32)):
-        # These have opposite signs to their totals, so that no difference cancels.
+        # The gradients are positive and the results negative, so that no subtraction cancels.
         gradients, results = random_items(items, dtype, width).abs(), -random_items(items, dtype, width).abs()
         job = functools.partial(backward_job, gradients, results)
         time_mixes(f"backward of softmax, {name_of(dtype)}, width {width}", items // width, job)

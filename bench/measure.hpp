@@ -23,10 +23,10 @@ Measurement time_on_device(const Call& call);
 
 enum class Until { enqueued, finished };
 
-// The host's median time a call, over bursts of calls in a row. The calls take turns, since a host's speed drifts.
+// The host's median time per call, over bursts of calls in a row. The calls take turns, since a host's speed drifts.
 std::vector<Measurement> time_in_turns(const std::vector<Call>& calls, int burst, Until until);
 
-// Bytes read plus bytes written a microsecond, by a device-to-device copy of 1 GiB.
+// Bytes read plus bytes written per microsecond, by a device-to-device copy of 1 GiB.
 double copy_bandwidth();
 
 std::vector<std::string> names_of(const Contenders& contenders);
@@ -36,7 +36,8 @@ class Table {
 public:
     Table(const std::string& title, const std::vector<std::string>& columns);
 
-    // `bytes` is what the job must move, or 0 if it is too small to be bound by memory. Nothing stands for a refusal.
+    // `bytes` is what the job must move, or 0 if it is too small to be bound by memory. An empty optional means that
+    // the contender refused.
     void add_row(const std::string& workload, double bytes,
                  const std::vector<std::optional<Measurement>>& measurements);
     // For columns that do different jobs.

@@ -1,4 +1,5 @@
-// One job on items of any size, made and checked on the device. The suites `sweep`, `structs` and `gaps` list such.
+// One job on items of any size, made and checked on the device. The suites `sweep`, `structs` and `gaps` are lists of
+// these.
 #pragma once
 
 #include "measure.hpp"

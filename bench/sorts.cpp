@@ -27,7 +27,7 @@ KERNEL fill_keys(u64 count, unsigned* words) {
     FOR_INDEX words[index] = mix(index) >> 32;
 }
 
-// Sums to 0 if each segment of `out` rises and has the keys of that segment of `in`.
+// Sums to 0 if each segment of `out` is sorted and has the keys of that segment of `in`.
 template <class Key>
 __device__ u64 fault(u64 index, const Key* in, const Key* out, const u64* offsets, u64 segments) {
     u64 low = 0;

@@ -1,5 +1,5 @@
 // Checks of what a contender made of the items. Each throws if a result is wrong, and then spoils the results, so that
-// the next contender cannot pass on them. Integers wrap, and floats may round.
+// they cannot make the next contender pass. Integers wrap, and floats may round.
 #pragma once
 
 #include "workload.hpp"

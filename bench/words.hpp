@@ -16,7 +16,7 @@ struct Words {
     static const Words& get();
 };
 
-// Of a sequence of 32-bit words. It depends on their order.
+// A checksum of a sequence of 32-bit words, which depends on their order.
 struct Digest {
     uint64_t count = 0;
     uint64_t sum = 0;

@@ -11,7 +11,7 @@ constexpr uint64_t item_count = uint64_t{1} << 28;
 
 // For helper kernels: the sum of the items before an index, plus a constant.
 constexpr std::string_view running_sum_source = R"(
-// Running sums are 128 an item plus noise, so that each thread can compute its own.
+// Running sums are 128 per item plus noise, so that each thread can compute its own.
 __device__ u64 running_sum(u64 index) {
     u64 hash = (index + 1) * 0x9E3779B97F4A7C15;
     hash = (hash ^ hash >> 31) * 0xD6E8FEB86659FD93;

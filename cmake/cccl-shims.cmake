@@ -1,7 +1,7 @@
 # What jitprim.accelerate_cuda_compute() loads: for each ABI of cuda-cccl, a thin library that has the SONAME of the
 # peer's and gets nearly all its functions from libjitprim.so. Included by the Python package.
 
-# libjitprim.so itself has the ABI of 1.1, so that one adds nothing to it.
+# libjitprim.so itself has the ABI of 1.1, so the library for 1.1 adds nothing to it.
 file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/nothing.c" CONTENT "typedef int not_empty;\n")
 add_library(cccl_shim_1.1 MODULE "${CMAKE_CURRENT_BINARY_DIR}/nothing.c")
 add_library(cccl_shim_1.2 MODULE "${PROJECT_SOURCE_DIR}/src/compat/reduce_1_2.c")

@@ -7,7 +7,8 @@ foreach(template IN LISTS templates)
     string(APPEND texts "    R\"embedded(${text})embedded\",\n")
 endforeach()
 
-# Too many files only cost a stored build one compile. Too few would run old kernels with new launch code.
+# The fingerprint errs towards too many files, which only makes a stored build compile once more. With too few, old
+# kernels could run under new launch code.
 file(GLOB_RECURSE interface "${ROOT}/jit_templates/*.cuh" "${ROOT}/src/algorithms/*pp" "${ROOT}/src/jit/*pp"
      "${ROOT}/src/runtime/*pp")
 foreach(path IN LISTS interface)

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/jitprim")
 
-# The toolkit is not ours to move. Where it is elsewhere, the loader goes on to its usual places.
+# The toolkit's folder goes into the RUNPATH. If the toolkit is elsewhere, the loader goes on to its usual places.
 set_target_properties(jitprim cccl.c.parallel-1.2 PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(jitprim_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS jitprim jitprim_headers cccl.c.parallel EXPORT jitprim INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

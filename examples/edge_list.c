@@ -52,7 +52,8 @@ static row split(const char* line) {
     return result;
 }
 
-/* Programs that write 1.23457e+06 have rounded it. They write smaller numbers whole. */
+/* Refuses a number such as 1.23457e+06, which the program that wrote it has rounded. Such programs write smaller
+ * numbers exactly. */
 static bool read_scientific(const char* field, uint64_t* node) {
     char* rest = NULL;
     const long double value = strtold(field, &rest);
@@ -63,7 +64,7 @@ static bool read_scientific(const char* field, uint64_t* node) {
     return (long double)*node == value && (value < 1e6L || atoi(field + digits + 1) + 2 <= (int)digits);
 }
 
-/* A whole number, which may be written as 12.0 or 1.2e+01. But 12.000 may be twelve thousand. */
+/* A whole number, which may be written as 12.0 or 1.2e+01. 12.000 is refused, since it may mean twelve thousand. */
 static bool read_node(const char* field, uint64_t* node) {
     char* rest = NULL;
     errno = 0;
@@ -80,7 +81,7 @@ static int count_numbers(const row* line) {
     return numbers;
 }
 
-/* A spreadsheet's #N/A or #REF! stands for a missing node, and begins no comment. */
+/* A spreadsheet's #N/A or #REF! stands for a missing node, and is not a comment. */
 static bool is_comment(const char* line) {
     line += strspn(line, " \t\"");
     const size_t capitals = *line == '#' ? strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
@@ -127,7 +128,8 @@ static bool read_heading(reader* r, const row* line) {
     return true;
 }
 
-/* A comment may be the heading, as in "# FromNodeId ToNodeId". A sentence with those two words in it is none. */
+/* A comment may be the heading, as in "# FromNodeId ToNodeId". A sentence that merely contains those two words is not
+ * one. */
 static void read_comment(reader* r, const char* text) {
     const row line = split(text + strspn(text, " \t\"#%"));
     if (r->list.count == 0 && !r->has_heading && (line.count == 2 || strpbrk(text, ",;\t") != NULL))
@@ -135,7 +137,7 @@ static void read_comment(reader* r, const char* text) {
 }
 
 /* Lines above a heading are titles. With no heading, one line of words may be a heading that this program does not
- * know. Anything more may be edges, which must not be lost. */
+ * know. More skipped lines than that may be edges, so they are an error. */
 static void check_first_edge(reader* r, const row* line) {
     r->numbers = count_numbers(line);
     if (!r->has_heading && (r->skipped > 1 || r->may_have_lost_edge))

@@ -15,10 +15,10 @@ typedef struct edge_list {
     size_t count;
 } edge_list;
 
-/* Reads a line an edge: two whole numbers, apart by blanks, tabs, a comma or a semicolon, and perhaps in quotes. They
- * are the first two columns, unless a heading such as "to,from" or "id,source,target" names others. Further columns are
- * not used. Empty lines and comments (# or %) are skipped. Any other line that is skipped is reported, and one that may
- * be an edge ends the program with a message. */
+/* Reads one edge per line: two whole numbers, separated by blanks, tabs, a comma or a semicolon, and perhaps in quotes.
+ * They are the first two columns, unless a heading such as "to,from" or "id,source,target" names others. Further
+ * columns are not used. Empty lines and comments (# or %) are skipped. Any other line that is skipped is reported, and
+ * one that may be an edge ends the program with a message. */
 edge_list read_edge_list(const char* path);
 
 /* A few nodes get most of the edges. The same graph every time. */

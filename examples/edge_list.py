@@ -9,7 +9,7 @@ import pathlib
 import re
 import sys
 
-# A spreadsheet's #N/A or #REF! stands for a missing node, and begins no comment.
+# A spreadsheet's #N/A or #REF! stands for a missing node, and is not a comment.
 COMMENT = re.compile(r'[\s"]*(%|#(?!N/A|[A-Z/0]{2,}[!?]))')
 NUMBER = re.compile(r"[-+.]*\d")
 NODE = re.compile(r"(\d+)(\.0*)?")
@@ -52,7 +52,7 @@ def columns_in(heading: list[str]) -> list[int]:
 
 
 def read_edge_list(path: str) -> list[tuple[int, int]]:
-    """Raises ValueError or OSError rather than lose an edge. Any line that it skips, but for comments, it reports."""
+    """Raises ValueError or OSError rather than lose an edge. It reports each line that it skips, except comments."""
     text = pathlib.Path(path).read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise ValueError(f"{path} is not plain text: if it is compressed, unpack it; if it is UTF-16, save it as UTF-8")
@@ -63,7 +63,8 @@ def read_edge_list(path: str) -> list[tuple[int, int]]:
     titles: list[list[str]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if COMMENT.match(line):
-            # A comment may be the heading, as in "# FromNodeId ToNodeId". A sentence with those two words is none.
+            # A comment may be the heading, as in "# FromNodeId ToNodeId". A sentence that merely has those two words is
+            # not one.
             if not edges and not named and len(words := fields_of(line.lstrip(' \t"#%'))) > 1:
                 named = columns_in(words) if len(words) == 2 or re.search("[,;\t]", line) else []
             continue

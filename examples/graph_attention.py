@@ -2,7 +2,7 @@
 
     python3 examples/graph_attention.py [EDGE_LIST]
 
-The graph is yours or a generated one. The nodes get random features, and a class that only their neighbours tell.
+The graph is yours or a generated one. The nodes get random features, and a class that depends on their neighbours.
 """
 
 import argparse

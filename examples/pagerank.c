@@ -1,4 +1,4 @@
-/* PageRank as one segmented reduce an iteration, through the cccl.c.parallel ABI.
+/* PageRank as one segmented reduce per iteration, through the cccl.c.parallel ABI.
  *
  * A node's new rank sums what flows along its incoming edges. With the edges sorted by target, each node is a segment,
  * and an iterator gathers the flow of each edge from its source's rank. In-degrees differ by orders of magnitude,
@@ -34,9 +34,9 @@ typedef struct graph {
     size_t nodes;
     size_t edges;
     uint64_t* labels;
-    int64_t* first_edge; /* of each node's incoming edges, and then the number of edges */
+    int64_t* first_edge; /* where each node's incoming edges begin, and then the number of edges */
     uint32_t* sources;   /* by edge */
-    double* shares;      /* of a node's rank that each of its outgoing edges carries: 0 if it has none */
+    double* shares;      /* the part of a node's rank that each outgoing edge carries: 0 if it has none */
 } graph;
 
 static int compare_labels(const void* left, const void* right) {
@@ -110,7 +110,8 @@ static cccl_iterator_t flows(gather* state) {
                              .state = state};
 }
 
-/* Compiling needs only types, so a program can do it on a build machine and ship the blob. This one does both ends. */
+/* Compiling needs only types, so a program can do it on a build machine and ship the blob. This one writes the blob and
+ * reads it back. */
 static cccl_device_segmented_reduce_build_result_t compile_and_round_trip(int major, int minor, size_t* blob_size) {
     cccl_device_segmented_reduce_build_result_t build;
     const cccl_value_t init = {float64, NULL};

@@ -34,7 +34,7 @@ def sample_in_pytorch(logits: Any, k: int, temperature: float) -> Any:
 
 def captured(step: Callable[[], Any]) -> Callable[[], Any]:
     """Each replay reads what the step's inputs hold then, and draws new random numbers."""
-    step()  # The first call compiles, which a capture cannot.
+    step()  # The first call compiles, which must happen before the capture.
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         result = step()

@@ -1,5 +1,5 @@
-/* The algorithms that keep some items, in order and in one pass. <jitprim/plan.h> says, for all of their functions,
- * who owns what, what may be null and what a failure leaves.
+/* The algorithms that keep some items, in order and in one pass. <jitprim/plan.h> has the rules for ownership, null
+ * pointers and failures.
  *
  * A predicate or an equality is a built-in operator, or a function of yours that gives one byte, where anything but 0
  * is true. The counts of the results are written on the device, even if there are no items. Their integer type must be

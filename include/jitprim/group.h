@@ -1,5 +1,5 @@
-/* The algorithms on keys or indices that are not sorted. <jitprim/plan.h> says, for all of their functions, who owns
- * what, what may be null and what a failure leaves.
+/* The algorithms on keys or indices that are not sorted. <jitprim/plan.h> has the rules for ownership, null pointers
+ * and failures.
  *
  * An index counts from the end if it is negative. One that is still out of range belongs to no group, and is reported
  * as jitprim_check() says. */

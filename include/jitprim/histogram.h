@@ -1,4 +1,4 @@
-/* Histogram. <jitprim/plan.h> says, for its functions, who owns what, what may be null and what a failure leaves. */
+/* Histogram. <jitprim/plan.h> has the rules for ownership, null pointers and failures. */
 #ifndef JITPRIM_HISTOGRAM_H
 #define JITPRIM_HISTOGRAM_H
 

@@ -1,5 +1,4 @@
-/* The reductions. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
- * leaves.
+/* The reductions. <jitprim/plan.h> has the rules for ownership, null pointers and failures.
  *
  * A reduction gives init op item op item ..., in that order. `op` must be associative, and need not commute.
  *

@@ -1,5 +1,4 @@
-/* The scans. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
- * leaves.
+/* The scans. <jitprim/plan.h> has the rules for ownership, null pointers and failures.
  *
  * An inclusive scan gives out[i] = init op in[0] op ... op in[i], in that order, and an exclusive one stops before
  * in[i]. `op` must be associative, and need not commute.

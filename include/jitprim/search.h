@@ -1,5 +1,4 @@
-/* Binary search. <jitprim/plan.h> says, for its functions, who owns what, what may be null and what a failure
- * leaves. */
+/* Binary search. <jitprim/plan.h> has the rules for ownership, null pointers and failures. */
 #ifndef JITPRIM_SEARCH_H
 #define JITPRIM_SEARCH_H
 

@@ -1,5 +1,5 @@
-/* The algorithms that give a result for each item of a segment. <jitprim/plan.h> says, for all of their functions, who
- * owns what, what may be null and what a failure leaves.
+/* The algorithms that give a result for each item of a segment. <jitprim/plan.h> has the rules for ownership, null
+ * pointers and failures.
  *
  * Segments. They lie within `count` items, and must not overlap. An offset below 0 or above `count` is clamped, and
  * jitprim_check() reports it. CSR offsets must never decrease, which is reported too: give `begins` and `ends` for

@@ -1,5 +1,4 @@
-/* The sorts. <jitprim/plan.h> says, for all of their functions, who owns what, what may be null and what a failure
- * leaves.
+/* The sorts. <jitprim/plan.h> has the rules for ownership, null pointers and failures.
  *
  * All are stable, also when `descending`, and support every level of determinism. `values` and `values_out` are
  * optional and of any type: each value goes where its key does. `descending` is part of a plan.

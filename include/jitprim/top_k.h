@@ -1,4 +1,4 @@
-/* Top-k. <jitprim/plan.h> says, for its functions, who owns what, what may be null and what a failure leaves. */
+/* Top-k. <jitprim/plan.h> has the rules for ownership, null pointers and failures. */
 #ifndef JITPRIM_TOP_K_H
 #define JITPRIM_TOP_K_H
 

@@ -1,5 +1,5 @@
-/* The algorithms that treat each item by itself. <jitprim/plan.h> says, for all of their functions, who owns what,
- * what may be null and what a failure leaves.
+/* The algorithms that treat each item by itself. <jitprim/plan.h> has the rules for ownership, null pointers and
+ * failures.
  *
  * Both call `op` exactly once for each item, in any order. */
 #ifndef JITPRIM_TRANSFORM_H

@@ -15,17 +15,17 @@ public:
     static constexpr u32 bins = 256;
 
     struct Shared {
-        alignas(vector_bytes) u32 histograms[2][bins]; // Passes use them in turn, which saves a barrier.
+        alignas(vector_bytes) u32 histograms[2][bins]; // Passes alternate between the two, which saves a barrier.
         Word lows[warps];
         Word highs[warps];
         u32 count;
     };
 
     Shared& shared;
-    Word* words; // All differ.
+    Word* words; // No two words are equal.
 
     // Drops the worst of `count` words until between `least` and `most` are left, and sets the shared count to that.
-    // Returns a word that those left reach, and the others do not.
+    // Returns a threshold: the words that are left are at or above it, and the dropped ones are below.
     JITPRIM_DEVICE Word narrow(u32 count, u32 least, u32 most) const {
         const Word cut = find_cut(count, least, most);
         if (thread_index() == 0)
@@ -82,8 +82,8 @@ public:
 private:
     static constexpr u32 threads = warps * warp_lanes;
 
-    // Each pass spreads the bins over the range that the undecided words really have. So equal ranks are told apart by
-    // their indices at no further cost.
+    // Finds the threshold with histograms. Each pass spreads the bins over the actual range of the undecided words, so
+    // words of equal rank are told apart by their indices at no further cost.
     JITPRIM_DEVICE Word find_cut(u32 count, u32 least, u32 most) const {
         Word low = 0;
         Word high = ~Word{0};
@@ -128,7 +128,7 @@ private:
         high = largest_word(shared.highs[lane_index() % warps]);
     }
 
-    // Returns the bin of the word that has the place `wanted`. Every warp finds it for itself, with eight bins a lane.
+    // Returns the bin that holds the `wanted`-th best word. Every warp finds it for itself, with eight bins per lane.
     static JITPRIM_DEVICE u32 find_bin(const u32* histogram, u32 wanted, u32& above, u32& reaching) {
         constexpr u32 own_bins = bins / warp_lanes;
         const Vector<u32, own_bins> sizes = load_aligned<own_bins>(histogram + lane_index() * own_bins);
@@ -138,7 +138,8 @@ private:
             total += sizes.items[one];
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 before = above + warp_scan<5>(total, add, lane_index()) - total;
-        // The last bin that begins before that place has the largest of all three numbers.
+        // The wanted bin is the last that begins before that place. So a maximum over the lanes gives all three
+        // numbers.
         u32 bin = 0;
         above = reaching = 0;
 #pragma unroll

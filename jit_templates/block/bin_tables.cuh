@@ -8,14 +8,14 @@
 
 namespace jitprim {
 
-// A table of all bins, or of a slice of them. It has several copies of each if there is room, so that the lanes of a
-// warp seldom meet in a bank, and never if each has its own copy.
+// A table of all bins, or of a slice of them. If there is room, it has several copies of each bin, so that the lanes of
+// a warp seldom have a bank conflict. With a copy for each lane, they never do.
 template <class Op, u32 threads>
 struct AllBins {
     using Fold = AtomicFold<Op>;
     using Part = typename Fold::Total;
 
-    Part* parts; // of one more bin, which stands for all others
+    Part* parts; // has one extra bin, which takes all samples outside the slice
     u32 first_bin;
     u32 bins;
     u32 copies;
@@ -31,7 +31,7 @@ struct AllBins {
             Fold::into_shared(part_of(bin - first_bin), value);
     }
 
-    // This needs no branch. Lanes that add 1 to one address are served at once.
+    // The extra bin saves a branch here. The hardware serves lanes that add 1 to the same address all at once.
     JITPRIM_DEVICE void count(u32 bin) const {
         Fold::into_shared(part_of(smaller(bin - first_bin, bins)), 1);
     }
@@ -41,7 +41,7 @@ struct AllBins {
         return reinterpret_cast<Part*>(reinterpret_cast<u8*>(parts) + bytes);
     }
 
-    // Calls `take` with each bin that has anything, and its part.
+    // Calls take(bin, part) for each bin that got any value.
     template <class Take>
     JITPRIM_DEVICE void drain(Take take) const {
 #pragma unroll 1
@@ -57,9 +57,9 @@ struct AllBins {
     }
 };
 
-// A hash table for a block that has no room for all bins. Atomics on one address in global memory take turns, so a
-// frequent bin would hold up the whole GPU. The first bin that comes to a slot keeps it until the table is drained, and
-// a frequent bin comes early.
+// A hash table for a block that has no room for all bins. Atomics on one address in global memory run one at a time, so
+// a frequent bin would hold up the whole GPU. The first bin that hashes to a slot keeps it until the table is drained.
+// A frequent bin is likely to be that first one.
 template <class Op, u32 threads>
 struct FrequentBins {
     using Fold = AtomicFold<Op>;
@@ -78,7 +78,7 @@ struct FrequentBins {
     }
 
     // Returns whether the table has dealt with the value. It leaves the first value of each bin to the caller, so that
-    // bins that come only once cost no second atomic.
+    // a bin that occurs only once costs a single atomic.
     JITPRIM_DEVICE bool add(u32 bin, Part value) const {
         const u32 slot = bin * 0x9e3779b1 >> (32 - slot_bits);
         u32 owner = *static_cast<const volatile u32*>(owners() + slot);

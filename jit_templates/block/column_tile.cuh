@@ -8,7 +8,7 @@
 
 namespace jitprim {
 
-// `Slot` is an unsigned integer of the items' size. `rows` is `most_rows`, less any multiple of `row_step`.
+// `Slot` is an unsigned integer of the items' size. `rows` is `most_rows` minus some multiple of `row_step`.
 template <class Slot, u32 warps, u32 most_rows, u32 row_step>
 struct ColumnTile {
     Slot* slots;
@@ -18,8 +18,8 @@ struct ColumnTile {
     // The position in the tile of the thread's first item.
     JITPRIM_DEVICE u32 own_first() const { return lane_index() * column_items() + warp * rows; }
 
-    // Brings in the `count` items from `first` on, and `filler` after them. The whole block calls this, and can then
-    // call `take`. `landed` is a barrier that has not been used, for one arrival from each warp.
+    // Loads the `count` items from `first` on, and pads the tile with `filler`. The whole block calls this, and may
+    // then call `take`. `landed` is an unused barrier that expects one arrival from each warp.
     template <class Input>
     JITPRIM_DEVICE void load(const Input& input, u64 first, u32 count, Slot filler, Barrier& landed) const {
         if constexpr (has_bulk_copy && is_plain_array<Input>) {
@@ -31,9 +31,9 @@ struct ColumnTile {
         sync_block();
     }
 
-    // The items from `rows` on are of no use.
+    // Reads the thread's items. The entries from `rows` on hold garbage.
     JITPRIM_DEVICE void take(Slot (&items)[most_rows]) const {
-        // A piece divides the bytes of a thread and those of a column, whatever `rows` is.
+        // The size of one load. It divides the bytes of a thread and those of a column, whatever `rows` is.
         constexpr u32 piece = dividing_power((most_rows | row_step) * sizeof(Slot), vector_bytes);
         const Slot* const own = slots + own_first() + lane_index() * padding;
         copy_bytes(items, load_aligned<most_rows, Slot, piece>(own));
@@ -58,8 +58,7 @@ private:
         wait_for_phase(landed, 0);
     }
 
-    // A thread past the last item loads that item again, since the assembler would wait for each load that has a
-    // condition.
+    // A thread past the last item loads that item again, since conditional loads would be issued one at a time.
     template <class Input>
     JITPRIM_DEVICE void load_by_threads(const Input& input, u64 first, u32 count, Slot filler) const {
         using Item = typename Input::Item;

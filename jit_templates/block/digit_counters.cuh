@@ -1,7 +1,7 @@
 // Gives each key of a ColumnTile its place in a stable sort by one digit.
 //
-// Each pair of a digit's value and a column has a counter, which lies in the bank of the column's lane. So no two lanes
-// ever meet in a bank, and an atomic costs a third of what one at a random address does.
+// There is a counter for each value of the digit in each column, and it lies in the bank of that column's lane. So
+// lanes never have a bank conflict, and an atomic costs a third of one at a random address.
 #ifndef JITPRIM_BLOCK_DIGIT_COUNTERS_CUH
 #define JITPRIM_BLOCK_DIGIT_COUNTERS_CUH
 
@@ -25,7 +25,7 @@ struct alignas(vector_bytes) DigitCounters {
     static constexpr u32 row_bytes = warp_lanes * sizeof(u32);
 
     u32 counters[radix * warp_lanes];
-    u16 ends[radix]; // of each value's keys in the sorted tile
+    u16 ends[radix]; // where the keys of each value end in the sorted tile
     u32 warp_totals[sweep_warps];
 
     JITPRIM_DEVICE void clear() {
@@ -43,7 +43,7 @@ struct alignas(vector_bytes) DigitCounters {
     // The keys fill the registers, so the counters are read twice.
     JITPRIM_DEVICE void scan(u32 warp) {
         constexpr u32 vectors = warp_lanes / 4;
-        // Each thread goes round its vectors from a different one, to stay in banks of its own.
+        // Each thread starts at a different one of its vectors, and wraps around, to avoid bank conflicts.
         u32* const own = counters + thread_index() * warp_lanes;
         const u32 first = thread_index() % vectors;
         u32 total = 0;

@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-// In shared memory. A mark is a byte, since atomics on the bits of one word would take turns.
+// In shared memory. Each mark is a whole byte, since bits of one word would need atomics, which run one at a time.
 template <u32 run_length, u32 runs>
 class HeadMarks {
 public:
@@ -22,7 +22,8 @@ public:
         u32 bits = 0;
 #pragma unroll
         for (u32 word = 0; word < run_words; ++word)
-            bits |= words.items[word] * 0x10204080 >> 28 << 4 * word; // The product has the four marks in its top bits.
+            // The multiplication gathers the four marks in the top bits of the product.
+            bits |= words.items[word] * 0x10204080 >> 28 << 4 * word;
         return bits;
     }
 

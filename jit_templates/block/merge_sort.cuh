@@ -1,8 +1,8 @@
-// Stable merging and sorting in shared memory. Each thread has `items` consecutive slots, an odd number to spread them
-// over the banks.
+// Stable merging and sorting in shared memory. Each thread has `items` consecutive slots, an odd number, which avoids
+// bank conflicts.
 //
 // Values stay where they are. If `origins` is not null, it follows the keys and says which slot each one came from. A
-// comparison that is no order may lose keys, which `check` finds out, but never gives a slot out of range.
+// comparison that is not a valid order may lose keys, which `check` detects. It never causes an access out of range.
 #ifndef JITPRIM_BLOCK_MERGE_SORT_CUH
 #define JITPRIM_BLOCK_MERGE_SORT_CUH
 
@@ -48,7 +48,7 @@ private:
     }
 
     const Stored* left_;
-    const Stored* past_taken_; // in the right run, if it gave all
+    const Stored* past_taken_; // the end of the taken keys, if all came from the right run
     Index low_;
     Index high_;
 };
@@ -59,8 +59,8 @@ struct MergeTile {
     u16* origins;
     u32 own; // the thread's first slot
 
-    // Sorts the `length` slots from `first`, where a thread's slots begin. The threads of a warp may be in different
-    // segments if all are within that warp. The caller synchronises before and after.
+    // Sorts the `length` slots from `first` on. `first` must be the first slot of some thread. The threads of a warp
+    // may sort different segments, if none of those reaches outside the warp. The caller synchronises before and after.
     template <class Less, class Check>
     JITPRIM_DEVICE void sort(u32 first, u32 length, Less& less, Check& check) const {
         const u32 end = first + length;
@@ -131,7 +131,8 @@ private:
     }
 
     // Returns a bit for each key that came from the right run, and moves `left` past those from the left one. This loop
-    // bounds the speed of the sort, so it counts in bytes, and derives its place in the right run from `left`.
+    // bounds the speed of the sort, so positions are kept in bytes, and the position in the right run is derived from
+    // `left`.
     template <class Less>
     JITPRIM_DEVICE u32 merge_own(u32& left, u32 middle_slot, u32 end_slot, Key (&merged)[items_per_lane],
                                  Less& less) const {
@@ -168,7 +169,7 @@ private:
             if (origins == nullptr)
                 return sort_own_by_network(count, less);
         }
-        // Counting what goes before each key is stable, and costs the same with origins as without.
+        // Rank each key by counting the keys that go before it. That is stable, and costs no more with origins.
         Key held[items_per_lane];
         u32 ranks[items_per_lane];
 #pragma unroll
@@ -209,7 +210,7 @@ private:
             keys[own + item] = held[item];
     }
 
-    // The step of the network that compares keys `distance` apart, while it merges runs of `items_per_lane`, and all
+    // Runs the step of the network that compares keys `distance` apart while it merges runs of `run` keys, and then all
     // later steps.
     template <u32 run, u32 distance, class Less>
     static JITPRIM_DEVICE void exchange_from(Key (&held)[items_per_lane], Less& less) {

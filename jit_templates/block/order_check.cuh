@@ -1,5 +1,5 @@
 // Finds out whether a block has lost keys in sorting or merging a tile. Each thread finds its own part of a merge, and
-// those parts fit together only if the comparison is an order. A caller's `a < b` is none once there are NaNs.
+// those parts fit together only if the comparison is a valid order. A caller's `a < b` is not one once there are NaNs.
 #ifndef JITPRIM_BLOCK_ORDER_CHECK_CUH
 #define JITPRIM_BLOCK_ORDER_CHECK_CUH
 
@@ -16,8 +16,8 @@ public:
             shared_.has_loss = 0;
     }
 
-    // Counting what goes before each key gives a score as in a tournament. The squares of such scores have their
-    // largest sum exactly if no two are equal.
+    // Checks that the ranks are all different. Each pair of keys adds 1 to the rank of one of the two, like scores in a
+    // tournament. The sum of their squares is at its maximum exactly if no two ranks are equal.
     template <u32 count>
     JITPRIM_DEVICE void expect_distinct(const u32 (&ranks)[count]) {
         u32 squares = 0;
@@ -27,7 +27,8 @@ public:
         misfit_ |= squares ^ (count - 1) * count * (2 * count - 1) / 6;
     }
 
-    // These two take places in a merge's left run, in bytes. The threads of that merge synchronise between them.
+    // These two check that each thread's part of a merge ends where the next thread's begins. They take positions in
+    // the left run, in bytes. The threads of the merge synchronise between the two calls.
     JITPRIM_DEVICE void begin_part_at(u32 byte) {
         shared_.beginnings[thread_index()] = byte;
     }
@@ -53,7 +54,7 @@ private:
     u32 misfit_ = 0;
 };
 
-// For comparisons that cannot meet a NaN, and the built-in orders.
+// Replaces OrderCheck for comparisons that cannot meet a NaN, and for the built-in orders.
 struct NoOrderCheck {
     template <u32 count>
     static JITPRIM_DEVICE void expect_distinct(const u32 (&/*ranks*/)[count]) {}

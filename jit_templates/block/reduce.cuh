@@ -1,4 +1,4 @@
-// Reduction of one value a warp.
+// Reduces one value from each warp of a block.
 #ifndef JITPRIM_BLOCK_REDUCE_CUH
 #define JITPRIM_BLOCK_REDUCE_CUH
 

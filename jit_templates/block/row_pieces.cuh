@@ -1,5 +1,5 @@
-// How the threads of a block read and write a strip of rows. A thread keeps one piece of consecutive columns, and takes
-// it in every so many rows. Single items count as rows of one column.
+// How the threads of a block read and write a strip of rows. A thread keeps one piece of consecutive columns, and
+// handles that piece in every `row_step_`-th row. Single items count as rows of one column.
 #ifndef JITPRIM_BLOCK_ROW_PIECES_CUH
 #define JITPRIM_BLOCK_ROW_PIECES_CUH
 
@@ -45,7 +45,8 @@ public:
             read_rows<false, 1>(input, count, place_of, use);
     }
 
-    // Fills the rows of `slots`, which are `pitch` apart. The block then calls finish_copies_to_shared(), and meets.
+    // Fills the rows of `slots`, which are `pitch` apart. The block then calls finish_copies_to_shared(), and
+    // synchronises.
     template <class Item, class Iterator, class PlaceOf>
     JITPRIM_DEVICE void start_load(Item* slots, u32 pitch, const Iterator& input, u32 count, PlaceOf place_of) const {
         Item* const own = slots + columns.own;

@@ -1,8 +1,9 @@
 // Gives each item of a block's tile the total of its segment, at a cost that does not depend on where the segments
 // begin.
 //
-// Each thread has a run of consecutive items in registers. It walks forward, and leaves the total so far in a slot at
-// each head. A scan over the runs completes each run's first total. The thread then walks back, and picks them up.
+// Each thread has a run of consecutive items in registers. It walks forward, and at each head it stores the total of
+// the segment that ends there. A scan over the runs completes the first total of each run. The thread then walks back,
+// and hands each item its total.
 #ifndef JITPRIM_BLOCK_RUN_TOTALS_CUH
 #define JITPRIM_BLOCK_RUN_TOTALS_CUH
 
@@ -19,8 +20,8 @@ struct RunJoiner {
         T last;
     };
 
-    // `lead` is the total of the items before the run's first head, and `tail` that of the rest from its last head, or
-    // of the whole run. The block's first run must begin with a head.
+    // `lead` is the total of the items before the run's first head. `tail` is the total from the run's last head on, or
+    // of the whole run if it has no head. The block's first run must begin with a head.
     template <class Op>
     JITPRIM_DEVICE Totals join(const T& lead, T tail, u32 heads, Op& op) {
         const u32 warp = warp_index();
@@ -64,9 +65,9 @@ private:
 
 // A bit for each position of a run.
 struct RunBits {
-    u32 heads; // The positions that hold no item are heads too, so that no operator meets what lies there.
-    u32 held;  // It holds an item.
-    u32 own;   // All of that item's segment lies in the tile.
+    u32 heads; // Positions that hold no item are heads too, so that no operator sees what lies there.
+    u32 held;  // the positions that hold an item
+    u32 own;   // the positions whose whole segment lies in the tile
 };
 
 // One thread's part.
@@ -75,7 +76,7 @@ struct RunTotals {
     Joiner& joiner;
     T* slots; // The slot of a head gets the total of the segment that ends before it.
     RunBits bits;
-    bool is_busy; // If not, the whole warp has neither items nor a total to give.
+    bool is_busy; // false if the whole warp has neither items nor a total to give
 
     JITPRIM_DEVICE bool has_item(u32 position) const { return (bits.held >> position & 1) != 0; }
     JITPRIM_DEVICE bool has_result(u32 position) const { return (bits.own >> position & 1) != 0; }

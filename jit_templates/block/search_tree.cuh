@@ -26,7 +26,7 @@ struct SearchTree {
             nodes[node] = items.at(item_of(node));
     }
 
-    // Which of the 2^`first_steps` parts of the items holds the bound.
+    // Which of the 2^`first_steps` parts of the items holds the value's lower or upper bound.
     JITPRIM_DEVICE u32 part_of(const Key& value, u32 first_steps) const {
         u32 node = 1;
 #pragma unroll
@@ -55,7 +55,7 @@ struct SearchTree {
             length -= length / 2;
         }
 
-        // The last step, on one item, decides between that item and the next.
+        // The last step has a range of one item, and decides between that item and the next.
 #pragma unroll 1
         for (Index half = 0; length != 0; length -= half) {
             half = larger<Index>(length / 2, 1);
@@ -70,7 +70,7 @@ struct SearchTree {
     }
 
 private:
-    // The bits of `node` below its highest say which halves led to it.
+    // The index of the item at `node`. The bits of `node` below its highest say which halves lead to it.
     JITPRIM_DEVICE u64 item_of(u32 node) const {
         u64 begin = 0;
         u64 length = count;

@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-// Every lane gets the total of those that the first `count` lanes have.
+// Joins the totals of the first `count` lanes. Every lane gets the result.
 template <class Steps, class Total>
 JITPRIM_DEVICE Total join_lanes(Steps& steps, const Total& own, u32 count) {
     auto join = [&](const Total& left, const Total& right) { return steps.join(left, right); };
@@ -19,12 +19,12 @@ JITPRIM_DEVICE Total join_few(Steps& steps, const Total* totals, u32 count) {
     return join_lanes(steps, totals[lane_index() < count ? lane_index() : 0], count);
 }
 
-// Every thread of the team gets the total. Whole warps call this, and if a team has several, the whole block does.
-// `warp_totals` then has room for the block's warps. A team's size is a power of two, or that of the block.
+// Every thread of the team gets the total. Whole warps must call this. If a team has several warps, the whole block
+// must, and `warp_totals` needs room for the block's warps. A team's size is a power of two, or that of the block.
 template <class Steps, u32 most_slots, class Total = typename Steps::Total>
 JITPRIM_DEVICE Total fold_span(Steps& steps, const typename Steps::Item* slots, const Span& span,
                                const Team<most_slots>& team, Total* warp_totals) {
-    // Each thread takes an odd number of vectors, so that their reads meet in no bank.
+    // Each thread takes an odd number of vectors, which avoids bank conflicts.
     constexpr u32 width = slots_per_vector<typename Steps::Item>;
     const u32 first_vector = span.begin / width;
     const u32 vectors = span.begin == span.end ? 0 : (span.end + width - 1) / width - first_vector;

@@ -1,4 +1,4 @@
-// Moves consecutive items between an iterator and shared memory, in vectors wherever their two ends lie.
+// Moves consecutive items between an iterator and shared memory, in whole vectors, however the items are aligned.
 #ifndef JITPRIM_BLOCK_SPAN_TRANSFER_CUH
 #define JITPRIM_BLOCK_SPAN_TRANSFER_CUH
 
@@ -13,8 +13,8 @@ struct Span {
     u32 begin;
     u32 end;
 
-    // `phase` is the place of item 0 in a line of `line_items`, a power of two. Slot 0 lies at the start of such a
-    // line.
+    // `phase` is the position of the array's item 0 within a line of `line_items` items, which is a power of two. Slot
+    // 0 lies at the start of such a line.
     static JITPRIM_DEVICE Span of(u64 first, u32 count, u32 phase, u32 line_items) {
         const u32 begin = (static_cast<u32>(first) + phase) & (line_items - 1);
         return {first - begin, begin, begin + count};
@@ -27,8 +27,8 @@ struct Span {
     }
 };
 
-// The threads that share a job: a few lanes, a warp or a block. If `most_slots` is not 0, no span has more, and the
-// team is a warp.
+// The threads that share a job: a few lanes, a warp or a block. If `most_slots` is not 0, the team is a warp, and no
+// span has more slots than that.
 template <u32 most_slots = 0>
 struct Team {
     u32 thread;
@@ -151,7 +151,8 @@ JITPRIM_DEVICE void load_groups(Item* slots, u32 begin, u32 end, const Team<most
     }
 }
 
-// The team then calls finish_copies_to_shared(), and meets. The origin of an array of aligned items must be aligned.
+// Starts loading a span. The team then calls finish_copies_to_shared(), and synchronises. For an array of aligned
+// items, the span's origin must be aligned to a vector.
 template <class Item, class Iterator, u32 most_slots>
 JITPRIM_DEVICE void start_span_load(Item* slots, const Iterator& items, const Span& span,
                                     const Team<most_slots>& team) {

@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-// In shared memory. All threads call `clear`, meet, `set` the heads, meet, and `spread`.
+// In shared memory. All threads call `clear`, synchronise, `set` the heads, synchronise again, and call `spread`.
 template <class T, u32 run_length, u32 warps>
 struct Spread {
     alignas(cache_line_bytes) T slots[run_length * warps * warp_lanes];
@@ -19,7 +19,7 @@ struct Spread {
         slots[position] = value;
     }
 
-    // Each thread writes its own run. Positions before the first head get any values.
+    // Each thread writes its own run. Positions before the first head get garbage.
     JITPRIM_DEVICE void spread() {
         const u32 warp = warp_index();
         const u32 own_heads = heads.of_run(thread_index());

@@ -6,11 +6,11 @@
 
 namespace jitprim {
 
-// `Bins` is a BinsWithEdges. As in AllBins, lanes with copies of their own never meet in a bank.
+// `Bins` is a BinsWithEdges. As in AllBins, the edges have several copies, to avoid bank conflicts.
 template <class Bins, class Sample>
 class StagedEdges {
     using Common = decltype(Bins{}.edge(0));
-    // A float reaches an edge if it reaches the first float that does.
+    // For float samples, each edge is rounded up to a float. That changes the result of no comparison.
     using Edge = Choose<is_same<Arithmetic<Sample>, float>, float, Common>;
 
 public:
@@ -64,7 +64,7 @@ private:
     u32 copies_;
 };
 
-// Takes its place for bins that have no edges.
+// Replaces StagedEdges for bins that have no edges.
 struct NoEdges {
     template <class... Unused>
     JITPRIM_DEVICE explicit NoEdges(const Unused&... /*unused*/) {}

@@ -7,9 +7,9 @@
 
 namespace jitprim {
 
-// In each of Policy::vectors_per_lane rows, a thread gets Policy::vector_items consecutive items. With more than one,
-// the input is an array, which must go on for a vector at both ends of the tile. All threads call `start`, and then
-// `finish`.
+// In each of Policy::vectors_per_lane rows, a thread gets Policy::vector_items consecutive items. If that is more than
+// one, the input must be an array that extends at least a vector past both ends of the tile. All threads call `start`,
+// and then `finish`.
 template <class Input, class Policy>
 struct TileReader {
     using Item = typename Input::Item;

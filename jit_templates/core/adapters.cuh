@@ -26,7 +26,7 @@ struct Constant {
     JITPRIM_DEVICE T load(u64 /*index*/) const { return from_bytes<T>(value); }
 };
 
-// It also ends the chain of a Zip, whose padding it makes zeros.
+// Discard also ends the chain of a Zip. It then supplies the zeros for the struct's padding.
 template <class T>
 struct alignas(8) Discard {
     using Value = T;

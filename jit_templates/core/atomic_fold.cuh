@@ -14,7 +14,7 @@ template <Builtin kind, class T>
 struct AtomicFold<BuiltinOperator<kind, T>> {
     using Total = T;
 
-    // Shared memory has no instruction for these, so threads that meet at one address try again and again.
+    // Shared memory has no atomic addition of floats, so threads that add to the same address retry in a loop.
     static constexpr bool retries_in_shared = kind == Builtin::plus && is_float<T>;
 
     static JITPRIM_DEVICE T identity() { return identity_of<kind, T>(); }
@@ -72,8 +72,8 @@ private:
             atomic_xor(total, word);
     }
 
-    // Floats without a sign rise as signed integers do, and those with a sign fall as unsigned integers rise. A NaN
-    // gets the bits that win against all others.
+    // The bits of positive floats are ordered like signed integers. Those of negative floats are ordered like unsigned
+    // integers, in reverse. A NaN is replaced by the bits that win against all others.
     static JITPRIM_DEVICE void fold_float_extreme(T* total, T value) {
         const Bits bits = value != value ? ~Bits{0} >> is_maximum<kind> : from_bytes<Bits>(value);
         const auto number = static_cast<Signed>(bits);

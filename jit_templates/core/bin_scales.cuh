@@ -1,4 +1,4 @@
-// How the host describes even bins. Both sides include this.
+// How the host describes even bins. Host and device both include this.
 #ifndef JITPRIM_CORE_BIN_SCALES_CUH
 #define JITPRIM_CORE_BIN_SCALES_CUH
 
@@ -7,10 +7,10 @@
 namespace jitprim {
 
 // Even bins of integers. A sample's bin is its distance from `lower`, times whole + fraction. The fraction has twice
-// the bits of a distance and is rounded up, which errs by too little to reach the next bin.
+// the bits of a distance, and is rounded up. The error is too small to move a sample into the next bin.
 template <class Word>
 struct alignas(8) IntegerScale {
-    // The samples that count, as the bits of a sample of 64 bits.
+    // The lowest and the highest sample that lie in a bin, widened to 64 bits.
     u64 lowest;
     u64 highest;
     Word lower;
@@ -19,7 +19,8 @@ struct alignas(8) IntegerScale {
     Word fraction_low;
 };
 
-// Even bins that a multiplication finds. `factor` is 1, or 1/2 where upper - lower would overflow.
+// Even bins, where a single multiplication gives a sample's bin. `factor` is 1, or 1/2 where upper - lower would
+// overflow.
 template <class Float>
 struct alignas(8) FloatScale {
     Float lower;
@@ -30,8 +31,8 @@ struct alignas(8) FloatScale {
 
 enum class EdgeRounding : u32 { none, to_float, to_half };
 
-// Even bins whose edges decide. Edge b is (b * step + lower) * unit, and the last is `upper`; each is then rounded. The
-// unit is 1, or 2 where the distance between the bounds would overflow.
+// Even bins, where the edges decide on a sample's bin. Edge b is (b * step + lower) * unit, and the last is `upper`;
+// each is then rounded. The unit is 1, or 2 where the distance between the bounds would overflow.
 template <class Estimate>
 struct EdgeScale {
     double lower;

@@ -23,7 +23,7 @@ struct AcrossGaps {
     }
 };
 
-// The items of a source as they are fetched, so that a sort moves those and not what they are mapped to.
+// The items of a source as they are fetched, before any transform, so that a sort moves the raw items.
 template <class Input, bool may_have_gaps>
 struct Fetched {
     using Item = typename Input::Item;
@@ -58,7 +58,7 @@ struct BinKeys {
 
     JITPRIM_DEVICE auto items() const { return samples.items(); }
 
-    // `partitions.bins` or more for a sample in no bin.
+    // Gives `partitions.bins` or more for a sample in no bin.
     JITPRIM_DEVICE u32 bin_of(const Item& item) const { return bins.of(samples.source.map(item), partitions.bins); }
 
     JITPRIM_DEVICE u32 partition_of(u32 bin) const {

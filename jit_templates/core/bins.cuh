@@ -82,7 +82,7 @@ private:
     }
 };
 
-// For the convention bins_by_scale.
+// Even bins under Conventions::bins_by_scale.
 template <class Float>
 struct ScaledBins {
     FloatScale<Float> scale;
@@ -97,8 +97,8 @@ struct ScaledBins {
     }
 };
 
-// That convention rounds each step to half if samples and levels both are. Where a step would overflow, that would
-// put all samples in one bin, so floats take over.
+// Under that convention, each step is rounded to half if both the samples and the bounds are halves. A step that
+// overflows would put all samples in one bin, so floats are used in that case.
 struct ScaledHalfBins {
     ScaledBins<float> floats;
 
@@ -119,7 +119,7 @@ struct ScaledHalfBins {
 template <class Edges, class Common, bool includes_upper>
 struct BinsWithEdges {
     Edges edges;
-    Bound bound; // of the edges
+    Bound bound; // the number of edges
 
     // Reports an edge that is NaN, or below the one before it. Looks at bin `first`, and every `step`th one after it.
     JITPRIM_DEVICE void check_edges(u64 first, u64 step) const {

@@ -1,4 +1,4 @@
-// The length of an iterator, as a kernel gets it. Both sides include this.
+// The length of an iterator, as a kernel gets it. Host and device both include this.
 #ifndef JITPRIM_CORE_BOUND_CUH
 #define JITPRIM_CORE_BOUND_CUH
 

@@ -37,8 +37,9 @@ struct Guarded {
     }
 };
 
-// The assembler moves no ordinary load above a store, and each item's report is a store that waits for the item's
-// index. So a thread has several indices in flight only if it loads them as memory that does not change.
+// Loads an index as read-only memory. Each item's range report is a store that depends on the item's index, and the
+// assembler never moves an ordinary load above a store. With ordinary loads, a thread could not have several indices in
+// flight.
 template <class Indices>
 JITPRIM_DEVICE typename Indices::Value load_index(const Indices& indices, u64 index) {
     return indices.load(index);

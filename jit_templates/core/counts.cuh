@@ -14,7 +14,7 @@ struct DeviceCount {
 
     CountPlace place;
 
-    // Only block 0 reports a count that is cut, since stores to the host are slow.
+    // Only block 0 reports a count that is out of range, since stores to the host are slow.
     JITPRIM_DEVICE u64 of(u64 bound) const {
         const Integer given = load_unchanging(static_cast<const Integer*>(place.address));
         const auto rows = static_cast<u64>(larger<Integer>(given, 0));
@@ -34,7 +34,8 @@ struct CountOfOffsets {
     JITPRIM_DEVICE u64 of(u64 bound) const { return larger<u64>(offsets.of(bound + 1), 1) - 1; }
 };
 
-// The number of segments of one size, from that of their items. Items that fill no whole segment are reported.
+// The number of segments of one size, from that of their items. Items left over after the last whole segment are
+// reported.
 template <class Count>
 struct CountOfItems {
     static constexpr bool is_on_device = true;

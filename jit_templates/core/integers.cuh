@@ -42,7 +42,7 @@ JITPRIM_PORTABLE u32 dividing_power(u32 number, u32 most) {
     return smaller(number & (0 - number), most);
 }
 
-// How many consecutive items a lane reads from shared memory at once: a vector, or else whole words.
+// How many consecutive items a lane reads from shared memory at once: enough to fill a vector, or else whole words.
 JITPRIM_PORTABLE u32 items_per_step(u32 item_bytes) {
     const u32 unit = vector_bytes % item_bytes == 0 ? vector_bytes : item_bytes < vector_bytes ? 4 : 1;
     return unit / dividing_power(item_bytes, unit);

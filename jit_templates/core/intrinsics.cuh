@@ -29,7 +29,8 @@ JITPRIM_DEVICE u32 block_count() {
     return gridDim.x;
 }
 
-// For blocks of one dimension. The compiler knows its range, and so compiles it faster than the next.
+// For one-dimensional blocks. The compiler knows the range of the result, so this compiles faster than
+// lane_in_any_block().
 JITPRIM_DEVICE u32 lane_index() {
     return thread_index() % warp_lanes;
 }
@@ -62,8 +63,8 @@ JITPRIM_DEVICE void sync_warp() {
     __syncwarp();
 }
 
-// The warps of a block can take turns. Warp 1 to 15 waits until another has given it its turn, and then sees what that
-// warp wrote before. Whole warps call these.
+// These two let the warps of a block take turns. One of warps 1 to 15 waits until another warp gives it its turn, and
+// then sees what that warp wrote before. Whole warps call them.
 JITPRIM_DEVICE void wait_for_turn(u32 own_warp) {
     asm volatile("bar.sync %0, 64;" : : "r"(own_warp) : "memory");
 }
@@ -139,12 +140,12 @@ JITPRIM_DEVICE u32 count_ones(u64 bits) {
     return __popcll(bits);
 }
 
-// 32 for no bits.
+// Gives 32 if no bit is set.
 JITPRIM_DEVICE u32 count_leading_zeros(u32 bits) {
     return __clz(static_cast<int>(bits));
 }
 
-// 32 for no bits.
+// Gives 32 if no bit is set.
 JITPRIM_DEVICE u32 count_trailing_zeros(u32 bits) {
     return __clz(static_cast<int>(__brev(bits)));
 }
@@ -164,7 +165,7 @@ JITPRIM_DEVICE u32 pick_bytes(u32 low, u32 high, u32 selector) {
     return picked;
 }
 
-// The bits from `first` up: all of them if that is negative, and none from 32 on.
+// A mask of the bits from `first` up. It has all bits if `first` is negative, and none if `first` is 32 or more.
 JITPRIM_DEVICE u32 bits_from(i32 first) {
     return __funnelshift_lc(0, ~0U, larger(first, 0));
 }
@@ -181,7 +182,7 @@ JITPRIM_DEVICE Sum add_byte_products(u32 left, u32 right, Sum sum) {
     return __dp4a(static_cast<Sum>(left), static_cast<Sum>(right), sum);
 }
 
-// These three are within a few units in the last place, and take numbers that are too small to be normal for 0.
+// These three are within a few units in the last place, and flush subnormal numbers to 0.
 JITPRIM_DEVICE float exp2_roughly(float exponent) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(exponent));
     return exponent;
@@ -248,14 +249,15 @@ JITPRIM_DEVICE T compare_and_swap(T* address, T expected, T word) {
     return atomicCAS(address, expected, word);
 }
 
-// Publishes what the thread has written or seen, and shows it what those before it published at this address.
+// An atomic add with acquire and release. It publishes what the thread has written or seen, and shows the thread what
+// earlier callers published at this address.
 JITPRIM_DEVICE u32 atomic_add_ordered(u32* address, u32 amount) {
     u32 old;
     asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(address), "r"(amount) : "memory");
     return old;
 }
 
-// All threads of the GPU see the caller's accesses before this ahead of those after it.
+// All threads of the GPU see the caller's earlier accesses before its later ones.
 JITPRIM_DEVICE void fence_device() {
     __threadfence();
 }
@@ -271,7 +273,7 @@ JITPRIM_DEVICE void store_relaxed(u64* address, u64 word) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
 }
 
-// A store with no branch around it, which would keep the assembler from grouping the loads on both sides of it.
+// A conditional store with no branch. A branch would keep the assembler from grouping the loads before and after it.
 JITPRIM_DEVICE void store_if(bool condition, u64* address, u64 word) {
     asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %0, 0; @wanted st.global.u64 [%1], %2; }"
                  :
@@ -302,7 +304,7 @@ JITPRIM_DEVICE void wait_for_previous_kernel() {
 #endif
 }
 
-// Lets such a kernel take the multiprocessors that this one leaves free. It publishes nothing.
+// Lets such a kernel start on the multiprocessors that this one leaves free. It makes no writes visible.
 JITPRIM_DEVICE void admit_next_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
@@ -328,7 +330,8 @@ JITPRIM_DEVICE void store_vector(T* address, const T& value) {
     *reinterpret_cast<uint4*>(address) = reinterpret_cast<const uint4&>(value);
 }
 
-// The same for global memory. The compiler may split the store above where it can share a word's store with other code.
+// The same for global memory. The compiler may split store_vector() into words, to share a store with other code, but
+// it cannot split this one.
 template <class Item, class T>
 JITPRIM_DEVICE void store_global_vector(Item* address, const T& value) {
     uint4 words;
@@ -338,7 +341,7 @@ JITPRIM_DEVICE void store_global_vector(Item* address, const T& value) {
                  : "l"(address), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
 }
 
-// Keeps the compiler from working out an address in global memory again wherever it is used.
+// Keeps the compiler from recomputing an address in global memory at each use.
 template <class T>
 JITPRIM_DEVICE T* computed_once(T* address) {
     u64 global = __cvta_generic_to_global(address);
@@ -368,7 +371,8 @@ JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
 #endif
 }
 
-// The same for 4, 8 or 16 bytes. With no branch around it, a row of these shares the work on its addresses.
+// The same for 4, 8 or 16 bytes. It has no branch, so a series of these copies can share the arithmetic on their
+// addresses.
 template <class T>
 JITPRIM_DEVICE void start_copy_to_shared_if(bool condition, T* to, const void* from) {
 #if __CUDA_ARCH__ >= 800
@@ -431,7 +435,7 @@ JITPRIM_DEVICE void arrive(Barrier& barrier) {
 #endif
 }
 
-// Waits for the end of a phase, of which `parity` is the lowest bit. Phases count from 0.
+// Waits for the end of a phase. `parity` is the lowest bit of the phase's number, and phases count from 0.
 JITPRIM_DEVICE void wait_for_phase(Barrier& barrier, u32 parity) {
 #if __CUDA_ARCH__ >= 900
     for (u32 is_done = 0; is_done == 0;) {
@@ -461,7 +465,7 @@ JITPRIM_DEVICE void start_bulk_prefetch(u64 from, u32 bytes) {
 #endif
 }
 
-// Sets a barrier up so that its first phase ends when the blocks of the cluster have sent it so many words.
+// Sets a barrier up so that its first phase ends when the blocks of the cluster have sent it `words` words.
 JITPRIM_DEVICE void init_barrier_for_words(Barrier& barrier, u32 words) {
 #if __CUDA_ARCH__ >= 900
     asm volatile("mbarrier.init.shared.b64 [%0], 1;\n"
@@ -473,8 +477,8 @@ JITPRIM_DEVICE void init_barrier_for_words(Barrier& barrier, u32 words) {
 #endif
 }
 
-// From sm_90 on, all threads of a cluster call these two in turn. They may then use the barriers that were set up
-// before.
+// From sm_90 on, every thread of a cluster calls these two, in this order. They may then use the barriers that were set
+// up before.
 JITPRIM_DEVICE void arrive_at_cluster() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
@@ -591,7 +595,7 @@ JITPRIM_DEVICE u32 in_32_bits(u32 word) {
     return word;
 }
 
-// Makes the compiler work out again what follows from `word`, where it would keep earlier results in registers.
+// Makes the compiler recompute what depends on `word`, instead of keeping earlier results in registers.
 JITPRIM_DEVICE u32 as_new(u32 word) {
     asm volatile("" : "+r"(word));
     return word;

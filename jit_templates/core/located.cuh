@@ -11,7 +11,7 @@
 
 namespace jitprim {
 
-// A Located for fewer than 2^16 items, with three words fewer to shuffle.
+// A Located for fewer than 2^16 items. It has three words fewer to shuffle.
 template <class T>
 struct LocatedInTile {
     static constexpr u32 count_unit = 1U << 16;

@@ -1,4 +1,4 @@
-// The partial result of an argmin or argmax. Both sides include this.
+// The partial result of an argmin or argmax. Host and device both include this.
 #ifndef JITPRIM_CORE_LOCATED_VALUE_CUH
 #define JITPRIM_CORE_LOCATED_VALUE_CUH
 

@@ -1,4 +1,4 @@
-// Where a radix sort puts NaNs. Both sides include this.
+// Where a radix sort puts NaNs. Host and device both include this.
 #ifndef JITPRIM_CORE_NAN_PLACEMENT_CUH
 #define JITPRIM_CORE_NAN_PLACEMENT_CUH
 
@@ -7,7 +7,8 @@
 namespace jitprim {
 
 struct NanPlacement {
-    // The number of negative NaNs that the keys' type has, to put all NaNs above infinity. Or 0, to sort by bits.
+    // To put all NaNs above infinity, this is the number of negative NaNs that the keys' type has. To sort by bits, it
+    // is 0.
     u64 moved_to_top;
 };
 

@@ -120,7 +120,8 @@ JITPRIM_NOT_INLINED void call_one_copy(Pointers... pointers) {
     function(pointers...);
 }
 
-// A function of many single bytes is long, and a kernel calls it in a dozen places.
+// A user's function on a large struct of single bytes is long, and a kernel calls it in a dozen places. So it is not
+// inlined.
 template <auto function, class Result, class... Pointers>
 JITPRIM_DEVICE void call(Pointers... pointers) {
     if constexpr (is_large<Result> && alignof(Result) < 4)

@@ -23,7 +23,7 @@ struct alignas(8) ValueOrder {
     }
 };
 
-// Makes `<=` of a strict order that has no state.
+// Makes `<=` out of a strict order that has no state.
 template <class Strict>
 struct alignas(8) OrTied {
     JITPRIM_DEVICE OrTied instance() const { return {}; }
@@ -43,7 +43,7 @@ struct alignas(8) BitOrder {
     static constexpr bool is_signed =
         is_float<Key> || is_same<Key, i8> || is_same<Key, i16> || is_same<Key, i32> || is_same<Key, i64>;
     static constexpr Bits flipped = (is_signed ? top_bit : 0) ^ (is_descending ? all_bits : 0);
-    // The bits of a key that no other goes after.
+    // The bits of the key that sorts last.
     static constexpr Bits last = all_bits ^ flipped ^ (is_float<Key> && is_descending ? all_bits / 2 : 0);
 
     static JITPRIM_DEVICE Bits place(Bits key) {
@@ -72,7 +72,8 @@ struct DigitOrder {
 
     JITPRIM_DEVICE Bits place(Bits key) const {
         if constexpr (is_same<Key, float>) {
-            // An addition settles the zeros and the NaNs, which spares the integer units that bound a sort's speed.
+            // One float addition makes the zeros and the NaNs canonical. That spares the integer units, which limit a
+            // sort's speed.
             auto number = from_bytes<float>(key);
             if (nans.moved_to_top != 0 || number == number)
                 number = canonical(number);
@@ -85,20 +86,20 @@ struct DigitOrder {
             const auto rotated = static_cast<Bits>(BitOrder<Key, false>::place(key) - moved);
             const auto any_nan = static_cast<Bits>(Plain::all_bits - 2 * moved + (moved != 0));
             const Bits rising = smaller(rotated, any_nan);
-            // The key that comes last must have a place of all ones.
+            // The key that sorts last must map to all ones.
             return is_descending ? ~rising : rising + (Plain::all_bits - any_nan);
         } else {
             return Plain::place(key);
         }
     }
 
-    // A key whose place is all ones, so that it comes last by every digit.
+    // A key that maps to all ones, so that it sorts last by every digit.
     JITPRIM_DEVICE Bits last() const {
         return is_float<Key> && is_descending ? static_cast<Bits>(Plain::last - nans.moved_to_top) : Plain::last;
     }
 };
 
-// Whether keys that tie have the same bits, so that nobody can see their order.
+// Whether keys that tie have the same bits, so that an unstable sort gives the same result.
 template <class Less>
 constexpr bool has_only_identical_ties = false;
 template <class Key, bool is_descending>

@@ -57,7 +57,8 @@ struct Quads {
 template <class Segment, u32 rows>
 struct QuadRows {
     typename Segment::Quad quads[rows];
-    u32 left = 0; // how many quads of the segment there are from the lane's first on, as far as that matters
+    // How many quads the segment has from the lane's first one on, capped at what these rows hold.
+    u32 left = 0;
 
     template <class Index>
     JITPRIM_DEVICE void load(const Segment& segment, Index first) {

@@ -1,5 +1,6 @@
 // How top-k compares items. An item's rank is an unsigned integer that is larger for a better item. A candidate is one
-// word with the rank on top of the complement of the index, so that of two equal items the first has the larger word.
+// word, with the rank in its high bits and the complement of the index in its low bits. So of two equal items, the
+// first has the larger word.
 #ifndef JITPRIM_CORE_RANKS_CUH
 #define JITPRIM_CORE_RANKS_CUH
 

@@ -10,7 +10,7 @@ template <class Base, class Indices, class Columns>
 struct RowAccess<Gather<Base, Indices>, Columns> {
     using Iterator = Gather<Base, Indices>;
     using Inner = RowAccess<Base, Columns>;
-    // The indices of a strided iterator take no load, and are not worth keeping.
+    // The indices of a strided iterator are computed and not loaded, and are not worth keeping.
     static constexpr bool has_keys = !is_same<Indices, Counting<i64>>;
     using Key = Choose<has_keys, decltype(static_cast<Indices*>(nullptr)->load(0)), Nothing>;
     using Fetched = typename Inner::Fetched;

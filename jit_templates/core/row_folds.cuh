@@ -35,7 +35,8 @@ struct RowFold {
     static JITPRIM_DEVICE Total for_sink(const Total& total) { return total; }
 };
 
-// These kernels know where each row lies, so an argmin needs no counts: a value keeps the low bits of its row's place.
+// These kernels know where each row lies, so an argmin needs no counts. Each value carries the low bits of its row's
+// position instead.
 template <class Iterator, class T>
 struct RowFold<LocatingSource<Iterator, T>> {
     using Operand = Arithmetic<T>;
@@ -49,7 +50,7 @@ struct RowFold<LocatingSource<Iterator, T>> {
 
     static JITPRIM_DEVICE Value value_of(Operand operand, u32 place) { return {operand, place}; }
 
-    // A comparison may look at any total, so this needs no branch.
+    // A comparison is safe on any total, even a stale one, so this needs no branch.
     template <class Op>
     static JITPRIM_DEVICE Value after(Value total, Value value, bool starts, Op& op) {
         return pick(starts | op.beats(value.value, total.value), value, total);

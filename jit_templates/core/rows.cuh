@@ -17,7 +17,8 @@ struct Rows {
 
     Base base;
     u64 pitch;
-    u64 pitch_bytes; // The compiler would multiply by the two factors apart, for every row.
+    // Precomputed, since the compiler would multiply by the pitch and by the item's size separately for every row.
+    u64 pitch_bytes;
 };
 
 // The rows of a tile share `first`, so each one's address costs only a 32-bit multiplication.
@@ -28,8 +29,9 @@ struct RowNumber {
     JITPRIM_DEVICE u64 whole() const { return first + offset; }
 };
 
-// A lane's share of the `count` columns from `first` on: `pieces` times `piece_items` consecutive ones. In the place of
-// a column past the end, a lane reads one of the last ones and writes nothing. So operators see only real items.
+// A lane's share of the `count` columns from `first` on: `pieces` pieces, each of `piece_items` consecutive columns.
+// For a column past the end, a lane reads one of the last columns instead, and writes nothing. So operators see only
+// real items.
 template <u32 pieces_, u32 piece_items_>
 struct LaneColumns {
     static constexpr u32 pieces = pieces_;
@@ -41,7 +43,8 @@ struct LaneColumns {
     u32 own;  // where the lane's first piece begins, counted from `first`
     u32 step; // from one of its pieces to the next
 
-    // For the rare path of unaligned rows, whose many addresses would otherwise be kept in registers all along.
+    // A copy that the compiler cannot see through, for the rare path of unaligned rows. Otherwise that path's many
+    // addresses would be kept in registers all the time.
     JITPRIM_DEVICE LaneColumns worked_out_anew() const { return {first, count, as_new(own), step}; }
 
     JITPRIM_DEVICE u32 offset_of(u32 item) const { return own + item / piece_items * step + item % piece_items; }
@@ -57,7 +60,7 @@ struct FetchesNothing {
 
 // If `is_aligned`, each piece is whole, and lies in every array at an address that suits its size.
 //
-// This general case is an input with one item a row, which all columns get.
+// This general case is an input with one item for each row. All columns get that item.
 template <class Iterator, class Columns>
 struct RowAccess {
     using Value = typename Iterator::Value;
@@ -162,7 +165,7 @@ struct RowAccess<Rows<Base>, Columns> {
         }
     }
 
-    // For an array. The steps are kept apart so that the first two are done once for a tile.
+    // The address of an item in an array. The three steps are kept apart, so that the first two are done once per tile.
     static JITPRIM_DEVICE T* address(const Rows<Base>& it, RowNumber row, u64 column) {
         u8* const in_row_0 = computed_once(reinterpret_cast<u8*>(it.base.data + column));
         u8* const in_first_row = computed_once(in_row_0 + static_cast<i64>(row.first * it.pitch_bytes));

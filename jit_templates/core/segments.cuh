@@ -1,7 +1,7 @@
 // The ways of saying where segments lie, behind one interface.
 //
-// `begin` and `end` give the offsets of segment `segment + further` as they are. A kernel may touch items by those only
-// up to where `has_items_up_to` allows. `range` gives items that it may always touch.
+// `begin` and `end` give the raw offsets of segment `segment + further`. A kernel may use those to touch items only as
+// far as `has_items_up_to` allows. `range` gives items that a kernel may always touch.
 #ifndef JITPRIM_CORE_SEGMENTS_CUH
 #define JITPRIM_CORE_SEGMENTS_CUH
 
@@ -14,7 +14,8 @@ struct ItemRange {
     u64 count;
 };
 
-// Item `first + further`. Loads from an array that share `first` then share most of the work on their addresses.
+// Loads item `first + further`. Loads from an array with the same `first` share most of the arithmetic on their
+// addresses.
 template <class Iterator>
 JITPRIM_DEVICE typename Iterator::Value load_near(const Iterator& iterator, u64 first, u32 further) {
     if constexpr (is_same<Iterator, Pointer<typename Iterator::Value>>)
@@ -50,7 +51,7 @@ struct SegmentPairs : Unbounded<SegmentPairs<Begins, Ends>> {
         return as_offset(load_near(ends, segment, further));
     }
 
-    // Beside offsets of another type, a u64 of 2^63 or more must not turn negative.
+    // If the other offsets have another type, a u64 of 2^63 or more must not turn negative.
     template <class Integer>
     static JITPRIM_DEVICE Offset as_offset(Integer given) {
         if constexpr (is_same<Integer, u64> && is_same<Offset, i64>)

@@ -96,8 +96,8 @@ struct Expect {
             sort == Sort::any_integer || sort == Sort::half || sort == Sort::bfloat;
         static constexpr bool has_its_sort = Given::sort == sort || Given::sort == Sort::record ||
                                              (is_integer && takes_any_integer) || Given::sort == Sort::any_integer;
-        // A struct may be taken as an array of numbers. The first bytes of one number mean something only to an
-        // integer.
+        // A function may take a struct as an array of numbers. But only an integer can be read through its first bytes
+        // alone.
         static constexpr bool may_be_smaller =
             sort == Sort::state || (is_state && is_integer) || (sort == Sort::record && Given::sort != Sort::record);
         static constexpr bool holds =
@@ -148,7 +148,7 @@ struct Form {
 #define JITPRIM_JOIN(left, right) left##right
 #define JITPRIM_NUMBERED(prefix, number) JITPRIM_JOIN(prefix, number)
 
-// A name that is undeclared here, or overloaded, gets the second `judge` and passes.
+// A name that is undeclared here, or overloaded, selects the second `judge`, and so passes the check.
 #define JITPRIM_CHECK_SIGNATURE(name, message, ...)                                                                    \
     namespace jitprim_signature {                                                                                      \
     struct JITPRIM_NUMBERED(Check, __LINE__) {                                                                         \

@@ -1,7 +1,8 @@
 // How totals become results.
 //
-// A sink has the iterator `results`, and `result(total, items, op)` gives what goes there. `items` says whether the
-// total has any, and `total` is read only if it has. A sink that `needs_count` takes only an ItemCount for that.
+// A sink has the iterator `results`, and `result(total, items, op)` gives what goes there. `items` says whether any
+// items went into the total, and `total` is read only if some did. For a sink that `needs_count`, `items` must be an
+// ItemCount.
 #ifndef JITPRIM_CORE_SINK_CUH
 #define JITPRIM_CORE_SINK_CUH
 
@@ -43,7 +44,7 @@ struct SinkWithInit : Sink<SinkWithInit<Results, Init, Accumulator>> {
     }
 };
 
-// The identity stands in for no items, and is never an operand: it would turn -0 into 0, and hide a NaN.
+// The identity is the result of an empty input. It is never an operand, since it would turn -0 into 0 and hide a NaN.
 template <class Results, Builtin kind, class Accumulator>
 struct SinkWithIdentity : Sink<SinkWithIdentity<Results, kind, Accumulator>> {
     Results results;
@@ -54,7 +55,7 @@ struct SinkWithIdentity : Sink<SinkWithIdentity<Results, kind, Accumulator>> {
     }
 };
 
-// For an operator with no known identity. No items have no result.
+// For an operator with no known identity. An empty input leaves its result unwritten.
 template <class Results>
 struct SinkOfItemsAlone : Sink<SinkOfItemsAlone<Results>> {
     static constexpr bool has_result_for_none = false;
@@ -67,7 +68,7 @@ struct SinkOfItemsAlone : Sink<SinkOfItemsAlone<Results>> {
     }
 };
 
-// Another sink, but for the result of no items.
+// Wraps another sink, and replaces its result for an empty input.
 template <class Base, class Empty, class Accumulator>
 struct SinkWithEmpty : Base, Sink<SinkWithEmpty<Base, Empty, Accumulator>> {
     using Sink<SinkWithEmpty>::write;

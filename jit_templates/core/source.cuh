@@ -37,8 +37,8 @@ struct Stages<TransformInput<Base, Op, Operand, Result>> {
     }
 };
 
-// Reads items. Fetching and mapping are apart, so that a thread can have many fetches in flight, and so that a pointer
-// keeps its wide loads under a transform.
+// Reads items. Fetching and mapping are separate steps, so that a thread can have many fetches in flight, and so that a
+// pointer keeps its wide loads under a transform.
 template <class Iterator, class Accumulator>
 struct Source {
     using Fetcher = typename Stages<Iterator>::Fetcher;
@@ -58,7 +58,8 @@ struct Source {
     JITPRIM_DEVICE Value at(u64 index) const { return map(items().load(index)); }
 };
 
-// The iterator from item `items` on. For an array, a constant index into that ends up as an offset in the instruction.
+// The iterator, advanced by `items`. For an array, a constant index into the result becomes an offset in the
+// instruction.
 template <class Iterator>
 JITPRIM_DEVICE Gather<Iterator, Counting<i64>> moved_on(const Iterator& iterator, u64 items) {
     return {iterator, {items, 1}};

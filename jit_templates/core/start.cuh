@@ -15,7 +15,7 @@ struct StartWithInit {
     JITPRIM_DEVICE Accumulator at(u64 segment) const { return convert<Accumulator>(inits.load(segment)); }
 };
 
-// It is only the first result of an exclusive scan: as an operand it would turn -0 into 0, and hide a NaN.
+// The identity is only the first result of an exclusive scan. As an operand it would turn -0 into 0, and hide a NaN.
 template <Builtin kind, class Accumulator>
 struct alignas(8) StartWithIdentity {
     static constexpr bool is_operand = false;

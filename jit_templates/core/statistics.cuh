@@ -7,13 +7,14 @@
 
 namespace jitprim {
 
-// No items give NaN, whatever the sum.
+// An empty input gives NaN, whatever the sum.
 JITPRIM_DEVICE double mean_of(double sum, u64 count) {
     return (count == 0 ? 0 : sum) / static_cast<double>(count);
 }
 
-// The columns of a row share the reciprocal. A step of Newton's method refines it, and turns that of 0 into NaN. A
-// second step refines the quotient. There an infinite sum leaves a remainder of NaN, which must not reach the result.
+// Divides by way of a reciprocal, which the columns of a row share. One Newton step refines the reciprocal, and makes
+// it NaN for a count of 0. A second step refines the quotient. In that step an infinite sum leaves a remainder of NaN,
+// which must not reach the result.
 JITPRIM_DEVICE float mean_of(float sum, u64 count) {
     const auto divisor = static_cast<float>(count);
     const float guess = divide_roughly(1, divisor);
@@ -32,7 +33,7 @@ JITPRIM_DEVICE double scale_for(double distance) {
     return exp(-distance);
 }
 
-// `none` is the total of no items.
+// The pair for one statistic. `none()` is the total of an empty input.
 template <Builtin kind, class T>
 struct Statistic;
 
@@ -60,7 +61,7 @@ struct Statistic<Builtin::logsumexp, T> {
     static JITPRIM_DEVICE Statistic of(T item) { return {item, 1}; }
 
     JITPRIM_DEVICE Statistic then(const Statistic& later) const {
-        // Equal infinities have no difference.
+        // The difference of two equal infinities would be NaN, so use 0.
         const T scale = scale_for(peak == later.peak ? T{0} : fabs(peak - later.peak));
         const bool stays = peak >= later.peak;
         return {stays ? peak : later.peak, (stays ? later.sum : sum) * scale + (stays ? sum : later.sum)};
@@ -69,7 +70,7 @@ struct Statistic<Builtin::logsumexp, T> {
     JITPRIM_DEVICE T result() const { return peak + log(sum); }
 };
 
-// The kernels know a pair as a struct of the caller's.
+// The kernels treat a pair as they would a caller's struct.
 template <class Pair>
 using PairBytes = Storage<sizeof(Pair), sizeof(Pair)>;
 

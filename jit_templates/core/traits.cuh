@@ -22,7 +22,7 @@ struct Choice<false, Then, Else> {
 template <bool condition, class Then, class Else>
 using Choose = typename Choice<condition, Then, Else>::Type;
 
-// The narrowest unsigned integer that has so many bytes, up to 16.
+// The narrowest unsigned integer that has at least `bytes` bytes, up to 16.
 template <u32 bytes>
 using Unsigned = Choose<bytes <= 1, u8,
                         Choose<bytes <= 2, u16, Choose<bytes <= 4, u32, Choose<bytes <= 8, u64, unsigned __int128>>>>;
@@ -37,8 +37,8 @@ constexpr bool is_large = sizeof(T) > largest_unrolled;
 template <class T, u32 steps>
 constexpr u32 unroll_for = is_large<T> ? 1 : steps;
 
-// A thread's registers hold three values of 256 bytes, if it can keep them as words. Any loop over the words of such a
-// value must be unrolled. Other large values live in local memory.
+// A thread's registers can hold three values of 256 bytes, if they are kept as words. Every loop over the words of such
+// a value must be unrolled. Larger values, and large ones that are not aligned to words, live in local memory.
 template <class T>
 constexpr bool lives_in_memory = sizeof(T) > 256 || (is_large<T> && alignof(T) < 4);
 

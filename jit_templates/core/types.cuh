@@ -21,7 +21,8 @@ struct alignas(alignment) Storage {
     Word words[(size + sizeof(Word) - 1) / sizeof(Word)];
 };
 
-// Left to itself, the compiler follows each of its bytes through a kernel, which takes minutes.
+// A large struct with a small alignment is copied by a loop. Otherwise the compiler would track each of its bytes
+// through the kernel, which takes minutes.
 template <u32 size, u32 alignment>
 struct alignas(alignment) Storage<size, alignment, true> {
     u8 bytes[size];
@@ -58,7 +59,8 @@ constexpr bool is_short_float = is_same<T, Half> || is_same<T, BFloat16>;
 template <class T>
 constexpr bool is_float = is_short_float<T> || is_same<T, float> || is_same<T, double>;
 
-// A float has more than twice their precision, so rounding twice gives the correctly rounded short float.
+// The type to compute in. A float has more than twice the precision of a 16-bit float, so rounding twice still gives
+// the correctly rounded result.
 template <class T>
 using Arithmetic = Choose<is_short_float<T>, float, T>;
 
@@ -100,7 +102,7 @@ JITPRIM_DEVICE float to_float_rounding_to_odd(From value) {
     }
 }
 
-// As C++ converts between primitive types. Between structs, the same bytes.
+// Converts primitive types as C++ does. Between structs, it copies the bytes.
 template <class To, class From>
 JITPRIM_DEVICE To convert(const From& value) {
     if constexpr (is_same<To, From>) {

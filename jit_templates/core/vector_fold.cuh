@@ -1,5 +1,5 @@
-// Folds the narrow items of one 16-byte vector. One at a time they cost more instructions than the speed of memory
-// leaves room for, so the built-in sums and extremes of small integers work on whole words.
+// Folds the narrow items of one 16-byte vector. Item by item, that takes too many instructions to keep up with memory.
+// So the built-in sums and extremes of small integers work on whole words.
 #ifndef JITPRIM_CORE_VECTOR_FOLD_CUH
 #define JITPRIM_CORE_VECTOR_FOLD_CUH
 
@@ -17,8 +17,8 @@ struct WordFold {
     static constexpr bool exists = false;
 };
 
-// Gives the best of the words that make_key(word, byte, item) makes. Each has its item, which begins at that byte of
-// that word, in its top bits, so the words compare as the items do.
+// Gives the best of the keys that make_key(word, byte, item) makes, one for each item. That item begins at that byte of
+// that word. A key has its item in its top bits, so the keys compare as the items do.
 template <Builtin kind, class T, class MakeKey, class Key = Choose<(T(-1) < 0), i32, u32>>
 JITPRIM_DEVICE Key best_key(const VectorWords& vector, u32 mask, MakeKey make_key) {
     Key best = identity_of<kind, Key>();
@@ -95,7 +95,7 @@ JITPRIM_DEVICE typename Input::TileValue fold_vector(const Input& source, const 
         return fold_as_tree<count>(source, from_bytes<Vector<typename Input::Item, count>>(vector).items, op);
 }
 
-// Appends the vector's items from `begin` up to `end` to `total`. There must be some.
+// Appends the vector's items from `begin` up to `end` to `total`. There must be at least one.
 template <class Input, class Op, class T = typename Input::TileValue>
 JITPRIM_DEVICE T append_from_vector(T total, const Input& source, const VectorWords& vector, u32 begin, u32 end,
                                     Op& op) {

@@ -1,4 +1,4 @@
-// One axis of a view, as a kernel gets it. Both sides include this.
+// One axis of a view, as a kernel gets it. Host and device both include this.
 #ifndef JITPRIM_CORE_VIEW_AXIS_CUH
 #define JITPRIM_CORE_VIEW_AXIS_CUH
 

@@ -1,8 +1,8 @@
-// The tree of look_back.cuh, for a kernel that has one for each lane of a group, and takes its steps at different
-// times.
+// The tree of look_back.cuh, for a kernel in which each lane of a group has a tree of its own. Such a kernel also runs
+// the steps of a look-back at different times.
 //
-// That many readers would swamp the few cache lines that all of them ask for. So the words of 32 siblings lie side by
-// side, where one request serves many lanes.
+// With so many trees, the readers would swamp the few cache lines that they all poll. So the words of 32 siblings lie
+// side by side, where one request serves many lanes.
 #ifndef JITPRIM_GRID_COLUMN_LOOK_BACK_CUH
 #define JITPRIM_GRID_COLUMN_LOOK_BACK_CUH
 

@@ -11,7 +11,8 @@
 
 namespace jitprim {
 
-// Neighbouring threads have neighbouring columns, and a RunJoiner needs them to have neighbouring runs. So they trade.
+// Neighbouring threads have neighbouring columns, and a RunJoiner needs them to have neighbouring runs. So the threads
+// exchange their totals through shared memory.
 template <class T, u32 warps>
 struct ColumnJoiner {
     struct Shared {
@@ -24,7 +25,7 @@ struct ColumnJoiner {
     };
 
     Shared& shared;
-    u32 place; // of the thread's run in the order of the columns
+    u32 place; // the position of the thread's run, counted column by column
 
     template <class Op>
     JITPRIM_DEVICE typename RunJoiner<T, warps>::Totals join(const T& lead, const T& tail, u32 heads, Op& op) const {
@@ -119,7 +120,7 @@ private:
     static constexpr u32 run_length = Policy::items_per_lane;
 
     struct Shared {
-        // The items make room for the slots, and those for the results.
+        // The items, the slots and the results use this memory one after another.
         union alignas(cache_line_bytes) {
             Item items[run_length * threads];
             Slot slots[run_length * threads];

@@ -45,7 +45,7 @@ JITPRIM_DEVICE RunBits bits_of_run(const SegmentTile& tile, u32 run, u32 marks) 
             run_positions<run_length>(run, tile.own_begin, tile.own_end)};
 }
 
-// The parts of cut segments that end before a position of a thread's run. `cut` is the tile's place among the totals.
+// Visits the parts of cut segments that end within a thread's run. `cut` is the tile's index among the totals.
 template <class Total, u32 run_length>
 struct ForEachPart {
     const SegmentMapLaunch& map;
@@ -64,13 +64,13 @@ struct ForEachPart {
 };
 
 // A thread takes one column of a tile. If a cut segment ends in the tile, it joins the totals of that segment's parts.
-// The threads of the first column also list what their tiles have left.
+// The threads of the first column also list what their tiles have left unmapped.
 template <class Steps, class Arguments, class Policy>
 struct JoinParts : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         struct Shared {
             BlockReduce<Total, warps> reducer;
-            u32 long_counts[threads]; // of the parts that are left for the whole block to join, or 0
+            u32 long_counts[threads]; // how many parts each thread leaves for the whole block to join, or 0
         };
         Shared& shared = block_shared<Shared>();
         const SegmentTilesLaunch& launch = arguments.launch;
@@ -84,7 +84,7 @@ struct JoinParts : Kernel<Policy, Arguments> {
         wait_for_previous_kernel();
         admit_next_kernel();
 
-        // The totals of a column follow one another, so a segment's parts are those that end at the thread's own.
+        // The totals of a column are consecutive, so a segment's parts are the ones that lead up to the thread's own.
         const u64 block_first = u64{block_index()} * threads;
         const u64 own = block_first + thread_index();
         u32 count = 0;
@@ -133,7 +133,7 @@ private:
     static constexpr u32 threads = warps * warp_lanes;
     static constexpr u32 most_parts_for_thread = 32;
 
-    // A tile leaves its first part or a whole segment before it, and its last part.
+    // Lists what a tile left unmapped: its first part or a whole segment before it, and its last part.
     static JITPRIM_DEVICE void list_parts(const Arguments& arguments, u32 number, const SegmentTile& tile) {
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const auto list = [&](u64 segment, u64 place, u32 count, u32 first_cut) {

@@ -1,7 +1,7 @@
-// Finds the one block of a group that goes on when all have stored their parts, with no launch before or after.
+// Picks one block of a group to go on once all of them have stored their parts. It needs no launch before or after.
 //
 // A counter would have to be zeroed first. So each block sets a word of its own to a mark, and then reads all of the
-// group's words. The scratch may hold anything else before, and holds no mark afterwards.
+// group's words. The scratch may hold anything but the mark beforehand, and holds no mark afterwards.
 #ifndef JITPRIM_GRID_LAST_ARRIVAL_CUH
 #define JITPRIM_GRID_LAST_ARRIVAL_CUH
 
@@ -9,7 +9,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a block.
+// In shared memory, one per block.
 struct LastArrival {
     // All threads of each of the group's `count` blocks call this, once thread 0 has stored the block's part. It
     // returns true in one block, which then sees all parts. `own` is the block's place among the `marks`.
@@ -24,7 +24,7 @@ struct LastArrival {
     }
 
 private:
-    // As an integer, a float or an address, this is no value that a program is likely to leave in memory.
+    // Whether read as an integer, a float or an address, this value is unlikely to be left in memory by a program.
     static constexpr u64 mark = 0x7ff4'9e37'79b9'7f4b;
 
     static JITPRIM_DEVICE bool arrive_with_warp(u64* marks, u32 own, u32 count) {

@@ -76,7 +76,8 @@ struct ListedSequences {
         return ring;
     }
 
-    // The tiles rise, so the search goes on from the last segment, 32 at a time. A tile past the end gets the last one.
+    // Tile numbers only increase, so the search goes on from the last segment that was found, 32 segments at a time. A
+    // tile past the end gets the last segment.
     JITPRIM_DEVICE Entry find(const Arguments& arguments, u32 tile) {
         const LongSegmentsLaunch& launch = arguments.others.launch;
         if (listed == 0) {
@@ -109,7 +110,8 @@ private:
     }
 
     Entry found{};
-    Entry ahead{}; // one of the next 32, which arrive while the loader waits for its next tile
+    // Each lane's entry among the next 32. They are loaded while the loader waits for its next tile.
+    Entry ahead{};
     u32 next = 0;
     u32 listed = 0;
 };

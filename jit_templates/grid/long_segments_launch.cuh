@@ -1,4 +1,4 @@
-// The list of the segments that a segmented scan leaves to the ring of tiles. Both sides include this.
+// The list of the segments that a segmented scan leaves to the ring of tiles. Host and device both include this.
 #ifndef JITPRIM_GRID_LONG_SEGMENTS_LAUNCH_CUH
 #define JITPRIM_GRID_LONG_SEGMENTS_LAUNCH_CUH
 
@@ -11,8 +11,8 @@ struct LongSegment {
     u64 first_item;
     u64 items;
     u64 segment;
-    u32 first_tile; // among the tiles of all long segments
-    u32 number;     // in the list
+    u32 first_tile; // counted over the tiles of all long segments
+    u32 number;     // its index in the list
 };
 
 // It starts as zeros.
@@ -22,7 +22,8 @@ struct LongSegmentClaims {
 };
 
 struct LongSegmentsLaunch {
-    OnePassLaunch ring; // with the most tiles that there is room for, which are 0 if no ring follows
+    // Its number of tiles is the most that there is room for, or 0 if no ring is launched.
+    OnePassLaunch ring;
     u64 most_short_items;
     u32 most_segments;
     LongSegmentClaims* claims;

@@ -1,9 +1,9 @@
 // Decoupled look-back: in one pass, each tile learns the total of all tiles before it.
 //
-// The tiles are the leaves of a tree with 32 children a node. A tile publishes its own total, and the last tile under a
-// node publishes that node's. What lies before a tile is then the left siblings of the nodes on its way to the root.
-// So the bracketing follows from the tile's number and not from timing. A node of 32 tiles waits only for
-// those tiles. Higher nodes also wait for their left siblings, but that chain has only one link in 1,024 tiles.
+// The tiles are the leaves of a tree with 32 children per node. A tile publishes its own total, and the last tile under
+// a node publishes that node's. What lies before a tile is then the left siblings of the nodes on its way to the root.
+// So the bracketing follows from the tile's number and not from timing. A node of 32 tiles waits only for those tiles.
+// Higher nodes also wait for their left siblings, but that chain has only one link in 1,024 tiles.
 #ifndef JITPRIM_GRID_LOOK_BACK_CUH
 #define JITPRIM_GRID_LOOK_BACK_CUH
 
@@ -20,7 +20,7 @@ JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
     return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, u64{1}));
 }
 
-// In shared memory, one a block. All threads call `announce` and `gather`, meet at a barrier, and may then call
+// In shared memory, one per block. All threads call `announce` and `gather`, meet at a barrier, and may then call
 // `total_before`, which thread 0 must. Only thread 0's `total` is read, and not in the last tile.
 template <class T, u32 warps>
 struct LookBack {
@@ -41,13 +41,13 @@ struct LookBack {
             const T left = warp_reduce(await(node_at(memory, level, node - siblings), siblings), op, siblings);
             if (lane_index() == 0)
                 siblings_total[level] = left;
-            // The very next tile needs this node, so it does not wait for the higher levels.
+            // The very next tile needs this node, so publish it before waiting for the higher levels.
             if (is_publisher(memory, tile) && level == 0 && siblings == warp_lanes - 1)
                 Published<T>::template publish<word_step>(node_at(memory, 1, node / warp_lanes), op(left, total));
         }
     }
 
-    // T{} for tile 0.
+    // Gives T{} for tile 0.
     template <class Op>
     JITPRIM_DEVICE T total_before(const LookBackMemory& memory, u32 tile, const T& total, Op& op) const {
         T before{};

@@ -7,7 +7,8 @@
 namespace jitprim {
 
 struct LookBackMemory {
-    // The counter of tiles has a cache line to itself. The nodes follow: in a tree, level by level from the tiles'.
+    // The counter of tiles has a cache line to itself. The nodes follow it. Those of a tree come level by level,
+    // beginning with the tiles' own.
     static constexpr u32 counter_words = cache_line_bytes / sizeof(u64);
     static constexpr u32 max_levels = 7; // for the 2^31 blocks of a grid
 
@@ -16,7 +17,7 @@ struct LookBackMemory {
     u32 first_column; // Where the ring has several sequences of tiles, each has its own nodes: see running_total.cuh.
 };
 
-// See published.cuh.
+// How many words a node takes: see published.cuh.
 JITPRIM_PORTABLE u32 words_per_node(u64 value_bytes) {
     return static_cast<u32>(divide_up(value_bytes, sizeof(u32)));
 }
@@ -27,7 +28,8 @@ JITPRIM_PORTABLE u32 word_stride(u64 value_bytes) {
     return words_per_node(value_bytes) > 4 ? warp_lanes : 1;
 }
 
-// From a node to its next sibling. Narrow nodes that share a 32-byte sector slow each other down.
+// The words from a node to its next sibling. Narrow nodes are padded, since those that share a 32-byte sector slow each
+// other down.
 JITPRIM_PORTABLE u32 node_stride(u64 value_bytes) {
     return word_stride(value_bytes) == 1 ? 4 : 1;
 }
@@ -44,7 +46,7 @@ JITPRIM_PORTABLE u64 look_back_words(u64 tiles, u64 value_bytes) {
     return tiles <= 1 ? 0 : LookBackMemory::counter_words + families * words_per_family(value_bytes);
 }
 
-// In the ring, a lane holds up to 16 words of a group.
+// In the ring, a lane holds up to 16 words of a group of tiles.
 JITPRIM_PORTABLE u32 group_tiles_per_lane(u64 value_bytes) {
     return words_per_node(value_bytes) <= 2 ? 8 : 4;
 }

@@ -1,5 +1,5 @@
 // Algorithms that read their items once, and need the total of all items before each. Scan and the compactions are
-// such.
+// built this way.
 //
 // An algorithm is a struct of steps, which one of two frames runs. Each step works on the items of one warp:
 //

@@ -1,4 +1,4 @@
-// What the host tells a kernel that is built on one_pass.cuh. Both sides include this.
+// What the host tells a kernel that is built on one_pass.cuh. Host and device both include this.
 #ifndef JITPRIM_GRID_ONE_PASS_LAUNCH_CUH
 #define JITPRIM_GRID_ONE_PASS_LAUNCH_CUH
 
@@ -9,7 +9,7 @@ namespace jitprim {
 struct OnePassLaunch {
     u64 items;
     LookBackMemory look_back;
-    u32 prefetch_items; // With a tile a block: how far ahead of its own tile a block prefetches.
+    u32 prefetch_items; // without the ring: how far ahead of its own tile a block prefetches
     u32 stages;         // In the ring: how many tiles a block holds.
 };
 

@@ -1,4 +1,4 @@
-// Cuts segments of rows into shares of equal work, with no word from the host about their lengths.
+// Cuts segments of rows into shares of equal work, although the host does not know their lengths.
 //
 // Work is counted in rows, and each segment adds a little, so that long runs of empty ones are shared out too. The work
 // before a segment follows from its offset. Only segments with begins and ends need a pass that measures them.
@@ -25,8 +25,8 @@ JITPRIM_DEVICE u32 warp_in_grid(const RowSharesLaunch& launch) {
 
 constexpr u32 half_warp_lanes = warp_lanes / 2;
 
-// The first index below `count` that `is_past`, or else `count`. Each half of the warp makes a search of its own.
-// Whatever the data, a test that holds for fewer indices never gives an earlier one.
+// The first index below `count` that `is_past`, or else `count`. Each half of the warp makes a search of its own. Even
+// if the data is not sorted, a stricter test never gives an earlier index.
 template <class IsPast>
 JITPRIM_DEVICE u64 search_in_halves(u64 count, IsPast is_past) {
     const u32 lane = lane_index() % half_warp_lanes;
@@ -49,7 +49,7 @@ JITPRIM_DEVICE u64 work_before_cut(const RowSharesLaunch& launch, u64 total, u32
     return (share + lane_index() / half_warp_lanes) * share_work;
 }
 
-// `work` counts from the start of the segment, and may lie outside it if the offsets fall.
+// `work` counts from the start of the segment, and may lie outside it if the offsets decrease.
 JITPRIM_DEVICE Cut cut_within(u64 segment, u64 rows, u64 work) {
     if (static_cast<i64>(work) <= 0)
         return {segment, 0};
@@ -62,7 +62,8 @@ JITPRIM_DEVICE Cut compute_cut(const FixedSegments& segments, u64 count, const R
     return cut_within(work / each, segments.size, work % each);
 }
 
-// Offsets that fall make the shares unequal. They still cover each segment once, since the cuts never go back.
+// Offsets that decrease make the shares unequal. The shares still cover each segment once, since the cuts never go
+// back.
 template <class Segments>
 JITPRIM_DEVICE Cut search_for_cut(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     const auto origin = static_cast<u64>(segments.begin(0));
@@ -142,7 +143,7 @@ JITPRIM_DEVICE Share find_share(const Segments& segments, u64 count, const RowSh
             pick(share + 1 == launch.shares, Cut{count, 0}, shuffle(cut, half_warp_lanes))};
 }
 
-// The pass before all others, for segments that are measured. Each warp measures one leaf of the tree.
+// A first pass, for segments whose lengths have to be measured. Each warp measures one leaf of the tree.
 template <class Arguments, class Policy>
 struct MeasureRowSegments : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

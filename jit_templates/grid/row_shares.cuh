@@ -14,7 +14,7 @@ namespace jitprim {
 struct FoldedTile {
     u32 first; // the position of its first row
     u32 rows;
-    u32 first_segment; // The segments of the window from this one up to `end_segment` end in it.
+    u32 first_segment; // The window's segments from this one up to `end_segment` end in the tile.
     u32 end_segment;
 };
 
@@ -35,7 +35,7 @@ struct RowWalk {
     const Arguments& arguments;
     Memory& memory = dynamic_shared<Memory>()[warp_index()];
     u32 warp = warp_in_grid(arguments.launch);
-    u32 number = warp / arguments.launch.layout.strips; // of the share
+    u32 number = warp / arguments.launch.layout.strips; // the number of the share
     u32 strip = warp - number * arguments.launch.layout.strips;
     RowLane<Policy> lane{arguments.launch.layout, strip};
     Share share{};
@@ -68,7 +68,8 @@ struct RowWalk {
     // before the tile. A window with no rows has one tile, which is empty.
     template <class Op, class Finish>
     JITPRIM_DEVICE void walk(Cut start, Op& op, Finish finish) {
-        // A multiple of the tile, so that a segment goes on from one window to the next as it does between tiles.
+        // A multiple of the tile's rows, so that a segment continues from one window to the next just as it does
+        // between tiles.
         const u32 most_rows = lane.tile_rows() << 20;
 #pragma unroll 1
         while (start.segment < share.stop.segment ||
@@ -163,7 +164,7 @@ struct PartsJoin {
         return column < launch.layout.strips * launch.layout.group_lanes;
     }
 
-    // Where a share begins. A place outside all shares counts as inside no segment.
+    // Where a share begins. For a number outside all shares, this gives a cut that splits no segment.
     JITPRIM_DEVICE Cut cut_at(u32 number) const { return number - 1 < launch.shares ? launch.cuts[number] : Cut{}; }
 
     JITPRIM_DEVICE Totals* parts_in(void* parts) const {
@@ -175,8 +176,8 @@ struct PartsJoin {
         return RowLane<Policy>(launch.layout, strip, column - strip * launch.layout.group_lanes).columns;
     }
 
-    // The total of the rows that the segment at `cut`, the start of the lane's share, has in earlier shares. The whole
-    // warp calls this, and the lanes that `need` it get it.
+    // `cut` is the start of the lane's share. This gives the total of the rows that the segment there has in earlier
+    // shares. The whole warp calls it, and the lanes with `needs` set get the result.
     template <class Op>
     JITPRIM_DEVICE Totals total_before(Cut cut, bool needs, Op& op) const {
         const ByColumn<Op> join{op};

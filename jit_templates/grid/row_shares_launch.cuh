@@ -1,4 +1,4 @@
-// What the host tells the kernels that work on segments of rows. Both sides include this.
+// What the host tells the kernels that work on segments of rows. Host and device both include this.
 #ifndef JITPRIM_GRID_ROW_SHARES_LAUNCH_CUH
 #define JITPRIM_GRID_ROW_SHARES_LAUNCH_CUH
 
@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-// A place between two rows: after the first `skip` rows of a segment. That is 0, or fewer than the segment has.
+// A place between two rows: after the first `skip` rows of a segment. `skip` is 0, or less than the segment's length.
 struct Cut {
     u64 segment;
     u64 skip;
@@ -17,7 +17,7 @@ struct RowSharesLaunch {
     RowLayout layout;
     u64 segments;
     u32 block_warps;
-    u32 keeps_step; // 1 if a block's warps have strips of one share, and meet at every tile
+    u32 keeps_step; // 1 if a block's warps have strips of one share, and synchronise at every tile
     u32 shares;
     u32 segment_work;  // what a segment costs beside its rows, counted in rows
     u64 granule;       // The work of a share is a multiple of this.
@@ -28,10 +28,12 @@ struct RowSharesLaunch {
     u64 leaf_segments;
     WorkTree tree;
 
-    // The rest is by share. The parts are totals, and come once for each lane of each strip's group.
-    Cut* cuts;           // where it begins; and one more for the end
-    void* open_parts;    // of its rows in a segment that the next share continues
-    void* closing_parts; // of its rows in a segment that began earlier and ends in it. A scan has its carry here.
+    // The rest are arrays with an entry for each share. The parts are totals, and each lane of each strip's group has
+    // its own array of them.
+    Cut* cuts;        // where each share begins, and where the last one ends
+    void* open_parts; // the total of the share's rows in a segment that the next share continues
+    // The total of the share's rows in a segment that began earlier and ends in it. A scan keeps its carry here.
+    void* closing_parts;
 };
 
 } // namespace jitprim

@@ -23,8 +23,8 @@ struct RunningTotal {
         Node::template publish<warp_lanes>(node_at(memory, tile / tiles_per_lane, tile % tiles_per_lane), total);
     }
 
-    // In one sequence, the tiles of later calls must be later ones. Lane 0 gets the result, which is Total{} for tile
-    // 0.
+    // Within one sequence, each call must name a later tile than the call before. Lane 0 gets the result, which is
+    // Total{} for tile 0.
     JITPRIM_DEVICE Total total_before(const LookBackMemory& memory, u32 tile, Steps& steps) {
         auto join = [&](const TileTotal& left, const TileTotal& right) { return steps.join(left, right); };
         if (memory.first_column != first_column) {
@@ -67,7 +67,8 @@ private:
                (u64{column / warp_lanes} * tiles_per_lane + own) * Node::words * warp_lanes + column % warp_lanes;
     }
 
-    // Reads until each lane knows its first `count` nodes. What else has arrived by then saves a trip for a later tile.
+    // Reads until each lane knows its first `count` nodes. Other nodes that have arrived by then are kept, which saves
+    // a later tile a trip to the cache.
     JITPRIM_DEVICE void await(const LookBackMemory& memory, u32 count) {
 #pragma unroll 1
         while (ballot(known < count) != 0) {
@@ -81,8 +82,8 @@ private:
         }
     }
 
-    u32 first_column = 0; // tells the sequence that the other members are about
-    Total carry{};        // of all groups before `group`
+    u32 first_column = 0; // identifies the sequence that the other members describe
+    Total carry{};        // the total of all groups before `group`
     u32 group = 0;
     Node nodes[tiles_per_lane]{};
     u32 known = 0; // how many of `nodes` have arrived, from the first on

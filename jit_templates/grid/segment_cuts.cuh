@@ -1,4 +1,4 @@
-// The kernels that run before those of the tiles of segment_tiles.cuh.
+// The kernels that find the tiles of segment_tiles.cuh. They run before the kernels that work on those tiles.
 #ifndef JITPRIM_GRID_SEGMENT_CUTS_CUH
 #define JITPRIM_GRID_SEGMENT_CUTS_CUH
 

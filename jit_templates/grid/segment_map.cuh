@@ -1,4 +1,4 @@
-// Algorithms that map each item with the total of its segment. Segmented transform and softmax are such.
+// Algorithms that map each item with the total of its segment. Segmented transform and softmax are built this way.
 //
 // 1. A block takes a tile of segment_tiles.cuh. It maps the segments that lie whole in it, and folds its parts of
 // others.
@@ -87,7 +87,7 @@ private:
     static constexpr u32 warp_items = run_length * warp_lanes;
 
     struct Shared {
-        // A warp's items make room for its slots, and those for its results.
+        // A warp's items, slots and results use this memory one after another.
         union alignas(cache_line_bytes) {
             Item items[warp_items];
             Slot slots[warp_items];
@@ -117,7 +117,7 @@ private:
     }
 };
 
-// The blocks take the parts that are left in turn.
+// The blocks take turns over the parts that the tiles left unmapped.
 template <class Steps, class Arguments, class Policy>
 struct MapParts : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

@@ -1,4 +1,4 @@
-// What the host tells the kernels of segment_map.cuh, beside how the tiles are cut. Both sides include this.
+// What the host tells the kernels of segment_map.cuh, beside how the tiles are cut. Host and device both include this.
 #ifndef JITPRIM_GRID_SEGMENT_MAP_LAUNCH_CUH
 #define JITPRIM_GRID_SEGMENT_MAP_LAUNCH_CUH
 
@@ -10,24 +10,26 @@ namespace jitprim {
 struct alignas(vector_bytes) LeftPart {
     u64 first;
     u32 count;
-    u32 first_cut; // in the segment, or 0 if it is whole
+    u32 first_cut; // the first cut in the segment, or 0 if the segment is whole
 };
 
 struct SegmentMapLaunch {
-    // Totals, by column and then by cut: of the segment's items in the tile before its first cut, and in the tile after
-    // any cut. The total of the whole segment then replaces the former.
+    // Totals, by column and then by cut. `totals_before` has those of a segment's items in the tile before its first
+    // cut. `totals_after` has those of its items in the tile after each cut. The total of the whole segment later
+    // replaces its entry in `totals_before`.
     void* totals_before;
     void* totals_after;
     LeftPart* parts; // in any order
     u32* part_count;
-    TileStrips part_strips; // The parts of rows take wider strips than the tiles, in as many slices as that has `runs`.
+    // The parts of rows take wider strips than the tiles do. Each part is cut into `part_strips.runs` slices.
+    TileStrips part_strips;
 
     // For segments of one size that are held whole.
     u32 team_threads;
     u32 team_slots;     // in shared memory
     u32 line_items;     // as in Span
-    u32 cluster_blocks; // that share a segment
-    u32 block_items;    // of a segment
+    u32 cluster_blocks; // how many blocks share a segment
+    u32 block_items;    // how many items of a segment each block takes
 };
 
 constexpr u32 most_cluster_blocks = 8;

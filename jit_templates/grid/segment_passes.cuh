@@ -1,4 +1,4 @@
-// Balances segments of any lengths over the warps of a grid, with no word from the host about those lengths.
+// Balances segments of any lengths over the warps of a grid, although the host does not know those lengths.
 //
 // In a first pass, each warp takes a batch of consecutive segments. It does a light batch at once, and defers a heavy
 // one. For the later passes, the deferred batches are laid end to end and cut into equal shares of items, one a warp.
@@ -12,17 +12,17 @@
 
 namespace jitprim {
 
-// How many shares it takes to hold `items` that begin or end at a cut. A 64-bit division would take a twentieth of
-// the compile time, and there are few enough shares for a float to miss by less than a half.
+// How many shares it takes to hold `items` that begin or end at a cut. This divides in float, since a 64-bit division
+// would take a twentieth of the compile time. There are few enough shares that the float's error stays below one half.
 JITPRIM_DEVICE u32 shares_holding(u64 items, u64 share_items) {
     const auto nearest =
         static_cast<u32>(divide_roughly(static_cast<float>(items), static_cast<float>(share_items)) + 0.5F);
     return nearest + (nearest * share_items < items);
 }
 
-// Says that the shares take all heavy batches whole. LongSegments is the alternative.
+// The default for `Others`: the shares take all heavy batches whole. LongSegments is the alternative.
 struct alignas(8) NoOtherKernel {
-    // Takes what it wants of a batch that has been deferred, and returns how many of its items are left.
+    // Takes some segments out of a deferred batch, and returns how many of the batch's items are left for the shares.
     template <class Segments>
     static JITPRIM_DEVICE u64 take_from(const Segments& /*offsets*/, u64 /*first*/, u32 /*count*/, u32 /*batch*/,
                                         u64 items) {
@@ -35,7 +35,7 @@ struct alignas(8) NoOtherKernel {
 };
 
 // Calls do_work(warp) for this warp. Under a count on the device, the first pass may have fewer warps than batches,
-// since idle ones take time too. Each then stands for several in turn.
+// since even idle warps take time. Each warp then does several batches in turn.
 template <class Policy, class Count, class DoWork>
 JITPRIM_DEVICE void for_each_turn(const SegmentPassesLaunch& launch, const Count& count, DoWork do_work) {
 #pragma unroll 1
@@ -56,7 +56,8 @@ struct WarpWork {
     const Others& others;
     u32 warp = block_index() * Policy::warps_per_block + warp_index();
     u32 round_segments = launch.segments; // or fewer, with a count on the device
-    // What is left: of the deferred items, or of the warp's batch once that has been read.
+    // The range of positions that is left. It lies in the deferred items, or in the warp's batch once that has been
+    // read.
     u64 position = 0;
     u64 end = max_window_items;
     u64 share_items = 0; // known in the first window only, so that it holds no registers later
@@ -146,7 +147,7 @@ struct WarpWork {
         constexpr u32 granule =
             larger(Policy::items_per_lane, Policy::vectors_per_lane * Policy::vector_items) * warp_lanes;
         const u64 deferred_items = shuffle(warp_running_sum(column), warp_lanes - 1);
-        // The product falls short of the quotient by less than two, so this rounds the quotient up.
+        // The product is less than two below the true quotient, so adding 2 rounds the quotient up.
         share_items = round_up(multiply_high(deferred_items, launch.share_fraction) + 2, granule);
         position = warp * share_items;
         end = smaller(position + share_items, deferred_items);

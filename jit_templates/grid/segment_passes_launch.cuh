@@ -1,4 +1,4 @@
-// What the host tells the kernels of a segmented algorithm. Both sides include this.
+// What the host tells the kernels of a segmented algorithm. Host and device both include this.
 #ifndef JITPRIM_GRID_SEGMENT_PASSES_LAUNCH_CUH
 #define JITPRIM_GRID_SEGMENT_PASSES_LAUNCH_CUH
 
@@ -10,8 +10,8 @@ namespace jitprim {
 struct SplitSegment {
     u64 segment;
     u32 later_shares;
-    // Each later share adds one when its part is stored, and the first takes off their number. So this is zero only
-    // before the first part and after the last.
+    // Each later share adds one when it has stored its part, and the first share subtracts `later_shares`. So this is
+    // zero only before any part is stored, and after all are.
     u32 balance;
 };
 

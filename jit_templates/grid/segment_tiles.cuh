@@ -1,4 +1,4 @@
-// Cuts the items of segments into tiles of about equal size, one a block. Where the items are rows, an item is a row.
+// Cuts the items of segments into tiles of about equal size, one per block. Where the items are rows, an item is a row.
 //
 // The cuts lie a step apart. A cut moves back to the start of its segment if that is near, so short segments are never
 // cut. Segments with begins and ends are first laid end to end, and a tile's items are then places in that sequence.
@@ -12,12 +12,14 @@
 
 namespace jitprim {
 
-// Where a tile begins, and where the one before it ends. The two differ by a segment that neither has.
+// Where a tile begins, and where the one before it ends. The two places differ if a whole segment lies between them,
+// which neither tile takes.
 struct TileCut {
     u64 item;
     u64 segment;
-    u32 first_cut;   // as in SegmentTile
-    u32 whole_items; // If not 0, the segment at `item` has so many, and the tile begins after it.
+    u32 first_cut; // as in SegmentTile
+    // If not 0, the segment at `item` has this many items, and the tile begins after it.
+    u32 whole_items;
 };
 
 JITPRIM_DEVICE Span span_of(const SegmentTile& tile) {
@@ -99,7 +101,7 @@ public:
         return tile.segments + (tile.first_segment + tile.segments != segments);
     }
 
-    // One thread of the grid calls this. Offsets that never fall are in range if the first and the last are.
+    // One thread of the grid calls this. Offsets that never decrease are in range if the first and the last are.
     JITPRIM_DEVICE void report_cut_offsets() const {
         if (has_one_size || segments == 0)
             return;
@@ -110,7 +112,7 @@ public:
     }
 
     // Calls visit(first, count) for the tile's share of the items before the first offset and after the last, if those
-    // are to be zeros. They are shared out by the same steps as the others.
+    // are to be zeros. They are divided among the tiles by the same step as all other items.
     template <class Visit>
     JITPRIM_DEVICE void for_each_gap(u32 number, const SegmentTile& tile, Visit visit) const {
         const bool has_gap_before = tile.first_segment == 0 && tile.first_cut == 0;
@@ -168,7 +170,8 @@ public:
         }
     }
 
-    // Offsets that fall may give cuts that are out of order, or too far apart. The tile then stays within the items.
+    // Offsets that decrease may give cuts that are out of order, or too far apart. The tile then stays within the
+    // items.
     JITPRIM_DEVICE SegmentTile between(const TileCut& cut, const TileCut& next) const {
         const u32 most_items = launch.step + launch.slack;
         const u64 first = cut.item + cut.whole_items;
@@ -211,8 +214,8 @@ private:
         return {segments == 0 ? 0 : offset(segment), segment, 0, 0};
     }
 
-    // The last offset that lies up to `target` if the offsets take room too, or else the first. A step probes several
-    // places at once, since the time goes to waiting for memory.
+    // The index of the last offset that is at most `target`, or else 0. Here the offsets themselves take up room too:
+    // see offsets_per_item. Each step probes several places at once, since the time goes to waiting for memory.
     JITPRIM_DEVICE u64 last_offset_up_to(u64 target) const {
         constexpr u32 ways = 8;
         u64 first = 0;

@@ -1,4 +1,4 @@
-// What the host tells the kernels that are built on segment_tiles.cuh. Both sides include this.
+// What the host tells the kernels that are built on segment_tiles.cuh. Host and device both include this.
 #ifndef JITPRIM_GRID_SEGMENT_TILES_LAUNCH_CUH
 #define JITPRIM_GRID_SEGMENT_TILES_LAUNCH_CUH
 
@@ -21,12 +21,12 @@ constexpr u32 tiles_per_cutting_warp = warp_lanes - 1;
 // from `own_end` on are parts of segments that other tiles have parts of too.
 struct alignas(vector_bytes) SegmentTile {
     u64 origin;
-    u64 first_segment; // that its first item lies in, or an empty one before it
+    u64 first_segment; // the segment that the tile's first item lies in, or an empty one before it
     u16 begin;
     u16 own_begin;
     u16 own_end;
     u16 end;
-    u32 segments;  // that end in it
+    u32 segments;  // how many segments end in the tile
     u32 first_cut; // If its first segment began earlier, the first tile that begins inside that segment. Else 0.
 };
 
@@ -34,19 +34,19 @@ struct alignas(vector_bytes) SegmentTile {
 struct TileStrips {
     u64 width;
     u32 count;
-    u32 columns;    // of each, in whole pieces
+    u32 columns;    // the columns of each strip, in whole pieces
     u32 is_aligned; // see RowAccess
-    u32 runs;       // of consecutive rows, that a block has for each column
+    u32 runs;       // how many runs of consecutive rows a block has for each column
 };
 
 struct SegmentTilesLaunch {
     Bound items;
-    u64* order_fault; // as in Bound, for offsets that fall
+    u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
     SegmentTile* table; // unused with one tile
     u32 tiles;
     u32 step;        // from one cut to the next
-    u32 slack;       // A cut moves back to the start of its segment, if that is no further.
+    u32 slack;       // A cut moves back to the start of its segment, if that is at most this far.
     u32 phase;       // as in Span
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
     u32 zeroes_gaps;
@@ -56,7 +56,8 @@ struct SegmentTilesLaunch {
     u32 segments_per_tile;
     u32 tiles_per_segment;
 
-    // For begins and ends: the offsets that the segments would have end to end, and each warp's sum on the way there.
+    // For begins and ends: the offsets that the segments would have if laid end to end, and each warp's sum of lengths,
+    // from which those are computed.
     u64* laid_out;
     u64* warp_sums;
 };

@@ -61,7 +61,7 @@ private:
         u32 tile;
     };
 
-    // The launch gives the memory only if it is more than a kernel may declare.
+    // Shared memory is dynamic only if the kernel needs more than it may declare.
     static JITPRIM_DEVICE Shared& shared_memory() {
         static_assert(Policy::launch_shared_bytes == 0 || sizeof(Shared) <= Policy::launch_shared_bytes);
         if constexpr (Policy::launch_shared_bytes == 0)

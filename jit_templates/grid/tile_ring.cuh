@@ -1,5 +1,5 @@
-// The frame of one_pass.cuh for arrays, from sm_90 on. One block a multiprocessor passes tiles around a ring of stages
-// in shared memory, and each of its warps keeps one role:
+// The frame of one_pass.cuh for arrays, from sm_90 on. One block per multiprocessor passes tiles around a ring of
+// stages in shared memory, and each of its warps keeps one role:
 //
 // 1. The loader takes the next tile's number from a counter, and starts the bulk copies.
 // 2. The summarizers find the totals of their warps' items.
@@ -36,7 +36,7 @@ struct PlacedTile {
     }
 };
 
-// Tells the ring that all of its tiles form one sequence. LongSegments is the other kind.
+// Tells the ring that all of its tiles form one sequence. ListedSequences in long_segments.cuh is the alternative.
 template <class Arguments, class Policy>
 struct OneSequence {
     static constexpr bool is_counted_on_device = decltype(Arguments::count)::is_on_device;
@@ -242,7 +242,7 @@ private:
                          before);
             release_to_bulk_copies();
             arrive(stage.freed);
-            sync_warp(); // before the workspace serves again
+            sync_warp(); // before the workspace is used again
         });
     }
 };

@@ -1,4 +1,4 @@
-// Gives each item of a tile of segment_tiles.cuh something of its segment's, with no search.
+// Hands each item in a tile of segment_tiles.cuh a value that belongs to its segment, with no search.
 #ifndef JITPRIM_GRID_TILE_SEGMENTS_CUH
 #define JITPRIM_GRID_TILE_SEGMENTS_CUH
 
@@ -7,8 +7,8 @@
 
 namespace jitprim {
 
-// The block calls this once it has cleared `spread`, and met. Each item gets load(the number of its segment in the
-// tile). Only offsets that fall can leave an item with some other value.
+// The block calls this once it has cleared `spread`, and synchronised. Each item gets load(the number of its segment in
+// the tile). Only offsets that decrease can leave an item with some other value.
 template <class T, u32 run_length, u32 warps, class Tiles, class Load>
 JITPRIM_DEVICE void spread_over_tile(Spread<T, run_length, warps>& spread, const Tiles& tiles, const SegmentTile& tile,
                                      Load load) {

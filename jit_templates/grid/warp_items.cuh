@@ -11,14 +11,14 @@ namespace jitprim {
 struct WarpItems {
     u64 first;
     u32 count;      // Only the grid's last items do not fill a warp.
-    bool ends_grid; // True in one warp, even if there are no items.
+    bool ends_grid; // True in exactly one warp, even if there are no items.
     // The ring can also scan many long segments, each as if it were all of the grid's items. `first` then counts from
     // item `origin` of the arrays.
     u64 origin = 0;
     u64 segment = 0;
 };
 
-// The launch for the real count. With a count on the device, the grid may have more blocks than that has tiles.
+// The launch for the real count. With a count on the device, the grid may have more blocks than there are tiles.
 template <class Policy, class Arguments>
 JITPRIM_DEVICE OnePassLaunch counted_launch(const Arguments& arguments) {
     OnePassLaunch launch = arguments.launch;

@@ -69,7 +69,8 @@ private:
         Barrier received;
     };
 
-    // Each block sends its total to all. A block cannot end before it has theirs, so none is sent to a block that has.
+    // Each block sends its total to all blocks of the cluster. No block can exit before it has received all totals, so
+    // nothing is sent to a block that has exited.
     static JITPRIM_DEVICE Total join_blocks(Steps& steps, Shared& shared, const Total& own, u32 rank, u32 blocks) {
         wait_for_cluster();
         if (thread_index() < blocks) {

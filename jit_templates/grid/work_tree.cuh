@@ -19,8 +19,8 @@ JITPRIM_DEVICE void record_work(const WorkTree& tree, u32 leaf, u64 size) {
         atomic_add(&tree.nodes[tree.level_begins[level] + (leaf >> level * WorkTree::level_bits)], size);
 }
 
-// 0 past the level's end. It has no branch, which would make the assembler guard every later shuffle against
-// divergence.
+// The work of a node, or 0 past the level's end. This has no branch, which would make the assembler guard every later
+// shuffle against divergence.
 JITPRIM_DEVICE u64 node_work(const WorkTree& tree, u32 level, u32 node) {
     const u32 index = tree.level_begins[level] + node;
     const u32 last = tree.level_begins[level + 1] - 1;
@@ -62,7 +62,8 @@ JITPRIM_DEVICE WorkPlace find_work(const WorkTree& tree, u64 column, u64 positio
         first += passed * stride;
         if (steps_left == 0)
             return {first, position};
-        // Go on to the column's leaves in a flat tree. In any other, a column is one node: go on to its children.
+        // In a flat tree, go on to the column's leaves. In any other tree, a column is one node, so go on to its
+        // children.
         if (tree.levels == 1)
             stride = warp_lanes;
         else

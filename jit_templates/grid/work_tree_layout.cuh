@@ -10,7 +10,8 @@ struct WorkTree {
     static constexpr u32 level_bits = 5;
     static constexpr u32 max_levels = 5;
     static constexpr u32 max_leaves = 1U << 22;
-    // Up to this many leaves get no level above them, and so need no zeroing, which costs more than adding them up.
+    // Up to this many leaves get no level above them. They then need no zeroing, which would cost more than adding them
+    // up.
     static constexpr u32 max_flat_leaves = warp_lanes * warp_lanes;
 
     u64* nodes;

@@ -1,5 +1,5 @@
-// What the host tells the kernels that fold values into bins, for histogram and scatter-reduce. Both sides include
-// this.
+// What the host tells the kernels that fold values into bins, for histogram and scatter-reduce. Host and device both
+// include this.
 #ifndef JITPRIM_KERNELS_BINNING_LAUNCH_CUH
 #define JITPRIM_KERNELS_BINNING_LAUNCH_CUH
 
@@ -8,8 +8,8 @@
 
 namespace jitprim {
 
-// The bins, cut into partitions whose totals fit in shared memory. A sample's key has the number of its partition above
-// its slot in that partition. A sample in no bin has the slot `partition_bins`.
+// The bins, cut into partitions whose totals fit in shared memory. A sample's key has the number of its partition in
+// its high bits, and its slot in that partition in its low bits. A sample in no bin has the slot `partition_bins`.
 struct alignas(8) Partitions {
     u32 bins;
     u32 count;
@@ -22,14 +22,14 @@ struct alignas(8) Partitions {
 struct TallyLaunch {
     u64 items;
     void* totals;   // the result itself, or an array in scratch
-    u32 head_items; // before the first vector boundary
+    u32 head_items; // the items before the first vector boundary
     u32 reads_vectors;
     u32 slices;
     u32 slice_bins;
-    u32 copies;       // of each bin in shared memory, or 0 if the bins do not fit there
-    u32 cache_bits;   // Shared memory then has 2 to this power slots for frequent bins.
-    u32 edge_copies;  // of each edge in shared memory, or 0
-    u32 edges_offset; // in shared memory
+    u32 copies;       // the copies of each bin in shared memory, or 0 if the bins do not fit there
+    u32 cache_bits;   // With no copies, shared memory has 2^cache_bits slots for frequent bins.
+    u32 edge_copies;  // the copies of each edge in shared memory, or 0
+    u32 edges_offset; // where the edges lie in shared memory
 };
 
 // Each warp needs a barrier for its turn, and a block has 15 to spare.
@@ -47,9 +47,10 @@ struct TurnsLaunch {
     // The next three are null if there is only one partition, which needs no sort.
     const u32* sorted_keys;
     const void* sorted_values;
-    u64* starts; // of each partition in the sorted arrays, and their end
+    u64* starts; // where each partition starts in the sorted arrays, and where the last ends
     BlockRange* blocks_of;
-    // Block b leaves its totals of partition p in table b + p, which no other pair of the two has.
+    // Block b leaves its totals of partition p in table b + p. Blocks and partitions increase together, so no two pairs
+    // get the same table.
     void* tables;
     u8* used;          // whether each slot of the tables has a total
     u32 lanes_per_bin; // in the kernel that joins the tables

@@ -17,7 +17,7 @@ namespace jitprim {
 struct ColumnTile {
     u32 segment;
     u32 strip;
-    u32 number; // down its strip of the segment
+    u32 number; // counted down its strip of the segment
     u32 rows;   // 0 if there is no tile
 };
 
@@ -35,7 +35,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         auto op = arguments.op.instance();
         for (Stage& stage : shared.stages)
             stage.tiles[block.warp].clear_ends();
-        // Tiles are numbered as blocks ask for them, so a block waits only for those that already run.
+        // Tiles are numbered as blocks ask for them, so a block waits only for blocks that are already running.
         if (thread_index() == 0)
             shared.ticket = atomic_add(block.launch.tickets, 1U);
         sync_block();
@@ -80,7 +80,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     using Totals = typename Tile::Values;
     using Lane = RowLane<Policy>;
 
-    // The totals are by the place of a lane in its group.
+    // The totals are indexed by the place of a lane in its group.
     struct Stage {
         Tile tiles[warps];
         Totals through_warp[warps][Policy::most_group_lanes];
@@ -154,7 +154,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         }
     }
 
-    // Many later tiles need the node above, so it does not wait for the next turn.
+    // Many later tiles need the node above, so it is published now and not in the next turn.
     template <class Op>
     JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const ColumnTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
@@ -173,7 +173,8 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         sync_warp();
     }
 
-    // Each level of each place has a warp of its own, from the last warp down, since the first ones announce.
+    // Each level of each place has a warp of its own, counted from the last warp down, since the first warps are busy
+    // in announce().
     template <class Op>
     JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const ColumnTile& tile, Op& op) const {
         const ByColumn<Op> join{op};

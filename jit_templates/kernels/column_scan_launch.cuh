@@ -1,4 +1,4 @@
-// What the host tells the kernel that scans a few long segments of rows. Both sides include this.
+// What the host tells the kernel that scans a few long segments of rows. Host and device both include this.
 #ifndef JITPRIM_KERNELS_COLUMN_SCAN_LAUNCH_CUH
 #define JITPRIM_KERNELS_COLUMN_SCAN_LAUNCH_CUH
 

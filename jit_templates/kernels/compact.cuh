@@ -10,11 +10,12 @@ namespace jitprim {
 // If Policy::tests_neighbours, a key is kept unless `test` finds it equal to the one before it.
 template <class Arguments, class Policy>
 struct CompactSteps {
-    using Total = u64; // of kept items
+    using Total = u64; // the number of kept items
     using TileTotal = u32;
 
-    // Packing while the earlier tiles' totals are on their way costs no time. But in the ring, a warp that tests narrow
-    // keys is too busy for it. A Note is then the lane's choice, and otherwise the warp's count.
+    // Packing normally happens while the warp waits for the earlier tiles' totals, and so costs no time. But in the
+    // ring, a warp that tests narrow keys is too busy, and leaves packing to finish(). A Note is then the lane's mask
+    // of kept items. Otherwise it is the warp's count.
     static constexpr bool packs_late = Policy::uses_ring != 0 && sizeof(typename decltype(Arguments::keys)::Value) <= 2;
     using Mask = RunMask<Policy::items_per_lane>;
     using Note = Choose<packs_late, Mask, u32>;

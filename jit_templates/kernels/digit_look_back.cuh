@@ -9,10 +9,10 @@ namespace jitprim {
 
 // One thread's view of two digits, whose counts share a word. A tile publishes first its own counts, and then the sums
 // up to its end. A tag in the word's top byte says which. The tags change from launch to launch, so the words need
-// clearing only once a sort.
+// clearing only once per sort.
 class DigitLookBack {
 public:
-    // `tile` counts from the launch's first.
+    // `tile` counts from the launch's first tile.
     JITPRIM_DEVICE DigitLookBack(const RadixSortLaunch& launch, u32 tile, u32 pair, u32 even_count, u32 odd_count)
         : words_(launch.progress + pair), counts_(u64{odd_count} << launch_item_bits | even_count), tile_(tile),
           own_tag_(static_cast<u8>(2 * launch.sweep + 1)), end_tag_(static_cast<u8>(2 * launch.sweep + 2)) {}
@@ -31,7 +31,7 @@ public:
 
 private:
     static constexpr u32 tag_shift = 2 * launch_item_bits;
-    // Tiles start so close together that several lie before the first one that has its sums.
+    // Tiles start so close together that a look-back passes several before it finds one that has its sums.
     static constexpr u32 words_in_flight = 4;
 
     JITPRIM_DEVICE u64* word_of(u32 tile) const { return words_ + tile * (radix / 2); }

@@ -1,4 +1,4 @@
-// A segmented reduce of few segments and few items, in one launch. Such a call takes as long as its launches do.
+// A segmented reduce of few segments and few items, in one launch. In such a call, the launches take most of the time.
 //
 // Each segment has a block or a warp, which reduces it unless it is long. The other blocks are helpers: each finds,
 // from all offsets, a piece of a long segment. The helper that stores a segment's last missing part joins them.
@@ -25,7 +25,7 @@ struct FewSegments : Kernel<Policy, Arguments> {
         const u32 helper = block_index() - launch.owners;
         const u32 own_warp = warp_index();
 
-        // An owner's lanes look at the segments of all its warps, so that the whole block takes the same way.
+        // An owner's lanes look at the segments of all its warps, so that the whole block takes the same branch.
         Piece piece{takes_block ? block_index() : block_index() * warps + own_warp};
         ItemRange range{};
         if (const u32 seen = takes_block ? block_index() : block_index() * warps + lane_index() % warps;
@@ -82,13 +82,14 @@ private:
 
     static JITPRIM_DEVICE Memory& memory() { return block_shared<Memory>(); }
 
-    // 0 for a segment that is not long.
+    // Gives 0 for a segment that is not long.
     static JITPRIM_DEVICE u32 pieces_of(const FewSegmentsLaunch& launch, const ItemRange& range) {
         const auto later_pieces = static_cast<u32>((larger<u64>(range.count, 1) - 1) >> launch.piece_shift);
         return later_pieces + (later_pieces != 0);
     }
 
-    // Sets `found` to the segment that `helper` has a piece of, or to no pieces. Returns the pieces of all segments.
+    // Sets `found` to the segment that `helper` has a piece of, or to an empty Piece. Returns the number of pieces of
+    // all segments.
     static JITPRIM_DEVICE u32 find_piece(const Arguments& arguments, u32 helper) {
         const FewSegmentsLaunch& launch = arguments.few;
         const u32 per_thread = (launch.segments + warps * warp_lanes - 1) / (warps * warp_lanes);

@@ -1,4 +1,4 @@
-// What the host tells the kernel for few segments. Both sides include this.
+// What the host tells the kernel for few segments. Host and device both include this.
 #ifndef JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
 #define JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
 

@@ -166,7 +166,7 @@ private:
     u32 warp_;
 };
 
-// A few lanes share the tables that have totals of one bin.
+// Joins the blocks' tables. A few lanes work together on each bin.
 template <class Arguments, class Policy>
 struct JoinTables : Kernel<BlockShape<join_warps, 1>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

@@ -21,7 +21,7 @@ struct ForEach : Kernel<Policy, Arguments> {
         if (arguments.count.is_on_device && first >= items)
             return;
         const auto count = static_cast<u32>(smaller<u64>(items - first, tile_items));
-        // The procedure does its own loads, one at a time. This puts the whole tile in flight before it starts.
+        // The procedure does its own loads, one at a time. So prefetch the whole tile before calling it.
         if constexpr (is_array) {
             constexpr u32 line_items = larger<u32>(cache_line_bytes / sizeof(typename Input::Item), 1);
             if (thread_index() * line_items < count)

@@ -9,7 +9,8 @@
 
 namespace jitprim {
 
-// For keys that are indices. Each group has a thread that searches for its start, so empty groups cost as others do.
+// For keys that are indices. Each group has a thread that searches for its start, so an empty group costs the same as
+// any other.
 template <class Arguments, class Policy>
 struct FindOffsets : Kernel<BlockShape<group_by_warps, 8>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
@@ -43,7 +44,7 @@ struct KeyShare {
         end = smaller(begin + share, items);
     }
 
-    // Keys that the sort takes for equal have the same place, as all NaNs do.
+    // The integer that a key sorts by. It is the same for keys that tie, such as all NaNs.
     JITPRIM_DEVICE Bits place_at(u64 item) const {
         return arguments.order.place(from_bytes<Bits>(arguments.sorted_keys.load(item)));
     }
@@ -69,12 +70,12 @@ struct KeyShare {
     }
 };
 
-// The block's number for each window of the inverse.
+// One number for each window of the inverse, in a block's shared memory.
 struct WindowNumbers {
     u32 of[inverse_windows];
 };
 
-// This also sets room aside in each window for the block's entries of the inverse.
+// Counts the heads in each warp's share. It also sets room aside in each window for the block's entries of the inverse.
 template <class Arguments, class Policy>
 struct CountHeads : Kernel<BlockShape<group_by_warps, 4>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

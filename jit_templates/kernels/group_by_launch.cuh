@@ -1,4 +1,4 @@
-// What the host tells the kernels that find the groups in sorted keys. Both sides include this.
+// What the host tells the kernels that find the groups in sorted keys. Host and device both include this.
 #ifndef JITPRIM_KERNELS_GROUP_BY_LAUNCH_CUH
 #define JITPRIM_KERNELS_GROUP_BY_LAUNCH_CUH
 
@@ -8,11 +8,11 @@ namespace jitprim {
 
 constexpr u32 group_by_warps = 8;
 
-// A warp reads so many rows of 32 keys at once.
+// A warp reads this many rows of 32 keys at once.
 constexpr u32 group_by_rows = 8;
 
-// Writes at random places in a large inverse would each cost a trip to memory. So its entries are first dealt out to so
-// many windows of the inverse, each of which then stays in the L2 cache while it is written.
+// Writes at random places in a large inverse would each cost a trip to memory. So its entries are first dealt out to
+// this many windows of the inverse, each of which then stays in the L2 cache while it is written.
 constexpr u32 inverse_windows = 128;
 constexpr u32 inverse_entries_per_thread = 4;
 
@@ -28,8 +28,8 @@ struct GroupByLaunch {
 
     // These are null for an inverse that is written at once.
     InverseEntry* entries;
-    u32* window_sizes;  // so far. They start as zeros.
-    u32* first_entries; // for each block and window
+    u32* window_sizes;  // how many entries each window has so far; zeros at first
+    u32* first_entries; // where each block's entries begin in each window
     u32 window_bits;    // A position, shifted right by this, is its window.
 };
 

@@ -1,7 +1,8 @@
 // Merge sort of one segment or of a list of them. Blocks sort the first runs, and each pass then doubles the runs: one
 // kernel finds where the tiles split them, and another merges the tiles.
 //
-// Under a comparison that turns out to be no order, a tile or a pass moves its keys as they are, so that none is lost.
+// If the comparison turns out not to be a valid order, a tile or a pass moves its keys as they are, so that none is
+// lost.
 #ifndef JITPRIM_KERNELS_MERGE_SORT_CUH
 #define JITPRIM_KERNELS_MERGE_SORT_CUH
 
@@ -30,7 +31,8 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
         return static_cast<u32>(smaller<u64>(tile.segment_length - tile.offset, tile_items));
     }
 
-    // Calls `visit` with the number and the place of tile `first`, and in a list of every `step`th one after it.
+    // Calls visit(number, place) for tile `first`. In a list of segments, it goes on with every `step`-th tile after
+    // that.
     template <class Visit>
     static JITPRIM_DEVICE void for_each_tile(const Arguments& arguments, u64 first, u64 step, Visit visit) {
         const MergeSortLaunch& launch = arguments.launch;
@@ -93,7 +95,7 @@ struct RunPair {
     u64 begin;
     u64 left_count;
     u64 right_count;
-    u64 taken; // by the tiles before this one
+    u64 taken; // how many of their keys the earlier tiles take
 
     template <u32 first_run>
     static JITPRIM_DEVICE RunPair of(const SortTile& tile, u32 pass) {
@@ -127,7 +129,8 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
                 const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
                 MergeSplit<typename Arguments::Key, u64, typename Base::Key> split(keys + pair.begin, pair.left_count,
                                                                                    pair.right_count, pair.taken);
-                // Shuffled keys come evenly from both runs, to within a square root. That halves the trips to memory.
+                // Random keys come evenly from both runs, give or take a square root. Guessing that range first halves
+                // the trips to memory.
                 const u64 spread = u64{1} << (32 - count_leading_zeros(Base::first_run) + launch.pass) / 2;
                 split.try_guess(pair.taken / 2 - spread, less);
                 split.try_guess(pair.taken / 2 + spread, less);
@@ -137,7 +140,7 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
                     launch.splits[number] = found;
             });
         if constexpr (Policy::checks_order != 0) {
-            // The tile before this one would take so many keys from the left run.
+            // The tile before this one would take this many keys from the left run.
             const u64 from_left = found - shuffle_up(found, 1);
             if (continues_pair && from_left > Base::tile_items)
                 *launch.unmerged_pass = launch.pass + 1;
@@ -181,7 +184,7 @@ private:
         const u64 split = launch.splits[number];
         const bool ends_pair = pair.taken + count == pair.left_count + pair.right_count;
         const u64 next_split = ends_pair ? pair.left_count : launch.splits[number + 1];
-        // The bounds matter only for a comparison that is no order.
+        // The clamping matters only if the comparison is not a valid order.
         const auto left_count = static_cast<u32>(smaller<u64>(larger(next_split, split) - split, count));
         return {pair.begin + split, pair.begin + pair.left_count + pair.taken - split - left_count, left_count, count};
     }
@@ -243,7 +246,7 @@ private:
     }
 };
 
-// For outputs that cannot be read back, and so cannot be a side.
+// Copies the result to outputs that cannot be read back, and so cannot serve as a SortSide.
 template <class Arguments, class Policy>
 struct DeliverSorted : MergeSortKernel<Arguments, Policy> {
     using Base = MergeSortKernel<Arguments, Policy>;

@@ -1,4 +1,4 @@
-// What the host tells the kernels of merge sort and segmented sort. Both sides include this.
+// What the host tells the kernels of merge sort and segmented sort. Host and device both include this.
 #ifndef JITPRIM_KERNELS_MERGE_SORT_LAUNCH_CUH
 #define JITPRIM_KERNELS_MERGE_SORT_LAUNCH_CUH
 
@@ -30,7 +30,7 @@ struct MergeSortLaunch {
                         // together.
     u32 first_side;     // where the sorted runs must go before the first pass
     u32 pass;
-    u32 passes; // of the longest segment that there may be
+    u32 passes; // enough for the longest possible segment
     u32 moves_values;
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
 
@@ -63,7 +63,7 @@ JITPRIM_PORTABLE u32 splits_per_warp(bool checks_order) {
     return checks_order ? warp_lanes - 1 : warp_lanes;
 }
 
-// The shared memory of a MergeTile is this much for the keys, and then a u16 a slot if there are values.
+// The shared memory of a MergeTile has this many bytes for the keys, and then a u16 for each slot if there are values.
 JITPRIM_PORTABLE u64 merge_key_bytes(u32 threads, u32 items_per_lane, u64 key_size) {
     return round_up(threads * items_per_lane * key_size, vector_bytes);
 }

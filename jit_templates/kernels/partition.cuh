@@ -18,7 +18,7 @@ template <class Arguments, class Policy>
 struct PartitionSteps {
     using Total = PartSizes<u64>;
     using TileTotal = PartSizes<u32>;
-    using Note = PartSizes<u16>; // of the warp
+    using Note = PartSizes<u16>; // the sizes within the warp
     using Part = InputTile<decltype(Arguments::source), Policy>;
     using Workspace = NoWorkspace;
 
@@ -63,7 +63,7 @@ private:
     static constexpr u32 items_per_lane = Policy::items_per_lane;
     using Chosen = Selection<RunMask<items_per_lane>>;
 
-    // What lies past the items lands behind the rest.
+    // Packs the three parts in order. Slots past the last item end up behind the third part.
     static JITPRIM_DEVICE void pack(Part& tile, const Chosen& firsts, const Chosen& seconds) {
         u32 first = firsts.before;
         u32 second = firsts.count + seconds.before;

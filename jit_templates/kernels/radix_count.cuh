@@ -20,7 +20,7 @@ JITPRIM_DEVICE auto sorted_bits(const Arguments& arguments, const Item& item) {
 
 template <class Arguments, class Policy>
 struct RadixCount : Kernel<BlockShape<count_warps, 1>, Arguments> {
-    // No block gets 2^32 keys.
+    // The host gives each block fewer than 2^32 keys, so 32-bit counters are enough.
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const RadixSortLaunch& launch = arguments.sort;
         admit_next_kernel();
@@ -68,7 +68,7 @@ private:
         return counters + digit % tables * radix * warp_lanes + digit / tables * copies;
     }
 
-    // From the last key to the first, which leaves those that the first pass begins with in the cache.
+    // Counts from the last key to the first, so that the keys which the first pass reads first are still in the cache.
     static JITPRIM_DEVICE void count_keys(const Arguments& arguments, u64 items, u32* counters) {
         constexpr u32 in_flight = sizeof(Item) <= 4 ? 16 : sizeof(Item) <= 8 ? 8 : unroll_for<Item, 2>;
         constexpr u32 span = in_flight * warp_lanes;
@@ -106,7 +106,8 @@ private:
         }
     }
 
-    // The sum of the blocks' scans is the scan of their sums, so no kernel has to follow for it.
+    // Each block adds its own scan to the census. The sum of the scans equals the scan of the sums, so no further
+    // kernel is needed.
     static JITPRIM_DEVICE void publish(RadixCensus& census, u32 digit, const u32* counters, u64 first_key) {
         u64 before = 0;
         bool varies = false;

@@ -26,7 +26,7 @@ struct SortFewKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
         if (first >= count)
             return;
 
-        // Ties go before a key only if they lie before it.
+        // An equal key counts as going before only if it comes earlier in the input, which keeps the sort stable.
         const u32 own_row = first / warp_lanes * warp_lanes + lane_index();
         Bits own[few_keys_per_warp];
         u32 before[few_keys_per_warp];

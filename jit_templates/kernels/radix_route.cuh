@@ -19,8 +19,8 @@ struct RadixRoute {
     u32 mask;
 
     JITPRIM_DEVICE RadixRoute(const RadixSortLaunch& launch, u32 varying_digits) {
-        // A pass by a digit that does not vary is a copy. The sort adds one where its keys would end in the wrong
-        // array.
+        // A pass by a digit that does not vary is a copy. The sort adds one such pass if its keys would otherwise end
+        // in the wrong array.
         u32 digits = varying_digits;
         if (launch.keeps_parity != 0 ? (count_ones(digits) ^ launch.digits) % 2 != 0 : digits == 0)
             digits |= digits + 1;

@@ -1,4 +1,4 @@
-// What the host tells the radix sort kernels. Both sides include this.
+// What the host tells the radix sort kernels. Host and device both include this.
 #ifndef JITPRIM_KERNELS_RADIX_SORT_LAUNCH_CUH
 #define JITPRIM_KERNELS_RADIX_SORT_LAUNCH_CUH
 
@@ -30,7 +30,7 @@ struct RadixSortLaunch {
     RadixCensus* census;
     u64* progress;   // `radix / 2` words for each tile of a launch
     u32 rows;        // the keys of a tile that each thread holds
-    u32 tiles;       // of each launch. A pass that has more tiles takes several launches.
+    u32 tiles;       // the tiles of each launch; a pass that has more takes several launches
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
     u32 digits;
     u32 pass;  // The passes sort by the digits that vary, so the last passes may have nothing to do.
@@ -39,7 +39,8 @@ struct RadixSortLaunch {
     u32 begin_bit;
     u32 end_bit;
     u32 moves_values;
-    u32 keeps_parity; // The host relies on the number of passes being odd or even as `digits` is.
+    // If set, the number of passes must have the parity of `digits`, since the host relies on that.
+    u32 keeps_parity;
 
     // The bits that count, once they are shifted down by `begin_bit`.
     JITPRIM_PORTABLE u64 mask() const { return end_bit == begin_bit ? 0 : ~u64{0} >> (64 - (end_bit - begin_bit)); }
@@ -48,7 +49,7 @@ struct RadixSortLaunch {
 // A launch numbers its keys in this many bits.
 constexpr u32 launch_item_bits = 28;
 
-// Values of 1, 2, 4 or 8 bytes pass through shared memory. For the others, their positions in the tile do.
+// Values of 1, 2, 4 or 8 bytes pass through shared memory. For other sizes, only their positions in the tile do.
 JITPRIM_PORTABLE bool is_staged(u64 value_bytes) {
     return sizeof(u64) % value_bytes == 0;
 }
@@ -63,7 +64,7 @@ JITPRIM_PORTABLE u32 sweep_shared_bytes(u32 rows, u32 slot_bytes) {
 
 constexpr u32 count_warps = 32;
 
-// A block of the kernel that sorts few keys places so many of them.
+// The kernel that sorts few keys: its warps per block, and the keys that each warp places.
 constexpr u32 few_keys_warps = 16;
 constexpr u32 few_keys_per_warp = 4;
 

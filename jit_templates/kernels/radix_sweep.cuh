@@ -166,7 +166,7 @@ private:
 
     // ---- Sorting ----
 
-    // The other warps wait during a warp's turn, so it does no more than it must.
+    // The other warps wait during a warp's turn, so the warp does as little as it can in its turn.
     JITPRIM_DEVICE void take_places(Pairs& pairs) const {
         if (warp_ != 0)
             wait_for_turn(warp_);
@@ -248,7 +248,8 @@ private:
             write_rows<are_keys, 1>(output, first + lane_index(), row);
     }
 
-    // The counters are free by now. They keep the sorted keys' digits for the values, four rows in a word.
+    // The counters are free at this point. Their memory keeps the digits of the sorted keys, four rows to a word, for
+    // writing the values later.
     template <bool are_keys, u32 rows, class Output>
     JITPRIM_DEVICE void write_rows(const Output& output, u32 own, u32 first_row) const {
         using Slot = Choose<are_keys, Bits, ValueSlot>;
@@ -292,7 +293,7 @@ private:
             return static_cast<const Value*>(route_.from.values)[first_ + slot];
     }
 
-    // The values take the keys' way, through the same shared memory.
+    // The values go to the same places as their keys, through the same shared memory.
     JITPRIM_DEVICE void move_values(const Pairs& pairs) const {
         ValueSlot values[most_rows];
         if constexpr (is_staged(sizeof(Value))) {

@@ -12,8 +12,9 @@
 
 namespace jitprim {
 
-// Each block reduces its items to a total, and one block then joins those. In a small grid that is the last to arrive.
-// Arriving would slow a large grid down, so the host launches one more block for it.
+// Each block reduces its items to a total, and one block then joins those. In a small grid, the last block to finish
+// does that. Finding that block would slow a large grid down, so there the host launches one more block to join the
+// totals.
 template <class Arguments, class Policy>
 struct Reduce : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;

@@ -13,7 +13,8 @@ template <class Arguments, class Policy>
 struct ReduceByKeySteps {
     using Value = typename decltype(Arguments::source)::Value;
 
-    // Of some consecutive items: how many runs begin among them, and the total since the last of those did.
+    // Describes some consecutive items: how many runs begin among them, and the total from the start of the last such
+    // run.
     template <class Count>
     struct Runs {
         Count count;
@@ -25,7 +26,8 @@ struct ReduceByKeySteps {
 
     struct Note {
         u32 heads;
-        Value folded; // through the lane's items, as if a run began with the warp's
+        // The total up to the end of the lane's items, as if a run began with the warp's first item.
+        Value folded;
     };
 
     struct Part {

@@ -26,7 +26,7 @@ struct RowReduceShares : Kernel<Policy, Arguments> {
                 write_results<true>(walk, window, first, end, tile.first, op);
             else
                 write_results<false>(walk, window, first, end, tile.first, op);
-            // The segments before `first` and from `end` on are split ones. They may be one and the same.
+            // The segments before `first` and from `end` on are split by a cut. One segment may be split at both ends.
             if (walk.lane.group == 0 && tile.first_segment < first && end != 0)
                 write_part(walk, window, 0, tile.first);
             if (walk.lane.group == 0 && end < tile.end_segment)
@@ -64,7 +64,7 @@ private:
             totals_at(walk, bounds[segment + 1] - 1 - tile_first, first_place, earlier_rows);
     }
 
-    // An empty segment has no row in the tile. It gets the bytes of another, which no sink reads.
+    // An empty segment has no row in the tile. It gets the total of some other row, which no sink reads.
     static JITPRIM_DEVICE typename Walk::Totals totals_at(const Walk& walk, u32 row, u32 first_place, u64 first_index) {
         return totals_of<Fold>(walk.memory.tile.at(walk.lane, row), first_place, first_index);
     }

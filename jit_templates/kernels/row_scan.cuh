@@ -4,7 +4,7 @@
 // 2. Those parts are joined into the carry of each share.
 // 3. Each warp scans its share.
 //
-// The first and the last are one kernel, since code costs compile time.
+// Steps 1 and 3 are one kernel, to save compile time.
 #ifndef JITPRIM_KERNELS_ROW_SCAN_CUH
 #define JITPRIM_KERNELS_ROW_SCAN_CUH
 

@@ -35,7 +35,7 @@ struct RowTransform : Kernel<Policy, Arguments> {
         for (u32 step = 0; step < Policy::rows_per_lane; ++step) {
             if (!rows.is_own(step))
                 break;
-            // The operator runs exactly once an item, and so not on the repeats that fill a lane.
+            // The operator must run exactly once for each item, so skip the repeated columns that only fill the lane.
             Vector<Result, items> results{};
 #pragma unroll
             for (u32 item = 0; item < items; ++item) {

@@ -16,14 +16,14 @@ struct ScanSteps {
     // The total of the warp's items before the lane's run. In the grid's first lane, it is what the scan begins with.
     using Note = Value;
 
-    // The ring holds items as they lie in memory, so that narrow ones stay packed. It maps them in both steps.
+    // The ring holds items as they lie in memory, so that narrow ones stay packed. Both steps then apply the transform.
     static constexpr bool holds_raw_items = Policy::uses_ring != 0;
     using Result = Choose<holds_raw_items, typename decltype(Arguments::results)::Value, Value>;
     using HeldInput = Choose<holds_raw_items, Unmapped<Input>, Input>;
     using Held = typename HeldInput::Value;
     using Part = InputTile<HeldInput, Policy>;
 
-    // Results of the items' size take their places.
+    // Results that have the size of the items overwrite them in the tile.
     static constexpr bool is_in_place = sizeof(Result) == sizeof(Held);
     using ResultTile = WarpTile<Result, Policy::items_per_lane, !is_in_place || !holds_raw_items>;
     using Workspace = Choose<is_in_place, NoWorkspace, ResultTile>;

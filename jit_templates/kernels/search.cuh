@@ -24,7 +24,7 @@ JITPRIM_DEVICE SearchTree<decltype(Arguments::items), Less, Policy::is_upper != 
     return {arguments.items, less, count, steps, dynamic_shared<SearchKey<Arguments>>()};
 }
 
-// A thread's `items_per_lane` values from `first` on, `threads` apart, as far as they lie before `end`.
+// Searches for a thread's `items_per_lane` values from `first` on, `threads` apart, as far as they lie before `end`.
 template <class Index, u32 items_per_lane, u32 threads, class Arguments, class Tree>
 JITPRIM_DEVICE void search_side_by_side(const Arguments& arguments, const Tree& tree, u64 first, u64 end) {
     SearchKey<Arguments> values[items_per_lane];
@@ -40,7 +40,7 @@ JITPRIM_DEVICE void search_side_by_side(const Arguments& arguments, const Tree& 
     }
 }
 
-// Takes the values as they come.
+// Searches for the values in the order in which they come.
 template <class Arguments, class Policy>
 struct Search : Kernel<Policy, Arguments> {
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
@@ -85,7 +85,7 @@ struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
         Slot* const slots = reinterpret_cast<Slot*>(places + search_parts);
         u16* const order = reinterpret_cast<u16*>(slots + launch.batch);
         const u64 values = arguments.value_count.of(launch.values);
-        // A count on the device may leave the tree too small to tell the parts.
+        // A count on the device may leave the tree too small to tell which part a value falls in.
         const bool has_parts = !arguments.item_count.is_on_device || tree.steps >= search_part_steps;
         tree.fill(threads);
 #pragma unroll 1
@@ -114,7 +114,8 @@ struct SearchInOrder : Kernel<OrderedSearchBlock, Arguments> {
     }
 
 private:
-    // Every warp judges by the same sample. Sorted or clustered values need no help, and their atomics would all meet.
+    // Whether the values are worth reordering. Every warp judges by the same sample. Sorted or clustered values gain
+    // nothing, and the counting sort's atomics would all hit the same counters.
     template <class Tree>
     static JITPRIM_DEVICE bool is_scattered(const Arguments& arguments, const Tree& tree, u64 first, u32 count) {
         constexpr u32 pairs = warp_lanes / 2;
@@ -153,7 +154,7 @@ private:
         }
     }
 
-    // One search a thread: with more, the blocks would spread over more items than the cache holds.
+    // Each thread does one search at a time. With more, the blocks would spread over more items than the cache holds.
     template <class Tree>
     static JITPRIM_DEVICE void search(const Tree& tree, Slot* slots, u32 count, const u16* order) {
 #pragma unroll 1

@@ -1,8 +1,8 @@
 // Segmented reduce, in the passes of grid/segment_passes.cuh:
 //
 // 1. Each warp reduces or defers a batch.
-// 2. Each warp reduces a share of the deferred items. Whichever stores the last missing part of a segment that the
-//    shares split joins its parts, in order.
+// 2. Each warp reduces a share of the deferred items. A segment may be split over several shares. The warp that stores
+//    its last missing part joins all its parts, in order.
 //
 // Both are one kernel, since they differ only in how a warp finds its windows, and code costs compile time.
 #ifndef JITPRIM_KERNELS_SEGMENTED_REDUCE_CUH
@@ -19,12 +19,13 @@ template <class Arguments, class Policy>
 struct SegmentedReduce : Kernel<Policy, Arguments> {
     using Value = typename decltype(Arguments::source)::Value;
     static_assert(sizeof(Value) == Policy::accumulator_bytes, "the host sizes the scratch by this");
-    static constexpr u32 blocks_per_sm = Policy::batch_blocks_per_sm; // no fewer than take shares
+    // The first pass has at least as many blocks per multiprocessor as the pass over the shares.
+    static constexpr u32 blocks_per_sm = Policy::batch_blocks_per_sm;
 
     struct WarpMemory {
         WindowReduce<decltype(Arguments::source), decltype(Arguments::segments), Policy> reducer;
         u64 share_items;
-        u64 earlier_items; // of the share's first segment, in the shares before it
+        u64 earlier_items; // the items that the share's first segment has in earlier shares
     };
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

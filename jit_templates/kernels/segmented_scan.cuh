@@ -4,7 +4,8 @@
 // 2. Each warp reduces the part of its share whose segment goes on in the next.
 // 3. Each warp scans its share, starting from the parts that its first segment has in earlier shares.
 //
-// That reads long segments twice. So where the ring of tiles serves, the first pass lists them for a fourth.
+// That reads long segments twice. So if the ring of tiles can be used, the first pass lists the long segments, and a
+// fourth pass scans them in the ring.
 #ifndef JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SCAN_CUH
 

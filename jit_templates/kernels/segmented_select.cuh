@@ -15,7 +15,7 @@ struct alignas(run_choice_bytes(run_length)) RunChoice {
     Mask before; // how many the warp's earlier lanes have kept
 };
 
-// The offsets of a call, cut off at its items.
+// The offsets of a call, clamped to its items.
 template <class Arguments>
 struct CutOffsets {
     using Segments = decltype(Arguments::segments);

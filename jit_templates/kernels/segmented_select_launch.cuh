@@ -1,4 +1,5 @@
-// What the host tells the kernels of segmented select, beside what one_pass.cuh needs. Both sides include this.
+// What the host tells the kernels of segmented select, beside what one_pass.cuh needs. Host and device both include
+// this.
 #ifndef JITPRIM_KERNELS_SEGMENTED_SELECT_LAUNCH_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SELECT_LAUNCH_CUH
 
@@ -8,7 +9,7 @@ namespace jitprim {
 
 struct SegmentedSelectLaunch {
     Bound items;
-    u64* order_fault; // as in Bound, for offsets that fall
+    u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
     u64* kept_before_warps;
     void* runs; // a RunChoice for each

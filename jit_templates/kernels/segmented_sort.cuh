@@ -41,7 +41,8 @@ private:
         JITPRIM_DEVICE bool is_used(u32 step) const { return lane_index() + step < owner(step).end; }
         JITPRIM_DEVICE u64 index(u32 step) const { return owner(step).shift + lane_index() + step; }
 
-        // Exact for the slots of a warp, and quicker than a division of any number.
+        // The multiplication divides by `items_per_lane`. It is exact for the slots of a warp, and quicker than a
+        // general division.
         JITPRIM_DEVICE SlotOwner owner(u32 step) const {
             return owners[(lane_index() + step) * ((1U << 16) / items_per_lane + 1) >> 16];
         }

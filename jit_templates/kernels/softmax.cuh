@@ -83,7 +83,7 @@ public:
         auto add = [](Number left, Number right) { return left + right; };
         const Number last_sum = run.fold(
             [&](u32 position) { return Policy::is_logarithm ? power(numbers[position]) : numbers[position]; }, add);
-        // A part that has only -infinity has summed to NaN, and must add nothing to its segment.
+        // The sum of a part that holds only -infinity came out as NaN, but it must add nothing to its segment.
         for_each_part([&](u32 head, Total& total) {
             const Number sum = run.total_before(head);
             total.sum = sum != sum && total.peak == lowest ? 0 : sum;

@@ -1,4 +1,4 @@
-// The arrays between which a sort moves its keys and values. Both sides include this.
+// The arrays between which a sort moves its keys and values. Host and device both include this.
 #ifndef JITPRIM_KERNELS_SORT_SIDE_CUH
 #define JITPRIM_KERNELS_SORT_SIDE_CUH
 

@@ -8,8 +8,8 @@
 
 namespace jitprim {
 
-// Neighbouring threads move neighbouring slots. The callers give where a thread's slots lie, each by its `step` from
-// the thread's first. Steps are constants, and so end up as offsets in the instructions.
+// Neighbouring threads move neighbouring slots. A `Slots` struct says where each of a thread's slots lies, given its
+// distance `step` from the thread's first. Steps are constants, and so end up as offsets in the instructions.
 struct ConsecutiveSlots {
     u64 own_index;
     i32 steps;
@@ -90,7 +90,7 @@ private:
     JITPRIM_DEVICE void store_values(const Output& values, const Slots& slots, ValueAt value_at) const {
         if (tile.origins == nullptr)
             return;
-        // The compiler cannot know that the stores leave the loads alone, so they are batched by hand.
+        // The compiler cannot know that the stores do not alias the loads, so the loads are batched by hand.
         constexpr u32 batch = sizeof(Value) <= 8 ? 6 : sizeof(Value) <= 16 ? 3 : 1;
         const u16* const origins = tile.origins + thread_index() % threads;
 #pragma unroll 1
@@ -119,7 +119,7 @@ private:
         }
     }
 
-    // A test for each row would take four times the instructions.
+    // A full tile takes no test for each row, since those tests would quadruple the instructions.
     JITPRIM_DEVICE void store_keys(StoredKey* keys, const ConsecutiveSlots& slots) const {
         const Key* const own = tile.keys + thread_index() % threads;
         StoredKey* const out = keys + slots.own_index;

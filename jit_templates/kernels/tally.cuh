@@ -27,15 +27,16 @@ private:
     using Sample = typename decltype(Arguments::keys.samples.source)::Value;
     using Fold = AtomicFold<decltype(Arguments::op)>;
     using Total = typename Fold::Total;
-    // No block gets 2^32 samples.
+    // The host gives each block fewer than 2^32 samples, so its counts need only 32 bits.
     using PartOp = Choose<Policy::has_values != 0, decltype(Arguments::op), BuiltinOperator<Builtin::plus, u32>>;
     using Part = typename AtomicFold<PartOp>::Total;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
-    // The table counts each value of a byte, and the block looks for their bins only at the end.
+    // For samples of one byte, the table counts each of the 256 values. The block looks up their bins only at the end.
     static constexpr bool counts_bytes = Policy::counts_bytes != 0;
     using Edges =
         Choose<Policy::has_edges != 0 && !counts_bytes, StagedEdges<decltype(Arguments::keys.bins), Sample>, NoEdges>;
-    // The table of frequent bins starts anew after so many items a thread, since other bins may have become frequent.
+    // The table of frequent bins is emptied after this many items per thread, since other bins may have become
+    // frequent.
     static constexpr u32 items_between_drains = 64;
 
     explicit JITPRIM_DEVICE Tally(const Arguments& arguments)
@@ -65,7 +66,8 @@ private:
         else
             frequent_.clear();
         sync_block();
-        // The singles are all items, or those before and after the whole vectors.
+        // Items are read singly if there are no vector loads. Otherwise only those before and after the whole vectors
+        // are.
         u64 head = 0;
         u64 skipped = 0;
         if constexpr (Policy::vector_items > 1) {
@@ -109,7 +111,7 @@ private:
         }
     }
 
-    // The singles from number `head` on lie `skipped` items further.
+    // Folds the items that are read singly. Those from number `head` on lie `skipped` items further on in the input.
     JITPRIM_DEVICE void fold_singles(u64 count, u64 head, u64 skipped) {
         constexpr u32 in_flight = Policy::vector_items > 1 ? 2 : unroll_for<Item, Policy::loads_per_lane>;
 #pragma unroll 1
@@ -186,8 +188,8 @@ private:
             bins[one] = counts_bytes ? from_bytes<u8>(items[one]) : arguments_.keys.bin_of(items[one]);
     }
 
-    // Lanes that add to one address take turns, so a thread gathers what it sees of one bin in a row. The hardware does
-    // the like by itself for a count.
+    // Additions to one address run one at a time, so a thread first combines consecutive values that have the same bin.
+    // For plain counts, the hardware combines them by itself.
     JITPRIM_DEVICE void hold(u32 bin, Part value) {
         if (bin != held_bin_)
             all_.add(held_bin_, held_);
@@ -233,7 +235,7 @@ private:
     u32 since_drain_ = 0;
 };
 
-// For operators whose identity is not all zeros.
+// Initialises the totals, for operators whose identity is not all zeros.
 template <class Arguments, class Policy>
 struct StartTotals : Kernel<BlockShape<join_warps, 1>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
@@ -244,7 +246,7 @@ struct StartTotals : Kernel<BlockShape<join_warps, 1>, Arguments> {
     }
 };
 
-// For results that are not the totals themselves.
+// Turns the totals into results, where the two differ.
 template <class Arguments, class Policy>
 struct FinishTotals : Kernel<BlockShape<join_warps, 1>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

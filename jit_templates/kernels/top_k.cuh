@@ -1,5 +1,5 @@
-// The first kernel of top-k, and what all its kernels share. Each warp takes some segments. Its lanes take a short one
-// each, the whole warp takes the longer ones in turn, and it lists the longest for the kernels in top_k_long.cuh.
+// The first kernel of top-k, and what all its kernels share. Each warp takes some segments. Each lane takes a short
+// segment, and the whole warp takes the longer ones in turn. The longest are listed for the kernels in top_k_long.cuh.
 #ifndef JITPRIM_KERNELS_TOP_K_CUH
 #define JITPRIM_KERNELS_TOP_K_CUH
 
@@ -99,7 +99,8 @@ struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
     }
 
 private:
-    // A lane leaves each result as the slot of its key, below its index. A word of padding follows every 32.
+    // A lane stores each result as one word, with the item's index in the high half and the slot of its key in the low
+    // half. A word of padding follows every 32.
     static constexpr u32 no_item = 0xffff0000;
     static constexpr u32 not_written = 0xffff;
     static JITPRIM_DEVICE u32 padded(u32 result) {
@@ -125,11 +126,12 @@ private:
     static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& /*arguments*/, const Segments& /*segments*/,
                                                    u64 /*first*/, const ItemRange& /*own*/) {}
 
-    // All lanes work as long as the longest of their segments needs, so a few long ones are better left to the warp.
+    // The longest segment that a lane should take. All lanes work for as long as the longest of their segments needs,
+    // so a few long segments are better left to the whole warp.
     static JITPRIM_DEVICE u32 choose_lane_items(u64 length, bool is_left, u32 k) {
         if (ballot(is_left && length > 32) == 0)
             return 32;
-        // The costs are in batches of 32 items a lane. A segment costs the whole warp about two.
+        // The unit of cost is a batch of 32 items per lane. A segment that the whole warp takes costs about two.
         u32 best = ~0U;
 #pragma unroll 1
         for (u32 batches = 1; batches <= 2 * most_lane_items / 32; batches *= 2) {
@@ -205,8 +207,8 @@ private:
         }
     }
 
-    // Returns whether the lane's segment is listed. Only segments that overlap can overfill the lists. The warp then
-    // takes the segment after all, or the block goes without maxima.
+    // Returns whether the lane's segment is listed. Only overlapping segments can overfill the lists. If the list of
+    // segments is full, the warp takes the segment after all. If the list of tiles is full, the segment gets no maxima.
     static JITPRIM_DEVICE bool list_long(const TopKLaunch& launch, u64 segment, u64 length, bool is_long) {
         const u64 entry = is_long ? atomic_add(&launch.census->long_segments, u64{1}) : launch.most_long_segments;
         const bool is_listed = entry < launch.most_long_segments;

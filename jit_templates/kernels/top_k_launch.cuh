@@ -1,4 +1,4 @@
-// What the host tells the kernels of top-k. Both sides include this.
+// What the host tells the kernels of top-k. Host and device both include this.
 #ifndef JITPRIM_KERNELS_TOP_K_LAUNCH_CUH
 #define JITPRIM_KERNELS_TOP_K_LAUNCH_CUH
 
@@ -10,10 +10,10 @@ namespace jitprim {
 constexpr u32 most_lane_k = 32;
 constexpr u32 most_warp_k = 128;
 
-// A block finds so many of the best items at once. For a larger k it reads the whole segment again and again.
+// A block finds this many of the best items at once. For a larger k it reads the whole segment several times.
 constexpr u32 most_block_k = 2048;
 
-// Lanes find so many items at a time. They take about half as long for the first of those rounds as for each other.
+// Lanes find this many items in one round. The first round takes about half as long as each later one.
 constexpr u32 network_words = 8;
 
 JITPRIM_PORTABLE u32 lane_effort(u32 k) {
@@ -28,7 +28,7 @@ constexpr u32 group_items = 128;
 constexpr u32 maxima_tile_items = group_items * group_items;
 constexpr u32 maxima_warps = 16;
 
-// A block reads this many items or maxima sooner than it goes through another level.
+// Up to this many items or maxima, reading them all is quicker than going through another level.
 constexpr u32 longest_without_maxima = 8192;
 
 // The levels that a segment gets above its items. A level helps only if it has more than k maxima.
@@ -44,7 +44,7 @@ constexpr u64 no_maxima = ~u64{0};
 
 struct LongSegment {
     u64 segment;
-    u64 first_tile; // of its maxima, or `no_maxima`
+    u64 first_tile; // the first tile of its maxima, or `no_maxima`
 };
 
 struct MaximaTile {
@@ -62,8 +62,8 @@ struct TopKLaunch {
     u64 items;
     u64 segments;
     u64 longest_for_warp;
-    // The first level has `group_items` ranks for each tile. The second has one, and room for four, so that those of
-    // each segment are aligned.
+    // The first level has `group_items` ranks for each tile. The second has one rank for each tile, but room for four,
+    // so that each segment's ranks can be aligned.
     void* maxima[2];
 
     // Segments with offsets are listed. Those of one size have `tiles_per_segment` each.
@@ -77,7 +77,7 @@ struct TopKLaunch {
     u32 k;
     u32 is_whole; // All items are one segment.
     u32 segments_per_warp;
-    u32 lanes_per_segment; // if lanes take the short segments, and else 0
+    u32 lanes_per_segment; // 0 unless lanes take the short segments
     u32 warp_bytes;        // of shared memory
     u32 segments_ahead;    // how far a warp prefetches
     u32 items_ahead;
@@ -92,8 +92,8 @@ JITPRIM_PORTABLE u32 lane_results_bytes(u32 k) {
     return (k + network_words - 1) / network_words * network_words * (warp_lanes + 1) * u32{sizeof(u32)} + vector_bytes;
 }
 
-// The room that a segment of so many vectors gets. It holds whole quads, which are two vectors of 8-byte keys. An odd
-// number of vectors for each lane spreads the lanes over the banks.
+// The room that a segment of `vectors` vectors gets. It holds whole quads, which are two vectors of 8-byte keys. An odd
+// number of vectors for each lane avoids bank conflicts.
 JITPRIM_PORTABLE u32 staged_vectors(u32 vectors, u32 key_bytes, u32 lanes) {
     const u32 of_quads = key_bytes == 8 ? larger(vectors + vectors % 2, 2U) : vectors;
     return ((of_quads + lanes - 1) & (0 - lanes)) | lanes;
@@ -102,7 +102,7 @@ JITPRIM_PORTABLE u32 staged_vectors(u32 vectors, u32 key_bytes, u32 lanes) {
 constexpr u32 warp_chunk_items = 4096;
 constexpr u32 warp_queue_words = warp_lanes + group_items;
 
-// The list of the best, the queue, and a rank for each quad of a chunk.
+// A warp's shared memory holds the list of the best, the queue, and a rank for each quad of a chunk.
 JITPRIM_PORTABLE u32 top_of_warp_bytes(u32 k, u64 longest, u32 rank_bytes, u32 word_bytes) {
     const u64 quads = round_up(smaller<u64>(longest, warp_chunk_items), 8 * group_items) / 4;
     return static_cast<u32>((round_up(k, warp_lanes) + warp_queue_words) * word_bytes + quads * rank_bytes);

@@ -111,7 +111,8 @@ private:
           ceilings_(list_.words + arguments.launch.most_candidates),
           parents_(reinterpret_cast<u32*>(ceilings_ + k_ / round_groups + 1)) {}
 
-    // Level 0 is the items in the segment's quads, and its edge items join the list there. Returns the next ceiling.
+    // Walks down the levels. Level 0 is the items in the segment's quads, and the segment's edge items join the list at
+    // that level. Returns the next ceiling.
     JITPRIM_DEVICE Word select() const {
         const u32 levels = entry_.first_tile == no_maxima ? 0 : maxima_levels(segment_.length, k_);
         const Word edge = thread_index() < warp_lanes ? edge_candidate<typename Base::KeyRanking, Words>(segment_) : 0;

@@ -1,4 +1,5 @@
-// Unary and binary transform. A unary one is a copy, since its operator is the last transform of its input.
+// Unary and binary transform. The unary kernel only copies, since its operator is the outermost transform of its input
+// iterator.
 #ifndef JITPRIM_KERNELS_TRANSFORM_CUH
 #define JITPRIM_KERNELS_TRANSFORM_CUH
 

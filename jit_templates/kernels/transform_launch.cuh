@@ -1,4 +1,4 @@
-// What the host tells the transform kernel. Both sides include this.
+// What the host tells the transform kernel. Host and device both include this.
 #ifndef JITPRIM_KERNELS_TRANSFORM_LAUNCH_CUH
 #define JITPRIM_KERNELS_TRANSFORM_LAUNCH_CUH
 

@@ -1,4 +1,4 @@
-// Warp reduce over arrays: one item a lane, and as many groups (logical warps) as fit side by side.
+// Warp reduce over arrays: one item per lane, and as many groups (logical warps) as fit side by side.
 #ifndef JITPRIM_KERNELS_WARP_REDUCE_CUH
 #define JITPRIM_KERNELS_WARP_REDUCE_CUH
 
@@ -43,7 +43,8 @@ private:
         const bool has_group = lane / launch.width < launch.groups_per_warp && group < launch.groups;
         const u32 valid = has_group ? static_cast<u32>(smaller<u64>(launch.valid_lanes, launch.count - first)) : 0;
 
-        // A group that is wider than the warp takes two rows. The second goes first, so that the first can take it in.
+        // A group that is wider than the warp takes two rows. The second goes first, so that its total can be added to
+        // the first.
         Value later{};
 #pragma unroll 1
         for (u32 row = (launch.valid_lanes - 1) / warp_lanes + 1; row-- != 0;) {

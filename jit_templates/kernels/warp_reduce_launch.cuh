@@ -1,4 +1,4 @@
-// What the host tells the warp reduce kernel. Both sides include this.
+// What the host tells the warp reduce kernel. Host and device both include this.
 #ifndef JITPRIM_KERNELS_WARP_REDUCE_LAUNCH_CUH
 #define JITPRIM_KERNELS_WARP_REDUCE_LAUNCH_CUH
 

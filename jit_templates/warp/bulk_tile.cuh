@@ -55,7 +55,8 @@ private:
         return reinterpret_cast<u8*>(this) + static_cast<u32>(address - vector_of(span.begin));
     }
 
-    // Half of the lanes take a byte before the copy, and the others a byte after it.
+    // Copies the bytes that the bulk copy left out. Half of the lanes take a byte before it, and the others a byte
+    // after it.
     JITPRIM_DEVICE void add_ends(const Span& span) {
         const bool takes_head = lane_index() < vector_bytes;
         const u64 tail = larger(larger(span.copy_begin, span.copy_end), span.begin);

@@ -28,7 +28,7 @@ template <class T, class Op>
 JITPRIM_DEVICE bool fold_peers(T& value, u32 peers, Op& op) {
     const u32 before = peers & ~(all_lanes << lane_index());
     u32 after = peers & ~lanes_through(lane_index());
-    // In each step, every second of the peers that are left takes in the next one, which then drops out.
+    // In each step, every second remaining peer adds the value of the next one, which then drops out.
 #pragma unroll 1
     for (u32 place = count_ones(before); ballot(after != 0) != 0; place /= 2) {
         const T next = shuffle(value, count_trailing_zeros(after));

@@ -24,7 +24,7 @@ struct HeadFlags {
         u32 gathered = 0;
 #pragma unroll
         for (u32 word = 0; word < words; word += 2) {
-            // The product has bits 0 and 4 of the four bytes in its top byte.
+            // The multiplication gathers bits 0 and 4 of the four bytes in the top byte of the product.
             const u32 pair = bytes.words[word] + (word + 1 < words ? bytes.words[(word + 1) % words] << 4 : 0);
             gathered = pick_bytes(gathered, pair * 0x01020408U, 0x3210 | 7 << 2 * word);
         }

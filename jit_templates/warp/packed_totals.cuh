@@ -13,7 +13,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Input, u32 vectors_per_lane>
 struct PackedTotals {
     using Value = typename Input::Value;
@@ -37,7 +37,7 @@ struct PackedTotals {
                     own | after_start | run_positions_from<vectors_per_lane>(whole), op);
     }
 
-    // The slots must be all of one segment that the tile has.
+    // The total of one segment. The slots from `begin` up to `end` must be all that the tile has of it.
     template <class Op>
     JITPRIM_DEVICE Value total_of(const Input& source, u32 begin, u32 end, Op& op) {
         const u32 first = begin / width;

@@ -77,7 +77,7 @@ private:
                 totals[row] = fold_as_tree<vector_items>(source, vectors[row].items, op);
         }
 
-        // Neighbouring lanes trade rows, so that one shuffle serves two. This leaves each lane a part of one row.
+        // Neighbouring lanes trade rows, so that one shuffle serves two rows. This leaves each lane a part of one row.
 #pragma unroll
         for (u32 distance = 1; distance < vectors_per_lane; distance *= 2) {
             const bool is_right = (lane & distance) != 0;

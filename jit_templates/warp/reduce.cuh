@@ -1,4 +1,4 @@
-// Reduction of one value a lane. <jitprim/warp_reduce.cuh> offers it to users' kernels.
+// Reduction of one value per lane. <jitprim/warp_reduce.cuh> offers it to users' kernels.
 #ifndef JITPRIM_WARP_REDUCE_CUH
 #define JITPRIM_WARP_REDUCE_CUH
 
@@ -6,8 +6,9 @@
 
 namespace jitprim {
 
-// Each lane gets the total of its value and those of the next `lanes_ahead` lanes, in order. That count falls by one a
-// lane to the end of a segment. `longest` bounds the segments, and is the same in all `members`.
+// Each lane gets the total of its value and those of the next `lanes_ahead` lanes, in order. That count decreases by
+// one from lane to lane, to the end of a segment. `longest` bounds the segments' lengths, and is the same in all
+// `members`.
 template <u32 unroll, class T, class Op>
 JITPRIM_DEVICE T warp_fold(T value, Op& op, u32 lanes_ahead, u32 longest, u32 members = all_lanes) {
 #pragma unroll(unroll)

@@ -1,4 +1,4 @@
-// How the lanes of warps cover the columns of rows. Both sides include this.
+// How the lanes of warps cover the columns of rows. Host and device both include this.
 #ifndef JITPRIM_WARP_ROW_LAYOUT_CUH
 #define JITPRIM_WARP_ROW_LAYOUT_CUH
 

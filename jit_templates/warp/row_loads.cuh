@@ -15,8 +15,9 @@ struct RowLane {
 
     const RowLayout& layout;
     u32 group;
-    u32 place;      // in its group
-    bool is_active; // The lanes after the last whole group repeat loads of the first, and store nothing.
+    u32 place; // the lane's index in its group
+    // False for the lanes after the last whole group. They repeat the first group's loads, and store nothing.
+    bool is_active;
     Columns columns;
 
     JITPRIM_DEVICE RowLane(const RowLayout& given, u32 strip, u32 lane = lane_index()) : layout(given) {
@@ -52,7 +53,7 @@ struct RowsInTurn {
         return lane.is_active && step * lane.layout.groups + lane.group < count;
     }
 
-    // The last row stands in for those after it.
+    // The number of the lane's row in a step. Past the end, this gives the last row again.
     JITPRIM_DEVICE RowNumber operator()(u32 step) const {
         return {first, smaller(step * lane.layout.groups + lane.group, count - 1)};
     }
@@ -78,7 +79,8 @@ struct RowLoads {
         }
     }
 
-    // One branch serves all rows. Inside the loop, it would make each load wait for the one before.
+    // The branch on alignment stands outside the loop. Inside it, the branch would make each load wait for the one
+    // before.
     template <class RowAt>
     JITPRIM_DEVICE void fetch(const Iterator& it, RowAt row_at, const Columns& columns, bool is_aligned) {
         RowNumber numbers[count];
@@ -91,7 +93,7 @@ struct RowLoads {
             fetch_all<false>(it, numbers, columns.worked_out_anew());
     }
 
-    // In the place of a fetch. It tells the compiler that the registers were free.
+    // Called instead of a fetch, to tell the compiler that the old rows need not be kept in registers.
     JITPRIM_DEVICE void forget_rows() {
 #pragma unroll
         for (u32 row = 0; row < count; ++row)

@@ -11,7 +11,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp. If `keeps_all`, it has the running total at every row, and not only at the last ones.
+// In shared memory, one per warp. If `keeps_all`, it has the running total at every row, and not only at the last ones.
 template <class Input, class Policy, bool keeps_all>
 struct RowTile {
     using Fold = RowFold<Input>;
@@ -31,9 +31,9 @@ struct RowTile {
     JITPRIM_DEVICE void mark_end(u32 row) { reinterpret_cast<u8*>(ends)[row] = 1; }
     JITPRIM_DEVICE bool is_end(u32 row) const { return reinterpret_cast<const u8*>(ends)[row] != 0; }
 
-    // Between the two steps of a fold.
+    // What a lane keeps between the two steps of a fold.
     struct Run {
-        Values total; // of the rows after the last end
+        Values total; // the total of the rows after the run's last end
         u32 ends;     // a bit for each row
         bool follows; // Its first row continues the segment of the row before.
     };
@@ -116,7 +116,7 @@ private:
     }
 
     JITPRIM_DEVICE void read_run(Operands* operands, const Iterator& source, Loads& loads, const Lane& lane) {
-        // Rows change lanes in whichever form is smaller.
+        // Rows change lanes either as they were fetched or as operands, whichever is smaller.
         constexpr bool stages_fetched = is_staged && sizeof(typename Loads::Fetched) < sizeof(Operands);
         if constexpr (stages_fetched)
             change_lanes(loads.rows, lane);
@@ -153,7 +153,8 @@ private:
                row * lane.layout.group_lanes;
     }
 
-    // A value is split over planes of one access each, in which consecutive slots lie side by side.
+    // In shared memory, a value is split into planes, each as wide as one access. Within a plane, consecutive slots lie
+    // side by side.
     template <class T>
     static constexpr u32 plane_bytes = dividing_power(sizeof(T), vector_bytes);
 

@@ -12,8 +12,10 @@ struct RowWindow {
     Cut start;
     u64 origin; // the number of the row at position 0
     u32 rows;
-    u32 segments; // that end in it, or at the end of the share. 0 if it is a stretch of one very long segment.
-    // No cut splits its segments from `first_whole` up to `end_whole`.
+    // How many segments end in the window, or at the end of the share. It is 0 if the window is a stretch of one very
+    // long segment.
+    u32 segments;
+    // The window's segments from `first_whole` up to `end_whole` are not split by any cut.
     u32 first_whole;
     u32 end_whole;
 
@@ -22,7 +24,7 @@ struct RowWindow {
     }
 };
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Segments, u32 segments_per_lane>
 struct RowTable {
     static constexpr u32 capacity = segments_per_lane * warp_lanes;
@@ -38,7 +40,7 @@ struct RowTable {
         const auto count = static_cast<u32>(smaller<u64>(left + (stop.skip != 0), capacity));
         const auto cut_one = static_cast<u32>(smaller<u64>(left, capacity)); // the segment that `stop` lies in
 
-        // These loads come before that of the range, whose report of a fault would hold them back.
+        // These loads come before the call of range(), whose store of a fault would hold them back.
         u64 ends[segments_per_lane];
         if constexpr (is_contiguous) {
 #pragma unroll
@@ -62,7 +64,7 @@ struct RowTable {
             else
                 window.segments = take_apart(segments, start, stop, count, most_rows);
             sync_warp();
-            // Offsets that fall or leave the array break the chain. The first segment then gets a window to itself.
+            // Offsets that decrease or leave the array break the chain. The first segment then gets a window to itself.
             if (window.segments == 0 || bounds[1] != first_rows)
                 window.segments = 1;
             window.rows = window.segments == 1 ? static_cast<u32>(first_rows) : bounds[window.segments];
@@ -91,7 +93,7 @@ struct RowTable {
     }
 
 private:
-    // Returns `count`, or 0 if the offsets are no rising chain within the array.
+    // Returns `count`, or 0 if the offsets decrease or leave the array.
     JITPRIM_DEVICE u32 take_adjoining(const Segments& segments, u64* ends, u64 origin, u32 count, u32 cut_one,
                                       u64 cut_rows, u32 most_rows) {
         u32* const own_bounds = bounds + lane_index();

@@ -1,4 +1,4 @@
-// Scans of one value a lane.
+// Scans of one value per lane.
 #ifndef JITPRIM_WARP_SCAN_CUH
 #define JITPRIM_WARP_SCAN_CUH
 
@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-// Inclusive scan in which a lane takes in the `reach` lanes before it, and no more.
+// Inclusive scan in which a lane combines only the `reach` lanes before it.
 template <u32 unroll, class T, class Op>
 JITPRIM_DEVICE T warp_scan(T value, Op& op, u32 reach) {
 #pragma unroll(unroll)

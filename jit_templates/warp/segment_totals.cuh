@@ -25,14 +25,14 @@ struct SlotFold {
     static JITPRIM_DEVICE Value finish(const Total& total, u32 /*begin*/, u32 /*end*/) { return total; }
 };
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Input, u32 items_per_lane>
 union SegmentTotals {
     using Fold = SlotFold<Input>;
     using Total = typename Fold::Total;
 
     WarpTile<HeldItem<Input>, items_per_lane> items;
-    TileScan<Total, items_per_lane> totals; // in the place of the items
+    TileScan<Total, items_per_lane> totals; // overwrites the items
 
     template <class Op>
     JITPRIM_DEVICE void scan(const Input& source, const Slots& slots, u32 heads, Op& op) {
@@ -50,7 +50,7 @@ union SegmentTotals {
         totals.scan(mapped, heads, join);
     }
 
-    // The slots must be all of one segment that the tile has.
+    // The total of one segment. The slots from `begin` up to `end` must be all that the tile has of it.
     template <class Op>
     JITPRIM_DEVICE typename Input::Value total_of(const Input& /*source*/, u32 begin, u32 end, Op& /*op*/) {
         return Fold::finish(totals.total_at(end - 1), begin, end);

@@ -16,14 +16,14 @@ constexpr u32 max_window_items = 1U << 30;
 struct SegmentWindow {
     u64 batch_items;
     u32 items;
-    u32 first_segment;  // Those before it ended in earlier windows.
+    u32 first_segment;  // The segments before this one ended in earlier windows.
     bool starts_inside; // The first segment began in an earlier window.
     bool is_contiguous; // All segments share one origin.
-    bool is_tiny;       // It is a whole, contiguous batch with no segment above `tiny_items`.
+    bool is_tiny;       // The window is a whole, contiguous batch with no segment above `tiny_items`.
 };
 
-// In shared memory, one a warp. Both ways of filling it end with the table visible to the whole warp. To both, a
-// segment of more than `most_items` is empty.
+// In shared memory, one per warp. Both ways of filling it end with the table visible to the whole warp. Both treat a
+// segment of more than `most_items` as empty.
 template <class Segments, u32 segments_per_lane, u32 tiny_items>
 struct SegmentTable {
     static constexpr u32 capacity = segments_per_lane * warp_lanes;
@@ -33,11 +33,12 @@ struct SegmentTable {
 
     // Position p of the window's n-th non-empty segment is item origins[n] + p.
     u64 origins[origin_count];
-    // The items of the window's first segment that lie before it, and of its last beyond it. Only set if there are any.
+    // How many items the window's first segment has before the window, and its last segment after it. Each is set only
+    // if there are any.
     u64 underhang;
     u64 overhang;
-    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window is only known to be so. A
-    // row of such bounds follows the last segment's, so that the lanes can look ahead with no test.
+    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window may not be exact. 32 such bounds
+    // follow the last segment's, so that the lanes can look ahead with no test.
     u32 bounds[capacity + 1 + warp_lanes];
     static_assert(origin_count <= 256, "a byte numbers the origins of a tile");
 
@@ -102,7 +103,7 @@ struct SegmentTable {
         return segments.size * count < max_window_items && segments.size <= most_items;
     }
 
-    // Cuts the window of the quick way down to the `limit` positions from `skip` on, or as many as the batch has.
+    // Cuts a window from try_fill_adjacent() down to the `limit` positions from `skip` on, or as many as the batch has.
     JITPRIM_DEVICE void cut(SegmentWindow& window, u32 count, u32 skip, u32 limit) {
         const u32 stop = skip + smaller(limit, window.items - skip);
         u32 first = 0; // the segment that the window begins in

@@ -8,7 +8,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Input, u32 items_per_lane>
 struct StagedReduce {
     using Value = typename Input::Value;

@@ -8,7 +8,8 @@
 
 namespace jitprim {
 
-// One segment. An array's is copied as the aligned vectors that hold it, so its room may begin with other items.
+// One segment. If the input is an array, the segment is copied as the aligned vectors that hold it, so its room may
+// begin with other items.
 template <class Input>
 struct StagedSegment {
     using Key = typename Input::Value;
@@ -27,8 +28,8 @@ struct StagedSegment {
 
     JITPRIM_DEVICE u32 vectors() const { return (skipped + length + vector_items - 1) / vector_items; }
 
-    // Copies the segments of all lanes, each to `slots` + its lane's `room`. `lanes` neighbours have the same segment.
-    // The input has `items` items. The whole warp calls this.
+    // Copies the segments of all lanes, each to `slots` + its lane's `room`. Each group of `lanes` neighbouring lanes
+    // has the same segment. The input has `items` items. The whole warp calls this.
     JITPRIM_DEVICE void copy_all(const Input& input, u64 items, Key* slots, u32 room, u32 lanes) const {
         // A team of lanes copies a segment, so that it reads whole sectors or lines.
         const u32 team = smaller((largest_in_warp(vectors()) <= 6 ? 2 : 8) * lanes, warp_lanes);

@@ -20,8 +20,8 @@ JITPRIM_DEVICE u32 items_in_run(u32 count) {
     return smaller(count - smaller(count, lane_index() * items_per_lane), items_per_lane);
 }
 
-// A bit for each position of the lane's run from `count` on. As heads, they keep what lies past the items from being
-// combined with anything.
+// A bit for each position of the lane's run from `count` on. Used as heads, these bits keep what lies past the items
+// from being combined with anything.
 template <u32 items_per_lane>
 JITPRIM_DEVICE RunMask<items_per_lane> run_positions_from(u32 count) {
     static_assert(items_per_lane < 64);
@@ -47,11 +47,11 @@ struct WarpTile {
 
     JITPRIM_DEVICE u8& byte_at(u32 byte) { return bytes[offset_of<u8>(byte)]; }
 
-    // The lane's slot in a row of one item a lane.
+    // The lane's slot in a row of one item per lane.
     JITPRIM_DEVICE T& item_in_row(u32 row) { return in_row<T>(row); }
     JITPRIM_DEVICE void set_in_row(u32 row, const T& item) { store_item(&item_in_row(row), item); }
 
-    // The lane's part of a row of one vector a lane.
+    // The lane's part of a row of one vector per lane.
     JITPRIM_DEVICE VectorWords& vector_in_row(u32 row) { return in_row<VectorWords>(row); }
 
     JITPRIM_DEVICE Vector<T, items_per_lane>& own_run() {
@@ -82,7 +82,7 @@ struct WarpTile {
     }
 
 private:
-    // Runs shorter than 128 bytes share their padding, if they fill such a line exactly.
+    // If several runs fill a line of 128 bytes exactly, only each such line gets padding.
     static constexpr u32 run_bytes = sizeof(T) * items_per_lane;
     static constexpr u32 line_bytes = cache_line_bytes % run_bytes == 0 ? cache_line_bytes : run_bytes;
 

@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class T, u32 items_per_lane>
 struct TileScan {
     using Run = Vector<T, items_per_lane>;

@@ -1,7 +1,7 @@
 // Chooses items of a warp's tile, packs them at its front in order, and stores them.
 //
-// Each lane works through its own run. That takes a third of the instructions of a vote for each row, and at the speed
-// of memory there are few to spare.
+// Each lane works through its own run. That takes a third of the instructions of a vote for each row, and a kernel that
+// keeps up with memory has few instructions to spare.
 #ifndef JITPRIM_WARP_TILE_SELECT_CUH
 #define JITPRIM_WARP_TILE_SELECT_CUH
 
@@ -10,12 +10,12 @@
 
 namespace jitprim {
 
-// The whole warp makes one.
+// The items that a warp has chosen. The whole warp constructs this together.
 template <class Mask>
 struct Selection {
     Mask bits;  // one for each item of the lane's run
     u32 before; // how many the earlier lanes chose
-    u32 count;  // of the warp
+    u32 count;  // how many the whole warp chose
 
     explicit JITPRIM_DEVICE Selection(Mask own_bits) : bits(own_bits) {
         auto add = [](u32 left, u32 right) { return left + right; };
@@ -31,7 +31,8 @@ struct Selection {
 template <class Tile, class Test, class Mask = typename Tile::Mask>
 JITPRIM_DEVICE Mask test_run(Tile& tile, Mask skipped, Test test) {
     Mask bits = 0;
-    // Narrow items leave no instructions to ask about each, so the few warps that skip any take a slow way.
+    // With narrow items, a test of `skipped` for each item would cost too much. So the few warps that skip any item
+    // take a slow path, and the others do not test.
     if constexpr (sizeof(typename Tile::Item) <= 2) {
         if (ballot(skipped != 0) != 0) {
 #pragma unroll 1
@@ -149,7 +150,7 @@ JITPRIM_DEVICE void store_chosen(Tile& tile, u32 begin, u32 count, const Output&
         return store_words(results, first, &tile.packed(begin), count);
     constexpr u32 rows_at_once = smaller(Tile::items_per_lane, sizeof(T) <= 8 ? 4U : 1U);
     constexpr u32 row_slots = Tile::packed_row_slots;
-    // After these, each row of an aligned array is whole cache lines.
+    // Write a few leading items first, so that each later row of an aligned array is whole cache lines.
     const u32 lead = smaller(static_cast<u32>(0 - first) % warp_lanes, count);
     if (lane_index() < lead)
         store_converted(results, first + lane_index(), tile.packed(begin + lane_index()));

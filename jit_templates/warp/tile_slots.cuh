@@ -33,7 +33,8 @@ struct Slots {
 template <class Item>
 struct VectorPhase {
     static constexpr u32 unit = dividing_power(sizeof(Item), vector_bytes);
-    static constexpr u32 period = vector_bytes / unit; // items from one that is on a boundary to the next
+    // The number of items from one that is on a boundary to the next such item.
+    static constexpr u32 period = vector_bytes / unit;
 
     // An array of structs can lie such that none of its items is on a boundary.
     static JITPRIM_DEVICE bool meets_boundaries(u64 address) { return alignof(Item) >= unit || address % unit == 0; }
@@ -45,7 +46,7 @@ struct VectorPhase {
     }
 };
 
-// The slots for as many as fit of the `left` items at `address`, from slot `begin` on. A tile that is not the last
+// The slots, from slot `begin` on, for as many of the `left` items at `address` as fit. A tile that is not the last
 // stops on a cache line, or else on a vector boundary, so that the tiles after it are aligned.
 template <class Tile, class Item = typename Tile::Item>
 JITPRIM_DEVICE Slots slots_for(u64 address, u32 begin, u32 left) {
@@ -55,8 +56,8 @@ JITPRIM_DEVICE Slots slots_for(u64 address, u32 begin, u32 left) {
     return {begin, begin + (begin + left <= Tile::size ? left : Tile::size - lead)};
 }
 
-// The vectors that some slots fill, and the loose bytes in the two vectors at their ends. Those two may reach past the
-// array, so half of the lanes take a byte of each.
+// The vectors that some slots fill, and the loose bytes in the two vectors at their ends. Those two vectors may reach
+// past the array, so they are moved byte by byte, each by half of the lanes.
 template <class Tile>
 struct SlotPieces {
     using Item = typename Tile::Item;

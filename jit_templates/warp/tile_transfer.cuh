@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-// An array whose items have the very bytes of a T.
+// Whether the iterator is an array whose items can be copied as the bytes of a T.
 template <class Iterator, class T, class Item = typename Iterator::Value>
 constexpr bool is_array_of = is_same<Iterator, Pointer<Item>> && (is_same<Item, T> || is_storage<T>);
 
@@ -67,7 +67,8 @@ JITPRIM_DEVICE void finish_tile_loads() {
     sync_warp();
 }
 
-// Stores of single items waste most of their width if the items are narrow, and do not coalesce if each takes several.
+// Storing item by item wastes most of each store if the items are narrow, and does not coalesce if an item takes
+// several stores.
 template <class T, class Output, class Item = typename Output::Value>
 constexpr bool is_stored_as_words = is_array_of<Output, T> &&
                                     (sizeof(Item) < 4 || sizeof(Item) > smaller<u32>(alignof(Item), vector_bytes));

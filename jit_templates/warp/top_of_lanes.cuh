@@ -1,7 +1,8 @@
 // Finds the best items of short segments in shared memory, eight at a time, with a lane or a few for each segment.
 //
 // The best eight items lie in the eight quads with the best maxima. So sorting networks first see one word for each
-// quad, and then only the items of eight quads. For each further eight items they see all that are left.
+// quad, and then only the items of eight quads. For each further eight results, the networks see all items that are
+// left.
 #ifndef JITPRIM_WARP_TOP_OF_LANES_CUH
 #define JITPRIM_WARP_TOP_OF_LANES_CUH
 
@@ -19,8 +20,8 @@ class TopOfLanes {
     static constexpr u32 index_bits = 13;
     static constexpr u32 index_mask = (1U << index_bits) - 1;
     using Word = Choose<sizeof(Key) <= 2, u32, Unsigned<2 * sizeof(Key)>>;
-    // The integer units bound the networks' speed. Words of 45 bits are also exact doubles, which have units of their
-    // own.
+    // The integer units limit the networks' speed. A word of 45 bits is also an exact double, and doubles have
+    // arithmetic units of their own.
     static constexpr bool uses_doubles = has_quick_doubles && sizeof(Word) == sizeof(double);
 
 public:
@@ -36,7 +37,7 @@ public:
                          : ((begin_ + length + 3) / quad_items + lanes - 1 - piece_) >> count_trailing_zeros(lanes)) {}
 
     // The whole warp calls this. It gives the indices of the next eight items, best first, after `done` that it has
-    // given before. Those past the segment's length are of no use.
+    // given before. Those past the segment's length are garbage.
     JITPRIM_DEVICE Indices find_next(u32 done) {
         const u32 most_quads = largest_in_warp(own_quads_);
         Word best[network_words]{};
@@ -110,9 +111,10 @@ private:
         }
     }
 
-    // Returns the numbers of the lane's eight best quads, a byte each. Those that it lacks rank last.
+    // Returns the numbers of the lane's eight best quads, a byte each. If the lane has fewer quads, the missing ones
+    // rank last.
     JITPRIM_DEVICE u64 best_quads(u32 most_quads) const {
-        // The segment's first and last item fill up their quads, whose maxima are then right.
+        // Pad the first and last quad with copies of the segment's first and last item, so that their maxima are right.
         if (const u32 end = begin_ + length_; piece_ == 0 && length_ != 0) {
 #pragma unroll 1
             for (u32 slot = 0; slot < begin_; ++slot)
@@ -158,7 +160,8 @@ private:
                 0x34, 0x56>(words);
     }
 
-    // Leaves the best eight of two sorted arrays in `best`. They are sorted if `sorts`, or if `best` had only zeros.
+    // Leaves the best eight of two sorted arrays in `best`. The result is sorted if `sorts`, or if `best` had only
+    // zeros.
     static JITPRIM_DEVICE void keep_best(Word (&best)[network_words], const Word (&fresh)[network_words], bool sorts) {
         // The better word of each mirrored pair gives the best eight, in an order that falls and then rises.
         Word kept[network_words];
@@ -201,7 +204,7 @@ private:
     }
 
     Key* quads_;
-    u32 begin_; // in the first quad
+    u32 begin_; // the first item's place in the first quad
     u32 length_;
     u32 lanes_;
     u32 piece_;

@@ -70,8 +70,8 @@ private:
         return ranks_ + (four * warp_lanes + lane_index()) * 4;
     }
 
-    // Each turn of the loop ranks what the turn before it loaded. In one turn, the assembler would wait for each load
-    // before it begins the next.
+    // Each turn of the loop ranks what the turn before it loaded. If one turn did both, the assembler would wait for
+    // each load before it began the next.
     JITPRIM_DEVICE void rank_quads(Index chunk, u32 fours) const {
         constexpr u32 at_once = sizeof(Rank) == 4 ? 2 : 1;
         QuadRows<Segment, 4 * at_once> rows;
@@ -90,8 +90,9 @@ private:
         }
     }
 
-    // A rank that k quads of the chunk reach, or 0. The steps are dealt out to as many parts as the list has rows. In
-    // each part, every lane names the best of its even and of its odd steps, and the part's share of those 64 counts.
+    // Returns a rank that at least k quads of the chunk reach, or 0. The steps are dealt out to as many parts as the
+    // list has rows. In each part, every lane offers the best rank of its even steps and that of its odd steps. The
+    // part's `share` best of those 64 ranks then count towards k.
     JITPRIM_DEVICE Rank find_cut(u32 fours) const {
         const u32 share = list_rows_ == 1 ? k_ : (k_ + list_rows_ - 1) / list_rows_;
         Rank cut = ~Rank{0};

@@ -9,7 +9,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Input, class Segments, class Policy>
 struct WindowReduce {
     using Value = typename Input::Value;
@@ -64,8 +64,8 @@ struct WindowReduce {
         } while (cursor.position < window.items);
     }
 
-    // The same for a tiny window. Each lane folds its own segments, which saves the scan. The first step fetches every
-    // sector that the others need.
+    // The same for a tiny window. Each lane folds its own segments, which saves the scan. The first step brings into
+    // the cache every sector that the later steps need.
     template <class Op, class Emit>
     JITPRIM_DEVICE void reduce_tiny(const Input& source, const SegmentWindow& window, u32 segments, Op& op, Emit emit) {
 #pragma unroll 1
@@ -134,7 +134,8 @@ private:
         }
     }
 
-    // The segment that goes on in the next tile takes the lane after the last one that ends, and sets `open.total`.
+    // Emits the segments that end in the tile, one per lane. The next lane takes the segment that goes on in the next
+    // tile, and sets `open.total`.
     template <class Totals, class Op, class Emit>
     JITPRIM_DEVICE void emit_tile(Totals& totals, const Input& source, const TileCursor& cursor,
                                   OpenSegment<Value>& open, u32 partial_segment, Op& op, Emit emit) {
@@ -160,8 +161,8 @@ private:
         open.total = shuffle(total, (cursor.ended - open.segment) % warp_lanes);
     }
 
-    // The same where each segment's last slot holds its total as it is. The tile's first and last segments can then be
-    // seen to outside the loop, which halves the cost of the others.
+    // The same, for when each segment's last slot holds its finished total. The tile's first and last segments can then
+    // be handled outside the loop, which halves the cost of the others.
     template <class Op, class Emit>
     JITPRIM_DEVICE void emit_from_slots(const TileCursor& cursor, OpenSegment<Value>& open, u32 partial_segment, Op& op,
                                         Emit emit) {

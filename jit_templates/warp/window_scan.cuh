@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp.
+// In shared memory, one per warp.
 template <class Input, class Output, class Segments, class Policy>
 struct WindowScan {
     using Value = typename Input::Value;
@@ -20,9 +20,9 @@ struct WindowScan {
         WarpTile<Result, items_per_lane> results;
     };
     Tiles tiles;
-    // As the table's origins, for results that lie elsewhere than their items.
+    // Like the table's origins, but for results that go to another place than their items.
     u64 out_origins[Policy::has_out_begins ? Policy::segments_per_lane * warp_lanes : 1];
-    // The segment that begins at a slot, where each has a start of its own.
+    // For each slot, the segment that begins there. It is needed only if each segment has an init of its own.
     u16 begun_at[Policy::has_own_starts ? Tiles::Tile::size : 1];
 
     // `out_begin(segment)` is where a segment's first result goes. Call this before `scan`.
@@ -132,7 +132,7 @@ private:
                 return store_slots(results, output.data + static_cast<i64>(cursor.first), cursor.slots);
         }
         const u64* const origins = Policy::has_out_begins ? out_origins : tiles.table.origins;
-        // A sector that is only partly written costs far more unless the L2 cache has the rest of it.
+        // Writing part of a sector costs far more unless the L2 cache has the rest of it, so prefetch those sectors.
         if constexpr (is_array_of<Output, Result>) {
             if (is_scattered) {
 #pragma unroll 1

@@ -19,9 +19,9 @@ struct OpenSegment {
 // The same in every lane.
 struct TileCursor {
     u32 position;
-    u32 origin; // the number of the table's origin that holds at `position`
+    u32 origin; // the index of the table's origin that applies at `position`
     // The rest describes the tile from `position` on, once that has been loaded.
-    u64 first; // item
+    u64 first; // the index of the tile's first item
     Slots slots;
     u32 ended; // the first segment that does not end in it
 
@@ -29,7 +29,7 @@ struct TileCursor {
     JITPRIM_DEVICE u32 slot_of(u32 place) const { return place + (slots.begin - position); }
 };
 
-// In shared memory, one a warp. Every function ends with what it wrote visible to the whole warp.
+// In shared memory, one per warp. Every function ends with what it wrote visible to the whole warp.
 template <class Input, class Segments, class Policy>
 struct WindowTiles {
     using Item = typename Input::Item;
@@ -48,10 +48,11 @@ struct WindowTiles {
         return table.origins[is_contiguous(window) ? 0 : cursor.origin] + cursor.position;
     }
 
-    // Fills `tile`, and returns the heads of the lane's run, of which the first item's may be missing. `segment` is the
-    // first that has not ended before the tile. If `numbers_origins`, which a window that is not contiguous needs,
-    // origin_of() serves afterwards. The items must then begin at slot 0, as they do in such a window, or if
-    // `needs_slot_0`.
+    // Fills `tile`, and returns the heads of the lane's run. The head of the tile's first item may be missing.
+    // `segment` is the first segment that has not ended before the tile.
+    //
+    // If `numbers_origins`, origin_of() can be used afterwards. A window that is not contiguous needs that. The items
+    // must then begin at slot 0, which they do in such a window, or if `needs_slot_0` is set.
     JITPRIM_DEVICE u32 load(Tile& tile, const Input& source, const SegmentWindow& window, u32 segment,
                             TileCursor& cursor, bool numbers_origins, bool needs_slot_0 = false) {
         const u32 left = window.items - cursor.position;
@@ -108,7 +109,7 @@ struct WindowTiles {
     // The number of the origin that holds for a slot with an item.
     JITPRIM_DEVICE u32 origin_of(u32 slot) const { return heads.flags[slot]; }
 
-    // Moves past the tile. If `open.has_total` afterwards, its total is the caller's to set.
+    // Moves past the tile. If `open.has_total` afterwards, the caller must set `open.total`.
     template <class T>
     JITPRIM_DEVICE void advance(OpenSegment<T>& open, TileCursor& cursor, bool numbers_origins) {
         open.segment = cursor.ended;

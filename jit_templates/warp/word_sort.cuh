@@ -1,4 +1,4 @@
-// Sorts and compares one unsigned word a lane. The whole warp calls each of these.
+// Sorts and compares one unsigned word per lane. The whole warp calls each of these.
 #ifndef JITPRIM_WARP_WORD_SORT_CUH
 #define JITPRIM_WARP_WORD_SORT_CUH
 

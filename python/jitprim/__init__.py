@@ -3,9 +3,9 @@
     sums = jitprim.segmented_reduce(values, offsets, "sum")
     peak = jitprim.reduce(x, lambda a, b: np.where(abs(a) >= abs(b), a, b))
 
-A call borrows its arrays without a copy, runs in the current stream of the first one's library, and returns that kind
-of array or fills `out=`. With no `axis=` and no offsets, an array counts as its items in row-major order. Every call
-also works under torch.compile, in CUDA graphs and under jax.jit.
+A call borrows its arrays without a copy, and runs in the current stream of the first array's library. It returns that
+library's kind of array, or fills `out=`. With no `axis=` and no offsets, an array counts as its items in row-major
+order. Every call also works under torch.compile, in CUDA graphs and under jax.jit.
 """
 
 import sys

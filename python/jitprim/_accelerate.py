@@ -1,7 +1,7 @@
 """Puts jitprim under NVIDIA's cuda.compute.
 
-Its extension module asks the loader for libcccl.c.parallel.so. The loader takes a library of that SONAME that is loaded
-already, and looks for no file then. So it is enough to load ours first.
+The extension module of cuda.compute asks the dynamic loader for libcccl.c.parallel.so. If a library with that SONAME is
+loaded already, the loader takes it and looks for no file. So it is enough to load ours first.
 """
 
 import ctypes

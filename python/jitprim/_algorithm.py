@@ -1,4 +1,4 @@
-"""Makes a public function of one that only specifies its call. That is all that a new algorithm has to write."""
+"""The decorator `@algorithm`, which makes a public function out of a body that only specifies its call."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Algorithm:
             return call.finish(self.function(call, *arguments.positional, **arguments.keywords))
         except TypeError as error:
             if error.__traceback__ is not None and error.__traceback__.tb_next is None:
-                # The function never started. Python's own message would count `call` among the arguments.
+                # The arguments did not fit the signature. Python's own message would count `call` among them.
                 try:
                     inspect.signature(functools.partial(self.function, call)).bind(
                         *arguments.positional, **arguments.keywords
@@ -97,7 +97,7 @@ ALGORITHMS: dict[str, Algorithm] = {}
 
 
 def gives(kind: Callable[..., Any]) -> Callable[[T], T]:
-    """Goes below `@algorithm`, for a function whose result is a named tuple. The ways of running it know plain ones."""
+    """Goes below `@algorithm`, for a function that returns a named tuple. The runners know only plain tuples."""
 
     def marked(function: T) -> T:
         vars(function)["result_kind"] = kind
@@ -107,9 +107,9 @@ def gives(kind: Callable[..., Any]) -> Callable[[T], T]:
 
 
 def algorithm(function: Callable[Concatenate[Call, P], T]) -> Callable[P, T]:
-    """`function` gets a `Call` and stand-ins for its arguments, and returns what stands for its result.
+    """Makes a public function. `function` gets a `Call` and stand-ins, and returns what stands for its result.
 
-    It runs only for the first call of each kind. It takes `plan` as a keyword, and leaves that to the `Call`.
+    `function` runs only for the first call of each kind. It must take `plan` as a keyword, which the `Call` handles.
     """
     name = function.__name__
     known = ALGORITHMS[name] = Algorithm(function)
@@ -149,8 +149,8 @@ def compile(function: Callable[..., Any], /, *args: Any, target: int | None = No
     """Compiles what `function(*args, **kwargs)` would run, and runs nothing.
 
     `function` is one of jitprim's, or a `functools.partial` of one. Only types, operators and kinds of iterators
-    matter, so an array may be a `placeholder`. With a `target`, a compute capability such as 90, no GPU is needed.
-    Other threads run meanwhile.
+    matter, so an array may be a `placeholder`. With a `target`, a compute capability such as 90, no GPU is needed. The
+    GIL is released while it compiles.
     """
     if not isinstance(target, int | None):
         raise TypeError(f"target is a compute capability as one number, such as 90, not {target!r}")

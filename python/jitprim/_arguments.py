@@ -1,4 +1,4 @@
-"""The arguments of a call as a tree, and the stand-ins that a specification sees in the place of its leaves.
+"""The arguments of a call as a tree, and the stand-ins that a specification sees in place of its leaves.
 
 native/arguments.cpp walks the same tree in the same order, to find the program of a call that has one.
 """
@@ -65,7 +65,7 @@ def _may_include_own_files(code: Written) -> bool:
 
 
 def _key_and_numbers(given: Any) -> tuple[Any, tuple[Any, ...]]:
-    """The key is the operator's code, or else a pair of that and its identity. This runs in every call."""
+    """Runs in every call. The key is the operator's code, or a pair of the code and the operator's identity."""
     if type(given) is FunctionType:
         return split_function(given, None, "op")
     if type(given) is Split:
@@ -124,7 +124,7 @@ def _replaced(given: Any, replace: Callable[[Any, Kind], Any]) -> Any:
 def replaced(
     positional: Positional, keywords: Keywords, replace: Callable[[Any, Kind], Any]
 ) -> tuple[Positional, Keywords]:
-    """The arguments, with `replace(leaf, kind)` in the place of each leaf."""
+    """The arguments, with `replace(leaf, kind)` in place of each leaf."""
 
     def keyword(name: str, given: Any) -> Any:
         if name not in VARYING_KEYWORDS or given is None:
@@ -159,7 +159,7 @@ class Slot(NamedTuple):
 class StandIns:
     """The arguments of a call as a specification sees them, and the leaves that they stand for.
 
-    With `formulas`, the call is to run at once, and its integers become sizes. With none it is being traced.
+    With `formulas`, the call runs at once, and its integers become `Size` objects. Without them, it is being traced.
     """
 
     def __init__(self, positional: Positional, keywords: Keywords, formulas: Formulas | None) -> None:
@@ -192,7 +192,7 @@ class StandIns:
         try:
             seen = library.describe(given) if self.formulas else library.describe_traced(given)
         except (TypeError, ValueError) as error:
-            # With no axes it would pass for one integer, and the error would blame that.
+            # With no axes, the array would be taken for an integer, and the error would name the wrong cause.
             return Array(place, shape=(0,), why_unusable=(type(error), str(error)))
         shape, strides = seen.shape, seen.strides
         if self.formulas:

@@ -1,7 +1,7 @@
 """Binds the code of an operator to the types of a call: picks the result's type, and a built-in or a device function.
 
 Everything here is pure, and its caller caches it. Errors name the argument `name`. `x64` is false for JAX's default
-mode, in which a result that nobody chose a type for has 32 bits.
+mode, in which a result has at most 32 bits unless the caller chose its type.
 """
 
 from __future__ import annotations
@@ -92,7 +92,7 @@ def conversion(source: DType, target: DType, name: str = "dtype") -> Bound:
     return from_python(lambda item: item, (source,), target, name)
 
 
-# The low bits of their results depend on the low bits of their operands alone.
+# The ufuncs for which the low bits of the result depend only on the low bits of the operands.
 _WRAPPING = ("add", "subtract", "multiply", "bitwise_and", "bitwise_or", "bitwise_xor")
 
 
@@ -127,10 +127,10 @@ def _in_halves(sign: int, types: tuple[DType, ...]) -> Callable[..., Any]:
 
 
 def _built_in(ufunc: str, builtin: str, working: DType) -> str:
-    # C's ~ leaves a true bool true.
+    # C's ~ would turn a true bool into another true value.
     if ufunc == "invert" and working is bool_:
         return "CCCL_LOGICAL_NOT"
-    # Without NaNs the two kinds of extremes are one, and share their kernels.
+    # Integers have no NaNs, so both kinds of minimum and maximum can share their kernels.
     plain = {"minimum": "CCCL_MINIMUM", "maximum": "CCCL_MAXIMUM"}
     return builtin if working.kind == "f" else plain.get(ufunc, builtin)
 
@@ -187,7 +187,7 @@ def bind_map(
 
 
 def bind_unconverted(code: Code, operands: tuple[DType, ...], wanted: DType | None, name: str, x64: bool) -> Bound:
-    """As `bind_map`, for a member that gets its operands as they are. A function takes the place of a built-in there."""
+    """As `bind_map`, for a member whose operands cannot be converted first. A function then replaces a built-in."""
     bound = bind_map(code, operands, wanted, name, x64)
     if bound.operands == operands:
         return bound
@@ -206,7 +206,7 @@ def bind_test(code: Code, operands: tuple[DType, ...], name: str = "op") -> Boun
 
 
 def bind_order(code: Code, keys: DType, is_strict: bool, name: str = "op") -> Bound:
-    """The order of a sort or a search. A sort `is_strict`: it takes "less_equal" for "less", and so stays stable."""
+    """The order of a sort or a search. With `is_strict`, "less_equal" means "less", which keeps a sort stable."""
     if isinstance(code, str) and look_up(code, 2, name).ufunc not in NAMED_ORDERS:
         raise ValueError(f"{name}: {code!r} is no order. {', '.join(NAMED_ORDERS)} are")
     if isinstance(code, str) and keys.kind == "c":
@@ -227,7 +227,7 @@ def bind_update(code: Code, item: DType, name: str = "op") -> Bound:
 
 
 def _default_total(code: Code, items: DType, name: str) -> DType:
-    """The type of the result of a fold that nobody chose one for."""
+    """The type of a fold's result, if the caller has not chosen one."""
     if isinstance(code, Written):
         return items
     if isinstance(code, str):
@@ -254,7 +254,7 @@ def _accumulator(code: Code, result: DType, name: str) -> DType:
             return bool_
         if ufunc in ("minimum", "maximum", "fmin", "fmax"):
             return result
-    # A whole function has its types written into it.
+    # A function from `source` or `ltoir` has its types written into it, and cannot be widened.
     return result if isinstance(code, Written) and code.name is not None else widened(result)
 
 

@@ -137,7 +137,7 @@ class Call:
         return Operand(name, items, array.shape, Place(array.place))
 
     def _broadcast(self, parts: dict[str, Operand]) -> dict[str, Operand]:
-        """Fields that have as many items as each other pair item by item, whatever their shapes."""
+        """Broadcasts the fields, unless they have equal numbers of items. Those pair item by item."""
         sized = [part for part in parts.values() if part.shape is not None]
         if not any(surely(part.length != sized[0].length) for part in sized[1:]):
             return parts
@@ -175,7 +175,7 @@ class Call:
         return math.prod(self.shape(operand))
 
     def paired(self, first: Operand, second: Operand) -> Shape:
-        """The shape of the result. It broadcasts the two operands to that, if they need it."""
+        """The shape of the result. The two operands are broadcast to it, if they need that."""
         if first.shape is None or second.shape is None:
             return self.shape(first if second.shape is None else second)
         shape = paired_shape(first.shape, second.shape)
@@ -207,7 +207,7 @@ class Call:
         return None if given is None else self.take(name, given, True)
 
     def wanted(self, dtype: DTypeLike | None, out: Operand | None) -> DType | None:
-        """The type that the caller chose for the result, in one of the three ways."""
+        """The result type that the caller chose: by `dtype=`, else by `out=`, else by the plan."""
         if dtype is not None:
             return as_dtype(dtype)
         return out.dtype if out is not None else self.planned(RESULT)
@@ -218,7 +218,7 @@ class Call:
     def output(
         self, name: str, given: Any, dtype: DType, shape: Shape, *, at_least: bool = False, zeroed: bool = False
     ) -> Operand:
-        """The caller's output, if it fits, or else a new one. One that the algorithm may leave gaps in is `zeroed`."""
+        """The caller's output, which must fit, or else a new one. Pass `zeroed` if the algorithm may leave gaps."""
         if given is None:
             return self._new(name, dtype, shape, zeroed)
         operand = self.take(name, given, True)
@@ -282,7 +282,7 @@ class Call:
         return Value(dtype, given.place, functools.partial(dtype.checked_pack, name))
 
     def code(self, name: str, given: Any, operands: int) -> Code:
-        """The code of an operator argument. Bind it, and give the outcome to `function`."""
+        """The code of an operator argument. Bind that with _binding.py, and pass the `Bound` to `function`."""
         if type(given) is Slot and given.operator is not None:
             code = given.operator.code
             self._identities += (given.operator.identity,) * (given.operator.identity is not None)
@@ -300,7 +300,8 @@ class Call:
             macro = option.partition("=")[0] if option.startswith("-D") else None
             if rivals := [known for known in self._options if known.partition("=")[0] == macro and known != option]:
                 raise ValueError(f"{name}: all operators of a call share their options, and {option} meets {rivals[0]}")
-        # An option may be several words, such as "--ftz", "true", so no single word can be left out as a repeat.
+        # An option may be several words, such as "--ftz", "true". So repeats are found as whole sequences, and not word
+        # by word.
         starts = range(len(self._options) + 1)
         if not any(self._options[start : start + len(bound.options)] == bound.options for start in starts):
             self._options += bound.options
@@ -331,7 +332,7 @@ class Call:
             self._outline_input(part)
 
     def serve(self, algorithm: str, members: Members) -> None:
-        """A launch that serves another one, so that a plan's outline leaves it out."""
+        """A helper launch that serves another one. It is left out of a plan's outline."""
         self._launches.append(Launch(algorithm, members))
 
     def copy(self, source: Iterator, target: Iterator, count: int) -> None:

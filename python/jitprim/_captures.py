@@ -1,8 +1,9 @@
 """Separates a Python function from the numbers that it captures, so that new values compile nothing.
 
-The sure way is to trace the function on every call, and to take each number that meets a stand-in as state. That is
-skipped only if everything that the function reads is a number, something that cannot change, or another such function.
-It is then traced once, with stand-ins for the captured numbers too, and later calls only collect their values.
+The sure way is to trace the function on every call, and to take each number that meets a stand-in as state. Tracing
+every call is skipped only if everything that the function reads is a number, something that cannot change, or another
+such function. The function is then traced once, with stand-ins for the captured numbers too, and later calls only
+collect their values.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ from ._tracing import (
     record,
 )
 
-# Functions that call each other in a circle end here.
+# This limit stops functions that call each other in a cycle.
 _DEEPEST = 8
 _MOST_RECIPES = 4096
 
@@ -42,7 +43,7 @@ _NUMBER_CLASSES: set[type] = set(TYPE_NAMES)
 
 
 def _is_number_class(given: object) -> bool:
-    """Whether it is one of NumPy's, such as np.float32. NumPy is loaded if it is."""
+    """Whether it is one of NumPy's scalar classes, such as np.float32. If so, NumPy is already imported."""
     numpy = sys.modules.get("numpy")
     is_scalar = numpy is not None and isinstance(given, type) and issubclass(given, numpy.generic)
     return is_scalar and getattr(given, "__name__", None) in NUMBERS
@@ -92,7 +93,7 @@ def _survey(value: Any, shape: list[Any], numbers: list[Any], depth: int = 0) ->
 
 
 def _rebuilt(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
-    """`value` with `replace` applied to what it holds, in the order of `_survey`. It is copied only if that changes."""
+    """`value` with `replace` applied to its contents, in the order of `_survey`. It is copied only if they change."""
     make: Callable[[list[Any]], Any]
     kind: type = type(value)
     if kind is FunctionType and depth < _DEEPEST and (reads := reads_of(value.__code__)):
@@ -213,7 +214,7 @@ def _recipe_of(function: Callable[..., Any], count: int, operands: int | None, n
         copy = _rebuilt(function, lambda value: next(stand_ins) if type(value) in _NUMBER_CLASSES else value)
         recording = record(copy, operands or operand_count(function), name, has_literals=True)
     except Exception:  # noqa: BLE001
-        # A mistake of the function's own shows again when it runs on the real numbers.
+        # If the function itself has a mistake, that shows again when it runs on the real numbers.
         return None
     return _Recipe(tuple(recording.steps), arithmetic, [number._place for number in recording.state])
 
@@ -235,8 +236,9 @@ def _known_recipe(function: Callable[..., Any], numbers: list[Any], operands: in
         return _recipes.setdefault(tuple(shape), _recipe_of(function, len(numbers), operands, name))
 
 
-# For a function that reads only Python's numbers and things that cannot change, and takes the numbers as they are: its
-# code, and the places of its state among what it reads. Most lambdas are such, and each call may bring a new one.
+# A quick path for a function that reads only Python's numbers and things that cannot change, and does no arithmetic on
+# the numbers alone. Each entry has the function's code, and the places of its state among what it reads. Most lambdas
+# are of this kind, and each call may bring a new one.
 _shortcuts: dict[tuple[Hashable, ...], tuple[Traced, list[int]]] = {}
 
 

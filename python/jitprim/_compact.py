@@ -1,7 +1,8 @@
 """The algorithms that keep some items, in order.
 
-How many they keep is known only on the device. So each waits for that number and cuts its results to it; or, given a
-`count_out`, writes it there and returns whole outputs at once. An output needs room for all items.
+How many items they keep is known only on the device. So each function waits for that number, and cuts its results to
+it. Given a `count_out`, it writes the number there instead, and returns whole outputs at once. An output needs room for
+all items.
 """
 
 from __future__ import annotations
@@ -37,7 +38,8 @@ def launch_and_cut(
     is_partition = algorithm == "three_way_partition"
     name = "counts_out" if is_partition else "count_out"
     source = members.get("in")
-    # The host learns the size of a partition's rest from the others. The items past a count on the device are a third.
+    # The host works out the size of a partition's last part from the other two. With a count on the device, it also
+    # needs a third number: how many items lie past that count.
     counted = source.counted if is_partition and count_out is None and type(source) is Iterator else None
     length = 1 + is_partition + (counted is not None)
     counts = call.index_output(name, count_out, (length,) if is_partition else ())
@@ -76,7 +78,7 @@ def select(
 ) -> ArrayT | Any:
     """The items for which the operator `keep` holds, or whose flag in the array `keep` is not zero.
 
-    It waits for their number, unless that is to go to `count_out`. `out` may be `values` itself.
+    The call waits for their number, unless you give a `count_out` for it. `out` may be `values` itself.
     """
     source = call.take("values", values)
     members, count = choice_of(call, source, keep), call.count(source)
@@ -98,7 +100,7 @@ def three_way_partition(
 ) -> tuple[ArrayT | Any, ArrayT | Any, ArrayT | Any]:
     """The items for which `first` holds, those of the rest for which `second` does, and the others.
 
-    It waits for their numbers, unless the first two are to go to `counts_out`.
+    The call waits for the sizes of the parts, unless you give a `counts_out` for the first two.
     """
     if out is not None and (type(out) not in (tuple, list) or len(out) != 3):
         raise TypeError("out must be a tuple of three outputs")
@@ -143,7 +145,7 @@ def unique_by_key(
 ) -> ArrayT | Any:
     """The first key of each run of equal keys; or with `values`, those keys and their values.
 
-    It waits for the number of runs, unless that is to go to `count_out`.
+    The call waits for the number of runs, unless you give a `count_out` for it.
     """
     members, kept_keys, count = _runs(call, keys, equal, keys_out)
     outputs = [(kept_keys, keys_out)]
@@ -169,8 +171,8 @@ def reduce_by_key(
 ) -> tuple[ArrayT | Any, ArrayT | Any]:
     """For each run of equal keys, its first key and the reduction of its values, as in `reduce` but with no init.
 
-    With `constant(1)` for values, that is run-length encoding. It waits for the number of runs, unless that is to go to
-    `count_out`.
+    With `constant(1)` for values, that is run-length encoding. The call waits for the number of runs, unless you give a
+    `count_out` for it.
     """
     members, kept_keys, count = _runs(call, keys, equal, keys_out)
     source, given = call.take_beside("values", values, count), call.take_output("values_out", values_out)

@@ -68,6 +68,6 @@ def excess(dtype: DType) -> Conversion:
 
 
 def bound(dtype: DType, is_lower: bool, name: str) -> Conversion:
-    """As `fitting`, for a bound of np.clip. One that cuts nothing off need not fit."""
+    """As `fitting`, for a bound of np.clip. A bound outside the type's range is allowed if it clips nothing."""
     (low, high), fit = limits_of(dtype), fitting(dtype, name)
     return lambda number: fit(max(number, low) if is_lower else min(number, high))

@@ -22,7 +22,7 @@ def first(items: Items, count: DeviceArray | int) -> Lazy:
 
     The kernels read it when they run, so nothing waits, and a CUDA graph sees a new count at each replay. Results have
     the shape that all of `items` would give, and their items past the count are not written. A count that is negative
-    or passes the length of `items` is cut off, and raises later: see `check`.
+    or passes the length of `items` is clamped, and raises an IndexError later: see `check`.
     """
     return Lazy("first", items, count)
 
@@ -65,7 +65,7 @@ def _derive(numbers: Any) -> Any:
 def real_count(
     call: Call, counted: Iterator, bound: int, divisor: int = 1, less: int = 0, as_offsets: bool = False
 ) -> Iterator:
-    """One item: the number of items that the "first" iterator `counted` has, over `divisor`, minus `less`.
+    """One item: the count of the "first" iterator `counted`, divided by `divisor`, minus `less`.
 
     `as_offsets` puts a 0 before it.
     """
@@ -91,14 +91,14 @@ def count_past(call: Call, counted: Iterator, bound: int, dtype: DType) -> Itera
 def with_real_count(
     call: Call, items: Iterator, counted: Iterator, bound: int, divisor: int = 1, less: int = 0
 ) -> Iterator:
-    """The first of `items`: as many as `real_count` gives for the other arguments."""
+    """`items`, with a count on the device: the one that `real_count` gives for the other arguments."""
     count = call.temporary(int64, 1).items
     call.copy(real_count(call, counted, bound, divisor, less), count, 1)
     return Iterator("first", items.dtype, (items, count.parts[0]), (1,))
 
 
 def for_each_segment(call: Call, members: Members, items: Iterator) -> Iterator:
-    """`items`, one for each segment of a launch, with the number of those segments if that is on the device."""
+    """`items` has one item per segment. If the segments' number is on the device, this gives `items` that count."""
     begins, ends, size = (members.get(f"segments.{name}") for name in ("begins", "ends", "size"))
     if ends is not None:
         return items.counted_like(begins, ends)

@@ -162,7 +162,7 @@ _structs: dict[tuple[tuple[str, DType], ...], Struct] = {}
 
 
 def _struct_of(fields: tuple[tuple[str, DType], ...]) -> Struct:
-    # Unlike functools.cache, setdefault gives threads that race the same object.
+    # Unlike functools.cache, setdefault gives the same object to all threads that race.
     return _structs.get(fields) or _structs.setdefault(fields, Struct(fields))
 
 
@@ -184,7 +184,7 @@ def struct(**fields: DTypeLike) -> Struct:
 def as_dtype(dtype: DTypeLike, name: str = "dtype") -> DType:
     if isinstance(dtype, DType):
         return dtype
-    # Only the classes count. As names, "int" and "float" would mean one size to Python and another to C++.
+    # Only the classes are accepted. The names "int" and "float" would mean one size to Python and another to C++.
     if dtype is int or dtype is float or dtype is complex:
         return PYTHON_NUMBERS[dtype.__name__]
     spelled = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
@@ -202,7 +202,7 @@ def dtype(like: DTypeLike, /) -> DType:
     return as_dtype(like)
 
 
-# Pickles name them by this.
+# Pickles find these two functions under the package's name.
 dtype.__module__ = struct.__module__ = "jitprim"
 
 
@@ -222,7 +222,7 @@ TYPE_NAMES: dict[type, str] = {bool: "bool", int: "int", float: "float", complex
 
 
 def is_symbolic_integer(value: object) -> bool:
-    """Whether it is a size that PyTorch's compiler keeps open. To ask for its value would fix it."""
+    """Whether it is a size that PyTorch's compiler keeps symbolic. Asking for its value would make it a constant."""
     return type(value).__name__ == "SymInt"
 
 

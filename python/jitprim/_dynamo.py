@@ -1,9 +1,9 @@
 """Takes a call through Dynamo, the front end of torch.compile.
 
-Dynamo interprets Python, and can neither run a specification nor trace an operator as jitprim does. So the little that
-it interprets here only takes the arguments apart, into tuples of tensors, numbers and strings. Reading them makes
-Dynamo guard on each one, including all that a Python operator captures. One opaque node of its graph puts them together
-again and makes the call, which the compiler's later stages then record as any other tracer would.
+Dynamo interprets Python, and can neither run a specification nor trace an operator as jitprim does. So the code that it
+interprets here only takes the arguments apart, into tuples of tensors, numbers and strings. Reading them makes Dynamo
+guard on each one, including all that a Python operator captures. One opaque node of the graph puts the arguments
+together again, and makes the call. The compiler's later stages then record that call as any other tracer would.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from ._operators import Operator, Written
 from ._plan import Plan
 from ._reads import reads_of
 
-# Functions that call each other in a circle end here.
+# This limit stops functions that call each other in a cycle.
 _DEEPEST = 32
 _UNCHANGING = (type, types.CodeType, types.BuiltinFunctionType, bytes, complex)
 
@@ -142,7 +142,7 @@ def scalar_apart(scalar: Any) -> tuple[str, Any]:
 
 
 def _apart(given: Any, depth: int = 0) -> Any:
-    """Each tuple in the outcome begins with a word that tells `_together` what it was."""
+    """Takes `given` apart. Each tuple in the result begins with a word that tells `_together` what it was."""
     if given is None or isinstance(given, (torch.Tensor, torch.dtype, int, str)):
         return given
     if isinstance(given, float):

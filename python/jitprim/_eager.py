@@ -23,7 +23,7 @@ def check() -> None:
 
     Offsets and indices are on the device, so only a kernel can see such a mistake. It then touches nothing outside the
     arrays. Without this function, the error comes from the next call that starts after that kernel has run. A
-    histogram's edges that fall, and an empty segment that has no result, are reported in the same way.
+    histogram's edges that decrease, and an empty segment that has no result, are reported in the same way.
     """
     for device in sorted(used_devices):
         _core.wait(device, None)
@@ -35,7 +35,7 @@ def program_of(specification: Specification, arguments: StandIns) -> _core.Progr
     leader, like = arguments.libraries[first], arguments.arrays[first]
     device = _core.Description(leader, like).device
     native = NativeLaunches(specification, formulas)
-    # A mistake in a value is quicker to tell than the kernels are to compile.
+    # Pack the values first, so that a mistake in one is reported before the kernels compile.
     native.packed_values(arguments.values)
     native.compile(_core.compute_capability(device), arguments.keywords.get("plan"))
     used_devices.add(device)
@@ -123,7 +123,7 @@ def _array_names(path: str, items: Iterator) -> dict[str, str]:
 
 
 def _explain(launches: Sequence[Launch], index: int, message: str) -> None:
-    """Raises an error in Python's terms, if the library's `message` is about an overlap."""
+    """If the library's `message` is about an overlap, raises an error that uses the Python arguments' names."""
     if found := re.search(r"([\w.\[\]]+) overlaps ([\w.\[\]]*[\w\]])", message):
         names: dict[str, str] = {}
         for member, content in launches[index].members.items():

@@ -66,7 +66,7 @@ class _Text:
         return self.tokens[place] if 0 <= place < len(self.tokens) else ""
 
     def _find_comparisons(self) -> Iterator[int]:
-        """The signs that are not the brackets of a template. With no headers, there are few templates to name."""
+        """The < and > that are not a template's brackets. With no headers, an expression can name few templates."""
         depth = 0
         for place, token in enumerate(self.tokens):
             before = self._at(place - 1)
@@ -91,7 +91,7 @@ class _Text:
         return any(before == "&" or before.isidentifier() for before in befores - {"return", "else"})
 
     def _type_beyond(self, comparison: int, step: int, operands: dict[str, DType]) -> DType | None:
-        """The type of the side to the left (-1) or the right (1), if that is just an operand or one of its fields."""
+        """The type of a comparison's left (-1) or right (1) side, if that side is just an operand or its field."""
         borders = _RIGHT_BORDERS if step > 0 else _LEFT_BORDERS
         beyond = map(self._at, itertools.count(comparison + step, step))
         side = list(itertools.takewhile(lambda token: token not in borders, beyond))[::step]
@@ -139,7 +139,7 @@ def _floats_among(numbers: set[DType]) -> set[DType]:
 
 
 def _weak_float(numbers: set[DType]) -> DType:
-    """The type of a Python float among `numbers`. A float32 would lose digits of the wide integers that it met."""
+    """The type of a Python float among `numbers`. It is float64 beside wide integers, which float32 would round."""
     floats = _floats_among(numbers)
     if not floats or float64 in floats or any(is_integer(number) and number.size >= 4 for number in numbers):
         return float64
@@ -147,7 +147,7 @@ def _weak_float(numbers: set[DType]) -> DType:
 
 
 def _held_types(operands: Sequence[DType], result: DType, tokens: Sequence[str]) -> Sequence[DType]:
-    """Two different operands are widened to NumPy's common type, if that is the result's. C++ would pick a narrower."""
+    """Widens two different operands to NumPy's common type, if the result has it. C++ would pick a narrower type."""
     if len(set(operands)) == 1 or any(isinstance(dtype, Struct) for dtype in operands):
         return operands
     common = promote(*operands)
@@ -188,7 +188,7 @@ def _update(item: DType, text: str) -> list[str]:
 
 
 def _checking_type(result: DType, tokens: Sequence[str]) -> str | None:
-    """Declares a type that converts to `result`, and whose integers cannot be made of floats."""
+    """Declares a type that converts to `result`, but refuses to make an integer out of a float."""
 
     def checking(dtype: DType) -> str:
         return f"expressions::Whole<{spell_type(dtype)}>" if dtype.kind in "biu" else spell_type(dtype)
@@ -214,9 +214,10 @@ def _evaluation(result: DType, text: str, checking: str | None, switch: str) -> 
 
 
 def refusing_floats(name: str) -> str:
-    """The macro with which the function `name` does not compile if it would cut a float down to an integer.
+    """The macro that makes the function `name` fail to compile if it would cut a float down to an integer.
 
-    It is no part of the text, so that a plan fits a call whether or not that names the plan's dtype.
+    The macro is defined by an option, and not in the text. So a plan fits a call whether or not the call names the
+    plan's dtype.
     """
     return f"{name.upper()}_REFUSES_FLOATS"
 

@@ -1,7 +1,7 @@
 """Reads a plan that version 0.1 pickled, which is one blob of the C library and nothing else.
 
 Its kernels follow that version's rules for values, so they are not used. Its request tells which call it was made for,
-and that call is compiled anew. The numbers and the layout here are frozen, as those of version 0.1.
+and that call is compiled anew. The numbers and the layout here are those of version 0.1, and must not change.
 """
 
 from __future__ import annotations
@@ -88,7 +88,7 @@ class _Reader:
 def read(blob: bytes) -> tuple[Outline, dict[str, bytes]]:
     """The outline of the plan's call, and the LTO-IR of each function that it had as source."""
     if len(blob) < _REQUEST_OFFSET or zlib.crc32(blob[:-4]) != int.from_bytes(blob[-4:], "little"):
-        _core.deserialize(blob)  # It says what is wrong.
+        _core.deserialize(blob)  # This raises an error that says what is wrong.
     reader = _Reader(blob)
     reader.numbers("I")
     iterators, operators = reader.by_role(reader.iterator), reader.by_role(reader.operator)

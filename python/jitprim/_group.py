@@ -15,7 +15,7 @@ from ._types import ArrayT, Composite, Items
 
 
 class Groups(NamedTuple):
-    """What `group_by` gives. Group g has the items at `order[offsets[g] : offsets[g + 1]]`, in their first order."""
+    """What `group_by` gives. Group g has the items at `order[offsets[g] : offsets[g + 1]]`, in their original order."""
 
     keys: Any
     """The key of each group, in rising order. None for groups by index, where group g has the key g."""
@@ -60,8 +60,9 @@ def unique(
 ) -> ArrayT | Any:
     """The distinct keys in rising order, as `numpy.unique` gives them. All NaNs are one key, and so are -0 and +0.
 
-    After them come, if asked for, the place among them of each of `keys`, and how often each of them occurs. It waits
-    for the number of distinct keys, unless that is to go to `count_out`. The results then have room for all keys.
+    `return_inverse` adds the index of each of `keys` among the distinct keys, and `return_counts` adds how often each
+    distinct key occurs. The call waits for the number of distinct keys, unless you give a `count_out` for it. The
+    results then have room for all keys.
     """
     source = call.take("keys", keys)
     source.require_reals()
@@ -87,11 +88,11 @@ def group_by(
 ) -> Groups:
     """Finds the groups of equal keys, to keep and use again: `segmented_reduce(gather(x, g.order), g.offsets)`.
 
-    It waits for the number of groups, unless that is to go to `count_out`. The results then have room for a group for
-    each key, and the groups past the count are empty.
+    The call waits for the number of groups, unless you give a `count_out` for it. The results then have room for as
+    many groups as there are keys, and the groups past the count are empty.
 
     With `size`, the keys are indices as in `scatter_reduce`, and each of the `size` indices has a group, which may be
-    empty. That waits for nothing, and sorts only the bits that `size` needs.
+    empty. The call then does not wait, and sorts only the bits that `size` needs.
     """
     source = call.take("keys", keys)
     source.require_reals()

@@ -39,7 +39,7 @@ def _bounds(call: Call, given: Any) -> tuple[Any, Any]:
 
 
 def _type_of_bounds(samples: DType, lower: Any, upper: Any, bins: int) -> DType:
-    """Integers where they give the bins of NumPy's float edges, or where floats would lose digits."""
+    """An integer type if that gives the same bins as NumPy's float edges, or if floats would lose digits."""
     if is_float(samples) or lower != int(lower) or upper != int(upper):
         return float64
     whole = int64 if -(2**63) <= lower and upper < 2**63 else uint64 if 0 <= lower and upper < 2**64 else float64
@@ -84,11 +84,11 @@ def histogram(
     """Counts the values, or adds their `weights`, in `bins` even bins over `range`, or between the edges `bins`.
 
     The bins are NumPy's: each holds its lower edge, and the last one its upper edge too. Values in no bin, and NaNs,
-    are left out. Edges that fall raise, if need be later: see `check`.
+    are left out. Edges that decrease raise an error, which may come later: see `check`.
 
     The counters have `dtype`, of 32 or 64 bits: by default that of `out`, else that of the plan, else a float for float
-    weights, else an integer. Floats add in float64 and are rounded once, and their bits repeat. For more than a few
-    thousand bins that takes a sort, which `determinism="not_guaranteed"` spares.
+    weights, else an integer. Floats add in float64 and are rounded once, and their bits repeat. If the bins do not fit
+    in shared memory, that takes a sort, which `determinism="not_guaranteed"` avoids.
     """
     samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)

@@ -62,7 +62,7 @@ def _broadcast_axes(own: Shape, shape: Shape) -> tuple[int, ...]:
 
 
 def _of_next_step(items: Any, shape: Shape, segments: Any, axis: Any, reverse: bool) -> Lazy:
-    """Each item gets that of the step after it. The last of a line gets any."""
+    """Each item gets the value of the step after it. The last item of a line gets an arbitrary value."""
     counts_rows = axis is not None or (segments is not None and one_length(segments) is None)
     cut = int(axis or 0) % len(shape) + 1 if counts_rows else len(shape)
     rows, width = math.prod(shape[:cut]), math.prod(shape[cut:])

@@ -66,7 +66,7 @@ def _custom_call(*arrays: Any, call: _Recorded) -> list[Any]:
     call.native.compile(_core.compute_capability(device), call.plan)
     used_devices.add(device)
 
-    # An array with contents that must survive is an operand, and the result in the same memory.
+    # An array whose contents must survive is passed as an operand, and aliased to a result.
     made, operands, aliases = _made_by(*arrays, call=call), list(arrays), {}
     for result, place in enumerate(specification.written, len(specification.buffers)):
         aliases[place] = result

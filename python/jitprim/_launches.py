@@ -30,7 +30,7 @@ def _native_type(dtype: DType) -> _core.Type:
 
 
 def signature(content: Any) -> Hashable:
-    """All of a launch or a member that its kernels depend on. Its repr is the same in every process."""
+    """Everything in a launch or a member that its kernels depend on. Its repr is the same in every process."""
     if type(content) is Launch:
         members = tuple((name, signature(part)) for name, part in content.members.items() if part is not None)
         return content.algorithm, content.determinism, members
@@ -48,7 +48,7 @@ def signature(content: Any) -> Hashable:
 
 
 def digest(launch: Launch) -> str:
-    """What a plan files the kernels of `launch` under."""
+    """The key under which a plan stores the kernels of `launch`."""
     return hashlib.sha256(repr(signature(launch)).encode()).hexdigest()
 
 
@@ -86,7 +86,8 @@ class NativeLaunches:
     def _compiled(self, launch: Launch, native: _core.Launch, target: int, stored: Plan | None) -> _core.Plan:
         options = self._specification.options
         if stored is not None:
-            # The headers of a source may be gone by now. But a later toolkit may be unable to link its old LTO-IR.
+            # Try the stored LTO-IR first, since a source's headers may be gone. Fall back to the source if a later
+            # toolkit cannot link that LTO-IR.
             self._replacements = stored._compiled_sources
             try:
                 return self._launch(launch).compile(self._formulas.values, options, target)

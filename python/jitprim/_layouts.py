@@ -42,7 +42,7 @@ def viewed(base: Iterator, axes: list[Axis]) -> Iterator:
 
 
 def may_repeat_items(axes: list[Axis]) -> bool:
-    """False if each axis steps over all that the finer ones reach, as in every slice of a transposed array."""
+    """False if each stride is larger than the span of all smaller ones, as in every slice of a transposed array."""
     reach = 0
     for stride, length in sorted((abs(stride), length) for length, stride in axes):
         if stride <= reach:
@@ -68,10 +68,10 @@ def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
 
 
 def paired_shape(first: Shape, second: Shape) -> Shape | None:
-    """The shape of two operands together, if they fit. That is NumPy's, but for a flat operand.
+    """The shape of two operands together, if they fit. It follows NumPy's broadcasting, except for a flat operand.
 
-    A flat one pairs item by item with any that has as many items. So it must not broadcast against a column, or the
-    meaning of a call would depend on the lengths.
+    A flat operand pairs item by item with any operand that has as many items. So it must not broadcast against a
+    column, or the meaning of a call would depend on the lengths.
     """
     lower, higher = sorted((first, second), key=len)
     if len(lower) == 1 and surely(math.prod(first) == math.prod(second)):

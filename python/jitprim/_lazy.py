@@ -45,7 +45,7 @@ def counting(length: int | None = None, *, first: int = 0, step: int = 1, dtype:
 
 def _require_fit(name: str, number: int, dtype: Primitive) -> None:
     lowest, highest = limits_of(dtype)
-    # What stands for an int is within int64, and can be compared only with numbers that are too.
+    # A stand-in for an int lies within int64, and can be compared only with numbers that do too.
     if type(number) is not int:
         highest = min(highest, 2**63 - 1)
     if surely(number < lowest) or surely(number > highest):
@@ -124,7 +124,8 @@ def _take_map(call: Call, name: str, written: bool, base: Any, op: Any, dtype: A
 def gather(base: Items, indices: Items, *, groups: Groups | None = None) -> Lazy:
     """Item i is `base[indices[i]]`, which is a row if `base` has several axes. As an output it scatters.
 
-    A negative index counts from the end. One that is out of range touches nothing, and raises later: see `check`.
+    A negative index counts from the end. One that is out of range touches nothing, and raises an IndexError later: see
+    `check`.
 
     The gradient of `base` is a scatter, which sorts the indices. To sort them only once, keep
     `group_by(indices, len(base))`, and give it as `groups`.

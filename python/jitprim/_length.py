@@ -1,4 +1,4 @@
-"""Waits for the last offset, for the functions whose result is as long as that says.
+"""Waits for the last offset, for the functions whose result has that length.
 
 The length then reaches the specification as an argument, so one program serves all offsets.
 """
@@ -46,7 +46,7 @@ def last_offset(segments: Any) -> int | None:
 
 
 def with_length(segments_at: int) -> Callable[[Positional, Keywords], Keywords]:
-    """For a function that has `segments` at this position. Its body says what is wrong if there is no length to add."""
+    """For a function with `segments` at this position. If no length can be added, the function's body raises."""
 
     def complete(positional: Positional, keywords: Keywords) -> Keywords:
         if keywords.get("length") is not None or keywords.get("out") is not None:

@@ -45,10 +45,11 @@ class Library(_core.Library):
         mode: Callable[[bool], object] | None = None,
         table: object = None,
     ) -> None:
-        """The native module calls the two functions in every call, and leaves the call to Python if one says so.
+        """The native module calls both functions in every call. Either can make it leave the call to Python.
 
-        `is_unusual(array)` holds for an array whose memory does not tell all about it. `mode(may_trace)` gives None
-        while the library traces, and otherwise any setting that a specification depends on.
+        `is_unusual(array)` holds for an array that is more than its memory, such as one that needs a gradient.
+        `mode(may_trace)` gives None while the library traces, and otherwise any setting that a specification depends
+        on.
         """
         super().__init__(self.export, is_unusual, mode, table)
 
@@ -81,7 +82,7 @@ class Library(_core.Library):
         return False
 
     def materialized(self, array: Any) -> Any:
-        """`array`, or a copy if its memory holds other values than it does."""
+        """`array`, or a copy if its memory does not hold its values, as with a lazily negated tensor."""
         return array
 
     def note_written(self, array: Any) -> None:
@@ -166,7 +167,7 @@ class Torch(Library):
         return array.resolve_neg().resolve_conj()
 
     def note_written(self, array: Any) -> None:
-        # Autograd may have saved the tensor for a backward pass, and tells by this that it has changed.
+        # Autograd may have saved the tensor for a backward pass. The version tells it that the tensor has changed.
         self.torch.autograd.graph.increment_version(array)
 
     def stream(self, device: int) -> Callable[[], int]:
@@ -210,7 +211,7 @@ class CuPy(Library):
 
 
 class Jax(Library):
-    """Its arrays are immutable, so only a result that nothing has seen yet is written, or else a `jax.Ref`."""
+    """JAX's arrays are immutable. So a call writes only a `jax.Ref`, or a new result that nothing has seen yet."""
 
     tracer, differentiator = "_jax", "_jax_gradients"
     _IMMUTABLE = "is a JAX array, which cannot be written: leave it out and take the result, or give a jax.new_ref()"
@@ -256,7 +257,7 @@ _torch, _cupy, _jax = functools.cache(Torch), functools.cache(CuPy), functools.c
 
 
 def library_of(given: type) -> Library | None:
-    """None if `given` is no class of arrays. It imports no library: whoever has an array has done that."""
+    """None if `given` is no class of arrays. It imports no library, since the owner of an array already has."""
     torch, cupy, jax = (sys.modules.get(name) for name in ("torch", "cupy", "jax"))
     if torch and issubclass(given, torch.Tensor):
         return _torch(getattr(given, "__torch_dispatch__") is torch.Tensor.__torch_dispatch__)  # noqa: B009

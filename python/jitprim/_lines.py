@@ -55,7 +55,7 @@ class Lines:
         return name if "count" in self.members else f"segmented_{name}"
 
     def require_fit(self, out: Operand | None, shape: Shape) -> None:
-        """An output of rows, or along an axis, is flat or has the result's shape. Others only need its length."""
+        """An output of rows, or along an axis, must be flat or have the result's shape. Others need only its length."""
         if out is None or out.shape is None or len(out.shape) < 2 or not (self.axes or len(self.result_shape) > 1):
             return
         lengths = ([length for length in each if not surely(length == 1)] for each in (out.shape, shape))
@@ -97,7 +97,7 @@ def in_segments(call: Call, values: Operand, segments: Any, axis: Any = None) ->
 
 
 def axes_of(call: Call, axis: Any, shape: Shape) -> tuple[int, ...]:
-    """Rising, and none negative."""
+    """The axes in increasing order, with negative ones counted from the end."""
     given = [operator.index(call.integer("axis", each)) for each in (axis if type(axis) in (tuple, list) else (axis,))]
     for each in given:
         if not -len(shape) <= each < len(shape):
@@ -109,7 +109,7 @@ def axes_of(call: Call, axis: Any, shape: Shape) -> tuple[int, ...]:
 
 
 def _around(values: Operand, shape: Shape, axes: tuple[int, ...]) -> tuple[list[int], list[int]]:
-    """The other axes that the kernel takes before `axes`, and those after. It follows their order in memory."""
+    """The other axes that the kernel takes before `axes`, and those that it takes after, in their order in memory."""
     kept = [axis for axis in range(len(shape)) if axis not in axes]
     inner = [axis for axis in kept if axes and axis > axes[-1]]
     is_plain = values.items.is_contiguous or values.items.counted is not None
@@ -150,7 +150,7 @@ def output_by_item(call: Call, lines: Lines, given: Operand | None, dtype: DType
     offsets = lines.members.get("segments.begins")
     if given is not None or lines.length is not None or type(offsets) is not Iterator:
         return call.output("out", given, dtype, shape)
-    # A length that PyTorch only has a symbol for gives no bool here. Testing it would put a limit on the trace.
+    # If PyTorch has only a symbol for the length, the comparison gives no bool. Testing it would constrain the trace.
     is_large = (math.prod(shape) * dtype.size >= _LEAST_BYTES_TO_ZERO_IN_PARTS) is True
     zeroes_ends = is_large and "segments.ends" not in lines.members and offsets.counted is None
     result = call.output("out", None, dtype, shape, zeroed=not zeroes_ends)
@@ -160,7 +160,7 @@ def output_by_item(call: Call, lines: Lines, given: Operand | None, dtype: DType
 
 
 def _ends_of_gaps(at: Any) -> Any:
-    """Of the gap before the first offset, and of the one after the last."""
+    """The begin and end of a gap: the one before the first offset, or the one after the last."""
     offset = apply_ufunc("minimum", (at.offset * (at.offset > 0)).astype(int64), at.rows)
     return offset * at.is_last, offset + (at.rows - offset) * at.is_last
 

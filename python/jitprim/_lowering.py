@@ -104,7 +104,7 @@ class Lowering:
         self._result = values[len(traced.steps) - 1]
 
     def result_type(self, model: DType | None = None) -> DType:
-        """The type that NumPy gives. With a `model`, its fields and Python's numbers follow that."""
+        """The type that NumPy gives. With a `model`, field names and the types of Python's numbers come from that."""
         return self._type_of(self._result, model)
 
     def function(self, result: DType, in_place: bool = False) -> tuple[str, str]:
@@ -204,7 +204,7 @@ class Lowering:
         return self._convert(self._on_numbers(back, [whole, scale], ""), dtype)
 
     def _compare_integers(self, sign: str, left: Scalar, right: Scalar) -> Device:
-        """By value: a Python integer may lie outside the other's type, and no type holds both int64 and uint64."""
+        """Compares by value. A Python integer may not fit the other's type, and no type holds int64 and uint64."""
         for side, (constant, other) in enumerate(((left, right), (right, left))):
             if isinstance(constant, Host) and constant.type == "int":
                 dtype = int8 if other.type is bool_ else self._type_of(other)
@@ -232,7 +232,7 @@ class Lowering:
 
     def _where(self, condition: Device, chosen: Value, other: Value) -> Value:
         if isinstance(chosen, dict) or isinstance(other, dict):
-            # A struct has names to give to a tuple's fields.
+            # Prefer a struct as the model, since it has names to give to a tuple's fields.
             model = min((side for side in (chosen, other) if isinstance(side, dict)), key=_is_tuple)
             firsts, seconds = self._matched(chosen, model), self._matched(other, model)
             return {name: self._where(condition, firsts[name], seconds[name]) for name in model}

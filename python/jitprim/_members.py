@@ -43,7 +43,7 @@ def order(call: Call, given: Any, dtype: DType, *, is_strict: bool) -> Function:
 
 
 def as_flags(call: Call, flags: Operand) -> Iterator:
-    """Items that count where they are not zero. The library takes no complex ones."""
+    """Flags, which are true where they are not zero. The library takes no complex flags, so those are converted."""
     return converted(call, flags, bool_) if flags.dtype.kind == "c" else flags.items
 
 
@@ -89,10 +89,10 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
 
 
 def report_empty_segments(call: Call, members: Members, count: int) -> None:
-    """Adds a launch that reports an empty segment the way that an index out of range is reported, with no wait.
+    """Adds a launch that reports an empty segment as an index out of range is reported, with no wait.
 
-    It gathers from a table of a length that no array has, past its end for an empty segment. native/error.hpp knows
-    that length, and names the real cause in the message.
+    The launch gathers from a table whose length no real array has. For an empty segment, it gathers past the end.
+    native/error.hpp knows that length, and names the real cause in the message.
     """
     begins, ends = members["segments.begins"], members.get("segments.ends")
     assert type(begins) is Iterator

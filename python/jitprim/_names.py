@@ -70,6 +70,6 @@ def is_fold(operator: str) -> bool:
 
 
 def name_of_ufunc(function: object) -> str | None:
-    """np.add is "sum", and so on. NumPy is loaded if `function` is one of its own."""
+    """np.add is "sum", and so on. If `function` is a ufunc, NumPy is already imported."""
     numpy = sys.modules.get("numpy")
     return _BY_UFUNC.get(function.__name__) if numpy is not None and isinstance(function, numpy.ufunc) else None

@@ -56,7 +56,7 @@ class Operator:
         return f"jitprim.{form}{''.join(keywords)})"
 
 
-# Pickles name it by this.
+# Pickles find the class under the package's name.
 Operator.__module__ = "jitprim"
 
 OperatorLike = str | Operator | Callable[..., Any]
@@ -136,7 +136,8 @@ def ltoir(name: str, code: bytes, /, *, options: Sequence[str] = (), **state: An
 def split(operator: OperatorLike, operands: int | None = None, name: str = "op") -> tuple[Code, tuple[Number, ...]]:
     """The code of an operator, and the numbers that it holds now. Errors name the argument `name`.
 
-    A function is given so many `operands`: by default, one for each parameter that has no default value.
+    `operands` is how many operands a function gets. By default that is one for each parameter that has no default
+    value.
     """
     if isinstance(operator, str):
         return operator, ()

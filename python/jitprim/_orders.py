@@ -1,4 +1,4 @@
-"""Orders in which NaNs have a place. Under a plain `<` they have none, and a merge sort then gives no useful order."""
+"""Orders that include NaNs. A plain `<` does not order them, and a merge sort under it gives no useful result."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _minds_nans(step: Step, sources: list[frozenset[str]]) -> bool:
 
 
 def with_nans_on_top(order: Traced) -> Traced:
-    """`order`, with NaN above infinity wherever it sets something of one operand against something of the other.
+    """`order`, with NaN above infinity in each comparison between a part of one operand and a part of the other.
 
     A function that may be looking for NaNs itself, as with `np.isnan(a)` or `a != a`, is left as it is.
     """

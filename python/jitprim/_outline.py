@@ -55,5 +55,5 @@ def operator_fact(code: Code) -> str:
 
 
 def map_key(code: Code, operand: DType | int) -> str:
-    """What the result type of a map is filed under."""
+    """The key under which an outline stores the result type of a map."""
     return input_fact(operator_fact(code), operand)

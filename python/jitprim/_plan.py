@@ -60,7 +60,7 @@ class Plan:
         return "\n".join(plan.source for plan in kernels)
 
     def _completed(self, code: Written) -> Written:
-        """A function that is given by its name alone is the plan's."""
+        """Fills in the code of a function that the call gives by its name alone, from the plan."""
         text, options = self._outline.functions.get(code.name or "", (code.code, code.options))
         return code._replace(code=text, options=options)
 
@@ -84,7 +84,7 @@ class Plan:
             _refuse(f"it was compiled with determinism={own.determinism!r}, which promises less")
 
 
-# Pickles name the class by this, and must outlive any move of this file.
+# Pickles find the class under the package's name, so this file is free to move.
 Plan.__module__ = "jitprim"
 
 

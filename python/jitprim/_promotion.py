@@ -66,7 +66,7 @@ def promote(first: DType, second: DType) -> DType:
 
 
 def common_type(types: Iterable[DType | str]) -> DType:
-    """As `numpy.result_type`. A key of PYTHON_NUMBERS stands for such a number, which adds a kind but no precision."""
+    """As `numpy.result_type`. A key of PYTHON_NUMBERS is a weak number, which adds a kind but no precision."""
     types = list(types)
     weak = [PYTHON_NUMBERS[name] for name in types if isinstance(name, str)]
     strong: list[DType] = [bool_, *(dtype for dtype in types if isinstance(dtype, DType))]
@@ -84,7 +84,7 @@ def _for_each_number(change: Callable[[DType], DType], dtype: DType) -> DType:
 
 
 def widened(dtype: DType) -> DType:
-    """`dtype` with float32 in the place of each 16-bit float."""
+    """`dtype` with float32 in place of each 16-bit float."""
     return _for_each_number(lambda number: float32 if is_short_float(number) else number, dtype)
 
 

@@ -36,7 +36,7 @@ class Ranked:
         return permuted(items.uncounted, shape or self.shape, order).counted_like(items)
 
     def shape_with(self, length: int) -> Shape:
-        """Of a result that has `length` items for each line."""
+        """The shape of a result that has `length` items for each line."""
         if self.axis is None:
             return self.lines, length
         return *self.shape[: self.axis], length, *self.shape[self.axis + 1 :]
@@ -73,7 +73,7 @@ def require_numbering(indices: Operand, count: int) -> None:
 
 
 def position_dtype(count: int) -> DType:
-    """The narrowest in which the positions of `count` items can travel through a sort."""
+    """The narrowest dtype that can carry the positions of `count` items through a sort."""
     return uint64 if surely(count > 2**32) else uint32
 
 

@@ -12,7 +12,8 @@ from typing import Any
 Path = tuple[str, ...]
 """A variable and the attributes that are taken of it, such as ("np", "maximum")."""
 
-# With these a function reaches outside in other ways, or could tell a stand-in from the number that it stands for.
+# With these instructions, a function reads from outside in ways that are not followed here, or could tell a stand-in
+# from a real number.
 _OPAQUE = (
     *("IMPORT_", "LOAD_NAME", "LOAD_BUILD_CLASS", "LOAD_SUPER_ATTR", "LOAD_FROM_"),
     *("MATCH_", "PUSH_EXC_INFO", "SETUP_FINALLY", "SETUP_WITH"),
@@ -53,7 +54,7 @@ class Reads:
         named = {path[0] for is_global, path in found if not is_global}
         if named != set(code.co_freevars):
             raise Opaque
-        # A value that is used whole brings its attributes along.
+        # If a value is used whole, the paths to its attributes are left out.
         self.paths = [
             (None if is_global else code.co_freevars.index(path[0]), path[0], path[1:])
             for is_global, path in found
@@ -74,7 +75,7 @@ class Reads:
                     value = getattr(value, attribute)
                 values.append(value)
         except Exception as error:
-            # The function may never get that far.
+            # The function may never reach that read, so this is no error of the caller's.
             raise Opaque from error
         if function.__defaults__:
             values += function.__defaults__
@@ -83,7 +84,7 @@ class Reads:
         return values
 
     def replaced(self, function: FunctionType, values: Sequence[Any]) -> FunctionType:
-        """A copy of `function` that reads `values` in the place of those that `values()` gives."""
+        """A copy of `function` that reads `values` in place of those that `values()` gives."""
         remaining = iter(values)
         global_roots, closure_roots = SimpleNamespace(), SimpleNamespace()
         for cell, name, attributes in self.paths:
@@ -102,7 +103,7 @@ class Reads:
 
 @functools.lru_cache(maxsize=4096)
 def reads_of(code: CodeType) -> Reads | None:
-    """None if they cannot be told."""
+    """None if what the function reads cannot be told from its code."""
     try:
         return Reads(code)
     except Opaque:

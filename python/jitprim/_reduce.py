@@ -22,10 +22,10 @@ from ._sizes import surely
 from ._specification import Iterator, Members
 from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segments
 
-# A warp takes whole rows. Fewer and longer ones are shared out as segments of one size.
+# reduce_each_row gives each row to one warp. A few long rows are better shared out, as segments of one size.
 _WIDEST_ROW_FOR_A_WARP = 8192
 _ROWS_TO_FILL_A_GPU = 8192
-# Shorter lines would leave a temporary that is too large a part of the input.
+# For shorter lines, the temporary of a separate launch would be too large beside the input.
 _LEAST_LENGTH_FOR_OWN_LAUNCH = 16
 
 
@@ -48,7 +48,7 @@ def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
 
 
 def _goes_by_row(lines: Lines, items: Iterator) -> bool:
-    """Whether the lines are rows that are gathered or have a pitch. As flat items, those would be read one by one."""
+    """Whether the lines are rows that are gathered or have a pitch. As flat items, they would be read one by one."""
     if not lines.axes or lines.has_rows or "segments.size" not in lines.members or lines.length is None:
         return False
     if not surely(lines.length <= _WIDEST_ROW_FOR_A_WARP) and not surely(lines.segments >= _ROWS_TO_FILL_A_GPU):
@@ -124,13 +124,14 @@ def reduce(
 ) -> ArrayT | Any:
     """Gives `init op values[0] op values[1] ...`, of all items or along an `axis` or a tuple of them.
 
-    `op` must be associative, and need not commute. No items give `init`, or the identity of a named operator.
+    `op` must be associative, and need not commute. An empty input gives `init`, or the identity of a named operator.
 
     The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's. So sums and products of bools
     and integers have 64 bits. 16-bit floats are folded in float32 and rounded once. "min" and "max" give NaN if there
     is one, and "nanmin" and "nanmax" pass over NaNs. "mean" and "logsumexp" give floats.
 
-    `weights` multiply the values first. They have an item for each place along `axis`, or with none along axis 0.
+    `weights` multiply the values first. They have an item for each place along `axis`, or along axis 0 if there is no
+    `axis`.
     """
     source = call.take("values", values)
     if weights is not None:
@@ -184,15 +185,15 @@ def segmented_reduce(
 ) -> ArrayT | Any:
     """Reduces each segment as `reduce` does, at a speed that hardly depends on the mix of lengths.
 
-    `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Offsets out of range are cut off
-    at the ends of `values`, and raise later: see `check`.
+    `segments` is CSR offsets, a pair (begins, ends), or the length of every segment. Offsets out of range are clamped
+    to the ends of `values`, and raise an IndexError later: see `check`.
 
     Values of the shape [N, ...] are N rows, and give [S, ...]: each column is reduced by itself. One length for all
     segments counts single items, or rows with `axis=0`. `weights` has a factor for each row.
 
-    An empty segment gives `empty`, which is no operand, or else `init`, or else the identity of a named operator. With
-    none of those it has no result: its item of `out` stays as it is, and with no `out` it raises as an offset out of
-    range does.
+    An empty segment gives `empty`, or else `init`, or else the identity of a named operator. Unlike `init`, `empty` is
+    never an operand. With none of the three, an empty segment has no result. Its item of `out` then stays as it is, and
+    with no `out` it raises as an offset out of range does.
     """
     source, given = call.take("values", values), call.take_output("out", out)
     source = source if weights is None else weighted(call, source, weights, 0)

@@ -39,7 +39,7 @@ def _slope(
         totals = lines.reduce(formula(term, working, operands), op, init=init)
     operands = operands | {"total": lines.spread(totals)}
     if op == "logsumexp":
-        # A total that nothing uses may be -inf, and must give no NaN.
+        # An unused total may be -inf, and must not turn the gradient into NaN.
         slope = f"(a.share == 0 ? 0 : a.share * exp({term} - a.total))"
         return slope, operands | {"share": lines.spread(lines.gradient)}
     # Equal extremes share the gradient, and init takes its part as one of them.
@@ -81,7 +81,7 @@ def _pull_back(
     if op in _LINEAR:
         slope, operands = "result(a.share)", {"share": lines.spread(share)}
     else:
-        # A result that was rounded would match no value, or shift every exponent.
+        # A rounded result cannot serve as the total: it would equal no value, or shift every exponent.
         dtype = targets["values"].dtype
         is_exact = dtype_of(share) is dtype and not (op == "logsumexp" and is_short_float(dtype))
         init = None if init is None else float(init)
@@ -113,7 +113,8 @@ def _segmented_reduce(gradient: Any, wanted: Wanted, segments: Any, **call: Any)
         view = (gradient.shape[0], length, *gradient.shape[1:])
         return _pull_back(Axes(shape, gradient, view, (1,)), wanted, 0, **call)
     if type(segments) is tuple:
-        # Such segments may overlap. So the call counts as one over a gather that has the rows of each in turn.
+        # Segments with begins and ends may overlap. So treat the call as one over a gather that lays their rows end to
+        # end.
         segments, rows = end_to_end(segments[0], segments[1], shape[0], gradient)
         if call.get("weights") is not None:
             weights = call["weights"]

@@ -1,7 +1,8 @@
 """Other arrangements of an operand's items: as rows, and with its axes in another order.
 
 An operand's iterator always gives flat items. These functions rebuild it from the arrays up, so that a kernel sees
-which items lie side by side. What they cannot see through stays right, and is read item by item.
+which items lie side by side. An iterator that they cannot rebuild still gives the right items, but is read item by
+item.
 """
 
 from __future__ import annotations
@@ -47,7 +48,7 @@ def _strides(axes: list[Axis], shape: Shape) -> list[int] | None:
 
 
 def strides_of(items: Iterator, shape: Shape) -> list[int] | None:
-    """Those of the first array or view in `items`."""
+    """The strides of the first array or view in `items`."""
     if items.kind in _ITEM_BY_ITEM:
         return next((strides for part in items.parts if (strides := strides_of(part, shape))), None)
     view = _as_view(items)
@@ -88,7 +89,7 @@ def _rows_of_view(base: Iterator, axes: list[Axis], count: int, width: int) -> I
         return None
     if len(row_axes) == 1:
         return _rows(base, count, width, row_axes[0][1])
-    # Rows that lie on several axes are a view of those that lie one pitch apart.
+    # Rows that lie along several axes become a view over rows that lie one pitch apart.
     pitch = min(stride for _, stride in row_axes)
     if not surely(pitch > 0) or not all(surely(stride % pitch == 0) for _, stride in row_axes):
         return None
@@ -97,7 +98,7 @@ def _rows_of_view(base: Iterator, axes: list[Axis], count: int, width: int) -> I
 
 
 def _by_row(items: Iterator, count: int, width: int) -> Iterator:
-    """A part that is the same in all columns comes back with one item a row."""
+    """Rebuilds `items` as rows. A part that is the same in all columns comes back with one item per row."""
     if items.kind in _THE_SAME_EVERYWHERE:
         return items
     if items.kind in _ITEM_BY_ITEM:

@@ -103,8 +103,8 @@ def scan(
     scans from the end, as if `values` were flipped before and the result after.
 
     `op` and `dtype` are as in `reduce`. An exclusive scan with an operator of your own needs an init. `device_init` is
-    an array in the place of `init`, with an item for each line and the dtype of the values or of the result. `out` may
-    be `values` itself.
+    an array in place of `init`, with an item for each line and the dtype of the values or of the result. `out` may be
+    `values` itself.
     """
     source, given = call.take("values", values), call.take_output("out", out)
     folding, lines = Folding(call, source, op, call.wanted(dtype, given), init), _along_one_axis(call, source, axis)
@@ -149,7 +149,7 @@ def segmented_scan(
 
 
 def _then(first: Any, second: Any) -> Any:
-    """Two steps h -> a * h + b as one."""
+    """Composes two steps h -> a * h + b into one."""
     return first.a * second.a, second.a * first.b + second.b
 
 
@@ -171,7 +171,8 @@ def recurrence(
     `a` may be a number, and broadcasts with `b` as in `transform`. `segments` and `axis` are as in the scans. The result
     has `dtype`: by default that of `out`, else that of `a * b`. 16-bit floats work in float32.
 
-    Like every parallel form of it, this multiplies runs of `a` first. Such a product can overflow where h does not.
+    Like every parallel form of the recurrence, this multiplies runs of `a` first. Such a product can overflow where h
+    does not.
     """
     terms, given = call.take("b", b), call.take_output("out", out)
     number = call.number("a", a) if isinstance(a, Number) or is_size(a) else None

@@ -1,4 +1,4 @@
-"""Scatter-reduce. The library folds single items by their indices. All else is a grouping and a segmented reduce."""
+"""Scatter-reduce. The library handles single items. Other calls become a grouping and a segmented reduce."""
 
 from __future__ import annotations
 
@@ -172,8 +172,9 @@ def scatter_reduce(
     """Item g of the result is the reduction of the values whose `index` is g, in their order. The bits repeat.
 
     Values of the shape [N, ...] with N indices are rows, and give [size, ...]. A negative index counts from the end.
-    One that is out of range touches nothing, and raises later: see `check`. In place of the index and `size`, give the
-    `Groups` of `group_by`, to sort an index only once. The other arguments are as in `segmented_reduce`.
+    One that is out of range touches nothing, and raises an IndexError later: see `check`. In place of the index and
+    `size`, give the `Groups` of `group_by`, to sort an index only once. The other arguments are as in
+    `segmented_reduce`.
 
     `op` may also be "argmin", "argmax", "nanargmin" or "nanargmax", which give the position in `values` of each group's
     first extreme, or -1 for no items. With `return_index`, a minimum or a maximum gives those positions too.
@@ -211,7 +212,7 @@ def scatter_reduce(
         folding = Folding(call, source, op, call.wanted(dtype, given), init)
         if empty is not None:
             folding.members["empty"] = call.value("empty", empty, folding.fold.accumulator)
-        # Only the offsets of a grouping can tell of an empty group that has no result.
+        # An empty group may have no result, and only the offsets of a grouping can report that.
         if empty is not None or folding.start_from_identity() or given is not None:
             result = folding.output("out", given, (size, *row))
             members: Members = {"indices": indices.items, "count": call.count(indices), "size": size}

@@ -24,7 +24,7 @@ from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segment
 
 
 def _lines_of(call: Call, values: Operand, segments: Any, axis: Any) -> Lines:
-    """All items of a line lie in segments here, also where there is only one line."""
+    """The lines, always described as segments, even if there is only one line."""
     if segments is not None:
         return in_segments(call, values, segments, axis)
     lines = along(call, values, axis)
@@ -63,7 +63,7 @@ def _is_whole_function(code: Code) -> bool:
 def _fold_members(
     call: Call, source: Operand, op: Any, transform: Any, init: Any, wanted: DType | None
 ) -> tuple[Members, Fold]:
-    """`then` needs the items as they are. So members lead from them to the accumulator, and not iterators around them."""
+    """`then` needs the original items. So members convert them to the accumulator, and not a wrapping iterator."""
     operands, members = source, dict[str, Any]()
     if transform is not None:
         code = call.code("transform", transform, 1)
@@ -86,7 +86,7 @@ def _fold_members(
 
 
 def _bind_then(call: Call, then: Any, item: DType, fold: Fold, wanted: DType | None) -> Bound:
-    """The result has the type that a rounded total would give it, though `then` gets the total as it was folded."""
+    """The result's type is that for a rounded total, although `then` gets the total unrounded."""
     code = call.code("then", then, 2)
     if wanted is None and fold.result is not fold.accumulator:
         wanted = bind_map(code, (item, fold.result), None, "then", call.x64).result
@@ -111,8 +111,8 @@ def segmented_transform(
 ) -> ArrayT | Any:
     """Gives `then(values[i], total)` for each item, where `total` is the reduction of its segment by `op`.
 
-    `segments` is as in `segmented_scan`, but CSR offsets must not fall. With None, the items are reduced along `axis`,
-    or else all together. A segment that fits on the chip is read once, and a longer one twice.
+    `segments` is as in `segmented_scan`, but CSR offsets must never decrease. With None, the items are reduced along
+    `axis`, or else all together. A segment that fits on the chip is read once, and a longer one twice.
 
     The total is what `segmented_reduce` gives with `init`, except that one of 16-bit floats is not rounded. With
     `transform`, it is the total of `transform(values[i])`. The result has `dtype`: by default that of `out`, else that of
@@ -212,7 +212,7 @@ def repeat(
     out: Items | None = None,
     plan: Plan | None = None,
 ) -> ArrayT | Any:
-    """Gives `values[s]`, which may be a row, at each item of segment s. That undoes the shape of `segmented_reduce`.
+    """Gives `values[s]`, which may be a row, at each item of segment s. It is the reverse of `segmented_reduce`.
 
     The result has `length` items: by default those of `out`, or else the call waits for the last offset. Segments and
     gaps are as in `segmented_transform`.

@@ -1,4 +1,4 @@
-"""Segmented select. The library's takes single items in segments that adjoin, and the other forms are built on that."""
+"""Segmented select. The library takes only single items in adjoining segments, and the other forms build on that."""
 
 from __future__ import annotations
 
@@ -81,8 +81,8 @@ def segmented_select(
 ) -> tuple[ArrayT | Any, ArrayT | Any]:
     """The items of the segments that `select` would keep, and the CSR offsets of the segments among those.
 
-    Segments must not overlap, and CSR offsets must not fall. Where the segments count rows, `keep` is an array with a flag
-    for each row. It waits for the number of kept items, unless that is to go to `count_out`.
+    Segments must not overlap, and CSR offsets must never decrease. Where the segments count rows, `keep` is an array
+    with a flag for each row. The call waits for the number of kept items, unless you give a `count_out` for it.
     """
     source = call.take("values", values)
     shape = source.shape or ()

@@ -1,7 +1,7 @@
 """Lets one specification serve arrays of every length.
 
-A specification sees each length, stride and integer argument as a `Size`. That acts as its value does, and records the
-arithmetic and the comparisons that are done on it. The native module repeats those for a later call. If every
+A specification sees each length, stride and integer argument as a `Size`. A `Size` acts as its value does, and records
+the arithmetic and the comparisons that are done on it. The native module repeats those for a later call. If every
 comparison comes out the same, the specification would have taken the same branches, and so it need not run.
 """
 
@@ -149,7 +149,7 @@ def is_size(given: object) -> bool:
 
 
 def surely(condition: Any) -> bool:
-    """For a check of sizes. PyTorch may not know a size while it traces. The check is repeated when the call runs."""
+    """Whether a condition on sizes is known to hold. While PyTorch traces it may not be, but the run checks again."""
     if isinstance(condition, bool):
         return condition
     from torch.fx.experimental.symbolic_shapes import guard_or_false

@@ -46,8 +46,8 @@ def radix_sort(
 ) -> ArrayT | Any:
     """A stable sort by numeric keys. Gives the keys; or with `values`, the keys and the values.
 
-    A NaN of either sign is above infinity, and -0 ties with +0. With `bits`, only the keys' bits from `bits[0]` up to,
-    but without, `bits[1]` count, and a NaN goes to the end that its sign names.
+    A NaN of either sign is above infinity, and -0 ties with +0. With `bits`, only the keys' bits from `bits[0]`
+    (included) to `bits[1]` (excluded) count. A negative NaN is then the lowest key, and a positive NaN the highest.
     """
     source = _real_keys(call, keys)
     members, results = _pairs(call, source, values, keys_out, values_out, descending)
@@ -76,7 +76,8 @@ def merge_sort(
     """A stable sort of any items. Gives the keys; or with `values`, the keys and the values.
 
     `op` says whether `a` goes strictly before `b`, and must be a strict weak order. The named orders and Python
-    functions have NaNs above infinity. C++'s own `<` is no such order among NaNs. An output may be its input itself.
+    functions have NaNs above infinity. C++'s own `<` is not such an order once there are NaNs. An output may be its
+    input itself.
     """
     source = call.take("keys", keys)
     members, results = _pairs(call, source, values, keys_out, values_out, descending)

@@ -59,7 +59,7 @@ class Iterator(NamedTuple):
 
     @property
     def uncounted(self) -> Iterator:
-        """All the items up to the bound."""
+        """The same iterator without its count on the device: all items up to the bound."""
         if self.kind == "first":
             return self.parts[0].uncounted
         return self._replace(parts=tuple(part.uncounted for part in self.parts))
@@ -103,7 +103,7 @@ class Given(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """In a result, the first items of `whole`: as many as a count says, or else what the counts leave of `total`."""
+    """In a result, the first items of `whole`. Count `which` says how many, or if None, `total` less all counts."""
 
     whole: Any
     which: int | None

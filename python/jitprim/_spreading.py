@@ -43,7 +43,7 @@ def is_grouping(index: Any) -> bool:
 
 
 def placed(items: Any, places: Any, length: int, dtype: DType) -> Any:
-    """Each item at its place among zeros. No two that are not zero share a place, so atomics repeat their bits."""
+    """Puts each item at its place in an array of zeros. Nonzero items never share a place, so the bits repeat."""
     return scatter_reduce(items, places, length, dtype=dtype, determinism="not_guaranteed")
 
 
@@ -57,7 +57,7 @@ class Grouping:
         raise NotImplementedError
 
     def counts(self) -> Any:
-        """Of the items in each total. They broadcast to the totals."""
+        """The number of items in each total. The numbers broadcast to the totals."""
         raise NotImplementedError
 
     def spread(self, totals: Any) -> Any:
@@ -69,7 +69,7 @@ class Grouping:
         return formula(text, dtype, operands)
 
     def gradient_of_sum(self, totals: Any, values: Target) -> Any:
-        """That of `values`, if `totals` is that of their plain sums."""
+        """The gradient of `values`, if `totals` is the gradient of their plain sums."""
         return values.gradient(self.spread(totals))
 
 
@@ -147,7 +147,7 @@ def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[An
 
 
 class Scattered(Grouping):
-    """`index` has the total of each row, in one axis, or is the grouping of such an index."""
+    """`index` is flat, and says which total each row goes to. It may also be the grouping of such an index."""
 
     def __init__(self, shape: Shape, gradient: Any, index: Any) -> None:
         super().__init__(shape, gradient)

@@ -1,4 +1,4 @@
-"""What rules are written with: lazy formulas, and the way from an argument's items back to the array that has them."""
+"""What rules are written with: lazy formulas, and the path from an argument's items back to their array."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ def formula(text: str, dtype: DType, operands: dict[str, Any]) -> Lazy:
 
 
 def shaped(items: Any, *shapes: Shape, beside: Any = None) -> Lazy:
-    """Lazy `items` in each of the `shapes` in turn: reshaped to one that has as many items, and broadcast to another.
+    """Lazy `items` in each of `shapes` in turn. A shape with as many items reshapes them, and another broadcasts.
 
-    The array `beside` is not read. It tells the GPU to a call that may have no other array.
+    The array `beside` is not read. It only tells a call that has no other array which GPU to run on.
     """
     return Lazy("shaped", items, shapes, beside)
 
@@ -69,7 +69,7 @@ def in_one_axis(items: Any, shape: Shape) -> Any:
 
 
 class Target(NamedTuple):
-    """An argument as its gradient needs it, which is without its values."""
+    """What a gradient needs to know of an argument. That does not include its values."""
 
     shape: Shape
     dtype: DType
@@ -81,7 +81,7 @@ class Target(NamedTuple):
     """How many it gathers."""
 
     def gradient(self, items: Any) -> Any:
-        """That of the array, if `items` are the gradients of the argument's items. Gathered ones are never stored."""
+        """The gradient of the array, from the gradients `items` of the argument. Gathered ones are never stored."""
         if self.base is None:
             return reshaped(as_array(items, self.dtype), self.shape)
         length, *row = self.base.shape or (1,)

@@ -25,7 +25,7 @@ def _copies_of(file: str) -> Iterator[Path]:
 
 
 def load_native_module() -> None:
-    """First loads the libraries that it links, which the loader alone would not find in wheels."""
+    """Imports the native module, after loading the libraries that it links. The loader cannot find those in wheels."""
     for library in ("nvrtc", "nvJitLink"):
         with contextlib.suppress(pathfinder.DynamicLibNotFoundError):
             pathfinder.load_nvidia_dynamic_lib(library)
@@ -35,13 +35,14 @@ def load_native_module() -> None:
             importlib.import_module("._core", __package__)
             return
         except ImportError as error:
-            # pathfinder is content with any major version, such as one that another package has loaded.
+            # pathfinder accepts any major version, such as one that another package has loaded. So look for the missing
+            # one here.
             missing = re.match(r"libnv\w+\.so\.\d+(?=:)", str(error))
             path = next(_copies_of(missing[0]), None) if missing else None
             if path is None or path in loaded:
                 needs = "NVRTC and nvJitLink of the CUDA version that it was built with"
                 raise ImportError(f"jitprim needs {needs}: {_ADVICE} ({error})") from error
-            # NVRTC opens its second half by name, when it first compiles.
+            # NVRTC opens its builtins library by name when it first compiles, so load that too.
             halves = path.resolve().parent.glob(f"{path.name.replace('.so', '-builtins.so')}.*")
             for part in (*halves, path):
                 ctypes.CDLL(str(part))

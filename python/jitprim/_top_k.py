@@ -13,7 +13,7 @@ from ._sizes import surely
 from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Items, Segments
 
-# The library finds so many items in about one read. For more, a sort is quicker.
+# The library finds this many items in about one read. For more, a sort is quicker.
 _MOST_SELECTED = 2048
 _LONGEST_WITH_NARROW_POSITIONS = 2**32 - 2**16 - 1
 

@@ -124,7 +124,7 @@ def _waited_for(counts: Any, name: str) -> list[int]:
     try:
         kept: list[int] = [count.item() for count in counts.reshape(-1)]
     except DataDependentOutputException:
-        raise  # Dynamo knows it, and breaks its graph.
+        raise  # Dynamo catches this error, and breaks its graph.
     except RuntimeError as error:
         raise ValueError(f"{name} is needed, since this way of tracing cannot wait for the count") from error
     for count in kept:

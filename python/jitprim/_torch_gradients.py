@@ -27,7 +27,7 @@ class Jitprim(torch.autograd.Function):  # type: ignore[misc]
         rule, wanted, skeleton = context.call
         kept = with_arrays(skeleton, context.saved_tensors)
         try:
-            # A sum's gradient comes as a broadcast view, which would need other kernels, and slower ones.
+            # The gradient of a sum arrives as a broadcast view, which would need different and slower kernels.
             gradients = rule.pull_back(gradient.contiguous(), wanted, **kept)
         except NoGradient:
             raise NotImplementedError(f"this call of jitprim.{rule.name} has no second derivative") from None

@@ -8,13 +8,13 @@ def is_in_dynamo() -> bool:
     return False
 
 
-# Dynamo interprets this function in the other's place. Its public test would need PyTorch to be imported, and a look
-# into sys.modules fails under Dynamo, which imports more while it reads that.
+# Dynamo interprets this lambda instead of is_in_dynamo(). PyTorch's public test would need PyTorch to be imported.
+# Looking into sys.modules for it fails under Dynamo, which imports more modules while it reads that dict.
 vars(is_in_dynamo)["_torchdynamo_inline"] = lambda: True
 
 
 def require_constant(value: object, name: str) -> None:
-    """For a value that is read as a number, or a struct of such. Reading it would drop its derivative without a word."""
+    """Refuses a value that is traced or needs a gradient. Reading it as a number would drop its derivative."""
     torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
     if isinstance(value, (tuple, list, Mapping)):
         for field in value.values() if isinstance(value, Mapping) else value:

@@ -100,7 +100,7 @@ def record(function: Callable[..., Any], operands: int, name: str, has_literals:
     try:
         result = function(*stand_ins)
     except TypeError as error:
-        # With no frame below this one, the function never started.
+        # If the traceback has no frame below this one, the function never started, so its signature did not fit.
         if error.__traceback__ is not None and error.__traceback__.tb_next is None:
             recording.refuse(f"the function does not take {operands} operand{'s' * (operands > 1)} ({error})")
         raise
@@ -120,7 +120,7 @@ class StandIn:
     def __repr__(self) -> str:
         return "<a value on the GPU>"
 
-    # A struct may name a field as a method is named. So every attribute counts as a field until it is called.
+    # A struct's field may have the name of a method. So every attribute counts as a field until it is called.
     def __getattr__(self, name: str) -> StandIn:
         if name.startswith("__"):
             raise AttributeError(name)

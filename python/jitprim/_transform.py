@@ -45,9 +45,9 @@ def transform(
 ) -> ArrayT | Any:
     """Gives `op(values[i])`, or `op(values[i], other[i])`, in the shape of `values`.
 
-    Two operands broadcast as NumPy's do, except that a flat one pairs with any that has as many items, and never
-    broadcasts against a column. The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's.
-    `out` may be one of the operands.
+    Two operands broadcast as NumPy's do, with two exceptions for a flat operand: it pairs item by item with any operand
+    that has as many items, and it never broadcasts against a column. The result has `dtype`: by default that of `out`,
+    else that of the plan, else NumPy's. `out` may be one of the operands.
     """
     operands = [call.take("values", values), *([] if other is None else [call.take("other", other)])]
     shape = call.shape(operands[0]) if other is None else call.paired(*operands)
@@ -69,7 +69,7 @@ def for_each(call: Call, values: Items, op: OperatorLike, *, plan: Plan | None =
     """Changes each item in place. A Python function returns the new item, and an expression assigns: `op("a *= 2")`."""
     items = call.take("values", values, written=True)
     function, count = call.function("op", op, bind_update(call.code("op", op, 1), items.dtype)), call.count(items)
-    # Through any other iterator than an array, the operator would change a copy.
+    # Through any iterator but an array, the operator would change only a copy of the item.
     members: Members = {"values": items.items}
     with contiguous(call, members, count, ("values",), ("values",)):
         call.launch("for_each", {"items": members["values"], "count": count, "op": function})

@@ -109,11 +109,11 @@ def working_type(name: str, types: Sequence[DType | str]) -> DType | None:
     if common is bool_ and "b" not in kinds and "i" in kinds:
         return None if name in _NOT_FOR_BOOLS else int8
     if "f" in kinds and "i" not in kinds:
-        # Each operand finds its float by itself: int8 and uint8 meet in float16, not in int16.
+        # Each operand is promoted to a float by itself. So int8 and uint8 meet in float16, and not in int16.
         floats = [as_inexact(given) for given in types if isinstance(given, DType) and given.kind in "iu"]
         strong_only = all(isinstance(given, DType) for given in types)
         common = common_type(floats) if floats and strong_only and common.kind in "iu" else as_inexact(common)
-    # A 16-bit float is held in a float, whose neighbours are not its own.
+    # A 16-bit float is held in a float, so nextafter would give the neighbour of the float.
     return common if common.kind in kinds and not (name == "nextafter" and is_short_float(common)) else None
 
 

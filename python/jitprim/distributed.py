@@ -113,8 +113,8 @@ class _Shard:
         """The total of each shard, which has no bytes for an empty one, and the plans that `compile_rest` gave."""
         accumulator = self.fold.accumulator
         size = accumulator.size * math.prod(self.shape)
-        # The totals stay in the accumulator's type, so that a result of 16-bit floats is rounded only once.
-        # They leave out the init, which must enter the whole result only once too.
+        # The totals stay in the accumulator's type, so that a result of 16-bit floats is rounded only once. They leave
+        # out the init, which must enter the whole result only once.
         reduce_shard = functools.partial(
             jitprim.reduce, self.values, "sum" if self.is_mean else self.op, axis=self.axis
         )
@@ -162,7 +162,8 @@ def reduce(
     shard = _Shard("reduce", values, op, init, dtype, out, group, axis)
 
     def combine(run: Callable[..., Any], totals: jitprim.Lazy, shards: int, **keywords: Any) -> Any:
-        # The shards give their sums for a mean. Over the mean length of a shard, those have the mean of all items.
+        # For a mean, the shards give their sums. Dividing those by the mean length of a shard makes their mean equal to
+        # the mean of all items.
         mean_length = shard.whole_length / max(shards, 1)
         parts = jitprim.map(totals, lambda total: total / mean_length) if shard.is_mean else totals
         return run(parts, op, axis=0, init=init, dtype=shard.fold.result, out=out, **keywords)

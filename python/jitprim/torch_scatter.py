@@ -1,6 +1,6 @@
 """The functions of the package torch_scatter, with its arguments and results, for tensors on a GPU.
 
-    from jitprim.torch_scatter import scatter_max    # in the place of: from torch_scatter import scatter_max
+from jitprim.torch_scatter import scatter_max    # in place of: from torch_scatter import scatter_max
 
 An empty group gives 0, and the length of `src` along `dim` as the position of its extreme. The gradient of an extreme
 goes to that position alone. Results and gradients have the same bits in every run. A call that has neither `dim_size`
@@ -59,7 +59,7 @@ class _Rows:
         return rows.reshape(*self.outer, length, *self.row).permute(back).contiguous()
 
     def _moved(self, step: int, highest: int) -> Tensor:
-        """Each line's numbers begin `step` after those of the line before. One that is out of range stays so."""
+        """Shifts each line's numbers by `step` from the line before. A number out of range stays out of range."""
         moved = self.index + step * torch.arange(self.lines, device=self.index.device).unsqueeze(1)
         return torch.where((self.index < 0) | (self.index > highest), self.lines * step + 1, moved)
 
@@ -74,7 +74,7 @@ class _Rows:
 
 
 class _Groups:
-    """The rows in `size` groups a line: by `segments` if there are any, and else by their indices."""
+    """The rows, in `size` groups per line: by `segments` if there are any, and else by their indices."""
 
     def __init__(self, rows: _Rows, length: int, size: int, segments: Tensor | tuple[Tensor, Tensor] | None) -> None:
         self.rows, self.length, self.size, self.segments = rows, length, size, segments
@@ -104,7 +104,7 @@ class _Groups:
         return sums.div_(counts, rounding_mode=None if sums.is_floating_point() else rounding)
 
     def extremes(self, op: str, out: Tensor | None) -> tuple[Tensor, Tensor]:
-        """They pass over NaNs. An item of `out` takes part, and counts as no position."""
+        """The minima or maxima, which skip NaNs, and their positions. An item of `out` competes, but has none."""
         rows, values = self.rows, self.rows.values
         if self.indices is not None:
             found = jitprim.scatter_reduce(values.detach(), self.indices, rows.lines * self.size, f"nanarg{op}")

@@ -48,7 +48,7 @@ constexpr u64 largest_ordered_key = 8;
 constexpr u64 fewest_ordered_bytes_per_multiprocessor = 28 << 10;
 constexpr u64 smallest_batch = 4096;
 
-// A batch takes its shared memory from the L1 cache, whose lines the loads in flight need.
+// A batch's shared memory is taken from the L1 cache. Leave this much of the cache for the loads in flight.
 constexpr u64 bytes_left_for_cache = 32 << 10;
 
 u32 floor_log2(u64 number) {
@@ -106,7 +106,7 @@ Launch lay_out_direct(SearchLaunch& launch, const Run& run, u64 key_size, u32 mu
     const auto& block = run.policy<BlockPolicy>();
     const u64 blocks =
         smaller<u64>(divide_up(launch.values, items_per_block(run)), u64{multiprocessors} * block.blocks_per_sm);
-    // A block's tree is worth no more nodes than the block has values.
+    // Filling more nodes of the tree than the block has values would not pay.
     launch.shared_steps = floor_log2(std::min({tree_bytes / key_size, launch.items, launch.values / blocks}));
     return {.blocks = static_cast<u32>(blocks),
             .threads_per_block = threads_in(block),

@@ -24,7 +24,8 @@ JITPRIM_POLICY(TurnsPolicy, rows_per_turn, starts_from_zero);
 JITPRIM_POLICY(BinningKernels, find_partitions, fold_in_turns, join_tables, start_totals, tally, finish_totals);
 constexpr u32 absent = ~0U;
 
-// A block's counters have 32 bits, and blocks that share out the bins read up to twelve times this many.
+// A block's counters have 32 bits. Where blocks divide the bins among them, each reads up to twelve times this many
+// samples.
 constexpr u64 most_samples_per_block = u64{1} << 28;
 
 constexpr u64 most_frequent_bins = 8192;
@@ -63,7 +64,7 @@ u32 shared_room(const Run& run) {
     return most_dynamic_shared_bytes(run.request) - 1024;
 }
 
-// Each pass of the sort tells 256 times as many partitions apart. So the fewest passes need the largest tables.
+// Each pass of the sort can tell 256 times as many partitions apart. So use the largest tables, for the fewest passes.
 Partitions cut_into_partitions(u32 bins, u32 most_slots) {
     u32 slots = larger(bins, 2U);
     while (slots > most_slots)
@@ -195,7 +196,7 @@ Binning::Binning(const Run& run, const Job& job, ScratchLayout& layout) : job_(j
     partitions_.bins = static_cast<u32>(job.bins);
     if (kernels.fold_in_turns != absent) {
         partitions_ = cut_into_partitions(partitions_.bins, shared_room(run) / slot_bytes(run));
-        // A plan that may use atomics takes turns only where that needs no sort.
+        // A plan that may use atomics folds in turns only if that needs no sort.
         takes_turns_ = kernels.tally == absent || partitions_.count == 1;
     }
     if (takes_turns_)

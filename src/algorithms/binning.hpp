@@ -9,7 +9,7 @@ namespace jitprim {
 
 constexpr u64 most_bins = (u64{1} << 31) - 1;
 
-// The samples' rows, if the gaps between them are not to be read.
+// Samples that lie in rows, with gaps between them that must not be read.
 struct GappedRows {
     u64 length = 1;
     u64 gap = 0;
@@ -18,14 +18,14 @@ struct GappedRows {
 struct BinningParts {
     IteratorRole samples;
     Parameter bins;                     // one of core/bins.cuh
-    u32 edge_bytes = 0;                 // in shared memory, if the bins have edges
+    u32 edge_bytes = 0;                 // the size of an edge in shared memory, if the bins have edges
     std::optional<IteratorRole> values; // Without them, each sample counts 1.
-    Parameter value_source;             // which gives totals
+    Parameter value_source;             // a Source that gives each value as a total
     Type total;
     Parameter op;
-    u32 op_kind = CCCL_STATELESS; // of a built-in
+    u32 op_kind = CCCL_STATELESS; // the kind, if `op` is a built-in
     Parameter sink;
-    bool totals_are_results = false; // The sink would copy each total into the array `out`.
+    bool totals_are_results = false; // The sink would only copy each total into the array `out`.
     bool needs_use = false;          // The sink must know whether a bin has any value, even for a sum.
     bool may_have_gaps = false;
 };
@@ -35,7 +35,7 @@ void write_binning(SourceWriter& source, const BinningParts& parts);
 
 class Binning {
 public:
-    // Samples that lie in one piece from `address` on may be read in vectors.
+    // If the samples are contiguous from `address` on, they may be read in vectors.
     struct Job {
         u64 items;
         u64 bins;

@@ -17,7 +17,8 @@ __extension__ using u128 = unsigned __int128;
 template <class Scale>
 constexpr Computed<Scale> scale_parameter{Role<Scale>{"scale of the bins"}};
 
-// The integers are exact. The scales multiply in one type. The edges first estimate a bin in the type that is named.
+// How a sample's bin is found. The integer methods are exact. The scale methods multiply in the named type. The edge
+// methods estimate the bin in the named type, and then let the edges decide.
 enum class Method { narrow_integers, wide_integers, float_scale, double_scale, edges_by_float, edges_by_double };
 
 Method method_for(const Request& request) {
@@ -129,7 +130,7 @@ bool set_edge_scale(Run& run, u32 bins) {
     const double magnitude = larger(std::abs(lower), std::abs(upper));
     const auto [rounding, edge_error] = rounding_for(run.call[role::in].value, magnitude, step / factor);
 
-    // An estimate errs by the rounding of `lower` and of the edges, and by three roundings of its own.
+    // The error of an estimate comes from rounding `lower` and the edges, and from three roundings of its own.
     const double lower_error = 4 * larger<double>(magnitude * Limits::epsilon(), Limits::min());
     const double margin = (edge_error + lower_error) * factor * bins_per_unit + 4.0 * Limits::epsilon() * (bins + 2.0);
     const double scale = 2 * factor * bins_per_unit;

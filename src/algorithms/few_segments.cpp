@@ -14,7 +14,7 @@ constexpr Computed<FewSegmentsLaunch> launch_parameter{Role<FewSegmentsLaunch>{"
 // `few_item_bytes` is 0 in a plan without the kernel.
 JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes);
 
-// Past these, a multiprocessor takes longer over its blocks than a second launch does. Measured on sm_90.
+// Beyond these sizes, the single kernel takes longer than two launches would. Measured on sm_90.
 constexpr u64 most_segments_per_multiprocessor = 48;
 constexpr u64 most_bytes_per_multiprocessor = 256 << 10;
 
@@ -24,7 +24,7 @@ constexpr u64 most_owners_per_multiprocessor = 10;
 // What a block or a warp takes of one segment: a few tiles for each warp.
 constexpr u64 smallest_piece_bytes_per_warp = 8 << 10;
 
-// Every helper reads all offsets.
+// Every helper block reads all offsets, so the number of helpers is limited.
 constexpr u64 most_helpers_per_multiprocessor = 8;
 constexpr u64 most_offsets_per_multiprocessor = 8192;
 
@@ -46,7 +46,7 @@ void write_few_segments(SourceWriter& source, const Folding& folding) {
 
 FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layout) : run_(run), segments_(segments) {
     const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
-    // With no scratch, the passes are one launch too.
+    // If the passes need no scratch, they are a single launch too, so this kernel gains nothing.
     if (item_bytes == 0 || layout.size() == 0)
         return;
     const u64 multiprocessors = multiprocessor_count(current_device());
@@ -59,13 +59,14 @@ FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layo
         length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
         return;
 
-    // A long segment has fewer than twice as many pieces as its items fill.
+    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
+    // fill.
     const u64 helpers = smaller(most_helpers, most_offsets_per_multiprocessor * multiprocessors / segments.count);
     const u64 warps = run.policy<BlockPolicy>().warps_per_block;
     const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
     const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
     const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
-    // A warp is too slow for pieces that have had to grow.
+    // If the pieces had to be made much larger, one warp is too slow for a segment of that size.
     if (owned != 1 && piece_items > 2 * smallest_piece)
         return;
     launch_ = {.segments = static_cast<u32>(segments.count),

@@ -21,7 +21,7 @@ std::pair<std::string_view, Type> declaration_of(const Request& request) {
     return {request.has(role::transform) ? role::transformed.name : role::in.name, transformed_type(request)};
 }
 
-// A type for the sums or products of `item` that has all the room that `out` has.
+// A type for the sums or products of `item` that can hold all that `out` can.
 Type with_room_of(const Type& out, const Type& item, u32 op_kind) {
     if (item.is_float())
         return out.is_float() && out.size > item.size ? out : item;
@@ -156,7 +156,8 @@ void Folding::require_convertible(std::string_view from_label, const Type& from,
                                   const Type& to, OperatorRole conversion) const {
     if (!from.is_storage() && !to.is_storage())
         return;
-    // A struct that is named as the accumulator is a type of its own. Other structs of one layout are one type.
+    // A struct that is named as the accumulator is a type of its own. Other structs of the same size and alignment
+    // count as one type.
     const bool goes_by_size = request_.conventions.matches_structs_by_size;
     if (from.is_same_as(to) && (goes_by_size || (from.alignment == to.alignment && !request_.has(role::accumulator))))
         return;

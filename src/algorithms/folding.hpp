@@ -22,7 +22,7 @@ constexpr struct {
 
 } // namespace role
 
-// The rows for the operator, and for the ways to and from its type.
+// The table's rows for the operator, and for the conversions to and from its type.
 template <class Args>
 constexpr std::array folding_members{
     JITPRIM_MEMBER(op).required(),     JITPRIM_MEMBER(transform),          JITPRIM_MEMBER(transformed),
@@ -46,7 +46,8 @@ public:
     // The type that the operator works on.
     [[nodiscard]] const Type& accumulator() const { return accumulator_; }
 
-    // Whether the accumulator is a pair of numbers, and the type of the number that a total then stands for.
+    // Whether the accumulator is a pair of numbers, as for a mean. total_type() is then the type of the number that the
+    // pair stands for.
     [[nodiscard]] bool folds_pairs() const { return folds_pairs_; }
     [[nodiscard]] const Type& total_type() const { return folds_pairs_ ? declared_ : accumulator_; }
 
@@ -58,7 +59,7 @@ public:
     // The larger of a fetched item and an accumulator, which is what fills registers and shared memory.
     [[nodiscard]] u64 widest_value() const;
 
-    // Iterators whose values `convert` can turn into accumulators, or make from them.
+    // The call's inputs and output as kernel parameters, with the conversions to and from the accumulator applied.
     Parameter items();
     Parameter results();
     Parameter init();

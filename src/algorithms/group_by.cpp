@@ -43,10 +43,11 @@ enum Kernel : u32 {
     inverse_kernel
 };
 
-// A key travels as `sorted_key_bytes`, and its position as `position_bytes`, which is 0 if no output needs positions.
+// The sort moves keys of `sorted_key_bytes`, and positions of `position_bytes`. The latter is 0 if no output needs
+// positions.
 JITPRIM_POLICY(GroupPolicy, sorted_key_bytes, position_bytes, has_inverse, has_counts);
 
-// An inverse of up to so many items stays in the L2 cache as a whole.
+// An inverse of up to this many items per multiprocessor stays in the L2 cache as a whole.
 constexpr u64 inverse_items_per_multiprocessor = 32 << 10;
 
 void check_outputs(const Request& request) {

@@ -105,7 +105,7 @@ void check_counters(const Request& request) {
 void design(SourceWriter& source, const Request& request) {
     check_counters(request);
     const bool has_weights = request.has(role::weights);
-    // Floats count in integers or add in doubles, and are rounded at the end.
+    // For floating-point counters, counts are kept in integers and weights in doubles. Both are rounded at the end.
     const Type& counter = request[role::out].value;
     const Type total = !counter.is_float() ? counter : has_weights ? float64_type : uint64_type;
     const Parameter bins = spell_bins(source, request);

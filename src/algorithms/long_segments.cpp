@@ -11,13 +11,14 @@ constexpr Computed<LongSegmentsLaunch> launch_parameter{Role<LongSegmentsLaunch>
 
 JITPRIM_POLICY(LongSegmentsPolicy, has_ring, fetched_bytes);
 
-// The last tile of a segment is half empty on average, and each new segment costs the ring's loader a trip to memory.
+// A segment of up to this many tiles stays out of the ring. The last tile of a segment is half empty on average, and
+// each new segment costs the ring's loader a trip to memory.
 constexpr u64 most_short_tiles = 6;
 
-// Fewer items are still in the L2 cache when they are read again.
+// Below this, the ring gains nothing: the items are still in the L2 cache when they are read again.
 constexpr u64 fewest_bytes_per_multiprocessor = 128 << 10;
 
-// With no length to go by, the list has room for 22 MiB of items a multiprocessor, in 22 KiB of scratch.
+// If the number of items is unknown, the list has room for 22 MiB of items per multiprocessor, in 22 KiB of scratch.
 constexpr u64 guessed_tiles_per_multiprocessor = 1024;
 constexpr u64 most_listed_tiles = 1 << 23;
 

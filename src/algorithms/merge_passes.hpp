@@ -15,12 +15,12 @@ enum MergeKernel : u32 { first_runs_kernel, split_kernel, merge_kernel, further_
 // Adds the three kernels, their policies, and all their parameters but `segments`.
 void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_segmented);
 
-// Whether the kernels see to it that no item is lost if the comparison is no order.
+// Whether the kernels make sure that no item is lost if the comparison is not a valid order.
 bool checks_order(const Run& run);
 
 u32 first_run_items(const Run& run);
 
-// For a MergeTile of each of `teams`.
+// The shared memory for `teams` MergeTiles.
 u32 merge_shared_bytes(const Run& run, u32 threads, u32 teams = 1);
 
 struct MergeGrids {

@@ -22,8 +22,8 @@ void design(SourceWriter& source, const Request& request) {
         source.kernel("jitprim_deliver_sorted", "DeliverSorted");
 }
 
-// The first kernel must not write what it still has to read. An iterator may read any memory. A block loads its keys
-// before it stores them, but gathers its values while it stores.
+// Whether the first kernel may write to the outputs. It must not overwrite what it still has to read, and an iterator
+// may read any memory. A block loads all its keys before it stores any, but gathers its values while it stores.
 bool may_begin_in_outputs(const Run& run) {
     const Call& call = run.call;
     const auto is_apart = [&](IteratorRole input, IteratorRole output) {

@@ -26,8 +26,8 @@ constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = unbounded, .items_per_lane = 1, .block = {.warps_per_block = 1, .blocks_per_sm = 1}},
 });
 
-// The look-back is paid by the tile, and by the size of a total. So a tile of two arrays or of wide items gets twice
-// the memory where the GPU has that much.
+// Each tile pays for one look-back, whose cost grows with the size of a total. So a tile of two arrays, or of wide
+// items, gets twice the memory if the GPU has that much.
 TileTuning tuning_for(const Request& request, const OnePassTypes& types) {
     const u64 item_bytes = sum_over_inputs(types, [](const OnePassInput& input) { return input.value.size; });
     TileTuning tuning = row_for(tunings, item_bytes);

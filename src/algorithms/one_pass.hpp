@@ -17,7 +17,7 @@ struct OnePassInput {
 // The sizes of the types of an algorithm's steps. The kernels assert that they are right.
 struct OnePassTypes {
     std::vector<OnePassInput> inputs;
-    IteratorRole each_result; // the output that has an item for each of the inputs', if there is one
+    IteratorRole each_result; // the output that has one item for each input item, if there is one
     u64 total_bytes;
     u64 tile_total_bytes;
     u64 note_bytes;
@@ -49,7 +49,7 @@ JITPRIM_POLICY(OnePassPolicy, uses_ring, warps_per_tile, total_bytes);
 // Adds the parameters `launch` and `count`, and the policies of the frame.
 void write_one_pass(SourceWriter& source, const OnePassTypes& types);
 
-// Over the call's `count` items. No items still take one tile.
+// One pass over the call's `count` items. An empty input still takes one tile.
 class OnePass {
 public:
     explicit OnePass(Run& run);

@@ -12,13 +12,13 @@ public:
 
     [[nodiscard]] const Type& type(IteratorRole role) const { return request_[role].value; }
 
-    // The same, for items that an operator compares, whose size has a lower limit.
+    // The same, for items that an operator compares, which have a stricter limit on their size.
     [[nodiscard]] const Type& key_type(IteratorRole role) const;
 
     // The size of what a kernel fetches for an item, or 0 if the input is left out.
     [[nodiscard]] u64 fetched_bytes(IteratorRole role) const;
 
-    // A Source of the input's items. One that is left out gives nothing of use.
+    // A Source of the input's items. If the input is left out, its items are garbage.
     Parameter input(IteratorRole role);
 
     // An output for the items of `from`. One that is left out drops them.

@@ -13,8 +13,8 @@ constexpr Computed<NanPlacement> order_parameter{Role<NanPlacement>{"order"}};
 constexpr Computed<void*> sorted_keys_parameter{Role<void*>{"sorted keys"}};
 constexpr Computed<void*> sorted_values_parameter{Role<void*>{"sorted values"}};
 
-// A thread of a pass holds `most_rows` keys, or for few keys any multiple of `row_step` less. A value passes through
-// shared memory as `value_slot_bytes`, which is 0 if the plan has no values.
+// A thread of a pass holds `most_rows` keys, or some multiple of `row_step` fewer if the input is small. A value passes
+// through shared memory as `value_slot_bytes`, which is 0 if the plan has no values.
 JITPRIM_POLICY(RadixPolicy, key_bytes, value_slot_bytes, most_rows, row_step, sweep_blocks, counter_copies);
 
 // Two blocks with so many bytes for each thread just fit in 228 KiB of shared memory.
@@ -22,8 +22,8 @@ constexpr u32 most_bytes_per_thread = 304;
 constexpr u32 most_rows = 72;
 constexpr u32 most_counter_bytes = 128 << 10;
 
-// A tile needs 1 KiB of scratch. That is little beside a spare copy of the keys, but without one it is all there is, so
-// a pass then takes several launches.
+// Each tile of a launch needs 1 KiB of scratch. That is little beside a spare copy of the keys. A sort with no such
+// copy keeps its scratch small by splitting each pass into launches of this many tiles per multiprocessor.
 constexpr u32 most_tiles_per_multiprocessor = 32;
 
 u32 slot_bytes(const RadixPolicy& policy) {
@@ -55,7 +55,7 @@ u32 choose_rows(const Request& request, const RadixParts& parts, u32 slot) {
     return smaller(static_cast<u32>(round_up(threads * items / radix, 2)), rows);
 }
 
-// The time of the kernel for few keys grows with their square, and that of the passes hardly at all.
+// The time of the kernel for few keys grows with the square of their number, and that of the passes hardly at all.
 u64 most_few_keys(const Run& run) {
     const auto worthwhile = static_cast<u64>(720 * std::sqrt(multiprocessor_count(current_device())));
     return smaller<u64>(worthwhile, most_dynamic_shared_bytes(run.request) / run.policy<RadixPolicy>().key_bytes);
@@ -114,7 +114,8 @@ NanPlacement nans_on_top(const Type& key) {
 RadixPasses::RadixPasses(const Run& run, const Job& job, ScratchLayout& layout)
     : nans_(job.nans), is_few_(job.items <= most_few_keys(run)) {
     require_sortable_count(job.items);
-    // A sort by no bits is one pass that copies. Its range moves to bit 0, so that no shift passes the key's width.
+    // A sort by an empty range of bits is a single pass that copies. The range is moved to bit 0, so that no shift
+    // exceeds the key's width.
     const bool has_bits = job.begin_bit != job.end_bit;
     launch_ = {.items = job.items,
                .digits = larger(static_cast<u32>(divide_up(job.end_bit - job.begin_bit, digit_bits)), 1U),

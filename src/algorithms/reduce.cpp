@@ -15,8 +15,8 @@ constexpr auto members =
 
 constexpr Computed<ReduceLaunch> launch_parameter{Role<ReduceLaunch>{"launch"}};
 
-// Each block that arrives reads a word for every other, so only a grid of up to this many joins its own totals. Up to
-// that many bytes, so few blocks are as fast as more.
+// To find the last block, each block reads a word for every other. So only a grid of up to `most_arriving_blocks` joins
+// its own totals. For inputs of up to `most_bytes_for_one_launch`, such a grid is as fast as a larger one.
 constexpr u64 most_arriving_blocks = 256;
 constexpr u64 most_bytes_for_one_launch = 32 << 20;
 
@@ -44,8 +44,8 @@ constexpr std::array staged_tunings{
     Tuning{.up_to_bytes = 256, .block = {.warps_per_block = 4, .blocks_per_sm = 2}, .waves = 4},
 };
 
-// Bytes leave few instructions to spare, and with a count on the device each warp divides the items itself. Each warp
-// then takes several tiles, to spread the cost of its start.
+// A warp's start is costly for items of one byte, and with a count on the device, where each warp divides the items
+// itself. In those cases there are fewer waves, so that each warp takes several tiles.
 constexpr u32 waves_for_slow_starts = 8;
 
 // The bits of CCCL_GPU_TO_GPU follow from these two and the streaming tile, so none may depend on a GPU or a tuning.
@@ -68,7 +68,7 @@ void design(SourceWriter& source, const Request& request) {
     const Tuning& tuning = row_for(stages_structs(request, folding) ? staged_tunings : tunings, folding.widest_value());
     choose_block(source, tuning.block, is_portable(request) ? portable_warps_per_block : 0);
     choose_streaming_tile(source, folding, true);
-    // A head cannot bring a struct to a vector boundary that its address never meets.
+    // An array of structs may have no item on a vector boundary, so a head cannot always align it.
     const Type& item = request[role::in].fetcher().value;
     const bool starts_slowly = item.size == 1 || has_count(request, {role::in});
     source.add_policy(ReducePolicy{.waves = starts_slowly ? waves_for_slow_starts : tuning.waves,
@@ -93,7 +93,7 @@ u64 most_blocks(const Run& run, const BlockPolicy& block, u64 tiles) {
 u32 items_before_vector_boundary(const Run& run, const StreamingPolicy& tile) {
     if (tile.vector_items == 1 || is_portable(run.request))
         return 0;
-    // Whole sectors, so that neighbouring warps fetch none twice.
+    // The head ends on a sector boundary, so that neighbouring warps fetch no sector twice.
     constexpr u64 sector_bytes = 32;
     const u64 address = run.call[role::in].fetcher().address();
     return static_cast<u32>((round_up(address, sector_bytes) - address) / (vector_bytes / tile.vector_items));
@@ -116,7 +116,8 @@ void enqueue(Run& run) {
                                                       .items = count,
                                                       .most_blocks = static_cast<u32>(blocks),
                                                       .head_items = items_before_vector_boundary(run, tile)});
-    // The kernels divide a count that is on the device. Fewer items may need more blocks, since the shares are rounded.
+    // With a count on the device, the kernel divides the items. Launch the most blocks then: the shares are rounded, so
+    // fewer items may need more blocks.
     if (!run.call.has_counts())
         launch.divide(items_in(tile), block.warps_per_block);
     const u32 grid = run.call.has_counts() ? launch.most_blocks : launch.blocks;

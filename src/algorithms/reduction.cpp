@@ -29,7 +29,7 @@ void write_locating(SourceWriter& source, Folding& folding) {
     source.parameter("sink", nest("LocatingSink<{}, {}, {}, {}>", folding.results(),
                                   spell_output(source, role::index_out).parameter, kind, value));
     source.parameter("op", nest("LocatingOperator<{}, {}>", kind, value));
-    // The index and the count pad a value of every primitive type to the size of the widest.
+    // Padding makes a Located of any primitive type as large as that of the widest.
     source.add_policy(AccumulatorPolicy{sizeof(Located<u64>)});
 }
 
@@ -77,7 +77,8 @@ void write_reduction(SourceWriter& source, Folding& folding) {
     source.add_policy(AccumulatorPolicy{static_cast<u32>(folding.accumulator().size)});
 }
 
-// Smaller structs that fill a vector are loaded as numbers are. The bracketing of a staged tile follows its address.
+// Structs whose size divides 8 bytes are loaded as numbers are. A staged tile's bracketing depends on its address, so
+// CCCL_GPU_TO_GPU cannot use it.
 bool stages_structs(const Request& request, const Folding& folding) {
     const Iterator& in = request[role::in].fetcher();
     return in.is_array() && in.value.is_storage() && sizeof(u64) % in.value.size != 0 &&

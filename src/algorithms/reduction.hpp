@@ -1,4 +1,4 @@
-// What reduce and segmented reduce share: their two ends, and how they stream long ranges.
+// What reduce and segmented reduce share: their source and sink, and how they stream long ranges.
 #pragma once
 
 #include "algorithms/folding.hpp"
@@ -10,7 +10,7 @@ constexpr IteratorRole index_out{"index_out"}; // It makes a minimum an argmin.
 
 } // namespace role
 
-// The rows after `in`. `results` is the reach of the two outputs.
+// The table's rows after `in`. `results` is the reach of the two outputs.
 template <class Args>
 constexpr auto reduction_members(Reach (*results)(const Run&)) {
     return std::array{JITPRIM_MEMBER(out).writes(results), JITPRIM_MEMBER(index_out).writes(results),
@@ -30,7 +30,7 @@ JITPRIM_POLICY(StreamingPolicy, vectors_per_lane, vector_items, stages_structs);
 // Whether the items are an array of structs that a warp moves through shared memory.
 bool stages_structs(const Request& request, const Folding& folding);
 
-// If `takes_override`, the caller's items_per_thread shapes this tile. With 64 bytes a lane in flight, a full
+// If `takes_override`, the caller's items_per_thread shapes this tile. With 64 bytes per lane in flight, a full
 // multiprocessor has more than the 48 KiB that hide an H200's latency.
 StreamingPolicy choose_streaming_tile(SourceWriter& source, const Folding& folding, bool takes_override,
                                       u64 bytes_in_flight = 64);
@@ -39,7 +39,8 @@ inline u64 items_in(const StreamingPolicy& tile) {
     return u64{tile.vectors_per_lane} * tile.vector_items * warp_lanes;
 }
 
-// For kernels whose bracketing follows the number of multiprocessors, or the tuning.
+// Refuses CCCL_GPU_TO_GPU where the bracketing matters. It is for kernels whose bracketing follows the number of
+// multiprocessors, or the tuning.
 void require_honoured_determinism(const Request& request, const Type& accumulator);
 
 // `longest` is the most items that go into one result, or 0 if only the device knows.

@@ -13,7 +13,7 @@ constexpr auto members =
 
 JITPRIM_POLICY(RepeatPolicy, has_columns);
 
-// Measured on sm_90. Rows leave only the numbers of their segments in a run.
+// Measured on sm_90. For rows, a run holds only the numbers of their segments.
 constexpr u64 run_bytes = 112;
 constexpr u64 run_bytes_for_rows = 48;
 constexpr BlockPolicy tuned_block{.warps_per_block = 8, .blocks_per_sm = 5};

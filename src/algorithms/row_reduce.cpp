@@ -13,8 +13,8 @@ RowValues values_of(const Request& request, const Type& accumulator) {
     return {2 * larger<u64>(accumulator.size, sizeof(u32)), 2 * sizeof(u64), true};
 }
 
-// Measured on sm_90: a segment costs about as much as reading the bytes of its results, and so many more. Indices are
-// left out, since the rows of an argmin cost more too.
+// Measured on sm_90: a segment costs about as much as reading the bytes of its results, plus this many bytes. Indices
+// are left out, since the rows of an argmin cost more too.
 constexpr u64 segment_bytes = 12;
 
 constexpr u32 short_kernel = 2;

@@ -13,8 +13,8 @@ namespace {
 
 constexpr Computed<ColumnScanLaunch> columns_parameter{Role<ColumnScanLaunch>{"columns"}};
 
-// If `needs_segment`, a result depends on the number of its segment. The others shape the kernel ColumnScan, which a
-// plan lacks if that has no warps.
+// If `needs_segment`, a result depends on the number of its segment. The other fields shape the kernel ColumnScan. If
+// `column_warps` is 0, the plan has no such kernel.
 JITPRIM_POLICY(RowScanPolicy, needs_segment, column_warps, column_blocks_per_sm, column_bytes, most_group_lanes);
 
 constexpr u32 columns_kernel = 2;
@@ -49,7 +49,8 @@ RowScanPolicy write_column_scan(SourceWriter& source, u64 value_bytes) {
             .most_group_lanes = strip_lanes};
 }
 
-// Shares read the rows before each cut twice, back to the start of the segment. That counts only if segments are few.
+// Shares read the rows before each cut twice, back to the start of the segment. That matters only if there are few
+// segments, so only those get a column scan.
 std::optional<ColumnScanLaunch> plan_column_scan(const Run& run, const Segments& segments, const RowShares& shares) {
     const auto& policy = run.policy<RowScanPolicy>();
     const auto& rows = run.policy<RowPolicy>();

@@ -25,7 +25,8 @@ constexpr u32 least_segments_per_lane = 4;
 constexpr u32 most_segments_per_lane = 16;
 constexpr u32 step_bytes = 64;
 
-// Less work is not worth a warp's start. Cuts between whole segments may make shares unequal by one part in so many.
+// A share of fewer tiles is not worth a warp's start. Cuts go between whole segments only if a share has at least
+// `least_whole_segments` of them, so that the shares stay nearly equal.
 constexpr u64 least_share_tiles = 2;
 constexpr u64 least_whole_segments = 24;
 
@@ -33,7 +34,8 @@ constexpr u64 least_whole_segments = 24;
 constexpr u64 least_leaves = WorkTree::max_flat_leaves + 1;
 constexpr u64 most_leaves = 1 << 16;
 
-// Where the strips do not nearly fill the waves that are wanted, several waves even them out.
+// The number of shares that fills `waves` waves of warps. If the strips cannot nearly fill those, more waves even the
+// work out.
 u64 shares_to_fill(u64 resident_warps, u64 strips, u64 waves) {
     constexpr u64 evening_waves = 4;
     const u64 shares = waves * resident_warps / strips;
@@ -42,7 +44,8 @@ u64 shares_to_fill(u64 resident_warps, u64 strips, u64 waves) {
 }
 
 // Where strips meet inside a sector, each warp moves a part of it. The L2 cache joins those parts only if they come at
-// about the same time. This gives the warps of a block that has strips of one share, or 0 if there is no need or way.
+// about the same time. So the strips of one share go to one block, which keeps its warps in step. This gives the warps
+// of that block, or 0 if that is not needed or not possible.
 u32 warps_in_step(const Run& run, const RowLayout& layout, const BlockPolicy& block) {
     const u64 item_bytes = run.call[role::in].fetcher().value.size;
     const u64 strip_bytes = item_bytes * layout.group_lanes * lane_columns(run.policy<RowPolicy>());
@@ -133,7 +136,7 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     cuts_ = layout_.add((shares + 1) * sizeof(Cut));
     open_parts_ = layout_.add(parts * run.policy<RowSharesPolicy>().part_bytes);
     closing_parts_ = layout_.add(parts * run.policy<RowSharesPolicy>().part_bytes);
-    // Offsets that fall could leave one share with more rows than the 32 bits of a place tell apart.
+    // Offsets that decrease could leave one share with more rows than a 32-bit position can count.
     if (run.policy<RowSharesPolicy>().can_measure == 0 || (!has_pairs && rows <= std::numeric_limits<u32>::max()))
         return;
     launch_.leaf_segments = round_up(divide_up(segments.count, most_leaves), warp_lanes);

@@ -17,15 +17,16 @@ constexpr u32 most_pieces_per_lane = 4;
 // What the arrays of rows in a request allow and cost.
 struct RowArrays {
     u64 piece_items = vector_bytes;
-    u64 column_bytes = 0; // that the inputs have for one column
-    u64 row_bytes = 0;    // that they have once a row
+    u64 column_bytes = 0; // the bytes that the inputs have for one column
+    u64 row_bytes = 0;    // the bytes of the inputs that have one item per row
     u64 widest_input = 1;
     RowsClass::Size size = RowsClass::narrow;
 
     void add(const Iterator& iterator, bool is_input) {
         const Type& item = iterator.value;
         if (iterator.kind == IteratorKind::rows) {
-            // Outputs come after the inputs. Two stores for a piece cost less than loads of 4 bytes would.
+            // Outputs are added after the inputs. A much wider output stores each piece in two parts, which costs less
+            // than narrowing the loads to 4 bytes.
             const u64 alignment = iterator.rows_class().alignment;
             const bool stores_twice = !is_input && alignment == vector_bytes && item.size >= 4 * widest_input;
             const u64 piece_bytes = stores_twice ? 2 * alignment : alignment;
@@ -80,7 +81,7 @@ RowPolicy choose_row_policy(SourceWriter& source, const RowNeeds& needs) {
     }
     const u64 most_columns = std::bit_floor(larger<u64>(most_row_bytes / needs.value_bytes, 1));
     const u64 piece_items = smaller(arrays.piece_items, most_columns);
-    // Rows that are not aligned get several small pieces in the place of one vector.
+    // Rows that are not aligned get several small pieces in place of one vector.
     const u64 columns = std::clamp<u64>(vector_bytes / arrays.widest_input, piece_items, most_columns);
     const u64 pieces = arrays.size == RowsClass::narrow || needs.keeps_order
                            ? 1

@@ -15,8 +15,8 @@ inline u32 lane_columns(const RowPolicy& policy) {
 }
 
 struct RowNeeds {
-    u64 value_bytes;          // of what the kernel makes of each item
-    u64 bytes_in_flight;      // that a lane should load at once
+    u64 value_bytes;          // the size of what the kernel makes of each item
+    u64 bytes_in_flight;      // the bytes that a lane should load at once
     bool keeps_order = false; // A lane's columns must be consecutive.
 };
 

@@ -82,7 +82,7 @@ Launch lay_out_whole_segments(const Run& run, const Segments& segments, SegmentM
     const u32 fewest_threads = larger(smallest_team, static_cast<u32>(divide_up(threads * bytes, room)));
     map.team_threads =
         smaller(std::bit_ceil(larger(static_cast<u32>(divide_up(bytes, thread_bytes)), fewest_threads)), threads);
-    // Whole lines are worth their slots only to a team that stores them at once.
+    // Aligning to whole lines takes extra slots, which pays only for a team that stores a line at once.
     const u32 line_bytes = smaller(map.team_threads * vector_bytes / 2, cache_line_bytes);
     map.line_items = std::bit_floor(larger(line_bytes / policy.item_bytes, 1U));
     const u64 held_items = smaller<u64>(map.block_items, segments.size) + map.line_items - 1;

@@ -11,8 +11,8 @@ constexpr auto segment_map_members = join_members(
     JITPRIM_MEMBER(out).required().writes(each_item_in_tiles, InPlace::items).or_rows(), segment_tile_members<Args>);
 
 struct SegmentMapSteps {
-    std::string_view name; // of the algorithm, for those of its kernels
-    std::string_view type; // in device code
+    std::string_view name; // the algorithm's name, from which its kernels get theirs
+    std::string_view type; // the struct of steps in device code
     u64 slot_bytes;
     u64 total_bytes;
 };

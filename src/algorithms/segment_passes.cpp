@@ -16,8 +16,8 @@ JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_it
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
 
-// A tile costs the same however full it is, and a warp's start costs half of one. This drops rows of segments from a
-// batch where that makes each segment cheaper. Whole rows keep the alignment of the batches.
+// A tile costs the same however full it is, and a warp's start costs half of one. This drops segments from a batch, 32
+// at a time, where that makes each segment cheaper. Multiples of 32 keep the alignment of the batches.
 u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
     const auto half_tiles = [&](u32 segments) { return 2 * divide_up(segments * size, tile_items) + 1; };
     u32 best = most_segments;
@@ -69,7 +69,7 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
                 batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
         return;
     }
-    // Where the segments are short on average, batches of the right size spare most items the later passes.
+    // Where the segments are short on average, batches of the right size keep most items out of the later passes.
     const u64 filled_batches = segments.items() == unbounded ? 0 : divide_up(segments.items(), batch.usual_batch_items);
     if (filled_batches != 0 && filled_batches <= segments_.count) {
         const u64 fitting = segments_.count / filled_batches;
@@ -83,7 +83,7 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
 
     const u64 part_bytes = run.policy<AccumulatorPolicy>().accumulator_bytes;
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));
-    // This never falls as the count rises, so that scratch for one count serves all smaller ones.
+    // This never decreases as the count grows, so that scratch for one count serves all smaller ones.
     const u64 most_batches = larger(smaller(segments_.count, 2 * larger(resident_warps, filled_batches) + 1),
                                     divide_up(segments_.count, full_batch));
     const WorkTree tree = lay_out_work_tree(static_cast<u32>(smaller<u64>(most_batches, WorkTree::max_leaves)));

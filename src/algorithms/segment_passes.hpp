@@ -13,7 +13,7 @@ struct SegmentTuning {
     u32 items_per_lane;
     u32 segments_per_lane;
     u32 warps_per_block = 4;
-    u32 blocks_per_sm; // that take shares. At least these must fit, which caps the registers.
+    u32 blocks_per_sm; // for the passes over the shares. At least this many must fit, which caps the registers.
     // A warp does a batch of up to this many tiles at once. More would leave the last warps running alone.
     u32 light_batch_tiles = 16;
     // Where the host knows the number of items, it gives a batch about this many tiles.
@@ -34,7 +34,7 @@ public:
 
     [[nodiscard]] ScratchLayout& layout() { return layout_; }
 
-    // Of the tree of deferred work. 0 if no batch can be heavy.
+    // The nodes of the tree of deferred work, or 0 if no batch can be heavy.
     [[nodiscard]] u32 most_tree_nodes() const { return most_tree_nodes_; }
 
     // More segments than one tree holds go in rounds, which bounds the scratch. Returns false after the last.
@@ -43,7 +43,7 @@ public:
     // Runs kernel 0 of the plan over the round's batches, and then `share_kernels` over its shares.
     void enqueue_round(std::initializer_list<u32> share_kernels);
 
-    // These two serve once a round has started.
+    // These two are valid once a round has started.
     [[nodiscard]] std::byte* scratch() const { return scratch_; }
     [[nodiscard]] const WorkTree& deferred() const { return launch_->deferred; }
 

@@ -100,7 +100,8 @@ SegmentTiles::SegmentTiles(Run& run, const Segments& segments, const TileShape& 
     if (shape.strips.count == 0)
         return;
 
-    // The slots also hold the way to the first item's line, and one position after the last item.
+    // Besides the items, the slots must hold the padding from the start of the first item's line, and one position
+    // after the last item.
     const u32 most_items = shape.slots - run.policy<CutPolicy>().line_items;
     if (segments.has_offsets)
         count_ragged_tiles(shape, most_items);

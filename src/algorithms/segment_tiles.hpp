@@ -1,4 +1,4 @@
-// The host side of grid/segment_tiles.cuh: how the items of segments are cut into tiles, one a block.
+// The host side of grid/segment_tiles.cuh: how the items of segments are cut into tiles, one per block.
 #pragma once
 
 #include "algorithms/segments.hpp"
@@ -12,7 +12,7 @@ constexpr Role<bool> zeroes_gaps{"zeroes_gaps"};
 
 } // namespace role
 
-// The rows of the table after `in` and `out`.
+// The rows of the member table after `in` and `out`.
 template <class Args>
 constexpr auto segment_tile_members = join_members(JITPRIM_MEMBER(count), JITPRIM_MEMBER(zeroes_gaps),
                                                    segment_members<Args>);
@@ -23,20 +23,20 @@ Reach each_item_in_tiles(const Run& run);
 // Whether the kernels must take the items as rows, which they also do for segments with begins and ends.
 bool needs_columns(const Request& request);
 
-// Adds the TilePolicy: the override, or else the longest run of up to `most_bytes` whose reads from shared memory meet
-// in no bank. A run down a column is read item by item, and any other in vectors.
+// Adds the TilePolicy: the override, or else the longest run of up to `most_bytes` whose reads from shared memory have
+// no bank conflicts. A run down a column is read item by item, and any other in vectors.
 u32 choose_run_length(SourceWriter& source, u64 item_bytes, u64 most_bytes, bool is_down_column);
 
 struct TileNeeds {
     Roles items;                // the iterators that the segments lie in
-    u64 item_bytes;             // of those that the tiles are aligned for
-    u64 value_bytes;            // of what a kernel makes of each
+    u64 item_bytes;             // the size of the items that the tiles are aligned for
+    u64 value_bytes;            // the size of what a kernel makes of each item
     bool has_columns;           // The kernels use RowPieces.
     bool leaves_whole_segments; // A segment that would fill much of a tile is left out of the tiles, and not cut.
 };
 
 // Adds the parameters `segments`, `segment_count`, `count` and `launch`, the policies of the cuts, and the kernels that
-// find them. The source has its BlockPolicy, its TilePolicy and all of its other kernels.
+// find them. The source must already have its BlockPolicy, its TilePolicy and all of its other kernels.
 void write_segment_tiles(SourceWriter& source, const TileNeeds& needs);
 
 // The call's rows in equal strips of up to `most_columns`, or of one piece. Single items are one column.
@@ -45,7 +45,7 @@ TileStrips cut_into_strips(const Run& run, u64 most_columns);
 struct TileShape {
     u32 slots;      // for the items of a tile
     u32 most_slack; // see SegmentTilesLaunch
-    u64 item_bytes; // that a block reads for each item
+    u64 item_bytes; // the bytes that a block reads for each item
     TileStrips strips{.width = 1, .count = 1, .columns = 1};
 };
 

@@ -34,7 +34,8 @@ bool has_csr_offsets(const Request& request) {
     return request.has(role::segments.begins) && !request.has(role::segments.ends);
 }
 
-// An index has a tile of its own kind, and overrides describe a tile of single items.
+// Items are not packed for an argmin, which has its own kind of tile, nor under overrides, which describe a tile of
+// single items.
 u32 packed_vectors_for(const Request& request, u64 value_bytes) {
     const Iterator& in = request[role::in].fetcher();
     const bool is_narrow_array = in.is_array() && in.value.size <= 2 && in.value.element_alignment() == in.value.size;
@@ -82,7 +83,7 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= knows_length ? 1 : 2;
     }
-    // The index needs more registers, which the first row has to spare.
+    // The index needs more registers, and only the table's first row has them to spare.
     if (locates && value_bytes > tunings.front().up_to_bytes)
         --tuning.blocks_per_sm;
     // A tile costs more through an iterator than from an array.
@@ -91,8 +92,8 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     return tuning;
 }
 
-// Batches gain from more resident blocks than shares do. Only the first row has the registers to spare: an iterator or
-// a transform takes some of them, and an index or a struct all.
+// Batches gain from more resident blocks than shares do. Only the table's first row has registers to spare. An iterator
+// or a transform takes some of those, and an index or a struct takes all.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
     if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out) ||
         request[role::in].value.is_storage())

@@ -73,7 +73,7 @@ SegmentTuning tuning_for(const Request& request, const Folding& folding) {
     return tuning;
 }
 
-// Results that lie where their items do are kept in range by cutting the segments. Others are checked one by one.
+// Without `out_begins`, clamping the segments keeps the results in range too. With it, each result is checked.
 void design(SourceWriter& source, const Request& request) {
     Folding folding(source);
     const bool has_out_begins = request.has(role::out_begins);

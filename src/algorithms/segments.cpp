@@ -82,7 +82,7 @@ Segments::Segments(const Run& run, u64 length)
     if (size != 0 && count > std::numeric_limits<i64>::max() / size)
         throw_invalid("segments.count {} times segments.size {} passes 2^63 items", count, size);
     // No segment is longer than all the items. With few items, knowing that saves the launches that balance long
-    // segments. With even more segments, it would only make the batches needlessly small.
+    // segments. With more segments than items, the hint would only make the batches needlessly small.
     if (!has_offsets)
         length_hint_ = larger<u64>(size, 1);
     else if (length_hint_ == 0 && length != unbounded && count <= length)

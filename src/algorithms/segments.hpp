@@ -35,7 +35,7 @@ constexpr std::array segment_members{
     JITPRIM_RESERVED(segments.reserved),
 };
 
-// Adds the parameter `segments`. If `is_bounded`, the kernels cut offsets off at a length, and report that.
+// Adds the parameter `segments`. If `is_bounded`, the kernels clamp offsets to a length, and report that.
 void write_segments(SourceWriter& source, bool is_bounded);
 
 // The same, for kernels that follow counts on the device. They get the number of segments from the further parameter
@@ -57,7 +57,7 @@ public:
     const bool has_offsets;
     const u64 size; // of every segment, if there are no offsets
 
-    // What the lengths of the segments are said not to pass, or 0.
+    // An upper bound on the segments' lengths, which may be wrong, or 0 if there is none.
     [[nodiscard]] u64 length_hint() const { return length_hint_; }
 
     // The length of the items, or `unbounded`.

@@ -24,7 +24,7 @@ Reach each_value(const Run& run) {
     return moves_values(run) ? each_key(run) : Reach{};
 }
 
-// The rows after `keys`. `inputs` says how the outputs may overlap the values.
+// The table's rows after `keys`. `inputs` says how the outputs may overlap the values.
 template <class Args, Reach (*each_key)(const Run&)>
 constexpr auto sort_members(InPlace inputs) {
     return std::array{
@@ -67,11 +67,12 @@ private:
     std::size_t values_;
 };
 
-// For a sort that writes to its inputs too, because its member `cause` says so. The first is for any run, even a query.
+// Checks for a sort that also writes to its inputs, as its member `cause` asks. The first applies to every run, even a
+// size query.
 void require_inputs_as_side(const Request& request, std::string_view cause);
 void require_inputs_apart(const Run& run);
 
-// Throws if the sizes of so many items' arrays would overflow.
+// Throws if the size of an array of `count` items could overflow.
 void require_sortable_count(u64 count);
 
 } // namespace jitprim

@@ -15,7 +15,8 @@ u64 held_bytes(const Request& request, const OnePassTypes& types) {
     return sum_over_inputs(types, [&](const OnePassInput& input) { return held_bytes(request, types, input); });
 }
 
-// An odd number of steps of the widest items, so that their runs need no padding. The limits are measured on sm_90.
+// The run length: an odd number of steps of the widest items, so that their runs need no padding. The limits are
+// measured on sm_90.
 u32 ring_run_length(const Request& request, const OnePassTypes& types) {
     const u64 most_held_bytes = types.inputs.size() == 1 ? 120 : 160;
     constexpr u64 most_result_bytes = 160;
@@ -34,8 +35,8 @@ RingPolicy lay_out_ring(const Request& request, const OnePassTypes& types, u64 w
     constexpr u64 bytes_in_flight = 80 << 10;
     const auto in_lines = [](u64 bytes) { return round_up(bytes, cache_line_bytes); };
 
-    // A part may end with a line for an input that is left out, and a stage ends with one for its barriers and its
-    // tile.
+    // A part may end with a cache line for an input that is left out. A stage ends with one for its barriers and its
+    // tile's number.
     const u64 part_bytes = cache_line_bytes + sum_over_inputs(types, [&](const OnePassInput& input) {
                                return in_lines(warp_items * held_bytes(request, types, input) + vector_bytes);
                            });
@@ -70,7 +71,8 @@ bool suits_ring(const Request& request, const OnePassTypes& types) {
 }
 
 RingPolicy write_ring(SourceWriter& source, const OnePassTypes& types) {
-    // Taking a tile's number costs about a microsecond, so smaller tiles starve. Larger ones leave too few stages.
+    // Taking a tile's number costs about a microsecond, so smaller tiles cannot keep memory busy. Larger ones leave too
+    // few stages.
     constexpr u64 stage_bytes = 22 << 10;
     constexpr u32 fewest_stages = 3;
     const Request& request = source.request();

@@ -116,7 +116,7 @@ u64 longest_for_warp(u64 items, u64 resident_warps) {
     return larger<u64>(items / (4 * resident_warps), 2048);
 }
 
-// Lanes take segments of one size if k is small enough, and those of a warp fit in its shared memory.
+// Lanes take segments of one size if k is small enough, and if a warp's segments fit in its shared memory.
 bool share_among_lanes(const Run& run, TopKLaunch& launch, u64 length) {
     const Items& keys = run.call[role::keys];
     const u32 lane_items = most_lane_items / (keys.value.size == 8 ? 2 : 1);

@@ -26,7 +26,7 @@ constexpr Computed<TransformLaunch> launch_parameter{Role<TransformLaunch>{"laun
 // A lane takes `vectors_per_lane` times `vector_items` consecutive items.
 JITPRIM_POLICY(TransformPolicy, is_binary, vectors_per_lane, vector_items);
 
-// Of a thread. On sm_90, more than one vector is slower, and so are larger blocks.
+// The bytes that one thread has in flight. On sm_90, more than one vector is slower, and so are larger blocks.
 constexpr u64 bytes_in_flight = 16;
 constexpr u32 warps_per_block = 4;
 

@@ -36,7 +36,7 @@ BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fix
                       threads);
     const u32 warps = threads / warp_lanes;
     const u32 most = most_resident_blocks(request.target, warps);
-    // A block of another size keeps the table's registers a thread.
+    // If the block's size is overridden, keep the registers per thread that the table implies.
     const u32 blocks =
         request.value_or(overrides::blocks, std::clamp(tuned.blocks_per_sm * tuned.warps_per_block / warps, 1U, most));
     if (blocks == 0 || blocks > most)

@@ -46,7 +46,7 @@ constexpr Mode items{"items_per_thread"};
 constexpr Mode blocks{"blocks_per_multiprocessor"};
 } // namespace overrides
 
-// These have 228 KiB of shared memory a multiprocessor.
+// These targets have 228 KiB of shared memory per multiprocessor.
 inline bool has_large_shared_memory(u32 target) {
     return target == 90 || target / 10 == 10;
 }
@@ -60,7 +60,7 @@ BlockPolicy choose_block(SourceWriter& source, const BlockPolicy& tuned, u32 fix
 // The block's `blocks_per_sm`, and `extra` more if the target has the most shared memory and nothing is overridden.
 u32 blocks_with_extra(const SourceWriter& source, u32 extra);
 
-// Throws if a grid cannot have that many.
+// The blocks for `count` items. Throws if a grid cannot have that many.
 u32 blocks_for(u64 count, u32 items_per_block);
 
 // The override, or else `tuned`. It must be a power of two.

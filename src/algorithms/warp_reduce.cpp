@@ -44,7 +44,7 @@ JITPRIM_POLICY(FlagsPolicy, has_flags, flags_tails);
 
 constexpr u32 widest_group = 2 * warp_lanes;
 
-// Past this, warps loop.
+// With more work than this many blocks can take at once, each warp loops.
 constexpr u64 most_blocks = 1 << 16;
 constexpr u64 most_counted_blocks = 1 << 14;
 

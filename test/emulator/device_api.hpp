@@ -10,7 +10,7 @@ struct ThreadPlace {
     unsigned block;
     unsigned blocks;
     unsigned threads_per_block;
-    unsigned shared_bytes; // that the launch asked for
+    unsigned shared_bytes; // the dynamic shared memory that the launch asked for
 };
 
 // A kernel is exported under its own name as one of these.
@@ -36,7 +36,7 @@ void wake(const void* address);
 // The block's dirty shared memory for the variable that `key` stands for.
 void* shared_memory(const void* key, unsigned long size);
 
-// The barrier of the block's cluster, and a place in a shared variable as another block of the cluster has it.
+// The barrier of the block's cluster, and the address of a shared variable in another block of the cluster.
 void arrive_at_cluster();
 void wait_for_cluster();
 void* shared_memory_of_rank(const void* address, unsigned rank);

@@ -330,7 +330,7 @@ CUresult cuGraphExecDestroy(CUgraphExec instance) {
     return cuGraphDestroy(reinterpret_cast<CUgraph>(instance));
 }
 
-// The stand-in linker's "cubin" is a host shared object behind its size.
+// The stand-in linker's "cubin" is a size followed by a host shared object.
 CUresult cuLibraryLoadData(CUlibrary* library, const void* cubin, CUjit_option* /*options*/, void** /*values*/,
                            unsigned /*count*/, CUlibraryOption* /*library_options*/, void** /*library_values*/,
                            unsigned /*library_count*/) {

@@ -108,7 +108,8 @@ inline u32 shuffle_word_xor(u32 word, u32 lane_bits, u32 members) {
 
 // Counts a thread in at the meeting of two warps. Returns what to sleep on, or null for the last of their threads.
 inline const void* arrive_at_turn(u32 warp) {
-    // Shared memory starts dirty, with all its bytes alike, so the counts start from that of the unused barrier 0.
+    // Shared memory starts dirty, with all its bytes alike, so each count is taken relative to the byte of the unused
+    // barrier 0.
     struct Turns {
         u8 arrivals[16];
     };

@@ -1,4 +1,4 @@
-// A stand-in for nvJitLink, whose "cubin" is a host shared object behind its size.
+// A stand-in for nvJitLink, whose "cubin" is a size followed by a host shared object.
 #include "jit/nvjitlink.hpp"
 #include "host_compiler.hpp"
 

@@ -13,7 +13,7 @@ struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier)
     emulator::Compiled compiled;
 };
 
-// Beside a sibling folder, so that includes of the form "../core/x" find the given headers.
+// The source lies in a subfolder, so that includes of the form "../core/x" find the given headers.
 static const std::string source_path = "source/main.cpp";
 
 constexpr std::array targets{75, 80, 86, 89, 90, 100, 120};

@@ -14,8 +14,8 @@ inline bool is_emulated() {
     return emulated;
 }
 
-// How many times larger a problem must be to fill the device as it fills one multiprocessor. A sanitizer is too slow
-// for that.
+// How many times larger a problem must be to fill the device as it fills one multiprocessor. JITPRIM_TEST_SCALE
+// overrides that, since a sanitizer is too slow for such sizes.
 inline std::size_t device_scale() {
     if (const char* given = std::getenv("JITPRIM_TEST_SCALE"))
         return std::stoul(given);

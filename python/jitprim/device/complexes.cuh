@@ -1,4 +1,4 @@
-// complex64 and complex128, with NumPy's arithmetic. Expressions find the functions through their arguments.
+// complex64 and complex128, with NumPy's arithmetic. Expressions find these functions by argument-dependent lookup.
 namespace complexes {
 
 template <class T>

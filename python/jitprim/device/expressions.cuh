@@ -11,7 +11,7 @@ template <> constexpr inline bool is_unsigned<unsigned long> = true;
 template <> constexpr inline bool is_unsigned<unsigned long long> = true;
 // clang-format on
 
-// An integer result that nobody asked for.
+// An integer result whose type the caller did not choose. It refuses to be made from a float.
 template <class T>
 struct Whole {
     T value;
@@ -51,7 +51,7 @@ template <class T, class Other> constexpr T beside(Weak<T> value, Other) { retur
 template <class T> constexpr float beside(Weak<T> value, float) { return value.narrow; }
 // clang-format on
 
-// C++ turns a negative integer into a large one when it meets an unsigned one. Here it stays below it.
+// C++ turns a negative integer into a large one when it is compared with an unsigned one. Here it stays the smaller.
 template <class Left, class Right, class Test>
 constexpr auto compare(Left left, Right right, Test test) -> decltype(left % right, true) {
     if (is_unsigned<decltype(left % right)> && (left < 0 || right < 0))
@@ -65,7 +65,7 @@ constexpr bool compare(Left left, Right right, Test... test) {
     return (test(left, right) && ...);
 }
 
-// In `x < ByValue() < y`, the first sign only holds on to x, and the second compares.
+// In `x < ByValue() < y`, the first < only captures x, and the second compares.
 struct ByValue {};
 
 template <class T>

@@ -19,7 +19,7 @@ T remainder(T dividend, T divisor) {
     return (rest < 0) != (divisor < 0) ? rest + divisor : rest;
 }
 
-// The floor of the exact quotient. That of the rounded one can be too large: 1 / 0.1 rounds up to 10.
+// The floor of the exact quotient. The floor of the rounded quotient can be too large: 1 / 0.1 rounds up to 10.
 template <class T>
 T floor_divide(T dividend, T divisor) {
     if (divisor == 0)
