@@ -1,11 +1,12 @@
 """Times work within segments from Python, beside PyTorch and PyG, and calls whose count is on the device.
 
-Usage: fused.py [ragged] [dense] [repeat] [select] [counts] [LOG2_OF_ITEMS]
-  ragged  softmax by mix of lengths, its backward pass, and a division by the sum
-  dense   softmax of rows of one length, and along an outer axis
-  repeat  repeat and segment_ids
-  select  segmented select
-  counts  each algorithm with its count on the device, at the bound and at a hundredth of it
+Usage: fused.py [ragged] [dense] [repeat] [select] [counts] [compile] [LOG2_OF_ITEMS]
+  ragged   softmax by mix of lengths, its backward pass, and other segmented transforms
+  dense    softmax of rows of one length, and along an outer axis
+  repeat   repeat and segment_ids
+  select   segmented select
+  counts   each algorithm with its count on the device, at the bound and at a hundredth of it
+  compile  each function for sm_90, which needs no GPU. Set JITPRIM_CACHE_DISABLE=1
 
 A percentage is the time that a copy needs for the bytes which the job must move, over the time of the call.
 """
@@ -14,6 +15,7 @@ import functools
 import importlib.util
 import statistics
 import sys
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -63,13 +65,13 @@ def time_mixes(label: str, rows: int, job_for: Callable[[Any], Job]) -> None:
     print_row(label, *cells, statistics.geometric_mean(shares))
 
 
-def sums_at_items(values: Any, offsets: Any) -> Any:
+def totals_at_items(values: Any, offsets: Any, op: str = "sum") -> Any:
     """By functions that share no kernel with those that are timed."""
     numbers = jitprim.binary_search(offsets[1:], jitprim.counting(len(values)), upper=True)
-    return jitprim.segmented_reduce(values, offsets)[numbers]
+    return jitprim.segmented_reduce(values, offsets, op)[numbers]
 
 
-def softmax_job(values: Any, offsets: Any) -> Job:
+def softmax_job(values: Any, offsets: Any, as_pairs: bool = False) -> Job:
     def with_pyg() -> Any:
         from torch_geometric.utils import softmax
 
@@ -77,17 +79,26 @@ def softmax_job(values: Any, offsets: Any) -> Job:
 
     def expected() -> Any:
         powers = values.float().exp()
-        return powers / sums_at_items(powers, offsets)
+        return powers / totals_at_items(powers, offsets)
 
     peer = with_pyg if importlib.util.find_spec("torch_geometric") else None
-    return Job(lambda: jitprim.softmax(values, offsets), values.nbytes, expected, peer)
+    segments = (offsets[:-1], offsets[1:]) if as_pairs else offsets
+    return Job(lambda: jitprim.softmax(values, segments), values.nbytes, expected, None if as_pairs else peer)
 
 
 def share_job(values: Any, offsets: Any) -> Job:
     return Job(
         lambda: jitprim.segmented_transform(values, offsets, "sum", "divide"),
         values.nbytes,
-        lambda: values / sums_at_items(values, offsets),
+        lambda: values / totals_at_items(values, offsets),
+    )
+
+
+def center_job(values: Any, offsets: Any) -> Job:
+    return Job(
+        lambda: jitprim.segmented_transform(values, offsets, "mean", "subtract"),
+        values.nbytes,
+        lambda: values - totals_at_items(values, offsets, "mean"),
     )
 
 
@@ -99,7 +110,7 @@ def backward_job(gradients: Any, results: Any, offsets: Any) -> Job:
         )
 
     def expected() -> Any:
-        return results * (gradients - sums_at_items(gradients.float() * results, offsets))
+        return results * (gradients - totals_at_items(gradients.float() * results, offsets))
 
     return Job(run, 2 * results.nbytes, expected)
 
@@ -110,7 +121,13 @@ def time_ragged(items: int) -> None:
         for dtype in DTYPES:
             job = functools.partial(softmax_job, random_items(items, dtype, width))
             time_mixes(f"softmax, {name_of(dtype)}, width {width}", items // width, job)
+    job = functools.partial(softmax_job, random_items(items), as_pairs=True)
+    time_mixes("softmax, float32, begins and ends", items, job)
     time_mixes("x / sum, float32", items, functools.partial(share_job, random_items(items).abs() + 1))
+    for width in (1, 8):
+        # The sums of these are exact.
+        job = functools.partial(center_job, random_items(items, width=width).sign())
+        time_mixes(f"x - mean, float32, width {width}", items // width, job)
     for width, dtype in ((1, torch.float32), (1, torch.bfloat16), (8, torch.float32)):
         # The gradients are positive and the results negative, so that no subtraction cancels.
         gradients, results = random_items(items, dtype, width).abs(), -random_items(items, dtype, width).abs()
@@ -193,7 +210,7 @@ def counted_calls(items: int) -> dict[str, tuple[Any, Callable[[Any], Any]]]:
     """Each call, after the array that gets the count."""
     x, one, two = random_items(items), *(torch.zeros(size, dtype=torch.int64, device="cuda") for size in (1, 2))
     keys, table, offsets = (x * 2).int(), x[: 1 << 10].sort()[0], cached_offsets("length 16", items)
-    out = torch.empty_like(x)
+    out, places = torch.empty_like(x), torch.randint_like(keys, 1 << 20)
     return {
         "reduce": (x, jitprim.reduce),
         "argmax": (x, jitprim.argmax),
@@ -212,6 +229,13 @@ def counted_calls(items: int) -> dict[str, tuple[Any, Callable[[Any], Any]]]:
         "reduce_by_key": (keys, lambda some: jitprim.reduce_by_key(some, x, count_out=one)),
         "radix_sort": (x, jitprim.radix_sort),
         "merge_sort": (x, jitprim.merge_sort),
+        "argsort": (x, jitprim.argsort),
+        "top_k": (x, lambda some: jitprim.top_k(some, 100)),
+        "unique": (keys, lambda some: jitprim.unique(some, count_out=one)),
+        "group_by": (places, lambda some: jitprim.group_by(some, 1 << 20)),
+        "scatter_reduce, 256 places": (places % 256, lambda some: jitprim.scatter_reduce(x, some, 256)),
+        "scatter_reduce, 2^20 places": (places, lambda some: jitprim.scatter_reduce(x, some, 1 << 20)),
+        "top_k, rows of 1,024": (x.view(-1, 1024), lambda some: jitprim.top_k(some, 8)),
         "softmax, rows of 1,024": (x.view(-1, 1024), jitprim.softmax),
         "segmented_reduce, length 16": (offsets, lambda some: jitprim.segmented_reduce(x, some)),
         "segmented_reduce, length 1": (
@@ -223,6 +247,10 @@ def counted_calls(items: int) -> dict[str, tuple[Any, Callable[[Any], Any]]]:
             lambda some: jitprim.segmented_reduce(x.view(-1, 8), some),
         ),
         "segmented_scan": (offsets, lambda some: jitprim.segmented_scan(x, some)),
+        "segmented_scan, width 8": (
+            cached_offsets("length 16", items // 8),
+            lambda some: jitprim.segmented_scan(x.view(-1, 8), some),
+        ),
         "segmented_sort": (offsets, lambda some: jitprim.segmented_sort(x, some)),
         "softmax": (offsets, lambda some: jitprim.softmax(x, some)),
         "segment_ids": (offsets, lambda some: jitprim.segment_ids(some, length=items)),
@@ -249,6 +277,24 @@ def time_counts(items: int) -> None:
     jitprim.check()
 
 
+def time_compiles(items: int) -> None:
+    offsets, add, divide = jitprim.placeholder("int64", (9,)), jitprim.op("a + b"), jitprim.op("a / b")
+    jitprim.compile(jitprim.reduce, offsets, target=90)  # which loads the compiler
+    flat, rows = (jitprim.placeholder("float32", shape) for shape in ((items,), (items, 8)))
+    print_head("Compile, ms", "offsets", "offsets of rows", "one size", "one size of rows")
+    forms = [(flat, offsets, {}), (rows, offsets, {}), (flat, items, {}), (rows, None, {"axis": 0})]
+
+    def milliseconds(function: Any, *arguments: Any, **keywords: Any) -> float:
+        start = time.perf_counter()
+        jitprim.compile(function, *arguments, **keywords, target=90)
+        return 1000 * (time.perf_counter() - start)
+
+    for function, operators in ((jitprim.segmented_transform, (add, divide)), (jitprim.softmax, ())):
+        print_row(function.__name__, *(milliseconds(function, x, cuts, *operators, **axis) for x, cuts, axis in forms))
+    print_row("repeat", *(milliseconds(jitprim.repeat, x, offsets, length=items) for x in (flat, rows)))
+    print_row("segmented_select", milliseconds(jitprim.segmented_select, flat, offsets, jitprim.op("a > 0")))
+
+
 def main() -> None:
     suites = {
         "ragged": time_ragged,
@@ -256,10 +302,11 @@ def main() -> None:
         "repeat": time_repeat,
         "select": time_select,
         "counts": time_counts,
+        "compile": time_compiles,
     }
     log2_of_items = next((int(word) for word in sys.argv[1:] if word.isdigit()), 27)
     torch.manual_seed(1)
-    print(torch.cuda.get_device_name())
+    print(torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU")
     for name in [word for word in sys.argv[1:] if not word.isdigit()] or suites:
         print()
         suites[name](1 << log2_of_items)

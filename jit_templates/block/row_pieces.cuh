@@ -3,10 +3,27 @@
 #ifndef JITPRIM_BLOCK_ROW_PIECES_CUH
 #define JITPRIM_BLOCK_ROW_PIECES_CUH
 
+#include "../block/span_transfer.cuh"
 #include "../core/row_adapters.cuh"
 #include "../grid/segment_tiles_launch.cuh"
 
 namespace jitprim {
+
+// As prefetch_items, for rows that adjoin.
+template <class Iterator>
+JITPRIM_DEVICE void prefetch_rows(const Iterator& /*rows*/, u64 /*first*/, u32 /*count*/, u64 /*width*/) {}
+
+template <class Base>
+JITPRIM_DEVICE void prefetch_rows(const Rows<Base>& rows, u64 first, u32 count, u64 width) {
+    if (rows.pitch == width)
+        prefetch_items(rows.base, first * width, count * width);
+}
+
+template <u32 offset, class First, class Rest>
+JITPRIM_DEVICE void prefetch_rows(const Zip<offset, First, Rest>& rows, u64 first, u32 count, u64 width) {
+    prefetch_rows(rows.first, first, count, width);
+    prefetch_rows(rows.rest, first, count, width);
+}
 
 template <class Policy>
 class RowPieces {
@@ -26,6 +43,8 @@ public:
         if (first_row_ >= row_step_ || columns.own >= columns.count)
             first_row_ = no_row;
     }
+
+    JITPRIM_DEVICE bool has_any() const { return first_row_ != no_row; }
 
     // Calls visit(row) for the thread's rows below `count`.
     template <class Visit>
@@ -54,11 +73,10 @@ public:
         if constexpr (is_same<Iterator, Rows<Pointer<Item>>> && sizeof(Item) * items == vector_bytes) {
             if (!is_aligned_ || (items == 1 && alignof(Item) < vector_bytes))
                 return read_rows<false, 1>(input, count, place_of, put);
-            const Item* const in_row_0 = input.base.data + columns.first + columns.own;
             for_each_row(count, [&](u32 row) {
                 start_copy_to_shared(reinterpret_cast<VectorWords*>(own + row * pitch),
-                                     reinterpret_cast<const VectorWords*>(
-                                         in_row_0 + static_cast<i64>(place_of(row).whole() * input.pitch)));
+                                     reinterpret_cast<const VectorWords*>(RowAccess<Iterator, Columns>::address(
+                                         input, place_of(row), columns.first + columns.own)));
             });
         } else {
             read(input, count, place_of, put);
@@ -72,6 +90,17 @@ public:
             store_row(results, place, columns, is_aligned_, piece);
         else
             results.store(place.whole(), piece.items[0]);
+    }
+
+    // Writes piece_of(row) for the thread's rows below `count`.
+    template <class Output, class PlaceOf, class PieceOf>
+    JITPRIM_DEVICE void write_rows(const Output& results, u32 count, PlaceOf place_of, PieceOf piece_of) const {
+        if constexpr (items > 1) {
+            if (is_aligned_)
+                return for_each_row(count,
+                                    [&](u32 row) { store_row(results, place_of(row), columns, true, piece_of(row)); });
+        }
+        for_each_row(count, [&](u32 row) { write(results, place_of(row), piece_of(row)); });
     }
 
 private:

@@ -59,6 +59,12 @@ JITPRIM_DEVICE void sync_block() {
     __syncthreads();
 }
 
+// A sync_block() that also tells whether any thread has voted.
+JITPRIM_DEVICE bool any_in_block(bool vote) {
+    // The second vote tells the compiler that a branch on the answer keeps the warp together.
+    return __any_sync(~0U, __syncthreads_or(vote)) != 0;
+}
+
 JITPRIM_DEVICE void sync_warp() {
     __syncwarp();
 }

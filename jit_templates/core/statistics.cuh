@@ -95,10 +95,11 @@ struct alignas(8) Join {
 
 template <class Pair>
 struct alignas(8) Leave {
+    using Number = typename Pair::Number;
     using Bytes = PairBytes<Pair>;
 
     JITPRIM_DEVICE Leave instance() const { return {}; }
-    JITPRIM_DEVICE typename Pair::Number operator()(Bytes total) const { return from_bytes<Pair>(total).result(); }
+    JITPRIM_DEVICE Number operator()(Bytes total) const { return from_bytes<Pair>(total).result(); }
 };
 
 template <class Items, class Op>

@@ -6,6 +6,7 @@
 #define JITPRIM_GRID_COLUMN_MAP_CUH
 
 #include "../block/row_pieces.cuh"
+#include "../grid/column_parts.cuh"
 #include "../grid/cut_parts.cuh"
 #include "../grid/tile_segments.cuh"
 
@@ -46,12 +47,15 @@ struct MapColumnTiles : Kernel<Policy, Arguments> {
         Shared& shared = *dynamic_shared<Shared>();
         const TileStrips& strips = arguments.launch.strips;
         const u32 number = block_index() / strips.count;
-        const RowPieces<Policy> pieces(strips, block_index() - number * strips.count);
+        const u32 strip = block_index() - number * strips.count;
+        const RowPieces<Policy> pieces(strips, strip);
         shared.heads.clear_run(thread_index());
         wait_for_previous_kernel();
         admit_next_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const SegmentTile tile = tiles.tile(number);
+        if (tiles.is_past_counts(number, tile))
+            return;
         if (thread_index() == threads - 1)
             start_map(arguments, tiles);
         zero_gap_rows(tiles, number, tile, pieces, arguments.results);
@@ -69,6 +73,11 @@ struct MapColumnTiles : Kernel<Policy, Arguments> {
         };
         const u32 pitch = Policy::has_rows ? strips.columns : 1;
         pieces.start_load(shared.items, pitch, arguments.source.items(), tile.end, place_of);
+        if (!Policy::has_pairs && thread_index() == threads - 1 && strip == 0) {
+            tiles.prefetch_later_tile(number, [&](const SegmentTile& later) {
+                prefetch_rows(arguments.source.items(), later.origin, later.end, strips.width);
+            });
+        }
         sync_block();
         mark_heads<threads>(shared.heads, tiles, tile);
         finish_copies_to_shared();
@@ -83,31 +92,36 @@ struct MapColumnTiles : Kernel<Policy, Arguments> {
         Vector<Item, run_length> items;
 #pragma unroll
         for (u32 row = 0; row < run_length; ++row)
-            items.items[row] = shared.items[first_slot + row * pitch];
+            items.items[row] = (shared.items + first_slot)[row * pitch];
+        Steps steps(arguments);
+        const u64 cut = (pieces.columns.first + column) * tiles.launch.tiles + number;
+        if (tile.segments == 0) {
+            const Total total = fold_columns(steps, items, tile.end, own_run, pitch);
+            if (own_run == 0)
+                give_inner_total(arguments.map, tile, cut, total);
+            return;
+        }
+
         ColumnJoiner<Slot, warps> joiner{shared.joiner, has_run ? column * strips.runs + run : thread_index()};
         const RunTotals<Slot, run_length, threads, ColumnJoiner<Slot, warps>> totals{
             joiner, shared.slots + thread_index(), bits_of_run<run_length>(tile, own_run, shared.heads.of_run(run)),
             ballot(own_run * run_length <= tile.end) != 0};
         sync_block();
-
-        Steps steps(arguments);
-        const u64 cut = (pieces.columns.first + column) * tiles.launch.tiles + number;
         const auto results =
             steps.map_run(items, totals, ForEachPart<Total, run_length>{arguments.map, tile, own_run, cut});
-        if (tile.own_begin == tile.own_end)
-            return;
         sync_block();
         if (totals.bits.own != 0) {
+            // The places of the items would otherwise be kept in registers until here.
+            Result* const own = shared.results + as_new(first_slot);
 #pragma unroll
             for (u32 row = 0; row < run_length; ++row)
-                shared.results[first_slot + row * pitch] = results.items[row];
+                own[row * pitch] = results.items[row];
         }
         sync_block();
         const Result* const own_results = shared.results + tile.own_begin * pitch + pieces.columns.own;
-        pieces.for_each_row(tile.own_end - tile.own_begin, [&](u32 row) {
-            pieces.write(arguments.results, place_of(tile.own_begin + row),
-                         load_aligned<Policy::piece_items>(own_results + row * pitch));
-        });
+        pieces.write_rows(
+            arguments.results, tile.own_end - tile.own_begin, [&](u32 row) { return place_of(tile.own_begin + row); },
+            [&](u32 row) { return load_aligned<Policy::piece_items>(own_results + row * pitch); });
     }
 
 private:
@@ -127,50 +141,33 @@ private:
             Result results[run_length * threads];
         };
         HeadMarks<run_length, threads> heads;
-        typename ColumnJoiner<Slot, warps>::Shared joiner;
+        union {
+            typename ColumnJoiner<Slot, warps>::Shared joiner;
+            Total run_totals[threads];
+        };
         Choose<Policy::has_pairs != 0, TileSegments<Policy>, u8> segments;
     };
     static_assert(sizeof(Shared) <= Policy::shared_bytes && sizeof(Total) == Policy::total_bytes,
                   "the host sizes the shared memory and the scratch by these");
-};
 
-// The blocks take the strips of the parts that are left in turn. A thread keeps the totals of its columns in registers.
-template <class Steps, class Arguments, class Policy>
-struct MapColumnParts : Kernel<Policy, Arguments> {
-    static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        using Total = typename Steps::Total;
-        constexpr u32 piece_items = Policy::piece_items;
-        const SegmentMapLaunch& map = arguments.map;
-        const TileStrips& strips = map.part_strips;
-        Steps steps(arguments);
-        wait_for_previous_kernel();
-
-        const u32 slices = strips.count * strips.runs;
-        const u64 count = u64{*map.part_count} * slices;
+    // For a tile in which no segment ends. The first run of each column gets that column's total.
+    static JITPRIM_DEVICE Total fold_columns(Steps& steps, const Vector<Item, run_length>& items, u32 rows, u32 run,
+                                             u32 pitch) {
+        Total* const own = dynamic_shared<Shared>()->run_totals + thread_index();
+        const u32 runs = (rows + run_length - 1) / run_length;
+        Total total = steps.no_total();
+        if (run < runs)
+            steps.append(total, false, items, 0, rows - run * run_length);
 #pragma unroll 1
-        for (u64 done = block_index(); done < count; done += block_count()) {
-            const LeftPart part = map.parts[done / slices];
-            const u32 slice = done % slices;
-            const RowPieces<Policy> pieces(strips, slice % strips.count);
-            const u32 slice_rows = (part.count + strips.runs - 1) / strips.runs;
-            const u32 skipped = smaller(slice / strips.count * slice_rows, part.count);
-            decltype(steps.finish(Total{})) finished[piece_items];
-#pragma unroll
-            for (u32 item = 0; item < piece_items; ++item) {
-                const u64 column = pieces.columns.first + smaller(pieces.columns.own + item, pieces.columns.count - 1);
-                finished[item] = steps.finish(
-                    static_cast<const Total*>(map.totals_before)[column * arguments.launch.tiles + part.first_cut]);
-            }
-            const auto place_of = [&](u32 row) { return RowNumber{part.first + skipped, row}; };
-            pieces.read(arguments.source.items(), smaller(slice_rows, part.count - skipped), place_of,
-                        [&](u32 row, const Vector<typename Steps::Item, piece_items>& piece) {
-                            Vector<typename Steps::Result, piece_items> results;
-#pragma unroll
-                            for (u32 item = 0; item < piece_items; ++item)
-                                results.items[item] = steps.apply(piece.items[item], finished[item]);
-                            pieces.write(arguments.results, place_of(row), results);
-                        });
+        for (u32 step = 1; step < runs; step *= 2) {
+            const u32 place = run & (2 * step - 1);
+            if (place == step)
+                *own = total;
+            sync_block();
+            if (place == 0 && run + step < runs)
+                total = steps.join(total, own[step * pitch]);
         }
+        return total;
     }
 };
 

@@ -63,6 +63,16 @@ struct ForEachPart {
     }
 };
 
+// Gives the total of a tile in which no segment ends. `cut` is as above.
+template <class Total>
+JITPRIM_DEVICE void give_inner_total(const SegmentMapLaunch& map, const SegmentTile& tile, u64 cut,
+                                     const Total& total) {
+    if (tile.first_cut != 0)
+        static_cast<Total*>(map.totals_after)[cut] = total;
+    else if (tile.own_end != tile.end)
+        static_cast<Total*>(map.totals_before)[cut + 1] = total;
+}
+
 // A thread takes one column of a tile. If a cut segment ends in the tile, it joins the totals of that segment's parts.
 // The threads of the first column also list what their tiles have left unmapped.
 template <class Steps, class Arguments, class Policy>

@@ -1,7 +1,6 @@
 // Algorithms that map each item with the total of its segment. Segmented transform and softmax are built this way.
 //
-// 1. A block takes a tile of segment_tiles.cuh. It maps the segments that lie whole in it, and folds its parts of
-// others.
+// 1. A block takes a tile of segment_tiles.cuh. It maps the whole segments in it, and folds its parts of others.
 // 2. The parts of each segment that was cut are joined.
 // 3. Those parts are read again, and mapped. Segments that would just fill a tile are left for this step, whole.
 //
@@ -9,8 +8,7 @@
 // - `no_total()` and `append(total, has_total, items, from, to)` fold a vector's items, and `join` two totals.
 // - `apply(item, finish(total))` gives an item's result.
 // - `map_run(items, run, for_each_part)` gives the results of a thread's run, with a RunTotals of the type `Slot`.
-// After
-//   a fold, for_each_part(visit) calls visit(head, total) for each part whose `Total` the thread must fill in.
+//   After a fold, for_each_part(visit) calls visit(head, total) for each part whose `Total` the thread must fill in.
 #ifndef JITPRIM_GRID_SEGMENT_MAP_CUH
 #define JITPRIM_GRID_SEGMENT_MAP_CUH
 
@@ -28,6 +26,8 @@ struct MapTiles : Kernel<Policy, Arguments> {
         admit_next_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const SegmentTile tile = tiles.tile(block_index());
+        if (tiles.is_past_counts(block_index(), tile))
+            return;
         const u32 warp = warp_index();
         auto& part = shared.parts[warp];
         const Team<warp_items> lanes{lane_index(), warp_lanes};
@@ -107,13 +107,11 @@ private:
         if (lane_index() == 0)
             shared.warp_totals[warp] = of_warp;
         sync_block();
-        if (warp != 0 || tile.own_end - tile.own_begin == tile.end - tile.begin)
+        if (warp != 0)
             return;
         const Total total = join_few(steps, shared.warp_totals, (tile.end + warp_items - 1) / warp_items);
-        if (lane_index() == 0 && tile.first_cut != 0)
-            static_cast<Total*>(arguments.map.totals_after)[block_index()] = total;
-        else if (lane_index() == 0)
-            static_cast<Total*>(arguments.map.totals_before)[block_index() + 1] = total;
+        if (lane_index() == 0)
+            give_inner_total(arguments.map, tile, block_index(), total);
     }
 };
 

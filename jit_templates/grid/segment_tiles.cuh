@@ -52,6 +52,15 @@ public:
         return load_aligned<1>(launch.table + number).items[0];
     }
 
+    // Whether the tile lies past the counts on the device. Most tiles may, so their blocks must end at once.
+    JITPRIM_DEVICE bool is_past_counts(u32 number, const SegmentTile& tile) const {
+        constexpr bool has_counted_items = decltype(Arguments::count)::is_on_device;
+        if (!(has_counted_items || has_counted_segments) || number == 0 || tile.segments != 0 || tile.begin != tile.end)
+            return false;
+        return has_counted_segments ? tile.first_segment != 0
+                                    : u64{number} * launch.step > items + segments / offsets_per_item;
+    }
+
     template <class Integer>
     JITPRIM_DEVICE u64 within_items(Integer offset) const {
         return smaller(static_cast<u64>(larger<Integer>(offset, 0)), items);
@@ -116,8 +125,7 @@ public:
     template <class Visit>
     JITPRIM_DEVICE void for_each_gap(u32 number, const SegmentTile& tile, Visit visit) const {
         const bool has_gap_before = tile.first_segment == 0 && tile.first_cut == 0;
-        const bool has_gap_after =
-            tile.first_segment + tile.segments == segments && !decltype(Arguments::segment_count)::is_on_device;
+        const bool has_gap_after = tile.first_segment + tile.segments == segments && !has_counted_segments;
         if (!may_fall || launch.zeroes_gaps == 0 || !(has_gap_before || has_gap_after))
             return;
 #pragma unroll 1
@@ -197,6 +205,8 @@ public:
     }
 
 private:
+    static constexpr bool has_counted_segments = decltype(Arguments::segment_count)::is_on_device;
+
     // `number` goes up to the number of segments.
     JITPRIM_DEVICE Offset given_offset(u64 number) const {
         if constexpr (Policy::has_pairs)

@@ -19,6 +19,8 @@ struct Repeat : Kernel<Policy, Arguments> {
         wait_for_previous_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const SegmentTile tile = tiles.tile(block_index());
+        if (tiles.is_past_counts(block_index(), tile))
+            return;
         if (thread_index() == threads - 1) {
             tiles.prefetch_later_tile(block_index(), [&](const SegmentTile& later) {
                 prefetch_items(arguments.source.items(), later.first_segment, later.segments);

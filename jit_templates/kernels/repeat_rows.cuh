@@ -20,6 +20,8 @@ struct RepeatRows : Kernel<Policy, Arguments> {
         wait_for_previous_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const SegmentTile tile = tiles.tile(number);
+        if (tiles.is_past_counts(number, tile))
+            return;
         if (block_index() + thread_index() == 0)
             tiles.report_cut_offsets();
         zero_gap_rows(tiles, number, tile, pieces, arguments.results);

@@ -3,6 +3,7 @@
 #ifndef JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 
+#include "../block/span_transfer.cuh"
 #include "../core/segments.cuh"
 #include "../kernels/compact.cuh"
 #include "../kernels/segmented_select_launch.cuh"
@@ -90,6 +91,11 @@ struct FindKeptOffsets : Kernel<KeptOffsetsBlock, Arguments> {
         const u64 first = u64{block_index()} * KeptOffsetsBlock::offsets + thread_index();
         if (first > offsets.segments)
             return;
+        if constexpr (!is_same<decltype(Arguments::segments), FixedSegments>) {
+            if (const u64 later = first + choices.offsets_ahead;
+                thread_index() == 0 && later + KeptOffsetsBlock::offsets <= offsets.segments)
+                prefetch_items(arguments.segments.offsets, later, KeptOffsetsBlock::offsets);
+        }
 
         u64 places[rows];
         bool falls = false;

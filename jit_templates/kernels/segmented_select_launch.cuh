@@ -12,7 +12,8 @@ struct SegmentedSelectLaunch {
     u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
     u64* kept_before_warps;
-    void* runs; // a RunChoice for each
+    void* runs;        // a RunChoice for each
+    u64 offsets_ahead; // A block prefetches the offsets this far after its own.
 };
 
 JITPRIM_PORTABLE u32 run_choice_bytes(u32 run_length) {
@@ -21,8 +22,8 @@ JITPRIM_PORTABLE u32 run_choice_bytes(u32 run_length) {
 
 struct KeptOffsetsBlock {
     static constexpr u32 warps_per_block = 8;
-    static constexpr u32 blocks_per_sm = 4;
-    static constexpr u32 offsets_per_thread = 8;
+    static constexpr u32 blocks_per_sm = 6;
+    static constexpr u32 offsets_per_thread = 4;
     static constexpr u32 offsets = warps_per_block * warp_lanes * offsets_per_thread;
 };
 

@@ -21,6 +21,8 @@ struct SortShortSegments
         const u64 warp = u64{block_index()} * Policy::warps_per_block + warp_index();
         const u64 segment = warp * launch.segments_per_warp + lane_index();
         const u64 segments = arguments.segment_count.of(launch.segments);
+        if (decltype(Arguments::segment_count)::is_on_device && warp * launch.segments_per_warp >= segments)
+            return;
         SortTile own{};
         if (lane_index() < launch.segments_per_warp && segment < segments) {
             const ItemRange range = arguments.segments.range(segment);

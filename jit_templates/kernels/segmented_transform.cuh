@@ -65,11 +65,7 @@ public:
     template <u32 count, class Run, class ForEachPart>
     JITPRIM_DEVICE Vector<Result, count> map_run(const Vector<Item, count>& items, const Run& run,
                                                  const ForEachPart& for_each_part) {
-        const auto value_at = [&](u32 position) {
-            return !Input::has_transform || run.has_item(position) ? arguments_.source.map(items.items[position])
-                                                                   : Total{};
-        };
-        const Total last = run.fold(value_at, op_);
+        const Total last = run.fold([&](u32 position) { return value_at(items, run, position); }, op_);
         for_each_part([&](u32 head, Total& total) { total = run.total_before(head); });
         Vector<Result, count> results{};
         run.spread(last, [&](u32 position, const Total& total) {
@@ -77,6 +73,13 @@ public:
                 results.items[position] = apply(items.items[position], finish(total));
         });
         return results;
+    }
+
+protected:
+    // No transform meets a position that has no item.
+    template <u32 count, class Run>
+    JITPRIM_DEVICE Total value_at(const Vector<Item, count>& items, const Run& run, u32 position) const {
+        return !Input::has_transform || run.has_item(position) ? arguments_.source.map(items.items[position]) : Total{};
     }
 
 private:

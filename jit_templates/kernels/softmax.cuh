@@ -16,7 +16,7 @@ public:
     using Result = typename decltype(Arguments::results)::Value;
 
     struct alignas(2 * sizeof(Number)) Total {
-        Number peak; // never below the lowest finite number, so that two peaks have a difference
+        Number peak; // or some number near it. It is above -infinity, so that two peaks have a difference.
         Number sum;  // of exp(item - peak)
     };
 
@@ -73,12 +73,19 @@ public:
             numbers[position] =
                 !Input::has_transform || run.has_item(position) ? source_.map(items.items[position]) : 0;
 
-        auto higher = [](Number left, Number right) { return larger_or_nan(left, right); };
-        const Number last_peak = run.fold([&](u32 position) { return numbers[position]; }, higher);
-        for_each_part([&](u32 head, Total& total) { total.peak = larger_or_nan(run.total_before(head), lowest); });
-        run.spread(last_peak, [&](u32 position, Number peak) {
-            numbers[position] = Policy::is_logarithm ? numbers[position] - peak : power(numbers[position] - peak);
-        });
+        if (needs_peaks(numbers, run)) {
+            auto higher = [](Number left, Number right) { return larger_or_nan(left, right); };
+            const Number last_peak = run.fold([&](u32 position) { return numbers[position]; }, higher);
+            for_each_part([&](u32 head, Total& total) { total.peak = larger_or_nan(run.total_before(head), lowest); });
+            run.spread(last_peak, [&](u32 position, Number peak) {
+                numbers[position] = Policy::is_logarithm ? numbers[position] - peak : power(numbers[position] - peak);
+            });
+        } else {
+            for_each_part([](u32 /*head*/, Total& total) { total.peak = 0; });
+#pragma unroll
+            for (Number& number : numbers)
+                number = power(number);
+        }
 
         auto add = [](Number left, Number right) { return left + right; };
         const Number last_sum = run.fold(
@@ -98,6 +105,24 @@ public:
 private:
     static constexpr bool is_double = is_same<Number, double>;
     static constexpr auto lowest = static_cast<Number>(is_double ? -0x1.fffffffffffffp1023 : -0x1.fffffep127);
+
+    // The powers of moderate numbers cannot overflow. They lose a few bits with no peak taken off, which does not show
+    // in a result of 16 bits. The whole block calls this.
+    template <u32 count, class Run>
+    static JITPRIM_DEVICE bool needs_peaks(const Number (&numbers)[count], const Run& run) {
+        if constexpr (Policy::is_logarithm || sizeof(Result) > 2) {
+            return true;
+        } else {
+            constexpr Number moderate = 40;
+            Number farthest = 0;
+#pragma unroll
+            for (u32 position = 0; position < count; ++position) {
+                if (run.has_item(position))
+                    farthest = larger_or_nan(farthest, fabs(numbers[position]));
+            }
+            return any_in_block(!(farthest <= moderate));
+        }
+    }
 
     static JITPRIM_DEVICE Number power(Number exponent) {
         if constexpr (is_double)

@@ -18,22 +18,29 @@ struct Transform : Kernel<Policy, Arguments> {
     static constexpr u32 width = Policy::vector_items;
     static constexpr u32 threads = Policy::warps_per_block * warp_lanes;
     static constexpr u32 tile_items = Policy::vectors_per_lane * width * threads;
+    static constexpr u32 turns = decltype(Arguments::count)::is_on_device ? counted_transform_tiles : 1;
     static constexpr bool is_binary = Policy::is_binary != 0;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const TransformLaunch& launch = arguments.launch;
-        const u64 begin = larger<u64>(u64{block_index()} * tile_items, launch.shift) - launch.shift;
-        const u64 end = u64{block_index() + 1} * tile_items - launch.shift;
         const u64 items = arguments.count.of(launch.items);
-        constexpr u32 margin = width > 1 ? vector_bytes : 0;
-        if (begin >= margin && end + margin <= items) {
-            transform_inner_tile(arguments, begin);
-            return;
-        }
 #pragma unroll 1
-        for (u64 item = begin + thread_index(); item < smaller(end, items); item += threads) {
-            arguments.results.store(
-                item, apply(arguments, arguments.left.items().load(item), arguments.right.items().load(item)));
+        for (u32 turn = 0; turn < turns; ++turn) {
+            const u64 tile = u64{block_index()} * turns + turn;
+            const u64 begin = larger<u64>(tile * tile_items, launch.shift) - launch.shift;
+            const u64 end = (tile + 1) * tile_items - launch.shift;
+            constexpr u32 margin = width > 1 ? vector_bytes : 0;
+            if (turns > 1 && begin >= items)
+                return;
+            if (begin >= margin && end + margin <= items) {
+                transform_inner_tile(arguments, begin, turn);
+                continue;
+            }
+#pragma unroll 1
+            for (u64 item = begin + thread_index(); item < smaller(end, items); item += threads) {
+                arguments.results.store(
+                    item, apply(arguments, arguments.left.items().load(item), arguments.right.items().load(item)));
+            }
         }
     }
 
@@ -46,14 +53,14 @@ struct Transform : Kernel<Policy, Arguments> {
     }
 
 private:
-    static JITPRIM_DEVICE void transform_inner_tile(const Arguments& arguments, u64 first) {
+    static JITPRIM_DEVICE void transform_inner_tile(const Arguments& arguments, u64 first, u32 turn) {
         using LeftReader = TileReader<Left, Policy>;
         using RightReader = TileReader<Right, Policy>;
         struct Stages {
             typename LeftReader::Stage left;
             Choose<is_binary, typename RightReader::Stage, u8> right;
         };
-        auto& stages = block_shared<Stages>();
+        auto& stages = block_shared<Stages[turns]>()[turn];
         LeftReader left;
         RightReader right{};
         left.start(stages.left, arguments.left, first);

@@ -6,6 +6,10 @@
 
 namespace jitprim {
 
+// Under a count on the device a block takes so many tiles in turn, since idle blocks take time too. One larger tile is
+// a tenth slower.
+constexpr u32 counted_transform_tiles = 4;
+
 struct TransformLaunch {
     u64 items;
     u32 shift; // The first tile is this much shorter, which aligns the results of all others.

@@ -33,6 +33,9 @@ from ._sizes import Size, is_size, surely
 from ._specification import Buffer, Counts, Function, Given, Iterator, Launch, Members, Place, Specification, Value
 from ._tracers import require_constant
 
+Zeroed = bool | Iterator
+"""Whether a new array starts as zeros. With an iterator, only as many items do as its count on the device says."""
+
 
 @dataclass(slots=True)
 class Operand:
@@ -216,7 +219,7 @@ class Call:
         return None if self.plan is None else self.plan._outline.dtypes.get(key)
 
     def output(
-        self, name: str, given: Any, dtype: DType, shape: Shape, *, at_least: bool = False, zeroed: bool = False
+        self, name: str, given: Any, dtype: DType, shape: Shape, *, at_least: bool = False, zeroed: Zeroed = False
     ) -> Operand:
         """The caller's output, which must fit, or else a new one. Pass `zeroed` if the algorithm may leave gaps."""
         if given is None:
@@ -226,7 +229,7 @@ class Call:
         self.require_length(operand, math.prod(shape), at_least)
         return operand
 
-    def index_output(self, name: str, given: Any, shape: Shape, *, zeroed: bool = False) -> Operand:
+    def index_output(self, name: str, given: Any, shape: Shape, *, zeroed: Zeroed = False) -> Operand:
         """An output of any integer type."""
         if given is None:
             return self._new(name, self.index_dtype, shape, zeroed)
@@ -238,14 +241,18 @@ class Call:
     def index_dtype(self) -> DType:
         return int64 if self.x64 else int32
 
-    def _new(self, name: str, dtype: DType, shape: Shape, zeroed: bool) -> Operand:
+    def _new(self, name: str, dtype: DType, shape: Shape, zeroed: Zeroed) -> Operand:
         if isinstance(dtype, Struct):
             return self._zipped(name, {key: self._new(name, part, shape, zeroed) for key, part in dtype.fields.items()})
         if not self._arguments.arrays and not self.is_compiling:
             raise ValueError(f"{name} is needed, since no argument is an array that tells what kind to make")
         if not self.x64 and in_32_bits(dtype) is not dtype:
             raise TypeError(f"{name}: JAX has no {dtype} unless jax_enable_x64 is set")
-        return self._buffer(name, Buffer(dtype, shape, zeroed, is_result=True), dtype, shape)
+        result = self._buffer(name, Buffer(dtype, shape, zeroed is True, is_result=True), dtype, shape)
+        if isinstance(zeroed, Iterator):
+            zeros = Iterator("constant", dtype, value=self.value("a zero", 0, dtype))
+            self.copy(zeros.counted_like(zeroed), result.items, math.prod(shape))
+        return result
 
     def temporary(self, dtype: DType, length: int) -> Operand:
         """A contiguous array that lasts for the call."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ._arguments import Lazy
 from ._binding import bind_fold, from_python
-from ._call import Call, Operand
+from ._call import Call, Operand, Zeroed
 from ._dtypes import DType, int64
 from ._layouts import bounded, viewed, zipped
 from ._sizes import is_size, surely
@@ -27,6 +27,10 @@ def first(items: Items, count: DeviceArray | int) -> Lazy:
     return Lazy("first", items, count)
 
 
+def _without_bounds(items: Iterator) -> Iterator:
+    return items.parts[0] if items.kind == "bounded" else items
+
+
 def _take_first(call: Call, name: str, written: bool, items: Any, count: Any) -> Operand:
     whole = call.take(f"{name}.items", items, written)
     length, *row = call.shape(whole) or (1,)
@@ -38,7 +42,7 @@ def _take_first(call: Call, name: str, written: bool, items: Any, count: Any) ->
     number = call.take(f"{name}.count", count)
     number.require_integers()
     call.require_length(number, 1)
-    array = number.items.parts[0] if number.items.kind == "bounded" else number.items
+    array = _without_bounds(number.items)
     if array.kind != "array":
         raise TypeError(f"{name}.count must be an array of one integer, not a lazy iterator")
     counted = Iterator("first", whole.dtype, (whole.items, array), (math.prod(row),))
@@ -95,6 +99,19 @@ def with_real_count(
     count = call.temporary(int64, 1).items
     call.copy(real_count(call, counted, bound, divisor, less), count, 1)
     return Iterator("first", items.dtype, (items, count.parts[0]), (1,))
+
+
+def gaps_to_zero(members: Members, items: Iterator, width: int = 1) -> Zeroed:
+    """For a new array that has a result for each of `items` in the segments of `members`. Nothing past a count is zeroed."""
+    begins = members.get("segments.begins")
+    if type(begins) is not Iterator:
+        return False
+    if items.counted is not None:
+        return items.counted
+    if begins.counted is None or "segments.ends" in members or not begins.is_contiguous:
+        return True
+    # The only gap ends at the first offset, so the offsets serve as a count.
+    return begins.counted._replace(parts=(items, _without_bounds(begins.uncounted)), numbers=(width,))
 
 
 def for_each_segment(call: Call, members: Members, items: Iterator) -> Iterator:

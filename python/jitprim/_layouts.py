@@ -79,10 +79,3 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
     if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
         return None
     return common_shape(first, second)
-
-
-def backwards(items: Iterator, length: int) -> Iterator:
-    """The first `length` items or rows, last first."""
-    if items.counted is not None:
-        raise ValueError("reverse cannot start from a count on the device")
-    return bounded(Iterator("strided", items.dtype, (items,), (-1, length - 1)), length)

@@ -134,7 +134,7 @@ class Folding:
             self.members["init"] = Value(self.fold.accumulator, None, self.fold.identity)
         return self.members["init"] is not None or self.fold.has_identity
 
-    def output(self, name: str, given: Operand | None, shape: tuple[int, ...], **how: bool) -> Operand:
+    def output(self, name: str, given: Operand | None, shape: tuple[int, ...], **how: Any) -> Operand:
         return self.writes_to(self._call.output(name, given, self.fold.result, shape, **how))
 
     def writes_to(self, result: Operand) -> Operand:
@@ -147,7 +147,7 @@ class Folding:
         return result
 
 
-def add_values(call: Call, members: Members, values: Any, out: Any, count: int, **how: bool) -> Operand | None:
+def add_values(call: Call, members: Members, values: Any, out: Any, count: int, **how: Any) -> Operand | None:
     """The optional values that go where their keys do. Gives their output."""
     if values is None:
         if out is not None:

@@ -10,10 +10,11 @@ from ._algorithm import algorithm
 from ._arguments import Lazy
 from ._binding import from_python
 from ._call import Call, Operand
-from ._dtypes import DTypeLike, int64, struct
-from ._layouts import Shape, backwards, zipped
+from ._dtypes import DTypeLike, struct
+from ._layouts import Shape, zipped
 from ._lines import Lines, along, in_segments, output_by_item
 from ._members import Folding, converted
+from ._mirror import mirrored
 from ._operators import OperatorLike
 from ._outline import RESULT
 from ._plan import Plan
@@ -51,34 +52,15 @@ def _result_shape(call: Call, values: Operand, lines: Lines, out: Operand | None
     return (call.count(values),) if is_flat else lines.shape
 
 
-def _mirrored(members: Members, lines: Lines) -> Members:
-    """The members of the scan that takes each line from its end: all items last first, and so all segments too."""
-    iterators = {name: content for name, content in members.items() if type(content) is Iterator}
-    changed: Members = {name: backwards(iterators[name], lines.rows) for name in ("in", "out")}
-    if "device_init" in iterators:
-        changed["device_init"] = backwards(iterators["device_init"], lines.segments)
-
-    def from_the_end(offsets: Iterator, count: int) -> Iterator:
-        places = Iterator("counting", int64, numbers=(lines.rows, -1))
-        return Iterator("gather", int64, (places, backwards(offsets, count)))
-
-    if "segments.ends" in iterators:
-        changed["segments.begins"] = from_the_end(iterators["segments.ends"], lines.segments)
-        changed["segments.ends"] = from_the_end(iterators["segments.begins"], lines.segments)
-    elif "segments.begins" in iterators:
-        changed["segments.begins"] = from_the_end(iterators["segments.begins"], lines.segments + 1)
-    return members | changed
-
-
 def _launch(call: Call, lines: Lines, members: Members, reverse: Any, determinism: str) -> None:
     members = members | lines.members
     for name in ("in", "out"):
         items = members[name]
         assert type(items) is Iterator
         members[name] = lines.items(items)
-    call.launch(
-        lines.algorithm("scan"), _mirrored(members, lines) if call.number("reverse", reverse) else members, determinism
-    )
+    if call.number("reverse", reverse):
+        members = mirrored(call, members, lines.rows, lines.segments)
+    call.launch(lines.algorithm("scan"), members, determinism)
 
 
 @algorithm
@@ -143,7 +125,7 @@ def segmented_scan(
     )
     _add_start(call, folding, exclusive, device_init, lines, source)
     shape = _result_shape(call, source, lines, given)
-    result = folding.writes_to(output_by_item(call, lines, given, folding.fold.result, shape))
+    result = folding.writes_to(output_by_item(call, lines, source, given, folding.fold.result, shape))
     _launch(call, lines, folding.members, reverse, determinism)
     return result.result
 
@@ -188,7 +170,7 @@ def recurrence(
     steps = Operand("b", zipped(a=converted(call, factors, working), b=converted(call, terms, working)), shape)
 
     lines = _along_one_axis(call, steps, axis) if segments is None else in_segments(call, steps, segments, axis)
-    result = output_by_item(call, lines, given, wanted, _result_shape(call, steps, lines, given))
+    result = output_by_item(call, lines, steps, given, wanted, _result_shape(call, steps, lines, given))
     join = call.function("a step", None, from_python(_then, (step, step), step, "recurrence"))
     state = call.function("a conversion", None, from_python(lambda steps: steps.b, (step,), wanted, "recurrence"))
     results = Iterator("map_output", step, (result.items,), function=state)

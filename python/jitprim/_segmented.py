@@ -9,7 +9,7 @@ from ._algorithm import algorithm, completed_by
 from ._binding import Bound, Fold, bind_map, bind_unconverted
 from ._call import Call, Operand
 from ._counts import real_count
-from ._dtypes import DType, DTypeLike, Primitive, float32, float64, is_float, is_short_float
+from ._dtypes import DType, DTypeLike, Primitive, float32, float64, is_float, is_integer, is_short_float
 from ._length import with_length
 from ._lines import Lines, along, in_segments
 from ._members import Folding, add_segments, is_one_integer
@@ -17,6 +17,7 @@ from ._operators import Code, OperatorLike, Written
 from ._outline import RESULT
 from ._plan import Plan
 from ._promotion import in_32_bits
+from ._ranked import require_numbering
 from ._rows import as_rows
 from ._sizes import surely
 from ._specification import Iterator, Members
@@ -174,27 +175,37 @@ def log_softmax(
     return _softmax(call, values, segments, axis, dtype, out, True)
 
 
-def _repeat(call: Call, values: Operand, segments: Any, length: Any, out: Operand | None) -> Any:
+def _repeat(
+    call: Call, values: Operand, segments: Any, length: Any, out: Operand | None, gives_numbers: bool = False
+) -> Any:
     count, *row = values.shape or (None,)
     width = math.prod(row)
+    size = call.integer("segments", segments) if is_one_integer(segments) else None
+    if size is not None and surely(size < 0):
+        raise ValueError(f"segments cannot have a length of {size}")
     if length is not None:
         if surely((length := call.integer("length", length)) < 0):
             raise ValueError(f"length cannot be {length}")
-    elif is_one_integer(segments) and count is not None:
-        length = count * call.integer("segments", segments)
+    elif size is not None and count is not None:
+        length = count * size
     elif out is not None and out.length is not None:
         length = out.length // max(width, 1)
     elif not call.is_compiling:
-        raise ValueError("length is needed, since this call cannot wait for the last offset")
+        reason = (
+            "this call cannot wait for the last offset" if size is None else "nothing says how many segments there are"
+        )
+        raise ValueError(f"length is needed, since {reason}")
     length = length or 0
     call.outline.dtypes[RESULT] = values.dtype
     result = call.output("out", out, values.dtype, (length, *row), zeroed=type(segments) is tuple)
     members: Members = {"count": length, "zeroes_gaps": out is None, "in": values.items, "out": result.items}
-    if is_one_integer(segments) and surely(call.integer("segments", segments) == 0) and surely(length == 0):
+    if size is not None and surely(size == 0) and surely(length == 0):
         return result.result
     segment_count = add_segments(call, members, segments, Operand("the result", result.items, (length,)))
     if count is not None and not call.is_compiling and surely(count != segment_count):
         raise ValueError(f"values has a length of {count}, and there are {segment_count} segments")
+    if gives_numbers:
+        require_numbering(values, segment_count)
     if not surely(width == 1):
         members |= {"in": as_rows(values.items, segment_count, width), "out": as_rows(result.items, length, width)}
     call.launch("repeat", members)
@@ -233,8 +244,8 @@ def segment_ids(
 ) -> ArrayT | Any:
     """The number of each item's segment, as `repeat` of 0, 1, 2 and so on. The default `dtype` is that of indices."""
     given = call.take_output("out", out)
-    numbers = Operand(
-        "dtype", Iterator("counting", call.wanted(dtype, given) or call.index_dtype, numbers=(0, 1)), None
-    )
-    numbers.require_integers()
-    return _repeat(call, numbers, segments, length, given)
+    wanted = call.wanted(dtype, given) or call.index_dtype
+    if not is_integer(wanted):
+        raise TypeError(f"the numbers of segments are integers, and not {wanted}")
+    numbers = Operand("the result", Iterator("counting", wanted, numbers=(0, 1)), None)
+    return _repeat(call, numbers, segments, length, given, gives_numbers=True)

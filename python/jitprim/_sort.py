@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ._algorithm import algorithm
-from ._call import Call, Operand
+from ._call import Call, Operand, Zeroed
+from ._counts import gaps_to_zero
 from ._members import add_segments, add_values, order
 from ._operators import OperatorLike
 from ._plan import Plan
@@ -15,7 +16,7 @@ from ._types import ArrayT, Composite, Items, Segments
 
 
 def _pairs(
-    call: Call, keys: Operand, values: Any, keys_out: Any, values_out: Any, descending: Any, zeroed: bool = False
+    call: Call, keys: Operand, values: Any, keys_out: Any, values_out: Any, descending: Any, zeroed: Zeroed = False
 ) -> tuple[Members, Any]:
     """The members that all sorts have, and what the sort returns."""
     count = call.count(keys)
@@ -104,8 +105,7 @@ def segmented_sort(
     source = _real_keys(call, keys)
     cuts: Members = {}
     add_segments(call, cuts, segments, source)
-    may_leave_gaps = "segments.begins" in cuts
-    members, results = _pairs(call, source, values, keys_out, values_out, descending, may_leave_gaps)
+    members, results = _pairs(call, source, values, keys_out, values_out, descending, gaps_to_zero(cuts, source.items))
     call.launch("segmented_sort", members | cuts)
     return results
 
@@ -122,16 +122,16 @@ def _sort(
 ) -> Any:
     source, descends = call.take("keys", keys), bool(call.number("descending", descending))
     lines = ranked(call, source, segments, axis)
-    may_leave_gaps = "segments.begins" in lines.segments
+    gaps = gaps_to_zero(lines.segments, source.items)
     if gives_indices:
-        result = call.index_output("out", out, lines.shape, zeroed=may_leave_gaps)
+        result = call.index_output("out", out, lines.shape, zeroed=gaps)
         require_numbering(result, lines.longest)
     else:
-        result = call.output("out", out, source.dtype, lines.shape, zeroed=may_leave_gaps)
+        result = call.output("out", out, source.dtype, lines.shape, zeroed=gaps)
     members: Members = {"keys": lines.lined_up(source.items)}
     members["values_out" if gives_indices else "keys_out"] = lines.lined_up(result.items)
     if gives_both:
-        indices = call.index_output("the indices", None, lines.shape, zeroed=may_leave_gaps)
+        indices = call.index_output("the indices", None, lines.shape, zeroed=gaps)
         members["values_out"] = lines.lined_up(indices.items)
     if source.dtype.kind == "c" and not lines.segments:
         if "values_out" in members:

@@ -27,6 +27,7 @@ void write_scanning(SourceWriter& source, Folding& folding) {
 OnePassTypes scan_step_types(const Folding& folding) {
     const Type& value = folding.accumulator();
     return {.inputs = {{role::in, value}},
+            .each_result = role::out,
             .total_bytes = value.size,
             .tile_total_bytes = value.size,
             .note_bytes = value.size,

@@ -18,7 +18,8 @@ enum Kernel : u32 { tiles_kernel, join_kernel, parts_kernel, whole_kernel };
 JITPRIM_POLICY(SegmentMapPolicy, shared_bytes, item_bytes, total_bytes, has_columns, has_whole_kernel);
 
 // The numbers in this file are measured on sm_90.
-constexpr u64 run_bytes = 112;
+constexpr u64 run_bytes = 112;        // of items in registers
+constexpr u64 run_shared_bytes = 224; // of the slots, which may be wider
 constexpr BlockPolicy tuned_block{.warps_per_block = 8, .blocks_per_sm = 4};
 
 // An upper bound on the size of the kernel's struct.
@@ -34,8 +35,8 @@ u64 tile_shared_bytes(const Request& request, const SegmentMapSteps& steps, u64 
     return warps * warp_bytes + 5 * limits::alignment;
 }
 
-// Rows are cut into strips of up to a line. Strips are as narrow as a sector where that lets a tile
-// hold a segment of a known size, and wider where there are too few rows to fill a block.
+// Rows are cut into strips of up to a line. They are as narrow as a sector where that lets a tile hold a segment of a
+// known size, and wider where there are too few rows to fill a block.
 TileStrips strips_for_tiles(const Run& run, const Segments& segments) {
     constexpr u64 sector_bytes = 32;
     const u64 threads = threads_in(run.policy<BlockPolicy>());
@@ -73,8 +74,7 @@ Launch lay_out_whole_segments(const Run& run, const Segments& segments, SegmentM
     // A multiprocessor needs two blocks, so that one loads while the other stores.
     const u64 room = most_dynamic_shared_bytes(run.request) / 2 - (2 << 10);
     const u64 bytes = segments.size * policy.item_bytes;
-    if (policy.has_whole_kernel == 0 || segments.size > most_blocks * room / policy.item_bytes ||
-        bytes < shortest_bytes)
+    if (segments.size > most_blocks * room / policy.item_bytes || bytes < shortest_bytes)
         return {};
 
     map.cluster_blocks = static_cast<u32>(smaller(divide_up(bytes, smaller(block_bytes, room)), most_blocks));
@@ -88,9 +88,14 @@ Launch lay_out_whole_segments(const Run& run, const Segments& segments, SegmentM
     const u64 held_items = smaller<u64>(map.block_items, segments.size) + map.line_items - 1;
     map.team_slots = static_cast<u32>(round_up(held_items, larger(items_per_step(policy.item_bytes), 4U)));
     const u32 teams = threads / map.team_threads;
+    const u32 shared_bytes = teams * map.team_slots * policy.item_bytes;
+    // Wide items take so few instructions a byte that only memory counts, and that slows down with more in flight.
+    constexpr u32 bytes_in_flight = 78 << 10;
+    const bool is_light = policy.item_bytes >= 4 && map.cluster_blocks == 1;
     return {.blocks = blocks_for(divide_up(segments.count, teams) * map.cluster_blocks, 1),
             .threads_per_block = threads,
-            .shared_bytes = teams * map.team_slots * policy.item_bytes,
+            .resident_blocks = is_light ? larger(static_cast<u32>(divide_up(bytes_in_flight, shared_bytes)), 5U) : 0,
+            .shared_bytes = shared_bytes,
             .cluster_blocks = map.cluster_blocks};
 }
 
@@ -102,6 +107,15 @@ TileStrips strips_for_parts(const Run& run, const TileShape& shape) {
     const u64 strip_bytes = u64{shape.slots} * strips.columns * run.policy<SegmentMapPolicy>().item_bytes;
     strips.runs = static_cast<u32>(divide_up(strip_bytes, slice_bytes));
     return strips;
+}
+
+// How each thread takes a piece of a whole segment of rows. It has no blocks if the segments do not suit that.
+Launch lay_out_whole_columns(const Run& run, const Segments& segments, const TileStrips& strips) {
+    constexpr u64 most_rows = 16;
+    const u32 threads = threads_in(run.policy<BlockPolicy>());
+    if (segments.size > most_rows || 2 * strips.columns <= threads * run.policy<RowPolicy>().piece_items)
+        return {};
+    return {.blocks = blocks_for(segments.count * strips.count, 1), .threads_per_block = threads};
 }
 
 void enqueue_left_parts(Run& run, u64 totals, const SegmentMapLaunch& map, u32 tiles) {
@@ -123,20 +137,23 @@ void write_segment_map(SourceWriter& source, const SegmentMapSteps& steps) {
     const Request& request = source.request();
     const bool has_columns = needs_columns(request);
     const u64 item_bytes = request[role::in].fetcher().value.size;
-    const u64 widest = std::max({item_bytes, steps.slot_bytes, request[role::out].value.size});
+    const u64 held_bytes = larger(item_bytes, request[role::out].value.size);
+    const u64 widest = larger(held_bytes, steps.slot_bytes);
     // With begins and ends, the number of each row's segment takes shared memory too.
-    const u32 run_length = choose_run_length(source, widest + (request.has(role::segments.ends) ? sizeof(u32) : 0),
-                                             run_bytes, has_columns);
+    const u64 position_bytes = widest + (request.has(role::segments.ends) ? sizeof(u32) : 0);
+    const u32 run_length = choose_run_length(
+        source, held_bytes, smaller(run_bytes, run_shared_bytes / position_bytes * held_bytes), has_columns);
     BlockPolicy block = tuned_block;
+    const u64 room = larger<u64>(most_static_shared_bytes, most_dynamic_shared_bytes(request) / 3);
     while (block.warps_per_block > 1 &&
-           tile_shared_bytes(request, steps, widest, block.warps_per_block, run_length) > most_static_shared_bytes)
+           tile_shared_bytes(request, steps, widest, block.warps_per_block, run_length) > room)
         block.warps_per_block /= 2;
     block = choose_block(source, block);
     const u64 shared_bytes = tile_shared_bytes(request, steps, widest, block.warps_per_block, run_length);
     require_dynamic_shared_memory(request, shared_bytes);
 
-    const bool has_whole_kernel = !has_columns && !request.has(role::segments.begins) && widest <= 2 * vector_bytes &&
-                                  std::has_single_bit(block.warps_per_block);
+    const bool has_whole_kernel =
+        !request.has(role::segments.begins) && widest <= 2 * vector_bytes && std::has_single_bit(block.warps_per_block);
     source.add_policy(SegmentMapPolicy{.shared_bytes = static_cast<u32>(shared_bytes),
                                        .item_bytes = static_cast<u32>(item_bytes),
                                        .total_bytes = static_cast<u32>(steps.total_bytes),
@@ -152,7 +169,9 @@ void write_segment_map(SourceWriter& source, const SegmentMapSteps& steps) {
     add_kernel("tiles", has_columns ? "MapColumnTiles" : "MapTiles");
     add_kernel("join", "JoinParts");
     add_kernel("parts", has_columns ? "MapColumnParts" : "MapParts");
-    if (has_whole_kernel) {
+    if (has_whole_kernel && has_columns) {
+        add_kernel("whole", "MapWholeColumns");
+    } else if (has_whole_kernel) {
         source.include("grid/whole_segments.cuh");
         add_kernel("whole", "MapWholeSegments");
     }
@@ -169,8 +188,11 @@ void enqueue_segment_map(Run& run) {
     const TileShape shape = shape_of_tiles(run, segments);
     ScratchLayout layout;
     SegmentTiles tiles(run, segments, shape, layout);
-    SegmentMapLaunch map{};
-    const Launch whole = lay_out_whole_segments(run, segments, map);
+    SegmentMapLaunch map{.part_strips = strips_for_parts(run, shape)};
+    Launch whole{};
+    if (policy.has_whole_kernel != 0)
+        whole = policy.has_columns != 0 ? lay_out_whole_columns(run, segments, map.part_strips)
+                                        : lay_out_whole_segments(run, segments, map);
     if (whole.blocks != 0)
         layout = {};
     const u64 cuts = whole.blocks == 0 && tiles.may_cut() ? tiles.count() : 0;
@@ -190,7 +212,6 @@ void enqueue_segment_map(Run& run) {
         map.totals_after = scratch + totals_after;
         map.parts = reinterpret_cast<LeftPart*>(scratch + parts);
         map.part_count = reinterpret_cast<u32*>(scratch + part_count);
-        map.part_strips = strips_for_parts(run, shape);
     }
     run.set(map_parameter, map);
     if (whole.blocks != 0)

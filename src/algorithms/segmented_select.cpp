@@ -65,7 +65,8 @@ void enqueue(Run& run) {
                                .order_fault = bound_of(0, RangeFault::order).fault,
                                .segments = segments.count,
                                .kept_before_warps = reinterpret_cast<u64*>(scratch + warp_counts),
-                               .runs = scratch + runs});
+                               .runs = scratch + runs,
+                               .offsets_ahead = prefetch_distance(sizeof(u64))});
     pass.enqueue(scratch);
     run.launch(offsets_kernel, {.blocks = blocks, .threads_per_block = KeptOffsetsBlock::warps_per_block * warp_lanes});
 }

@@ -28,7 +28,8 @@ void design(SourceWriter& source, const Request& request) {
     if (request.determinism() == CCCL_GPU_TO_GPU && (!has_identity(request[role::op], total) || total.is_float()))
         throw_invalid("env.determinism: JITPRIM_GPU_TO_GPU holds here only for associative built-ins on integers");
 
-    source.include("kernels/segmented_transform.cuh");
+    const bool is_mean = request[role::op].kind == JITPRIM_MEAN;
+    source.include(is_mean ? "kernels/segmented_mean_transform.cuh" : "kernels/segmented_transform.cuh");
     source.parameter("source", spell_source(folding.items(), total));
     source.parameter("op", folding.op());
     source.parameter("then", spell_binary(source, role::then.name, request[role::then], item, folding.total_type(),
@@ -45,8 +46,8 @@ void design(SourceWriter& source, const Request& request) {
                                                                      u32{request.has(role::transform)} +
                                                                      u32{request.has(role::convert.from_item)}});
     write_segment_map(source, {.name = "segmented_transform",
-                               .type = "SegmentedTransformSteps",
-                               .slot_bytes = total.size,
+                               .type = is_mean ? "SegmentedMeanTransformSteps" : "SegmentedTransformSteps",
+                               .slot_bytes = is_mean ? folding.total_type().size : total.size,
                                .total_bytes = total.size});
 }
 

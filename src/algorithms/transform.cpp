@@ -116,9 +116,8 @@ void design(SourceWriter& source, const Request& request) {
     const bool is_small = fetched_bytes + parts.type(role::out).size <= 32;
     const u32 widest_vector = vector_items_for(request);
     const bool is_counted = has_count(request, {role::in, role::in2, role::out});
-    const u64 lane_bytes = bytes_in_flight * (is_counted ? counted_tile_factor : 1);
     const auto vectors = static_cast<u32>(
-        std::bit_floor(std::clamp<u64>(lane_bytes / (widest_vector * fetched_bytes), 1, is_small ? 8 : 1)));
+        std::bit_floor(std::clamp<u64>(bytes_in_flight / (widest_vector * fetched_bytes), 1, is_small ? 8 : 1)));
     const u32 items_per_lane = choose_items_per_lane(request, vectors * widest_vector, 16 * widest_vector);
     const u32 vector_items = smaller(items_per_lane, widest_vector);
     const BlockPolicy block =
@@ -129,8 +128,9 @@ void design(SourceWriter& source, const Request& request) {
     source.add_policy(TransformPolicy{.is_binary = request.has(role::in2),
                                       .vectors_per_lane = items_per_lane / vector_items,
                                       .vector_items = vector_items});
+    const u64 turns = is_counted ? counted_transform_tiles : 1;
     if (vector_items > 1)
-        require_shared_memory(block, fetched_bytes * items_per_lane * warp_lanes, u64{4} * cache_line_bytes);
+        require_shared_memory(block, turns * fetched_bytes * items_per_lane * warp_lanes, turns * 4 * cache_line_bytes);
 }
 
 void enqueue(Run& run) {
@@ -146,7 +146,9 @@ void enqueue(Run& run) {
     const u64 items_into_line = out.address() % cache_line_bytes / out.value.size;
     const auto shift = static_cast<u32>(policy.vector_items == 1 ? 0 : items_into_line % tile_items);
     run.set(launch_parameter, {count, shift});
-    run.launch(0, {.blocks = blocks_for(larger(count, count + shift), tile_items), .threads_per_block = threads});
+    const u32 turns = run.call.has_counts() && !has_awkward_arrays(run.request) ? counted_transform_tiles : 1;
+    run.launch(0,
+               {.blocks = blocks_for(larger(count, count + shift), turns * tile_items), .threads_per_block = threads});
 }
 
 } // namespace

@@ -35,10 +35,6 @@ const auto& row_for(const Table& table, u64 value_bytes) {
     return *std::ranges::find_if(table, [&](const auto& row) { return value_bytes <= row.up_to_bytes; });
 }
 
-// A block that lies past a count on the device has nothing to do, and still takes about a nanosecond of the whole GPU.
-// So kernels with small tiles take this many times the items a lane, if their count is on the device.
-constexpr u32 counted_tile_factor = 4;
-
 // The members of jitprim_tuning.
 namespace overrides {
 constexpr Mode threads{"threads_per_block"};

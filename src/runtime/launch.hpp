@@ -20,8 +20,8 @@ struct Launch {
     // If not 0, a multiprocessor sets aside only the shared memory that this many blocks need.
     u32 resident_blocks = 0;
     u32 shared_bytes = 0; // for dynamic_shared(), in a kernel that has no other shared memory
-    u32 cluster_blocks =
-        1; // From sm_90 on, so many consecutive blocks run together and reach each other's shared memory.
+    // From sm_90 on, so many consecutive blocks run together and reach each other's shared memory.
+    u32 cluster_blocks = 1;
 };
 
 u32 most_shared_bytes_per_block(CUdevice device);

@@ -72,6 +72,19 @@ T& block_shared() {
     return *static_cast<T*>(emulator::shared_memory(&key, sizeof(T)));
 }
 
+inline bool any_in_block(bool vote) {
+    struct Votes {
+        bool has_any;
+    };
+    Votes& votes = block_shared<Votes>();
+    sync_block();
+    votes.has_any = false;
+    sync_block();
+    votes.has_any |= vote;
+    sync_block();
+    return votes.has_any;
+}
+
 template <class T>
 T* dynamic_shared() {
     static char key;

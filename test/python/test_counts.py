@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from test_bounds import reported_once
 
 import jitprim
-from jitprim import first
+from jitprim import _lines, first
 
 UNTOUCHED = -77
 
@@ -37,6 +37,7 @@ FLAT = {
     "argmax": lambda x, new: jitprim.argmax(x, out=new(1)),
     "warp_reduce": lambda x, new: jitprim.warp_reduce(x, 5, out=new(lambda length: -(-length // 5))),
     "scan": lambda x, new: jitprim.scan(x, out=new()),
+    "reverse scan": lambda x, new: jitprim.scan(x, reverse=True, out=new()),
     "scan of an iterator": lambda x, new: jitprim.scan(jitprim.gather(jitprim.counting(1000), x), out=new()),
     "transform": lambda x, new: jitprim.transform(x, "negate", out=new()),
     "for_each": doubled,
@@ -104,6 +105,10 @@ SEGMENTED = {
         lambda x, cuts, out: jitprim.nanargmax(jitprim.map(x, "identity", "float32"), segments=cuts, out=out),
     ),
     "segmented_scan": (True, lambda x, cuts, out: jitprim.segmented_scan(x, cuts, out=out)),
+    "reverse scan": (
+        True,
+        lambda x, cuts, out: jitprim.segmented_scan(x, cuts, reverse=True, device_init=jitprim.counting(), out=out),
+    ),
     "segmented_transform": (True, lambda x, cuts, out: jitprim.segmented_transform(x, cuts, "sum", "add", out=out)),
     "top_k": (False, lambda x, cuts, out: jitprim.top_k(x, 1, segments=cuts, out=out)),
     "segmented_sort": (True, lambda x, cuts, out: jitprim.segmented_sort(x, cuts, keys_out=out)),
@@ -129,6 +134,32 @@ def test_segmented_algorithms(plain, rng, name):
         assert_same_start(actual, run(x, plain.put(offsets[: count + 1]), len(data) if gives_items else count))
         actual = run(first(x, plain.put(4 * count)), 4, len(data) if gives_items else len(data) // 4)
         assert_same_start(actual, run(x[: 4 * count], 4, 4 * count if gives_items else count))
+    jitprim.check()
+
+
+@pytest.mark.parametrize("function", [jitprim.segmented_reduce, jitprim.segmented_scan])
+def test_so_many_segments_that_a_warp_takes_several_batches(plain, rng, function):
+    if plain.is_emulated:
+        pytest.skip("too large for the emulator")
+    lengths = rng.integers(0, 3, 20_000_000)
+    lengths[::1_000_000] = 30_000
+    offsets = np.append(0, np.cumsum(lengths))
+    x, cuts, count = plain.put(rng.integers(0, 1000, offsets[-1])), plain.put(offsets), 19_000_001
+    used = count if function is jitprim.segmented_reduce else offsets[count]
+    expected = plain.get(function(x, cuts[: count + 1]))
+    assert_array_equal(plain.get(function(x, first(cuts, plain.put(count + 1))))[:used], expected[:used])
+
+
+@pytest.mark.parametrize(
+    ("function", "shape"),
+    [(jitprim.segmented_sort, (90,)), (jitprim.segmented_scan, (90,)), (jitprim.segmented_scan, (90, 3))],
+)
+def test_gaps_before_a_count_are_zeros_in_a_new_array(plain, rng, function, shape, monkeypatch):
+    monkeypatch.setattr(_lines, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1000)  # which the rows pass
+    x, offsets = plain.put(rng.integers(1, 9, shape)), plain.put(np.int32([7, 20, 50, 80]))
+    expected = plain.get(function(x, offsets[:3]))
+    assert_array_equal(plain.get(function(x, first(offsets, plain.put(3))))[:50], expected[:50])
+    assert_array_equal(plain.get(function(first(x, plain.put(60)), offsets[:3]))[:60], expected[:60])
     jitprim.check()
 
 

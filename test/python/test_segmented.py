@@ -98,6 +98,13 @@ def test_operands_keep_their_order_in_segments_of_one_size(plain, rng, size):
     assert_same(plain.get(result), np.concatenate([with_composition(row) for row in data[1:].reshape(-1, size)]))
 
 
+@pytest.mark.parametrize("shape", [(2, 3, 701), (3, 1500, 5)])
+def test_operands_keep_their_order_along_an_outer_axis(plain, rng, shape):
+    data = random_maps(rng, shape)
+    result = jitprim.segmented_transform(plain.put(data), None, compose, "bit_xor", axis=1)
+    assert_same(plain.get(result), np.stack([with_composition(block) for block in data]))
+
+
 @pytest.mark.parametrize(("function", "reference"), [(jitprim.softmax, softmax), (jitprim.log_softmax, log_softmax)])
 def test_softmax_of_ragged_segments(xp, rng, function, reference):
     offsets = mixed_offsets(rng)
@@ -133,6 +140,7 @@ def test_softmax_of_awkward_values(plain, length):
         ((900, 20), 0),
         ((3, 40, 12), 1),
         ((4, 3000), 0),
+        ((2, 11, 1101), 1),
         ((2, 3, 8), (0, 2)),
         ((77,), 0),
     ],
@@ -147,6 +155,9 @@ def test_softmax_along_an_axis(plain, rng, shape, axis):
 def test_softmax_of_other_types(plain, rng, dtype):
     offsets = mixed_offsets(rng)
     data = rng.normal(0, 3, offsets[-1]).astype(dtype)
+    # Tiles of moderate numbers go another way than the others, and some segments lie in both kinds.
+    data[::20_000] = 45
+    data[:300] -= 200
     expected = by_segment(softmax, data, itertools.pairwise(offsets)).astype(BFLOAT16 if dtype == BFLOAT16 else float)
     assert_same(
         plain.get(jitprim.softmax(plain.put(data), plain.put(offsets))), expected, 1 if dtype == BFLOAT16 else 200
@@ -163,6 +174,14 @@ def test_the_backward_pass_of_softmax(plain, rng, shape):
         )
         totals = by_segment(lambda part: 0 * part + part.sum(0), np.float64(g) * y, itertools.pairwise(offsets))
         assert_allclose(plain.get(result), y * (g - totals), rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("row", [(), (5,)])
+def test_the_mean_of_each_segment(plain, rng, row):
+    offsets = mixed_offsets(rng, 10 if row else 1)
+    data = rng.integers(0, 100, (offsets[-1], *row)).astype(np.float32)
+    result = jitprim.segmented_transform(plain.put(data), plain.put(offsets), "mean", "subtract")
+    assert_same(plain.get(result), by_segment(lambda x: x - x.mean(0), data, itertools.pairwise(offsets)))
 
 
 def test_types_and_init_follow_the_reductions(plain):
