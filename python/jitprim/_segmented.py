@@ -8,7 +8,7 @@ from typing import Any
 from ._algorithm import algorithm, completed_by
 from ._binding import Bound, Fold, bind_map, bind_unconverted
 from ._call import Call, Operand
-from ._counts import real_count
+from ._counts import real_count, with_real_count
 from ._dtypes import DType, DTypeLike, Primitive, float32, float64, is_float, is_integer, is_short_float
 from ._length import with_length
 from ._lines import Lines, along, in_segments
@@ -133,6 +133,13 @@ def _softmax(call: Call, values: Any, segments: Any, axis: Any, dtype: Any, out:
     source.require_reals()
     if segments is None and axis is None and call.shape(source):
         axis = -1
+    elif (
+        axis is None
+        and is_one_integer(segments)
+        and surely(call.integer("segments", segments) < len(source.shape or ()))
+    ):
+        # Other libraries take the axis in this place, and segments so short would silently give something else.
+        raise ValueError(f"segments is {segments}, which looks like an axis: give axis={segments}")
     lines = _lines_of(call, source, segments, axis)
     natural = source.dtype if is_float(source.dtype) else float64 if call.x64 else in_32_bits(float64)
     result = call.wanted(dtype, given) or natural
@@ -175,6 +182,20 @@ def log_softmax(
     return _softmax(call, values, segments, axis, dtype, out, True)
 
 
+def _count_segments(call: Call, members: Members, counted: Iterator, width: int) -> None:
+    """A count of the values on the device is one of the segments, unless those have their own."""
+    given = {name: content for name, content in members.items() if type(content) is Iterator}
+    if any(items.counted for items in given.values()):
+        return
+    name = "segments.begins" if "segments.begins" in given else "out"
+    is_csr = name != "out" and "segments.ends" not in given
+    segments: Any = members["segments.count"]
+    size: Any = members.get("segments.size", 1)
+    # The limit lets a count that is too large through, so that the kernel reports it.
+    items = with_real_count(call, given[name], counted, segments + 2, width, less=-int(is_csr))
+    members[name] = items._replace(numbers=(size,))
+
+
 def _repeat(
     call: Call, values: Operand, segments: Any, length: Any, out: Operand | None, gives_numbers: bool = False
 ) -> Any:
@@ -191,14 +212,14 @@ def _repeat(
     elif out is not None and out.length is not None:
         length = out.length // max(width, 1)
     elif not call.is_compiling:
-        reason = (
-            "this call cannot wait for the last offset" if size is None else "nothing says how many segments there are"
-        )
-        raise ValueError(f"length is needed, since {reason}")
+        if size is not None:
+            raise ValueError("length is needed, since nothing says how many segments there are")
+        add_segments(call, {}, segments, Operand("the result", values.items, (0,)))  # which may have more to say
+        raise ValueError("length is needed, since this call cannot wait for the last offset")
     length = length or 0
     call.outline.dtypes[RESULT] = values.dtype
     result = call.output("out", out, values.dtype, (length, *row), zeroed=type(segments) is tuple)
-    members: Members = {"count": length, "zeroes_gaps": out is None, "in": values.items, "out": result.items}
+    members: Members = {"count": length, "zeroes_gaps": out is None, "out": result.items}
     if size is not None and surely(size == 0) and surely(length == 0):
         return result.result
     segment_count = add_segments(call, members, segments, Operand("the result", result.items, (length,)))
@@ -206,8 +227,14 @@ def _repeat(
         raise ValueError(f"values has a length of {count}, and there are {segment_count} segments")
     if gives_numbers:
         require_numbering(values, segment_count)
+    members["in"] = values.items.uncounted
     if not surely(width == 1):
-        members |= {"in": as_rows(values.items, segment_count, width), "out": as_rows(result.items, length, width)}
+        members |= {
+            "in": as_rows(values.items.uncounted, segment_count, width),
+            "out": as_rows(result.items, length, width),
+        }
+    if values.items.counted is not None:
+        _count_segments(call, members, values.items.counted, max(width, 1))
     call.launch("repeat", members)
     return result.result
 

@@ -178,6 +178,10 @@ def test_softmax_repeat_and_segmented_select(plain, rng, count):
         ),
         (lambda out: jitprim.softmax(x, some, out=out), lambda: jitprim.softmax(x[:rows], cuts[: count + 1])),
         (lambda out: jitprim.repeat(x[:500], some, out=out), lambda: jitprim.repeat(x[:count], cuts[: count + 1])),
+        (
+            lambda out: jitprim.repeat(first(x[:500], plain.put(count)), cuts, out=out),
+            lambda: jitprim.repeat(x[:count], cuts[: count + 1]),
+        ),
     ]:
         out = plain.put(np.full(data.shape, UNTOUCHED, np.float32))
         function(out)

@@ -265,6 +265,17 @@ def test_bad_offsets_are_reported_and_touch_nothing_outside(plain, rng, kind, le
         assert_array_equal(plain.get(whole)[[0, -1]], UNTOUCHED)
 
 
+def test_mistakes_are_named(plain):
+    matrix = plain.put(np.ones((6, 2), np.float32))
+    for axis in (-1, 0, 1):
+        with pytest.raises(ValueError, match=f"give axis={axis}"):
+            jitprim.softmax(matrix, axis)
+    with pytest.raises(TypeError, match="not list"):
+        jitprim.repeat(matrix[:2], [0, 2, 6])
+    with pytest.raises(ValueError, match="cannot number 300"):
+        jitprim.segment_ids(plain.put(np.arange(301)), dtype="int8")
+
+
 def test_nothing_to_do(plain):
     none, zero = plain.put(np.zeros(0, np.float32)), plain.put([0])
     assert plain.get(jitprim.softmax(none, zero)).shape == plain.get(jitprim.repeat(none, zero)).shape == (0,)
