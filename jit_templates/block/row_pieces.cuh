@@ -3,7 +3,7 @@
 #ifndef JITPRIM_BLOCK_ROW_PIECES_CUH
 #define JITPRIM_BLOCK_ROW_PIECES_CUH
 
-#include "../block/span_transfer.cuh"
+#include "../core/prefetch.cuh"
 #include "../core/row_adapters.cuh"
 #include "../grid/segment_tiles_launch.cuh"
 

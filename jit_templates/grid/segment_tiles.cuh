@@ -7,6 +7,7 @@
 
 #include "../block/span_transfer.cuh"
 #include "../core/kernel.cuh"
+#include "../core/prefetch.cuh"
 #include "../core/segments.cuh"
 #include "../grid/segment_tiles_launch.cuh"
 

@@ -3,7 +3,7 @@
 #ifndef JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 
-#include "../block/span_transfer.cuh"
+#include "../core/prefetch.cuh"
 #include "../core/segments.cuh"
 #include "../kernels/compact.cuh"
 #include "../kernels/segmented_select_launch.cuh"

@@ -3,8 +3,8 @@
 #ifndef JITPRIM_KERNELS_TOP_K_CUH
 #define JITPRIM_KERNELS_TOP_K_CUH
 
-#include "../block/span_transfer.cuh"
 #include "../core/kernel.cuh"
+#include "../core/prefetch.cuh"
 #include "../core/segments.cuh"
 #include "../warp/staged_segments.cuh"
 #include "../warp/top_of_lanes.cuh"

@@ -49,7 +49,7 @@ def _take_first(call: Call, name: str, written: bool, items: Any, count: Any) ->
     if not call.is_compiling and surely(length == 0):
         # Most algorithms launch nothing for a bound of 0. A reduction does, and so reports a count above it.
         add = call.function("a count", None, bind_fold("sum", int64, int64).op)
-        zeros = _number(0).counted_like(counted)
+        zeros = stepping(0).counted_like(counted)
         call.serve("reduce", {"in": zeros, "out": Iterator("discard", int64), "count": 0, "op": add})
     return Operand(name, counted, whole.shape)
 
@@ -57,8 +57,8 @@ def _take_first(call: Call, name: str, written: bool, items: Any, count: Any) ->
 Call.lazy_kinds["first"] = _take_first
 
 
-def _number(value: int) -> Iterator:
-    return Iterator("counting", int64, numbers=(value, 0))
+def stepping(start: int, step: int = 0) -> Iterator:
+    return Iterator("counting", int64, numbers=(start, step))
 
 
 def _derive(numbers: Any) -> Any:
@@ -76,10 +76,10 @@ def real_count(
     row_items = counted.numbers[0]
     numbers = zipped(
         rows=viewed(counted.parts[1], [(2, 0)]),
-        row_items=Iterator("counting", int64, numbers=(0, row_items)) if as_offsets else _number(row_items),
-        divisor=_number(divisor),
-        less=_number(less),
-        bound=_number(bound),
+        row_items=stepping(0, row_items) if as_offsets else stepping(row_items),
+        divisor=stepping(divisor),
+        less=stepping(less),
+        bound=stepping(bound),
     )
     derive = call.function("a count", None, from_python(_derive, (numbers.dtype,), int64, "count"))
     return Iterator("map_input", int64, (numbers,), function=derive)
@@ -87,7 +87,7 @@ def real_count(
 
 def count_past(call: Call, counted: Iterator, bound: int, dtype: DType) -> Iterator:
     """One item: how many of `bound` items lie past the count of the "first" iterator `counted`."""
-    pair = zipped(bound=_number(bound), count=real_count(call, counted, bound))
+    pair = zipped(bound=stepping(bound), count=real_count(call, counted, bound))
     subtract = from_python(lambda numbers: numbers.bound - numbers.count, (pair.dtype,), dtype, "count")
     return Iterator("map_input", dtype, (pair,), function=call.function("a count", None, subtract))
 

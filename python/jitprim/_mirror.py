@@ -6,7 +6,7 @@ from typing import Any
 
 from ._binding import from_python
 from ._call import Call
-from ._counts import for_each_segment, real_count
+from ._counts import for_each_segment, real_count, stepping
 from ._dtypes import int64
 from ._layouts import bounded, viewed, zipped
 from ._members import mapped
@@ -20,7 +20,7 @@ def _difference(pair: Any) -> Any:
 def _from_the_end(call: Call, items: Iterator, bound: int, places: Iterator, length: int) -> Iterator:
     """The number of `items` minus each of `length` places. That is `bound`, unless they have a count on the device."""
     if items.counted is None:
-        return Iterator("gather", int64, (Iterator("counting", int64, numbers=(bound, -1)), places))
+        return Iterator("gather", int64, (stepping(bound, -1), places))
     count = call.temporary(int64, 1).items
     call.copy(real_count(call, items.counted, bound), count, 1)
     pairs = zipped(count=viewed(count, [(length, 0)]), place=places)
@@ -31,7 +31,7 @@ def _backwards(call: Call, items: Iterator, bound: int) -> Iterator:
     """The items or rows up to their count, last first."""
     if items.counted is None:
         return bounded(Iterator("strided", items.dtype, (items,), (-1, bound - 1)), bound)
-    places = _from_the_end(call, items, bound, Iterator("counting", int64, numbers=(1, 1)), bound)
+    places = _from_the_end(call, items, bound, stepping(1, 1), bound)
     return Iterator("gather", items.dtype, (items.uncounted, places)).counted_like(items)
 
 

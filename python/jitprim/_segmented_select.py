@@ -10,7 +10,7 @@ from ._arguments import Array, Lazy
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._compact import choice_of, launch_and_cut
-from ._counts import real_count, with_real_count
+from ._counts import real_count, stepping, with_real_count
 from ._dtypes import int64
 from ._layouts import bounded, zipped
 from ._members import add_segments, is_one_integer, mapped
@@ -19,10 +19,6 @@ from ._plan import Plan
 from ._rows import as_rows, flattened
 from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Items, Segments
-
-
-def _counting(first: int, step: int) -> Iterator:
-    return Iterator("counting", int64, numbers=(first, step))
 
 
 def _gathered(base: Iterator, places: Iterator) -> Iterator:
@@ -36,11 +32,11 @@ def _shift(segment: Any) -> Any:
 def _lay_end_to_end(call: Call, members: Members, count: int, segments: int) -> Iterator:
     """Replaces begins and ends by the offsets that the segments have end to end. Gives the item at each such place."""
     pairs = {name: members.pop(f"segments.{name}") for name in ("begins", "ends")}
-    begins, first = pairs["begins"], _counting(0, 0).counted_like(*pairs.values()).counted
+    begins, first = pairs["begins"], stepping(0, 0).counted_like(*pairs.values()).counted
     assert type(begins) is Iterator
     add = call.function("a sum", None, bind_fold("sum", int64, int64).op)
     offsets, shifts = call.temporary(int64, segments + 1).items, call.temporary(int64, count).items
-    ones = bounded(_counting(1, 0), count).counted_like(members["in"], members.get("flags"))
+    ones = bounded(stepping(1, 0), count).counted_like(members["in"], members.get("flags"))
     lengths: Members = {f"segments.{name}": part for name, part in pairs.items()} | {"in": ones, "out": offsets}
     call.serve("segmented_reduce", lengths | {"segments.count": segments, "op": add})
     if first is not None:
@@ -52,7 +48,7 @@ def _lay_end_to_end(call: Call, members: Members, count: int, segments: int) -> 
     shift_of = mapped(call, starts, from_python(_shift, (starts.dtype,), int64, "segments"))
     cuts: Members = {"segments.begins": offsets, "segments.count": segments, "count": count}
     call.serve("repeat", cuts | {"in": shift_of, "out": shifts, "zeroes_gaps": True})
-    moved = zipped(place=_counting(0, 1), shift=shifts)
+    moved = zipped(place=stepping(0, 1), shift=shifts)
     return mapped(call, moved, from_python(lambda item: item.place + item.shift, (moved.dtype,), int64, "segments"))
 
 
@@ -94,7 +90,7 @@ def segmented_select(
     if row:
         width = math.prod(row)
         rows = as_rows(source.items, shape[0], width)
-        chosen = Operand("values", _counting(0, 1).counted_like(rows), shape[:1])
+        chosen = Operand("values", stepping(0, 1).counted_like(rows), shape[:1])
     members, count = choice_of(call, chosen, keep), call.count(chosen)
     segment_count = add_segments(call, members, segments, chosen)
     if "segments.ends" in members:

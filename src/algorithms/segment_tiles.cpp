@@ -92,8 +92,7 @@ SegmentTiles::SegmentTiles(Run& run, const Segments& segments, const TileShape& 
     const u64 items = run.call[role::count];
     if (larger(items, segments.count) >> 62 != 0)
         throw_invalid("the count of items or of segments passes 2^62");
-    if (!segments.has_offsets && segments.size * segments.count > items)
-        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, items);
+    segments.require_within(items);
     launch_.segments = segments.count;
     launch_.strips = shape.strips;
     launch_.zeroes_gaps = run.call[role::zeroes_gaps];

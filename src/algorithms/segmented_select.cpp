@@ -44,8 +44,7 @@ void design(SourceWriter& source, const Request& request) {
 void enqueue(Run& run) {
     const u64 count = run.call[role::count];
     const Segments segments(run, unbounded);
-    if (!segments.has_offsets && segments.size * segments.count > count)
-        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, count);
+    segments.require_within(count);
     const OnePass pass(run);
     const u32 run_length = run.policy<TilePolicy>().items_per_lane;
     const u64 warps = divide_up(count, u64{run_length} * warp_lanes);

@@ -87,8 +87,7 @@ void enqueue(Run& run) {
     const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * items_per_block(run) ? 0 : count);
     if (!run.prepare(layout))
         return;
-    if (segments.size * segments.count > count)
-        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, count);
+    segments.require_within(count);
     if (uses_input)
         require_inputs_apart(run);
     // With no items, only a kernel can tell whether the offsets are out of range.

@@ -89,6 +89,11 @@ Segments::Segments(const Run& run, u64 length)
         length_hint_ = length;
 }
 
+void Segments::require_within(u64 items) const {
+    if (!has_offsets && size * count > items)
+        throw_invalid("{} segments of {} items pass the count of {}", count, size, items);
+}
+
 void Segments::set_parameter(Run& run) const {
     if (!has_offsets && run.call.has_counts())
         run.set(counted_size_parameter, size);

@@ -63,6 +63,9 @@ public:
     // The length of the items, or `unbounded`.
     [[nodiscard]] u64 items() const { return has_offsets ? length_ : count * size; }
 
+    // Refuses segments of one size that have more items than this.
+    void require_within(u64 items) const;
+
     // Fills in what the parameter `segments` needs beside the offsets.
     void set_parameter(Run& run) const;
 

@@ -104,8 +104,7 @@ void check_sizes(const Run& run, const Segments& segments, u64 longest) {
     if (run.call[role::k] > most_k ||
         static_cast<double>(run.call[role::k]) * static_cast<double>(segments.count) > 0x1p60)
         throw_invalid("k is {}, past the limit of {}, or of 2^60 results in all", run.call[role::k], most_k);
-    if (segments.size * segments.count > count)
-        throw_invalid("{} segments of {} items pass the count of {}", segments.count, segments.size, count);
+    segments.require_within(count);
     if (longest > longest_with_narrow_positions && run.policy<TopKPolicy>().word_bytes < 16)
         throw_invalid("a segment may have {} items, which needs wide_positions", longest);
     require_index_fits(run, longest);
