@@ -265,7 +265,7 @@ def time_counts(items: int) -> None:
     def device_time(run: Run) -> float:
         """A short call takes the host longer than the device. Work that is enqueued first hides that."""
         run()
-        for _ in range(3):
+        for _ in range(10):
             blocker.zero_()
         return microseconds(run)
 
