@@ -51,7 +51,7 @@ def time_attention() -> None:
     print("| Graph | Layer | µs | × | Peak MiB | Of PyG's |\n|---|---|--:|--:|--:|--:|")
     for name, nodes in (("hubs", 100_000), ("uniform", 100_000), ("hubs", 500_000)):
         edges = torch.randint(nodes, (2, EDGES), device="cuda")
-        edges = example["generated_edges"](nodes, EDGES, "cuda") if name == "hubs" else edges
+        edges = example["generated_edges"](nodes, EDGES) if name == "hubs" else edges
         graph = example["graph_of"](edges, nodes)
         features = torch.randn(nodes, WIDTH, device="cuda", requires_grad=True)
         gradient = torch.randn_like(features)
@@ -96,6 +96,7 @@ def large_calls() -> dict[str, tuple[Callable[[], Any], list[Any]]]:
         "segmented mean of rows": (lambda: jitprim.segmented_reduce(rows, row_offsets, "mean"), [rows]),
         "segmented max of rows": (lambda: jitprim.segmented_reduce(rows, row_offsets, "max"), [rows]),
         "max along the last axis": (lambda: jitprim.reduce(matrix, "max", axis=1), [matrix]),
+        "max along the first axis": (lambda: jitprim.reduce(matrix, "max", axis=0), [matrix]),
         "scattered sum of rows": (lambda: jitprim.scatter_reduce(rows, few, len(rows) // 16), [rows]),
         "weighted gather, both gradients": (
             lambda: jitprim.segmented_reduce(jitprim.gather(rows, index, groups=groups), row_offsets, weights=weights),

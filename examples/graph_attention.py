@@ -67,23 +67,22 @@ def on_pyg(layer: Attention) -> Any:
     return twin
 
 
-def generated_edges(nodes: int, edges: int, device: Any) -> Any:
+def generated_edges(nodes: int, edges: int) -> Any:
     """A few nodes get most of the edges."""
-    draws = torch.rand(2, edges, dtype=torch.float64, device=device)
+    draws = torch.rand(2, edges, dtype=torch.float64, device="cuda")
     return (nodes * torch.stack([draws[0], draws[1] ** 4])).long()
 
 
-def users_edges(path: str, device: Any) -> tuple[Any, int]:
+def users_edges(path: str) -> tuple[Any, int]:
     """The nodes that occur are numbered from 0."""
     edges = read_edge_list(path)
     numbers = {node: number for number, node in enumerate(sorted({node for edge in edges for node in edge}))}
-    return torch.tensor([[numbers[node] for node in nodes] for nodes in zip(*edges, strict=True)], device=device), len(
-        numbers
-    )
+    ends = [[numbers[edge[side]] for edge in edges] for side in (0, 1)]
+    return torch.tensor(ends, device="cuda"), len(numbers)
 
 
 class Run(NamedTuple):
-    losses: Any
+    losses: list[float]
     parameters: Any
     milliseconds: float
     mebibytes: float
@@ -91,18 +90,17 @@ class Run(NamedTuple):
 
 def train(edges: Any, nodes: int, steps: int, uses_pyg: bool) -> Run:
     torch.manual_seed(0)
-    features, graph = torch.randn(nodes, WIDTH).to(edges.device), graph_of(edges, nodes)
-    labels = jitprim.segmented_reduce(jitprim.gather(features[:, :CLASSES], graph.sources), graph.offsets).argmax(1)
+    features, graph = torch.randn(nodes, WIDTH, device="cuda"), edges if uses_pyg else graph_of(edges, nodes)
+    labels = jitprim.scatter_reduce(jitprim.gather(features[:, :CLASSES], edges[0]), edges[1], nodes).argmax(1)
     layers = [Attention(WIDTH, WIDTH), Attention(WIDTH, CLASSES)]
-    first, second = model = torch.nn.ModuleList(map(on_pyg, layers) if uses_pyg else layers).to(edges.device)
-    links, graph = (edges if uses_pyg else graph), None  # type: ignore[assignment]
+    first, second = model = torch.nn.ModuleList(map(on_pyg, layers) if uses_pyg else layers).cuda()
     optimizer, losses, times = torch.optim.Adam(model.parameters(), lr=0.01), [], []
     torch.cuda.reset_peak_memory_stats()
     for _ in range(steps):
         start = time.perf_counter()
         optimizer.zero_grad()
-        hidden = features + functional.elu(first(features, links))
-        loss = functional.cross_entropy(second(hidden, links), labels)
+        hidden = features + functional.elu(first(features, graph))
+        loss = functional.cross_entropy(second(hidden, graph), labels)
         loss.backward()
         optimizer.step()
         losses.append(loss.item())
@@ -113,7 +111,7 @@ def train(edges: Any, nodes: int, steps: int, uses_pyg: bool) -> Run:
 
 def compare(edges: Any, nodes: int, steps: int = STEPS) -> None:
     # Each node also attends to itself, once.
-    edges = torch.cat([edges[:, edges[0] != edges[1]], torch.arange(nodes, device=edges.device).expand(2, -1)], dim=1)
+    edges = torch.cat([edges[:, edges[0] != edges[1]], torch.arange(nodes, device="cuda").expand(2, -1)], dim=1)
     print(f"{nodes:,} nodes, {edges.shape[1]:,} edges with their loops, {steps} steps")
     ours, again = (train(edges, nodes, steps, uses_pyg=False) for _ in range(2))
     runs = {"jitprim": ours}
@@ -141,7 +139,7 @@ if __name__ == "__main__":
         sys.exit("This example needs a GPU, and a PyTorch that can use it.")
     torch.manual_seed(0)
     try:
-        given = (generated_edges(100_000, 2_900_000, "cuda"), 100_000) if path is None else users_edges(path, "cuda")
+        given = (generated_edges(100_000, 2_900_000), 100_000) if path is None else users_edges(path)
     except (OSError, ValueError) as error:
         sys.exit(str(error))
     compare(*given)

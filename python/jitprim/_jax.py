@@ -85,7 +85,10 @@ def _custom_call(*arrays: Any, call: _Recorded) -> list[Any]:
 
 def _refuse_gradient(*_: Any, call: _Recorded) -> NoReturn:
     """A call that has a rule never gets here, since _jax_gradients.py wraps it."""
-    raise NoGradient(f"an array requires a gradient, which this call of {call.name} cannot give it: use stop_gradient")
+    raise NoGradient(
+        f"an array requires a gradient, which this call of {call.name} cannot give it. If a backward pass made the call, "
+        "its function has no second derivative"
+    )
 
 
 _primitive = Primitive("jitprim")

@@ -32,7 +32,7 @@ def differentiate(rule: Rule, arguments: Keywords, sources: dict[str, Any]) -> A
     has_output = any(arguments.get(name) is not None for name in rule.outputs)
     if has_output or without_arrays(arguments, getattr(jax, "Ref", ()))[1]:
         return NotImplemented
-    if (pull_back := rule.pull_back) is None:
+    if rule.pull_back is None:
         stopped = {name: with_source(arguments[name], jax.lax.stop_gradient(each)) for name, each in sources.items()}
         return record(rule.algorithm, (), arguments | stopped)
 
@@ -65,7 +65,7 @@ def differentiate(rule: Rule, arguments: Keywords, sources: dict[str, Any]) -> A
         gradient, whole = gradient[0] if type(gradient) is tuple else gradient, [None] * len(shapes)
         if residuals is not None and type(gradient) is not SymbolicZero:
             kept, arrays = residuals
-            gradients = pull_back(gradient, kept.wanted, **with_arrays(kept.skeleton, arrays))
+            gradients = rule.backward(gradient, kept.wanted, with_arrays(kept.skeleton, arrays))
             for name in kept.wanted:
                 whole[places[name]] = jax.numpy.broadcast_to(gradients[name], shapes[places[name]])
         return tuple(whole)

@@ -50,6 +50,14 @@ def with_source(argument: Any, source: Any) -> Any:
     return Lazy(kind, with_source(base, source), *others)
 
 
+def _has_count(given: Any) -> bool:
+    """Whether `first` gives any part of an argument a count on the device."""
+    if type(given) is Lazy and given._parts[0] == "first" and isinstance(KIND_OF[type(given._parts[2])], Library):
+        return True
+    parts = given._parts if type(given) is Lazy else given.values() if isinstance(given, dict) else given
+    return any(_has_count(part) for part in parts if isinstance(part, (Lazy, dict, tuple)))
+
+
 _module = functools.cache(lambda name: importlib.import_module(f"{__package__}.{name}"))
 
 
@@ -98,6 +106,8 @@ class Rule:
 
     def kept(self, wanted: Wanted, arguments: Keywords, items: Any, indices: Any) -> Keywords:
         """The keywords for `pull_back`."""
+        if _has_count(arguments):
+            raise NoGradient(f"{self.name} has no gradient where an argument has a count on the device")
         needed, kept = self._needs(wanted, arguments), arguments.copy()
         for name in wanted:
             if name not in needed:
@@ -107,6 +117,13 @@ class Rule:
         if "indices" in needed:
             kept["indices"] = indices
         return kept
+
+    def backward(self, gradient: Any, wanted: Wanted, kept: Keywords) -> Gradients:
+        assert self.pull_back is not None
+        try:
+            return self.pull_back(gradient, wanted, **kept)
+        except NoGradient:
+            raise NoGradient(f"this call of {self.name} has no second derivative") from None
 
     def refuse_complex(self) -> NoGradient:
         return NoGradient(f"{self.name} has no gradient for complex numbers: give it their two parts as reals")

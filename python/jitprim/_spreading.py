@@ -1,4 +1,4 @@
-"""The three ways in which a reduction groups its values, as its gradient needs them.
+"""The ways in which a reduction groups its values, as its gradient needs them.
 
 Each can reduce other items in the same way, and can spread a number for each total back over the items of that total.
 """
@@ -17,7 +17,7 @@ from ._length import last_offset
 from ._reduce import reduce, segmented_reduce
 from ._scan import scan
 from ._scatter import scatter_reduce
-from ._segmented import repeat, segment_ids
+from ._segmented import repeat, segmented_transform
 from ._targets import Target, as_array, dtype_of, formula, reshaped, shaped, working_type
 from ._transform import transform
 
@@ -27,19 +27,11 @@ def column(shape: Shape, axis: int = 0) -> Shape:
     return tuple([length if each == axis else 1 for each, length in enumerate(shape)])
 
 
-def _index_type(count: int) -> DType:
-    return int32 if count < 2**31 else int64
-
-
 def one_length(segments: Any) -> int | None:
     """The length of every segment, if `segments` gives it."""
     if type(segments) in (tuple, Lazy) or getattr(segments, "ndim", 0) != 0:
         return None
     return int(segments) if hasattr(segments, "ndim") else segments
-
-
-def is_grouping(index: Any) -> bool:
-    return isinstance(index, tuple)
 
 
 def placed(items: Any, places: Any, length: int, dtype: DType) -> Any:
@@ -72,6 +64,15 @@ class Grouping:
         """The gradient of `values`, if `totals` is the gradient of their plain sums."""
         return values.gradient(self.spread(totals))
 
+    @property
+    def has_runs(self) -> bool:
+        """Whether the items of each total lie side by side."""
+        return False
+
+    def transform_runs(self, values: Any, op: Any, then: Any, **options: Any) -> Any:
+        """Where it `has_runs`: a `segmented_transform` of each `value`, paired with the `gradient` of its total."""
+        raise NotImplementedError
+
 
 class Axes(Grouping):
     """The values are seen in the shape `view`, and reduced along `axes` of that."""
@@ -96,6 +97,14 @@ class Axes(Grouping):
         # The framework broadcasts it, which takes no kernel.
         return reshaped(as_array(totals, values.dtype), self.kept)
 
+    @property
+    def has_runs(self) -> bool:
+        return bool(self.axes) and min(self.axes) == len(self.view) - len(self.axes)
+
+    def transform_runs(self, values: Any, op: Any, then: Any, **options: Any) -> Any:
+        items = {"value": shaped(values, self.view), "gradient": shaped(self.gradient, self.kept, self.view)}
+        return segmented_transform(items, None, op, then, axis=self.axes, **options)
+
 
 class Segments(Grouping):
     """CSR offsets, or a pair (begins, ends) of segments that do not overlap."""
@@ -114,11 +123,14 @@ class Segments(Grouping):
             begins, ends = (gather(self.segments, counting(self.count, first=first)) for first in (0, 1))
         return shaped(formula("a.end - a.begin", int64, {"begin": begins, "end": ends}), column(self.gradient.shape))
 
+    def _numbers_in_order(self) -> Any:
+        """Each row's segment, counted from the end and so negative. That leaves 0 for a row that is in none."""
+        numbers = counting(self.count, first=-self.count, dtype=int32 if self.count < 2**31 else int64)
+        return repeat(shaped(numbers, beside=self.gradient), self.segments, length=self.shape[0])
+
     @functools.cached_property
     def _numbers(self) -> Any:
-        """Each row's segment, counted from the end and so negative. That leaves 0 for a row that is in none."""
-        numbers = counting(self.count, first=-self.count, dtype=_index_type(self.count))
-        return repeat(shaped(numbers, beside=self.gradient), self.segments, length=self.shape[0])
+        return self._numbers_in_order()
 
     def spread(self, totals: Any) -> Any:
         return gather(totals, self._numbers)
@@ -127,10 +139,21 @@ class Segments(Grouping):
         numbers = shaped(self._numbers, column(self.shape), self.shape)
         return formula(f"a.segment < 0 ? {text} : 0", dtype, operands | {"segment": numbers})
 
+    def _masked_gradient_of_sum(self, totals: Any, values: Target) -> Any:
+        return values.gradient(self.masked("a.share", working_type(values.dtype), {"share": self.spread(totals)}))
+
     def gradient_of_sum(self, totals: Any, values: Target) -> Any:
         if values.base is not None:
-            return values.gradient(self.masked("a.share", working_type(values.dtype), {"share": self.spread(totals)}))
+            return self._masked_gradient_of_sum(totals, values)
         return repeat(as_array(totals, values.dtype), self.segments, length=self.shape[0])
+
+    @property
+    def has_runs(self) -> bool:
+        return len(self.shape) == 1
+
+    def transform_runs(self, values: Any, op: Any, then: Any, **options: Any) -> Any:
+        spread = repeat(self.gradient, self.segments, length=self.shape[0])
+        return segmented_transform({"value": values, "gradient": spread}, self.segments, op, then, **options)
 
 
 def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[Any, Any], Any]:
@@ -146,29 +169,45 @@ def end_to_end(begins: Any, ends: Any, rows: int, beside: Any) -> tuple[tuple[An
     return laid, transform(repeat(shifts, laid, length=count), "sum", counting(count))
 
 
-class Scattered(Grouping):
-    """`index` is flat, and says which total each row goes to. It may also be the grouping of such an index."""
+class Grouped(Segments):
+    """The `Groups` of `group_by`: segments of the rows in another order."""
 
-    def __init__(self, shape: Shape, gradient: Any, index: Any) -> None:
-        super().__init__(shape, gradient)
-        self.index, self.count = index, gradient.shape[0]
+    def __init__(self, shape: Shape, gradient: Any, groups: Any) -> None:
+        super().__init__(shape, gradient, groups[1])
+        self.groups = groups
 
     def reduce(self, items: Any, op: str, **options: Any) -> Any:
-        return scatter_reduce(items, self.index, None if is_grouping(self.index) else self.count, op, **options)
-
-    def counts(self) -> Any:
-        if is_grouping(self.index):
-            return Segments(self.shape, self.gradient, self.index[1]).counts()
-        ones = shaped(constant(1), self.shape[:1], beside=self.gradient)
-        return shaped(self.reduce(ones, "sum"), column(self.gradient.shape))
+        return scatter_reduce(items, self.groups, op=op, **options)
 
     @functools.cached_property
     def _numbers(self) -> Any:
-        if not is_grouping(self.index):
-            return self.index
-        _, offsets, order = self.index
-        numbers = segment_ids(offsets, length=self.shape[0], dtype=_index_type(self.count))
-        return placed(numbers, order, self.shape[0], _index_type(self.count))
+        # The order may hold anything after the last group, so those zeros stay where they are.
+        numbers = self._numbers_in_order()
+        parts = {"number": numbers, "position": self.groups[2], "own": counting()}
+        places = formula("a.number < 0 ? a.position : a.own", int64, parts)
+        return placed(numbers, places, self.shape[0], dtype_of(numbers))
+
+    def gradient_of_sum(self, totals: Any, values: Target) -> Any:
+        return self._masked_gradient_of_sum(totals, values)
+
+    @property
+    def has_runs(self) -> bool:
+        return False
+
+
+class Scattered(Grouping):
+    """`index` has the total of each row, in one axis."""
+
+    def __init__(self, shape: Shape, gradient: Any, index: Any) -> None:
+        super().__init__(shape, gradient)
+        self.index = index
+
+    def reduce(self, items: Any, op: str, **options: Any) -> Any:
+        return scatter_reduce(items, self.index, self.gradient.shape[0], op, **options)
+
+    def counts(self) -> Any:
+        ones = shaped(constant(1), self.shape[:1], beside=self.gradient)
+        return shaped(self.reduce(ones, "sum"), column(self.gradient.shape))
 
     def spread(self, totals: Any) -> Any:
-        return gather(totals, self._numbers)
+        return gather(totals, self.index)

@@ -26,11 +26,8 @@ class Jitprim(torch.autograd.Function):  # type: ignore[misc]
     def backward(context: Any, gradient: Any) -> tuple[Any, ...]:
         rule, wanted, skeleton = context.call
         kept = with_arrays(skeleton, context.saved_tensors)
-        try:
-            # The gradient of a sum arrives as a broadcast view, which would need different and slower kernels.
-            gradients = rule.pull_back(gradient.contiguous(), wanted, **kept)
-        except NoGradient:
-            raise NotImplementedError(f"this call of jitprim.{rule.name} has no second derivative") from None
+        # The gradient of a sum arrives as a broadcast view, which would need different and slower kernels.
+        gradients = rule.backward(gradient.contiguous(), wanted, kept)
         whole: list[Any] = [None]
         for name in wanted:
             part, shape = gradients[name], source_of(kept[name]).shape

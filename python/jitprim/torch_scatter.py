@@ -38,6 +38,8 @@ class _Rows:
 
     def __init__(self, src: Tensor, index: Tensor, dim: int, index_length: int) -> None:
         """The axes along which `index` is broadcast become those of a row."""
+        if index.is_floating_point():
+            raise TypeError(f"the index has dtype {index.dtype}, and needs an integer one")
         if not -src.ndim <= dim < src.ndim or index.ndim > src.ndim:
             raise ValueError(f"src has {src.ndim} axes, which do not fit dim={dim} and an index of {index.ndim}")
         self.dim = dim = dim % src.ndim
@@ -63,8 +65,10 @@ class _Rows:
         moved = self.index + step * torch.arange(self.lines, device=self.index.device).unsqueeze(1)
         return torch.where((self.index < 0) | (self.index > highest), self.lines * step + 1, moved)
 
-    def indices(self, size: int) -> Tensor:
-        return self.index[0] if self.lines == 1 else self._moved(size, size - 1).reshape(-1)
+    def indices(self, size: int) -> jitprim.Lazy:
+        """They are read as unsigned, so that a negative one is out of range and does not count from the end."""
+        signed = self.index[0] if self.lines == 1 else self._moved(size, size - 1).reshape(-1)
+        return jitprim.records(signed.contiguous(), f"uint{8 * signed.element_size()}")
 
     def segments(self, length: int) -> Tensor | tuple[Tensor, Tensor]:
         if self.lines == 1:
@@ -139,10 +143,14 @@ def _by_index(
     if out is not None:
         dim_size = out.shape[dim]
     elif dim_size is None:
-        dim_size = int(rows.index.max()) + 1 if rows.index.numel() else 0
+        dim_size = int(index.max()) + 1 if index.numel() else 0
     offsets = None
-    if is_sorted:
-        offsets = jitprim.binary_search(rows.indices(dim_size), jitprim.counting(rows.lines * dim_size + 1))
+    if is_sorted and rows.lines == 1:
+        found = jitprim.binary_search(rows.index[0], jitprim.counting(dim_size + 1))
+        # An index out of range lies in no segment. It is reported all the same, since the last offset then passes the end.
+        parts = {"offset": found, "first": found[:1], "last": found[-1:]}
+        moved = jitprim.op("a.offset + 2 * (a.first + length - a.last)", length=src.shape[dim])
+        offsets = jitprim.transform(parts, moved, dtype=found.dtype)
     return _Groups(rows, src.shape[dim], dim_size, offsets)
 
 

@@ -22,11 +22,12 @@ def torch_example(monkeypatch):
 
 def test_graph_attention_learns_and_repeats_its_bits(torch_example, tmp_path, capsys):
     example = torch_example("graph_attention")
-    edges = example["generated_edges"](50, 300, "cpu").T.tolist()
+    example["torch"].manual_seed(0)
+    edges = example["generated_edges"](50, 300).T.tolist()
     (tmp_path / "edges.csv").write_text(
         "to,from\n" + "".join(f"{7 * target},{7 * source}\n" for source, target in edges)
     )
-    example["compare"](*example["users_edges"](tmp_path / "edges.csv", "cuda"), steps=10)
+    example["compare"](*example["users_edges"](tmp_path / "edges.csv"), steps=10)
     printed = capsys.readouterr().out
     first, last = map(float, re.search(r"^jitprim +(\S+) +(\S+)", printed, re.MULTILINE).groups())
     assert last < 0.8 * first

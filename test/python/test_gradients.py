@@ -195,6 +195,12 @@ def test_what_lies_in_no_segment_gives_no_nan(xp):
     assert_close(run(xp, case.ours, [x, w], gradient)[1:], gradients)
 
 
+def test_a_nan_spoils_the_gradient_of_its_own_maximum_as_in_pytorch(xp):
+    x = parameter(xp, [1, np.nan, 2, 2, np.nan, -np.inf])
+    (gradient,) = torch.autograd.grad(jitprim.segmented_reduce(x, xp.put([0, 2, 4, 5, 6]), "max").sum(), x)
+    assert_array_equal(xp.get(gradient), [np.nan, np.nan, 0.5, 0.5, np.nan, 1])
+
+
 def test_no_items_and_no_segments(xp, plain):
     skip_unless(plain, gpu=False)
     none, zero, zeros = xp.put(np.zeros(0, int)), xp.put([0]), xp.put([0, 0])
@@ -258,7 +264,7 @@ def test_second_derivatives_work_or_raise(xp):
     x, offsets = parameter(xp, [1.0, 2.0, 3.0]), xp.put([0, 2, 3])
     assert torch.autograd.gradgradcheck(lambda x: jitprim.segmented_reduce(x, offsets) ** 2, x)
     for function in (lambda: jitprim.softmax(x, offsets), lambda: jitprim.segmented_reduce(x, offsets, "max")):
-        with pytest.raises(NotImplementedError, match="no second derivative"):
+        with pytest.raises(ValueError, match="no second derivative"):
             torch.autograd.grad(function()[0], x, create_graph=True)
 
 
@@ -269,7 +275,7 @@ def test_second_derivatives_work_or_raise_in_jax(jax_arrays):
         return jax.grad(lambda x: jax.grad(lambda x: (function(x, offsets) ** 2).sum())(x)[0])(x)
 
     assert jax_arrays.get(second(jitprim.segmented_reduce)).tolist() == [2, 2, 0]
-    with pytest.raises(ValueError, match="requires a gradient"):
+    with pytest.raises(ValueError, match="softmax has no second derivative"):
         second(jitprim.softmax)
 
 
@@ -280,6 +286,8 @@ REFUSED = {
     "a map": lambda x, i: jitprim.reduce(jitprim.map(x, "negate")),
     "a map beside weights": lambda x, i: jitprim.reduce(jitprim.map(x, "negate"), weights=x),
     "a count on the device": lambda x, i: jitprim.reduce(jitprim.first(x, i[1])),
+    "a count of segments": lambda x, i: jitprim.segmented_reduce(x, jitprim.first(i, i[1])),
+    "a count of indices": lambda x, i: jitprim.reduce(jitprim.gather(x, jitprim.first(i[:2], i[1])), "mean"),
     "a device_init": lambda x, i: jitprim.scan(x, device_init=x[:1]),
     "a function with no rule": lambda x, i: jitprim.radix_sort(x),
     "complex numbers": lambda x, i: jitprim.reduce(x * 1j).imag,
@@ -310,6 +318,15 @@ def test_indices_need_no_gradient(xp, jax_arrays):
     assert xp.get(jitprim.argmax(parameter(xp, [1.0, 3.0, 2.0]))) == 1
     gradient = jax_arrays.module.grad(lambda x: x[jitprim.argmax(x)])(jax_arrays.put([1.0, 3.0, 2.0]))
     assert jax_arrays.get(gradient).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("op", ["sum", "max"])
+def test_rows_in_no_kept_group_get_no_gradient(xp, plain, op):
+    skip_unless(plain, op == "sum", op == "sum")
+    x, groups = parameter(xp, np.arange(5.0)), jitprim.Groups(None, xp.put([0, 1, 3]), xp.put([4, 3, 2, 1, 10**9]))
+    (gradient,) = torch.autograd.grad(jitprim.scatter_reduce(x, groups, op=op), x, xp.put([1.0, 2.0]))
+    jitprim.check()
+    assert gradient.tolist() == [0, 0, 2 * (op == "sum"), 2, 1]
 
 
 def test_a_grouping_with_a_count_on_the_device_scatters_gathered_rows(xp):

@@ -1,5 +1,6 @@
 """jitprim.torch_scatter, against a loop over the items that follows that package's rules."""
 
+import functools
 import itertools
 import os
 
@@ -186,6 +187,19 @@ def test_an_index_out_of_range_does_not_reach_the_next_line(xp):
         jitprim.check()
     with pytest.raises(ValueError, match="reduce is 'median'"):
         torch_scatter.scatter(src, index, 1, reduce="median")
+
+
+@pytest.mark.parametrize("index", [[-1, 0, 1], [0, 1, 2]])
+@pytest.mark.parametrize("shape", [(3,), (3, 6)])
+def test_an_index_out_of_range_is_reported(xp, shape, index):
+    for function in (functools.partial(torch_scatter.scatter, dim=0), torch_scatter.segment_coo):
+        with pytest.raises(IndexError):
+            function(xp.put(np.ones(shape)), xp.put(index), dim_size=2)
+            jitprim.check()
+
+
+def test_rows_of_no_width_keep_their_groups(xp):
+    assert torch_scatter.scatter_sum(xp.put(np.ones((2, 0))), xp.put([0, 3]), 0).shape == (4, 0)
 
 
 def test_under_torch_compile(xp):
