@@ -166,6 +166,34 @@ TEST_CASE("segmented select works in place, and a softmax's bits repeat", "[comp
     });
 }
 
+// These segments of rows share a tile, are cut, and need no tiles.
+TEST_CASE("a transform by the mean and a repeat take rows", "[segmented_transform][repeat][sanitize]") {
+    constexpr uint64_t segments = 3;
+    for (const auto& [size, width] : {std::pair<uint64_t, uint64_t>{20, 7}, {3000, 8}, {4, 1100}}) {
+        const uint64_t count = segments * size;
+        vector<float> means(segments * width);
+        std::iota(means.begin(), means.end(), 0.0F);
+        vector<float> items(count * width);
+        for (size_t item = 0; item < items.size(); ++item)
+            items[item] = means[item / width / size * width + item % width] + (item / width % 2 == 0 ? 1.0F : -1.0F);
+
+        const DeviceArray in(items);
+        const DeviceArray totals(means);
+        const DeviceArray<float> repeated(items.size());
+        const cccl_iterator_t arrays[] = {in.begin(), totals.begin(), repeated.begin()};
+        const auto rows = [&, width = width](size_t array, uint64_t length) {
+            return jitprim_rows(&arrays[array], length, width, width);
+        };
+        const jitprim_segments given = jitprim_fixed_size(size, segments);
+        call(jitprim_repeat, {rows(1, segments), count, given, rows(2, count)});
+        call(jitprim_segmented_transform,
+             {rows(0, count), count, given, rows(0, count), builtin(JITPRIM_MEAN), builtin(CCCL_MINUS)});
+        vector expected = repeated.read();
+        std::ranges::transform(items, expected, expected.begin(), std::minus{});
+        require_equal(in.read(), expected);
+    }
+}
+
 TEST_CASE("a stored plan keeps its count on the device, and refuses another kind", "[counts][sanitize]") {
     const DeviceArray items(vector<int32_t>{1, 2, 4, 8});
     const DeviceArray count(vector<uint16_t>{3});
