@@ -11,12 +11,13 @@
 
 namespace jitprim {
 
-// Finds how many of the first `taken` keys of a merge come from its left run, which wins ties.
+// Finds how many of the first `taken` keys of a merge come from its left run, which wins ties. The right run begins
+// `gap` keys after the left one ends.
 template <class Key, class Index, class Stored>
 class MergeSplit {
 public:
-    JITPRIM_DEVICE MergeSplit(const Stored* left, Index left_count, Index right_count, Index taken)
-        : left_(left), past_taken_(left + left_count + taken), low_(taken - smaller(taken, right_count)),
+    JITPRIM_DEVICE MergeSplit(const Stored* left, Index left_count, Index right_count, Index taken, u32 gap = 0)
+        : left_(left), past_taken_(left + left_count + gap + taken), low_(taken - smaller(taken, right_count)),
           high_(smaller(taken, left_count)) {}
 
     // A guess shortens the search if it lies near the answer.
@@ -79,19 +80,21 @@ struct MergeTile {
     }
 
     // Merges the runs that meet at `middle`. Without `has_origins`, each key's origin is the slot that it is in.
+    // With a `gap`, the right run lies that many slots further on, and the result closes the gap.
     template <bool has_origins, class Less, class Check>
-    JITPRIM_DEVICE void merge(u32 begin, u32 middle, u32 end, bool spans_warps, Less& less, Check& check) const {
+    JITPRIM_DEVICE void merge(u32 begin, u32 middle, u32 end, bool spans_warps, Less& less, Check& check,
+                              u32 gap = 0) const {
         const bool has_slots = own < end;
         Key merged[items_per_lane];
         u32 left = 0;
         u32 left_byte = 0;
         u32 from_right = 0;
         if (has_slots) {
-            left =
-                begin + MergeSplit<Key, u32, Key>(keys + begin, middle - begin, end - middle, own - begin).find(less);
+            left = begin +
+                   MergeSplit<Key, u32, Key>(keys + begin, middle - begin, end - middle, own - begin, gap).find(less);
             left_byte = left * sizeof(Key);
             check.begin_part_at(left_byte);
-            from_right = merge_own(left_byte, middle, end, merged, less);
+            from_right = merge_own(left_byte, middle, end + gap, gap, merged, less);
         }
         sync(spans_warps);
         if (own + items_per_lane < end)
@@ -106,11 +109,11 @@ struct MergeTile {
 
         u16 moved[items_per_lane];
         if (has_slots) {
-            u32 right = middle + own - left;
+            u32 right = middle + gap + own - left;
 #pragma unroll
             for (u32 item = 0; item < items_per_lane; ++item) {
                 const u32 slot = (from_right >> item & 1) != 0 ? right++ : left++;
-                moved[item] = has_origins ? origins[smaller(slot, end - 1)] : static_cast<u16>(slot);
+                moved[item] = has_origins ? origins[smaller(slot, end + gap - 1)] : static_cast<u16>(slot);
             }
         }
         if constexpr (has_origins)
@@ -134,12 +137,12 @@ private:
     // bounds the speed of the sort, so positions are kept in bytes, and the position in the right run is derived from
     // `left`.
     template <class Less>
-    JITPRIM_DEVICE u32 merge_own(u32& left, u32 middle_slot, u32 end_slot, Key (&merged)[items_per_lane],
+    JITPRIM_DEVICE u32 merge_own(u32& left, u32 middle_slot, u32 end_slot, u32 gap, Key (&merged)[items_per_lane],
                                  Less& less) const {
         constexpr u32 size = sizeof(Key);
         const u32 middle = middle_slot * size;
         const u32 end = end_slot * size;
-        const u32 sum = middle + own * size;
+        const u32 sum = middle + (gap + own) * size;
         // A run that has ended gives a key that is never used. The slots past `end` may be another warp's.
         const auto key_at = [&](u32 byte) {
             return *reinterpret_cast<const Key*>(reinterpret_cast<const u8*>(keys) + smaller(byte, end - size));

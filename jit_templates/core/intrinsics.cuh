@@ -367,13 +367,22 @@ JITPRIM_DEVICE u32 shared_address(const void* address) {
     return static_cast<u32>(__cvta_generic_to_shared(address));
 }
 
-// Copies 16 aligned bytes from global memory, through neither registers nor the L1 cache where the GPU can.
+// Copies 4, 8 or 16 aligned bytes from global memory, and not through registers where the GPU can.
 template <class T>
 JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(shared_address(to)), "l"(from) : "memory");
+    if constexpr (sizeof(T) == vector_bytes)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(shared_address(to)), "l"(from) : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                     :
+                     : "r"(shared_address(to)), "l"(from), "n"(sizeof(T))
+                     : "memory");
 #else
-    store_vector(to, load_vector(from));
+    if constexpr (sizeof(T) == vector_bytes)
+        store_vector(to, load_vector(from));
+    else
+        *to = *from;
 #endif
 }
 

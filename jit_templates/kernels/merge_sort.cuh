@@ -18,8 +18,10 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
     using Key = typename Arguments::StoredKey;
     using Value = typename Arguments::StoredValue;
     static constexpr u32 threads = Block::warps_per_block * warp_lanes;
-    static constexpr u32 tile_items = threads * Policy::items_per_lane;
-    static constexpr u32 first_run = Policy::first_run_warps * warp_lanes * Policy::items_per_lane;
+    static constexpr u32 tile_items =
+        merge_tile_items(Block::warps_per_block, Policy::warps_per_block, Policy::items_per_lane, Policy::merges_four);
+    static constexpr u32 first_run =
+        merge_tile_items(Policy::first_run_warps, Policy::warps_per_block, Policy::items_per_lane, Policy::merges_four);
     using Transfer = SortTransfer<Arguments, Policy, threads>;
     using Check = Choose<Policy::checks_order != 0, OrderCheck<threads>, NoOrderCheck>;
 
@@ -48,6 +50,18 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
         }
     }
 
+    // Each pass starts at the end that the kernel before it wrote last, which is still in the cache.
+    static JITPRIM_DEVICE u32 first_tile_of(u32 block, const MergeSortLaunch& launch) {
+        return launch.pass % 2 == 0 ? block_count() - 1 - block : block;
+    }
+
+    // The searches for splits are all latency, so they are spread over as many multiprocessors as there are blocks.
+    static JITPRIM_DEVICE u64 split_number() {
+        return (u64{thread_index() / warp_lanes} * block_count() + block_index()) *
+                   splits_per_warp(Policy::checks_order) +
+               lane_index();
+    }
+
     // A block that goes on to another tile must be done with its shared memory.
     static JITPRIM_DEVICE void finish_tile() {
         if constexpr (Policy::is_segmented)
@@ -56,10 +70,7 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
 };
 
 template <class Policy>
-struct FirstRunBlock {
-    static constexpr u32 warps_per_block = Policy::first_run_warps;
-    static constexpr u32 blocks_per_sm = Policy::first_run_blocks;
-};
+using FirstRunBlock = BlockShape<Policy::first_run_warps, Policy::first_run_blocks>;
 
 template <class Arguments, class Policy>
 struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>> {
@@ -114,9 +125,8 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        // The searches are all latency, so they are spread over as many multiprocessors as there are blocks.
         constexpr u32 per_warp = splits_per_warp(Policy::checks_order);
-        const u64 thread = (u64{thread_index() / warp_lanes} * block_count() + block_index()) * per_warp + lane_index();
+        const u64 thread = Base::split_number();
         u64 found = 0;
         bool continues_pair = false;
         Base::for_each_tile(
@@ -155,7 +165,7 @@ struct MergeRuns : MergeSortKernel<Arguments, Policy> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        const u32 first = first_tile_of(block_index(), launch);
+        const u32 first = Base::first_tile_of(block_index(), launch);
         Base::for_each_tile(arguments, first, block_count(), [&](u64 number, const SortTile& tile) {
             if (const u32 passes = Base::passes_of(tile, launch); launch.pass < passes)
                 merge_tile(arguments, number, tile, passes - launch.pass, less);
@@ -163,11 +173,6 @@ struct MergeRuns : MergeSortKernel<Arguments, Policy> {
     }
 
 private:
-    // Each pass starts at the end that the kernel before it wrote last, which is still in the cache.
-    static JITPRIM_DEVICE u32 first_tile_of(u32 block, const MergeSortLaunch& launch) {
-        return launch.pass % 2 == 0 ? block_count() - 1 - block : block;
-    }
-
     // A tile's first `left_count` slots come from `left` on, and each other slot from `right` plus its number.
     struct Sources {
         u64 left;
@@ -195,7 +200,7 @@ private:
         const u32 block = block_index() + launch.tiles_ahead;
         if (thread_index() >= warp_lanes || block >= block_count())
             return;
-        const u64 number = first_tile_of(block, launch);
+        const u64 number = Base::first_tile_of(block, launch);
         if (number * Base::tile_items >= items)
             return;
         const Sources sources = sources_of(launch, number, SortTile{0, items, number * Base::tile_items});

@@ -25,7 +25,7 @@ constexpr u32 either_side = 2;
 struct MergeSortLaunch {
     SortSide sides[2]; // Keys and values go back and forth between these, and end on side 0.
     u64 items;
-    u64* splits;        // one a tile
+    u64* splits;        // one a tile, or one for each of four runs
     u32* unmerged_pass; // Under Policy::checks_order: 0, or one more than the latest pass whose splits do not fit
                         // together.
     u32 first_side;     // where the sorted runs must go before the first pass
@@ -50,10 +50,15 @@ struct alignas(vector_bytes) SlotOwner {
     u32 end;
 };
 
+// The keys that a block of `warps` takes. A merge of four runs leaves one thread of each `tile_warps` spare.
+JITPRIM_PORTABLE u32 merge_tile_items(u32 warps, u32 tile_warps, u32 items_per_lane, bool merges_four) {
+    return (warps * warp_lanes - (merges_four ? warps / tile_warps : 0)) * items_per_lane;
+}
+
 // A pass that has nothing left to merge copies, which brings the result to side 0.
-JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side) {
+JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side, u32 runs_merged = 2) {
     u32 passes = 0;
-    for (u64 run = first_run; run < length; run *= 2)
+    for (u64 run = first_run; run < length; run *= runs_merged)
         ++passes;
     return first_side == either_side ? passes : passes + (passes + first_side) % 2;
 }

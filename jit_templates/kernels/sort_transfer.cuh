@@ -123,10 +123,14 @@ private:
     JITPRIM_DEVICE void store_keys(StoredKey* keys, const ConsecutiveSlots& slots) const {
         const Key* const own = tile.keys + thread_index() % threads;
         StoredKey* const out = keys + slots.own_index;
-        if (slots.is_used((items_per_lane - 1) * threads)) {
+        // With a spare thread, not even a whole tile fills its last row.
+        constexpr u32 whole_rows = items_per_lane - Policy::merges_four;
+        if (slots.is_used((whole_rows - 1) * threads)) {
 #pragma unroll
-            for (u32 row = 0; row < items_per_lane; ++row)
-                out[row * threads] = convert<StoredKey>(own[row * threads]);
+            for (u32 row = 0; row < items_per_lane; ++row) {
+                if (row < whole_rows || slots.is_used(row * threads))
+                    out[row * threads] = convert<StoredKey>(own[row * threads]);
+            }
             return;
         }
 #pragma unroll 1

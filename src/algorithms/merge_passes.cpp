@@ -8,10 +8,10 @@ namespace {
 
 // The kernel that sorts the first runs has a block of its own shape.
 JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented, checks_order,
-               writes_iterators, restarts_values);
+               writes_iterators, restarts_values, merges_four);
 
 constexpr auto tunings = std::to_array<TileTuning>({
-    {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 8, .blocks_per_sm = 5}},
+    {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 8, .blocks_per_sm = 4}},
     {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 8, .blocks_per_sm = 4}},
     {.up_to_bytes = 16, .items_per_lane = 7, .block = {.warps_per_block = 8, .blocks_per_sm = 3}},
     {.up_to_bytes = 32, .items_per_lane = 3, .block = {.warps_per_block = 8, .blocks_per_sm = 3}},
@@ -45,7 +45,8 @@ bool may_meet_nan(const Request& request, const Parts& parts) {
     return !parts.is_built_in_order(role::op, key) && (!key.is_integer() || request[role::op].kind == CCCL_STATEFUL);
 }
 
-void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
+// Returns whether the passes merge four runs.
+bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
     const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size) : row_for(tunings, key_size);
     const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
@@ -69,6 +70,8 @@ void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
     while (!is_segmented && 2 * first_run_warps <= smaller(resident_warps, most_first_run_warps) &&
            bytes_for(2 * first_run_warps, items_per_lane) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
+    // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
+    const bool merges_four = 1 && !is_segmented && !checks_order && items_per_lane > 1 && key_size >= sizeof(u32);
     source.add_policy(TilePolicy{items_per_lane});
     source.add_policy(MergePolicy{.first_run_warps = first_run_warps,
                                   .first_run_blocks = resident_warps / first_run_warps,
@@ -76,7 +79,9 @@ void choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
                                   .is_segmented = is_segmented,
                                   .checks_order = checks_order,
                                   .writes_iterators = is_segmented && !outputs_are_side(request),
-                                  .restarts_values = request.is_on(role::restarts_values)});
+                                  .restarts_values = request.is_on(role::restarts_values),
+                                  .merges_four = merges_four});
+    return merges_four;
 }
 
 } // namespace
@@ -98,10 +103,21 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
     source.type("StoredKey", stored_key(request));
     source.type("StoredValue", stored_value(request));
     source.kernel("jitprim_sort_first_runs", "SortFirstRuns");
-    source.kernel("jitprim_split_runs", "SplitRuns");
-    source.kernel("jitprim_merge_runs", "MergeRuns");
-    choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
-                 !is_segmented && may_meet_nan(source.request(), parts));
+    const bool merges_four = choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
+                                          !is_segmented && may_meet_nan(source.request(), parts));
+    if (merges_four)
+        source.include("kernels/merge_four.cuh");
+    source.kernel("jitprim_split_runs", merges_four ? "SplitFourRuns" : "SplitRuns");
+    source.kernel("jitprim_merge_runs", merges_four ? "MergeFourRuns" : "MergeRuns");
+}
+
+u32 runs_merged(const Run& run) {
+    return run.policy<MergePolicy>().merges_four != 0 ? 4 : 2;
+}
+
+u32 tile_items(const Run& run) {
+    const u32 warps = run.policy<BlockPolicy>().warps_per_block;
+    return merge_tile_items(warps, warps, run.policy<TilePolicy>().items_per_lane, runs_merged(run) == 4);
 }
 
 bool checks_order(const Run& run) {
@@ -109,7 +125,7 @@ bool checks_order(const Run& run) {
 }
 
 u32 first_run_items(const Run& run) {
-    return run.policy<MergePolicy>().first_run_warps * warp_lanes * run.policy<TilePolicy>().items_per_lane;
+    return tile_items(run) * (run.policy<MergePolicy>().first_run_warps / run.policy<BlockPolicy>().warps_per_block);
 }
 
 u32 merge_shared_bytes(const Run& run, u32 threads, u32 teams) {

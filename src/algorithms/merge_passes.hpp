@@ -18,6 +18,10 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
 // Whether the kernels make sure that no item is lost if the comparison is not a valid order.
 bool checks_order(const Run& run);
 
+// How many runs a pass merges into one.
+u32 runs_merged(const Run& run);
+
+u32 tile_items(const Run& run);
 u32 first_run_items(const Run& run);
 
 // The shared memory for `teams` MergeTiles.

@@ -40,11 +40,11 @@ bool may_begin_in_outputs(const Run& run) {
 void enqueue(Run& run) {
     const u64 count = run.call[role::count];
     require_sortable_count(count);
-    const u32 tiles = blocks_for(count, items_per_block(run));
+    const u32 tiles = blocks_for(count, tile_items(run));
     const bool is_direct = outputs_are_side(run.request);
 
     ScratchLayout layout;
-    const auto splits = layout.add(tiles * sizeof(u64));
+    const auto splits = layout.add(tiles * sizeof(u64) * (runs_merged(run) == 4 ? 4 : 1));
     const auto unmerged_pass = layout.add(count != 0 && checks_order(run) ? sizeof(u32) : 0);
     const ScratchSide final_side(run, layout, is_direct ? 0 : count);
     const ScratchSide spare_side(run, layout, count);
@@ -59,7 +59,7 @@ void enqueue(Run& run) {
                                .unmerged_pass = reinterpret_cast<u32*>(scratch + unmerged_pass),
                                .first_side = !is_direct || may_begin_in_outputs(run) ? either_side : 1,
                                .moves_values = moves_values(run)});
-    launch.passes = merge_passes(count, first_run_items(run), launch.first_side);
+    launch.passes = merge_passes(count, first_run_items(run), launch.first_side, runs_merged(run));
     enqueue_merge_passes(
         run, launch,
         {.first_run_blocks = blocks_for(count, first_run_items(run)), .merge_blocks = tiles, .tiles = tiles});

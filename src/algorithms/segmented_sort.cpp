@@ -77,14 +77,14 @@ void enqueue(Run& run) {
     const u64 longest = segments.count == 0 ? 0 : segments.has_offsets ? count : smaller(segments.size, count);
     const u32 longest_short = warp_lanes * run.policy<TilePolicy>().items_per_lane;
     const u64 most_tiles =
-        longest <= longest_short ? 0 : smaller(segments.count, count / longest_short) + count / items_per_block(run);
+        longest <= longest_short ? 0 : smaller(segments.count, count / longest_short) + count / tile_items(run);
 
     ScratchLayout layout;
     const auto census = layout.add(most_tiles == 0 ? 0 : sizeof(SortCensus));
     const auto tiles = layout.add(most_tiles * sizeof(SortTile));
     const auto splits = layout.add(most_tiles * sizeof(u64));
-    const ScratchSide spare(run, layout, uses_input || longest <= items_per_block(run) ? 0 : count);
-    const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * items_per_block(run) ? 0 : count);
+    const ScratchSide spare(run, layout, uses_input || longest <= tile_items(run) ? 0 : count);
+    const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * tile_items(run) ? 0 : count);
     if (!run.prepare(layout))
         return;
     segments.require_within(count);
@@ -119,7 +119,7 @@ void enqueue(Run& run) {
         return;
     // The host never learns the lengths, so it enqueues the passes for the longest possible. Needless ones end at once.
     const auto blocks = static_cast<u32>(smaller<u64>(most_tiles, resident_blocks));
-    launch.passes = merge_passes(longest, items_per_block(run), launch.first_side);
+    launch.passes = merge_passes(longest, tile_items(run), launch.first_side);
     enqueue_merge_passes(run, launch, {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles});
 }
 

@@ -63,9 +63,9 @@ TEST_CASE("merge sort at the edges of tiles, in place and not", "[sort][sanitize
             sort_and_check(pairs, {.op = by_low_bits}, variant % 2 == 1, variant >= 2, env);
         }
     };
-    for (const size_t count : {0, 1, 2, 18, 19, 20, 608, 609, 4864, 9728, 9729, 19'457})
+    for (const size_t count : {0, 1, 2, 18, 19, 20, 608, 609, 4845, 9690, 9691, 19'381, 38'761})
         check(count, {});
-    for (const size_t count : {95, 96, 191, 192, 193, 384, 385, 768, 769, 1000, 5000})
+    for (const size_t count : {93, 94, 186, 187, 372, 373, 559, 744, 745, 1000, 2977, 5000})
         check(count, small_tiles);
 }
 

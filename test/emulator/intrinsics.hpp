@@ -354,7 +354,9 @@ void store_global_vector(Item* address, const T& value) {
 
 template <class T>
 void start_copy_to_shared(T* to, const T* from) {
-    store_vector(to, load_vector(from));
+    if ((reinterpret_cast<u64>(to) | reinterpret_cast<u64>(from)) % sizeof(T) != 0)
+        emulator::fail("misaligned copy to shared memory");
+    *to = *from;
 }
 
 template <class T>

@@ -1,0 +1,204 @@
+// The passes of a merge sort that merge four runs at once, and so halve its trips through memory. A block merges its
+// parts of the first two runs and of the last two in shared memory, and then merges the two results.
+#ifndef JITPRIM_KERNELS_MERGE_FOUR_CUH
+#define JITPRIM_KERNELS_MERGE_FOUR_CUH
+
+#include "../kernels/merge_sort.cuh"
+
+namespace jitprim {
+
+// The four runs that a tile is a part of in one pass. The last ones may be short or empty.
+struct FourRuns {
+    u64 begin;
+    u64 run_items;
+    u64 items; // of all four
+    u64 taken; // by the tiles before this one
+
+    template <u32 first_run>
+    static JITPRIM_DEVICE FourRuns of(const SortTile& tile, u32 pass) {
+        const u64 run = u64{first_run} << 2 * pass;
+        const u64 begin = (tile.offset / first_run >> (2 * pass + 2)) * 4 * run;
+        return {begin, run, smaller(4 * run, tile.segment_length - begin), tile.offset - begin};
+    }
+
+    JITPRIM_DEVICE u64 begin_of(u32 run) const { return begin + smaller(run * run_items, items); }
+};
+
+// Finds where each tile begins in each of its runs.
+template <class Arguments, class Policy>
+struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+    using Key = typename Arguments::Key;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        const auto* const keys =
+            static_cast<const typename Base::Key*>(launch.sides[(launch.passes - launch.pass) % 2].keys);
+        Base::for_each_tile(arguments, Base::split_number(), 0, [&](u64 number, const SortTile& tile) {
+            const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
+            u64 splits[4];
+#pragma unroll
+            for (u32 run = 0; run < 4; ++run)
+                splits[run] = runs.begin_of(run);
+#pragma unroll 1
+            for (u64 missing = runs.taken; missing != 0;)
+                missing -= advance(keys, runs, (missing + 3) / 4, splits, less);
+#pragma unroll
+            for (u32 run = 0; run < 4; ++run)
+                launch.splits[4 * number + run] = splits[run];
+        });
+    }
+
+private:
+    // Looks `step` keys ahead in each run. Fewer than `step` keys of each other run go before the least of the four
+    // keys there, so all up to that key belong to earlier tiles. Moves past them, and returns how many they are.
+    template <class Less>
+    static JITPRIM_DEVICE u64 advance(const typename Base::Key* keys, const FourRuns& runs, u64 step, u64 (&splits)[4],
+                                      Less& less) {
+        u64 steps[4];
+        Key ahead[4];
+#pragma unroll
+        for (u32 run = 0; run < 4; ++run) {
+            steps[run] = smaller(step, runs.begin_of(run + 1) - splits[run]);
+            // A run that has ended gives a key that is never used. The first run has at least one.
+            ahead[run] = convert<Key>(keys[splits[run] + steps[run] - 1]);
+        }
+        u32 least = 0;
+        u64 moved = steps[0];
+#pragma unroll
+        for (u32 run = 1; run < 4; ++run) {
+            if (steps[run] != 0 && (moved == 0 || convert<bool>(less(ahead[run], ahead[0])))) {
+                ahead[0] = ahead[run];
+                least = run;
+                moved = steps[run];
+            }
+        }
+#pragma unroll
+        for (u32 run = 0; run < 4; ++run)
+            splits[run] += run == least ? moved : 0;
+        return moved;
+    }
+};
+
+template <class Arguments, class Policy>
+struct MergeFourRuns : MergeSortKernel<Arguments, Policy> {
+    using Base = MergeSortKernel<Arguments, Policy>;
+    using Key = typename Base::Key;
+
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        const MergeSortLaunch& launch = arguments.launch;
+        auto less = arguments.less.instance();
+        Base::for_each_tile(
+            arguments, Base::first_tile_of(block_index(), launch), 0, [&](u64 number, const SortTile& tile) {
+                const u32 side = (launch.passes - launch.pass) % 2;
+                const auto* const keys = static_cast<const Key*>(launch.sides[side].keys);
+                const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
+                const typename Base::Transfer transfer(launch);
+                const Part own = part_of(launch, number, tile);
+                const Layout layout = load(transfer, keys, own, Base::count_of(tile));
+                if (thread_index() >= Base::threads - warp_lanes)
+                    prefetch_later_tile(launch, keys, tile.segment_length);
+                finish_copies_to_shared();
+                merge(transfer, layout, less);
+                sync_block();
+                transfer.store(arguments, 1 - side, false, ConsecutiveSlots(tile.offset, Base::count_of(tile)),
+                               [&](u32 slot) { return values[layout.index_of(slot)]; });
+            });
+    }
+
+private:
+    static constexpr u32 items_per_lane = Policy::items_per_lane;
+
+    // A tile's keys of one run.
+    struct Part {
+        u64 first;
+        u32 count;
+    };
+
+    // The parts lie in this order in shared memory. The third begins at a thread's first slot.
+    struct Layout {
+        u32 begins[4];
+        u32 ends[4];
+        u64 shifts[4]; // from a slot to its index
+
+        JITPRIM_DEVICE u64 index_of(u32 slot) const {
+            return slot + (slot < begins[2] ? pick(slot < begins[1], shifts[0], shifts[1])
+                                            : pick(slot < begins[3], shifts[2], shifts[3]));
+        }
+    };
+
+    // Each lane gets the part of the run whose number is its own, modulo 4.
+    static JITPRIM_DEVICE Part part_of(const MergeSortLaunch& launch, u64 number, const SortTile& tile) {
+        const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
+        const u32 run = lane_index() % 4;
+        const bool is_last = runs.taken + Base::count_of(tile) == runs.items;
+        const u64 first = launch.splits[4 * number + run];
+        const u64 end = is_last ? runs.begin_of(run + 1) : launch.splits[4 * number + 4 + run];
+        return {first, static_cast<u32>(smaller<u64>(larger(end, first) - first, Base::tile_items))};
+    }
+
+    static JITPRIM_DEVICE Layout load(const typename Base::Transfer& transfer, const Key* keys, const Part& own,
+                                      u32 count) {
+        Layout layout;
+        u32 slot = 0;
+#pragma unroll
+        for (u32 run = 0; run < 4; ++run) {
+            // Only under a comparison that is no order can the parts add up to more than the tile.
+            const Part part = shuffle(own, run);
+            const u32 part_count = smaller(part.count, count);
+            slot = run == 2 ? (slot + items_per_lane - 1) / items_per_lane * items_per_lane : slot;
+            layout.begins[run] = slot;
+            layout.shifts[run] = part.first - slot;
+            Key* const to = reinterpret_cast<Key*>(transfer.tile.keys) + slot;
+            const Key* const from = keys + part.first;
+#pragma unroll 2
+            for (u32 item = thread_index(); item < part_count; item += Base::threads)
+                start_copy_to_shared(to + item, from + item);
+            slot += part_count;
+            count -= part_count;
+            layout.ends[run] = slot;
+        }
+        if (transfer.tile.origins != nullptr) {
+#pragma unroll 1
+            for (u32 origin = thread_index(); origin < slot; origin += Base::threads)
+                transfer.tile.origins[origin] = static_cast<u16>(origin);
+        }
+        return layout;
+    }
+
+    // One warp asks for the keys of a block that starts later, which then waits for the cache and not for memory.
+    static JITPRIM_DEVICE void prefetch_later_tile(const MergeSortLaunch& launch, const Key* keys, u64 items) {
+        const u32 block = block_index() + launch.tiles_ahead;
+        const u64 number = Base::first_tile_of(block, launch);
+        if (block >= block_count() || number * Base::tile_items >= items)
+            return;
+        const Part part = part_of(launch, number, SortTile{0, items, number * Base::tile_items});
+        constexpr u32 line_items = cache_line_bytes / sizeof(Key);
+#pragma unroll 1
+        for (u32 item = lane_index() / 4 * line_items; item < part.count; item += warp_lanes / 4 * line_items)
+            prefetch_line(reinterpret_cast<u64>(keys + part.first + item));
+    }
+
+    // Either step is left out if it has nothing to merge, as is common in keys that are almost in order.
+    template <class Less>
+    static JITPRIM_DEVICE void merge(const typename Base::Transfer& transfer, const Layout& layout, Less& less) {
+        const u32 gap = layout.begins[2] - layout.ends[1];
+        const bool merges_parts = layout.begins[1] != layout.ends[1] || layout.begins[3] != layout.ends[3];
+        const bool merges_halves = layout.ends[1] != 0 && layout.begins[2] != layout.ends[3];
+        const bool is_second = transfer.tile.own >= layout.begins[2];
+        NoOrderCheck check;
+#pragma unroll 1
+        for (u32 step = merges_parts ? 0 : 1; step < (merges_halves ? 2 : 1); ++step) {
+            const u32 begin = step == 0 && is_second ? layout.begins[2] : 0;
+            const u32 middle = step == 1 ? layout.ends[1] : is_second ? layout.begins[3] : layout.begins[1];
+            const u32 end = step == 1 ? layout.ends[3] - gap : is_second ? layout.ends[3] : layout.ends[1];
+            sync_block();
+            transfer.tile.template merge<true>(begin, middle, end, true, less, check, step * gap);
+        }
+    }
+};
+
+} // namespace jitprim
+
+#endif
