@@ -121,6 +121,7 @@ def time_sorts(size: int) -> None:
         ("int32", [integers]),
         ("float32", [floats]),
         ("int32 with 4-byte values", [integers, floats]),
+        ("int64", [random_integers(size // 2, torch.int64)]),
     ):
         print_row(f"radix_sort, 2^27 {label}", microseconds(partial(jitprim.radix_sort, *arrays), 3), "", "")
 
@@ -198,7 +199,7 @@ def time_histogram(size: int) -> None:
         uniform = torch.randint(count, weights.shape, dtype=torch.int32, device="cuda")
         spreads = (uniform, zipf(len(weights), count).int(), uniform & 1, uniform & 0)
         times = [
-            [microseconds(partial(jitprim.histogram, samples, count, (0, count), **kind), 2) for samples in spreads]
+            [microseconds(partial(jitprim.histogram, samples, count, (0, count), **kind), 3) for samples in spreads]
             for kind in kinds
         ]
         print_row(f"{count:,} bins", *(", ".join(f"{time:,.0f}" for time in each) for each in times))
