@@ -18,10 +18,13 @@ typedef struct jitprim_top_k_args {
     cccl_iterator_t keys_out;
     cccl_iterator_t index_out; /* of any integer type. An index counts from the start of its segment. */
 
-    /* The rest is optional. The switches are part of a plan. */
-    jitprim_segments segments; /* If this is left as zeros, all items form one segment. */
-    bool smallest;             /* Take the smallest keys instead of the largest. */
-    bool wide_positions;       /* needed for a segment of 2^32 - 2^16 items or more */
+    /* Give one of these. With neither there are no segments, and so no results. */
+    jitprim_segments segments;
+    bool whole; /* All items form one segment. */
+
+    /* The rest is optional, and part of a plan. */
+    bool smallest;       /* Take the smallest keys instead of the largest. */
+    bool wide_positions; /* needed for a segment of 2^32 - 2^16 items or more */
     void* reserved[8];
 } jitprim_top_k_args;
 

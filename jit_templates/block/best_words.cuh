@@ -13,6 +13,7 @@ template <class Word, u32 warps>
 class BestWords {
 public:
     static constexpr u32 bins = 256;
+    static_assert(warps * warp_lanes >= bins, "each bin needs a thread");
 
     struct Shared {
         alignas(vector_bytes) u32 histograms[2][bins]; // Passes alternate between the two, which saves a barrier.

@@ -24,6 +24,15 @@ from ._specification import Iterator, Members, Value
 from ._tracing import apply_ufunc
 
 
+def require_shape(out: Operand | None, shape: Shape) -> None:
+    """An output must be flat or have `shape`, apart from axes of length 1."""
+    if out is None or out.shape is None or len(out.shape) < 2:
+        return
+    lengths = ([length for length in each if not surely(length == 1)] for each in (out.shape, shape))
+    if any(surely(own != needed) for own, needed in itertools.zip_longest(*lengths, fillvalue=1)):
+        raise ValueError(f"{out.name} has the shape {out.shape}, and needs {shape}")
+
+
 @dataclass
 class Lines:
     members: Members
@@ -56,11 +65,8 @@ class Lines:
 
     def require_fit(self, out: Operand | None, shape: Shape) -> None:
         """An output of rows, or along an axis, must be flat or have the result's shape. Others need only its length."""
-        if out is None or out.shape is None or len(out.shape) < 2 or not (self.axes or len(self.result_shape) > 1):
-            return
-        lengths = ([length for length in each if not surely(length == 1)] for each in (out.shape, shape))
-        if any(surely(own != needed) for own, needed in itertools.zip_longest(*lengths, fillvalue=1)):
-            raise ValueError(f"{out.name} has the shape {out.shape}, and needs {shape}")
+        if self.axes or len(self.result_shape) > 1:
+            require_shape(out, shape)
 
     def items(self, items: Iterator) -> Iterator:
         """An input or an output that has the shape of the values, as the kernel takes it."""

@@ -58,8 +58,10 @@ def ranked(call: Call, keys: Operand, segments: Any, axis: Any) -> Ranked:
         raise TypeError(f"axis must be one integer, not {axis}")
     (axis,) = axes_of(call, axis, shape)
     lines = math.prod(shape[:axis] + shape[axis + 1 :])
-    if not surely(lines == 1):
-        if axis == 0 and keys.items.counted is not None:
+    has_count = keys.items.counted is not None
+    # Under a count of rows, even one line along another axis may be absent.
+    if not surely(lines == 1) or (has_count and axis != 0):
+        if has_count and axis == 0:
             raise ValueError(f"{keys.name} has a count of rows on the device, so its axis 0 cannot be ranked")
         members = {"segments.count": lines, "segments.size": shape[axis]}
     return Ranked(members, shape, axis, lines, shape[axis])

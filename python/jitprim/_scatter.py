@@ -10,9 +10,10 @@ from typing import Any
 from ._algorithm import algorithm
 from ._binding import from_python
 from ._call import Call, Operand
+from ._counts import for_each_segment
 from ._dtypes import DTypeLike, int32, int64
 from ._group import Groups, launch_group_by, take_size
-from ._layouts import Shape, bounded, broadcast, zipped
+from ._layouts import Shape, bounded, broadcast, viewed, zipped
 from ._lines import Lines, in_segments
 from ._members import Folding, mapped
 from ._operators import OperatorLike
@@ -113,7 +114,27 @@ def _with_ordered_indices(call: Call, rows: Iterator, offsets: Operand, order: O
     return result
 
 
-def _gathered(call: Call, values: Operand, row: Shape, offsets: Operand, order: Operand) -> _Grouped:
+def _cut_at_count(call: Call, counted: Iterator, offsets: Operand, order: Operand) -> tuple[Operand, Operand]:
+    """The begins and ends of the groups, without the positions from the count of `counted` on.
+
+    The positions rise within each group, so those that stay come first.
+    """
+    pairs = zipped(position=order.items.uncounted, count=viewed(counted.parts[1], [(call.count(order), 0)]))
+    is_kept = from_python(lambda pair: pair.position < pair.count, (pairs.dtype,), order.dtype, "index")
+    kept = Operand(order.name, bounded(mapped(call, pairs, is_kept), call.count(order)), order.shape)
+    lines = in_segments(call, kept, offsets)
+    sizes = call.temporary(order.dtype, lines.segments)
+    reduce_segments(call, kept, lines, "sum", None, None, order.dtype, sizes, "run_to_run")
+    begins = for_each_segment(call, lines.members, offsets.items.uncounted)
+    pairs = zipped(begin=begins, size=sizes.items)
+    ends = mapped(call, pairs, from_python(lambda pair: pair.begin + pair.size, (pairs.dtype,), offsets.dtype, "index"))
+    return Operand(offsets.name, begins, sizes.shape), Operand(offsets.name, ends, sizes.shape)
+
+
+def _gathered(
+    call: Call, values: Operand, row: Shape, offsets: Operand, order: Operand, counted: Iterator | None = None
+) -> _Grouped:
+    """`counted` is the values' count on the device, if the grouping may have positions past it."""
     count, width, items = call.count(order), math.prod(row), values.items.uncounted
     if surely(width == 1):
         items = Iterator("gather", items.dtype, (items, order.items))
@@ -124,7 +145,8 @@ def _gathered(call: Call, values: Operand, row: Shape, offsets: Operand, order: 
         else:
             items = flattened(Iterator("gather", items.dtype, (whole, order.items)), width)
     rows = Operand("values", items, (count, *row), shown_as=values.shown_as)
-    return _Grouped(rows, in_segments(call, rows, offsets), offsets.items, order.items)
+    segments = offsets if counted is None else _cut_at_count(call, counted, offsets, order)
+    return _Grouped(rows, in_segments(call, rows, segments), offsets.items, order.items)
 
 
 def _place_in_order(found: Any) -> Any:
@@ -194,7 +216,9 @@ def scatter_reduce(
     source = source if weights is None else weighted(call, source, weights, 0)
 
     def grouped() -> _Grouped:
-        return _gathered(call, source, row, *(groups or _sorted_once(call, source, indices, size)))
+        if groups is None:
+            return _gathered(call, source, row, *_sorted_once(call, source, indices, size))
+        return _gathered(call, source, row, *groups, source.items.counted)
 
     name = op if type(op) is str else None
     if name in _LOCATING or call.number("return_index", return_index):

@@ -7,6 +7,7 @@ from typing import Any
 from ._algorithm import algorithm
 from ._call import Call, Operand, Zeroed
 from ._counts import gaps_to_zero
+from ._lines import require_shape
 from ._members import add_segments, add_values, order
 from ._operators import OperatorLike
 from ._plan import Plan
@@ -128,6 +129,7 @@ def _sort(
         require_numbering(result, lines.longest)
     else:
         result = call.output("out", out, source.dtype, lines.shape, zeroed=gaps)
+    require_shape(result, lines.shape)
     members: Members = {"keys": lines.lined_up(source.items)}
     members["values_out" if gives_indices else "keys_out"] = lines.lined_up(result.items)
     if gives_both:
@@ -139,7 +141,7 @@ def _sort(
         members |= {"count": lines.longest, "descending": descends}
         call.launch("merge_sort", members | {"op": order(call, "less", source.dtype, is_strict=True)})
     else:
-        source.require_reals(". merge_sort takes any")
+        source.require_reals(". Only keys in one line can be complex, and merge_sort takes structs")
         launch_sort(call, lines, members, descends)
     return (result.result, indices.result) if gives_both else result.result
 

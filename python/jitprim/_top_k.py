@@ -7,6 +7,7 @@ from typing import Any
 from ._algorithm import algorithm
 from ._call import Call
 from ._layouts import viewed
+from ._lines import require_shape
 from ._plan import Plan
 from ._ranked import Ranked, launch_sort, position_dtype, ranked, require_numbering
 from ._sizes import surely
@@ -52,13 +53,19 @@ def top_k(
         raise ValueError(f"k is {k}, and must be from 0 to the length of the axis" if k > 0 else f"k cannot be {k}")
     shape = lines.shape_with(k)
     best, indices = call.output("out", out, source.dtype, shape), call.index_output("indices_out", indices_out, shape)
-    require_numbering(indices, lines.longest)
+    for output in (best, indices):
+        require_shape(output, shape)
+    # An unsigned index gets its highest value in place of -1.
+    require_numbering(indices, lines.longest + int(segments is not None and indices.dtype.kind == "u"))
     keys, outputs = lines.lined_up(source.items), [lines.lined_up(each.items, shape) for each in (best, indices)]
     has_one_length = "segments.begins" not in lines.segments and keys.counted is None
-    if has_one_length and surely(k > _MOST_SELECTED) and surely(k <= lines.longest):
+    # A plan has the kernels of only one way, which then serves every k.
+    sorts = surely(k > _MOST_SELECTED) if call.plan is None else "top_k" not in call.plan._outline.facts
+    if has_one_length and sorts and surely(k <= lines.longest):
         _by_sorting(call, lines, keys, k, largest, outputs)
     else:
         members: Members = {"keys": keys, "count": call.count(source), "k": k, "smallest": not largest}
+        members["whole"] = not lines.segments
         members["wide_positions"] = surely(lines.longest > _LONGEST_WITH_NARROW_POSITIONS)
         call.launch("top_k", members | lines.segments | {"keys_out": outputs[0], "index_out": outputs[1]})
     return best.result, indices.result

@@ -13,18 +13,14 @@ namespace jitprim {
 namespace role {
 
 constexpr Role<uint64_t> k{"k"};
+constexpr Role<bool> whole{"whole"};
 constexpr Mode smallest{"smallest"};
 
 } // namespace role
 namespace {
 
-bool is_whole(const Call& call) {
-    return call.find(role::segments.begins) == nullptr && call[role::segments.count] == 0 &&
-           call[role::segments.size] == 0;
-}
-
 Reach each_result(const Run& run) {
-    return exactly((is_whole(run.call) ? 1 : run.call[role::segments.count]) * run.call[role::k]);
+    return exactly((run.call[role::whole] ? 1 : run.call[role::segments.count]) * run.call[role::k]);
 }
 
 Reach each_key(const Run& run) {
@@ -32,10 +28,10 @@ Reach each_key(const Run& run) {
 }
 
 using Args = jitprim_top_k_args;
-constexpr auto members =
-    table_of<Args>(JITPRIM_MEMBER(keys).required().reads(each_key), JITPRIM_MEMBER(count), JITPRIM_MEMBER(k),
-                   JITPRIM_MEMBER(keys_out).writes(each_result), JITPRIM_MEMBER(index_out).writes(each_result),
-                   segment_members<Args>, JITPRIM_MEMBER(smallest), JITPRIM_MEMBER(wide_positions));
+constexpr auto members = table_of<Args>(
+    JITPRIM_MEMBER(keys).required().reads(each_key), JITPRIM_MEMBER(count), JITPRIM_MEMBER(k),
+    JITPRIM_MEMBER(keys_out).writes(each_result), JITPRIM_MEMBER(index_out).writes(each_result), segment_members<Args>,
+    JITPRIM_MEMBER(whole), JITPRIM_MEMBER(smallest), JITPRIM_MEMBER(wide_positions));
 
 constexpr Computed<TopKLaunch> launch_parameter{Role<TopKLaunch>{"launch"}};
 
@@ -53,6 +49,11 @@ constexpr u32 staged_bytes_with_offsets = 5840;
 
 u32 rank_bytes(const Request& request) {
     return larger(static_cast<u32>(request[role::keys].value.size), 4U);
+}
+
+// A thread of the kernel for the maxima needs registers for eight quads.
+u32 maxima_blocks(u64 item_bytes) {
+    return item_bytes <= 2 ? 3 : item_bytes <= 4 ? 2 : 1;
 }
 
 u32 round_groups(const TopKPolicy& policy) {
@@ -86,7 +87,7 @@ void design(SourceWriter& source, const Request& request) {
                       .has_offsets = request.has(role::segments.begins),
                       .has_quick_doubles = request.target == 80 || request.target == 90 || request.target == 100,
                       .word_bytes = is_wide ? 16U : 8U,
-                      .maxima_blocks = request[role::keys].fetcher().value.size <= 2 ? 3U : 2U,
+                      .maxima_blocks = maxima_blocks(request[role::keys].fetcher().value.size),
                       .select_warps = 16,
                       .select_blocks = 2,
                       .round_loads = is_wide ? 2U : 4U};
@@ -190,7 +191,7 @@ TopKLaunch share_out(const Run& run, const Segments& segments, u64 longest, u64 
                       .segments = segments.count,
                       .longest_for_warp = longest_for_warp(count, resident_warps),
                       .k = static_cast<u32>(run.call[role::k]),
-                      .is_whole = is_whole(run.call)};
+                      .is_whole = run.call[role::whole]};
     if (launch.k <= most_warp_k && longest <= launch.longest_for_warp)
         return launch;
     const bool may_be_short = segments.has_offsets && launch.k <= most_warp_k;
@@ -208,7 +209,10 @@ TopKLaunch share_out(const Run& run, const Segments& segments, u64 longest, u64 
 void enqueue(Run& run) {
     const u64 count = run.call[role::count];
     require_sortable_count(count);
-    const Segments segments = is_whole(run.call) ? Segments::whole(count) : Segments(run, count);
+    if (run.call[role::whole] &&
+        (run.call.find(role::segments.begins) != nullptr || run.call[role::segments.count] != 0))
+        throw_invalid("whole and segments cannot both be given");
+    const Segments segments = run.call[role::whole] ? Segments::whole(count) : Segments(run, count);
     const u64 longest = segments.has_offsets ? count : segments.size;
     check_sizes(run, segments, longest);
     const auto& block = run.policy<BlockPolicy>();

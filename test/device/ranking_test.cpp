@@ -33,8 +33,8 @@ void check_top_k(Pattern pattern, const vector<uint64_t>& lengths, uint64_t k, b
     const jitprim_segments segments = has_offsets           ? jitprim_offsets(cuts.data(), CCCL_UINT64, lengths.size())
                                       : lengths.size() == 1 ? jitprim_segments{}
                                                             : jitprim_fixed_size(lengths[0], lengths.size());
-    call(jitprim_top_k,
-         {as_keys<Key>(keys), keys.size(), k, as_keys<Key>(best), indices.begin(), segments, false, wide});
+    call(jitprim_top_k, {as_keys<Key>(keys), keys.size(), k, as_keys<Key>(best), indices.begin(), segments,
+                         segments.count == 0, false, wide});
 
     vector<int32_t> expected_indices(best.size(), -1);
     vector expected_keys = best.read();
@@ -75,12 +75,24 @@ TEST_CASE("top-k of all items, through both levels of maxima and for any k", "[t
     check_top_k<float>(Pattern::few_distinct, {20'000}, 70, false, true);
 }
 
+TEST_CASE("top-k of no segments writes nothing", "[top_k]") {
+    const DeviceArray<float> keys(1);
+    const DeviceArray<float> best(vector<float>(3, 7));
+    const DeviceArray<int32_t> indices(vector<int32_t>(3, 7));
+    call(jitprim_top_k, {keys.begin(), 0, 3, best.begin(), indices.begin(), jitprim_fixed_size(0, 0)});
+    CHECK(best.read() == vector<float>(3, 7));
+    CHECK(indices.read() == vector<int32_t>(3, 7));
+}
+
 TEST_CASE("top-k finds items past 2^32", "[top_k][big]") {
     SKIP_IF_EMULATED();
     const uint64_t count = (uint64_t{1} << 32) + 10;
     const DeviceArray<int64_t> indices(2);
-    jitprim_top_k_args args{
-        .keys = jitprim_counting(0, 1, CCCL_INT64), .count = count, .k = 2, .index_out = indices.begin()};
+    jitprim_top_k_args args{.keys = jitprim_counting(0, 1, CCCL_INT64),
+                            .count = count,
+                            .k = 2,
+                            .index_out = indices.begin(),
+                            .whole = true};
     call(jitprim_top_k, args);
     CHECK(indices.read() == vector<int64_t>{count - 1, count - 2});
     args.keys = jitprim_counting(-11, 1, CCCL_UINT32);
@@ -95,9 +107,10 @@ TEST_CASE("top-k refuses what it cannot give", "[top_k]") {
     const DeviceArray<int8_t> indices(4);
     const auto top_k = [](const jitprim_top_k_args& args) { return jitprim_top_k(nullptr, &args, nullptr); };
     CHECK_INVALID(top_k({keys.begin(), 300, 1}), "keys_out or index_out");
-    CHECK_INVALID(top_k({keys.begin(), 300, 1, {}, indices.begin()}), "cannot number 300 items");
+    CHECK_INVALID(top_k({keys.begin(), 300, 1, {}, indices.begin(), {}, true}), "cannot number 300 items");
     CHECK_INVALID(top_k({keys.begin(), 300, 1, {}, indices.begin(), jitprim_fixed_size(100, 4)}), "pass the count");
-    CHECK_INVALID(top_k({keys.begin(), 9, uint64_t{1} << 40, {}, indices.begin()}), "past the limit");
+    CHECK_INVALID(top_k({keys.begin(), 9, uint64_t{1} << 40, {}, indices.begin(), {}, true}), "past the limit");
+    CHECK_INVALID(top_k({keys.begin(), 9, 1, {}, indices.begin(), jitprim_fixed_size(3, 3), true}), "cannot both");
 }
 
 TEST_CASE("the sorts make indices on the fly, and write them wider", "[sort][sanitize]") {

@@ -175,3 +175,15 @@ def test_float_samples_beside_double_edges(plain):
     samples = np.concatenate([near, np.nextafter(near, 9), np.nextafter(near, -9), [np.float32("nan")]] * 50)
     expected = np.histogram(np.float64(samples[~np.isnan(samples)]), edges)[0]
     np.testing.assert_array_equal(plain.get(jitprim.histogram(plain.put(samples), plain.put(edges))), expected)
+
+
+@pytest.mark.parametrize("row", [(), (3,)])
+def test_groups_leave_out_the_values_past_their_count(plain, rng, row):
+    values, index = rng.integers(-9, 9, (200, *row)).astype(np.float32), rng.integers(7, size=200)
+    for count in (0, 77, 200):
+        expected = np.zeros((8, *row), np.float32)
+        np.add.at(expected, index[:count], values[:count])
+        counted, counted_index = (jitprim.first(plain.put(each), plain.put(count)) for each in (values, index))
+        for keys in (plain.put(index), counted_index):
+            result = jitprim.scatter_reduce(counted, jitprim.group_by(keys, 8))
+            np.testing.assert_array_equal(plain.get(result), expected)

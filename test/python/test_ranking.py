@@ -46,7 +46,17 @@ def check_top_k(xp, keys, k, largest=True):
 
 # Each takes another way: lanes, several lanes, a warp, a block, and a block under a tree of maxima.
 SHAPES = [(40, 5, 3), (33, 64, 8), (9, 131, 8), (5, 1000, 7), (3, 2000, 100), (2, 1500, 32), (2, 700, 300)]
-SHAPES += [(7, 100, 5), (35, 50, 5), (35, 21, 20), (34, 140, 32), (9, 300, 13), (2, 20_001, 50), (1, 30_003, 1)]
+SHAPES += [
+    (70, 1, 1),
+    (37, 4, 3),
+    (7, 100, 5),
+    (35, 50, 5),
+    (35, 21, 20),
+    (34, 140, 32),
+    (9, 300, 13),
+    (2, 20_001, 50),
+    (1, 30_003, 1),
+]
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
@@ -114,6 +124,20 @@ def test_top_k_along_any_axis_and_of_any_k(xp, rng):
     check_top_k(xp, patterned(rng, "few", 6000, np.float32).reshape(2, 3000), 3000)
 
 
+def test_a_plan_of_top_k_serves_any_k(plain, rng):
+    keys = rng.normal(size=3000).astype(np.float32)
+    given = plain.put(keys)
+    for planned, k in ((3, 2500), (2500, 3)):
+        indices = jitprim.top_k(given, k, plan=jitprim.compile(jitprim.top_k, given, planned))[1]
+        np.testing.assert_array_equal(plain.get(indices), order_of(keys, True)[:k])
+
+
+def test_top_k_leaves_out_a_single_row_past_the_count(plain):
+    best = plain.put(np.float32([[7]]))
+    jitprim.top_k(jitprim.first(plain.put(np.float32([[1, 2]])), plain.put(0)), 1, out=best)
+    np.testing.assert_array_equal(plain.get(best), [[7]])
+
+
 def test_top_k_refuses(plain):
     keys = plain.put(np.zeros((2, 3), np.float32))
     with pytest.raises(ValueError, match="k is 4, and must be from 0 to the length"):
@@ -122,6 +146,10 @@ def test_top_k_refuses(plain):
         jitprim.top_k(keys, -1)
     with pytest.raises(ValueError, match="axis is 2"):
         jitprim.top_k(keys, 1, axis=2)
+    with pytest.raises(ValueError, match=r"out has the shape \(2, 2\), and needs \(4, 1\)"):
+        jitprim.top_k(plain.put(np.zeros((4, 3), np.float32)), 1, out=plain.put(np.zeros((2, 2), np.float32)))
+    with pytest.raises(ValueError, match=r"out has the shape \(3, 2\), and needs \(2, 3\)"):
+        jitprim.sort(keys, out=plain.put(np.zeros((3, 2), np.float32)))
     best = plain.put(np.float32([[0, 0]]))
     with reported_once():
         jitprim.top_k(plain.put(np.float32([1, 2, 3])), 2, segments=plain.put([1, 9]), largest=False, out=best)
