@@ -76,10 +76,12 @@ extern "C" __device__ void add(const unsigned char* left, const unsigned char* r
             };
             const uint64_t bytes =
                 shape.items * row.in.value_type.size + shape.segments() * row.result.size + 8 * shape.offsets.size();
-            const jitprim_segmented_reduce_args args{row.in, segments_of(shape), out, row.op, init};
             const auto measure = [&](const Contender& contender) -> std::optional<Measurement> {
-                if (auto* const own = FUNCTION_OF(contender, jitprim_segmented_reduce))
-                    return time_on_device(call_of(own, args));
+                if (auto* const bounded = FUNCTION_OF(contender, jitprim_bounded)) {
+                    const jitprim_segmented_reduce_args args{bounded(&row.in, item_count), segments_of(shape), out,
+                                                             row.op, init};
+                    return time_on_device(call_of(FUNCTION_OF(contender, jitprim_segmented_reduce), args));
+                }
                 if (row.result.type == CCCL_BFLOAT16)
                     return std::nullopt;
                 return FUNCTIONS(segmented_reduce, segmented_reduce, segmented_reduce)

@@ -88,6 +88,17 @@ constexpr bool meant_to_adjoin = is_same<Segments, FixedSegments>;
 template <class Offsets>
 inline constexpr bool meant_to_adjoin<SegmentOffsets<Offsets>> = true;
 
+// The same, where that shows only at run time: the compatible ABI takes CSR offsets as two arrays, one item apart.
+template <class Segments>
+JITPRIM_DEVICE bool ends_are_begins(const Segments& /*segments*/) {
+    return meant_to_adjoin<Segments>;
+}
+
+template <class T>
+JITPRIM_DEVICE bool ends_are_begins(const SegmentPairs<Pointer<T>, Pointer<T>>& pairs) {
+    return pairs.ends.data == pairs.begins.data + 1;
+}
+
 } // namespace jitprim
 
 #endif

@@ -1,10 +1,11 @@
 // Picks one block of a group to go on once all of them have stored their parts. It needs no launch before or after.
 //
 // A counter would have to be zeroed first. So each block sets a word of its own to a mark, and then reads all of the
-// group's words. The scratch may hold anything but the mark beforehand, and holds no mark afterwards.
+// group's words. They are cleared at the end, since a graph uses the same mark again.
 #ifndef JITPRIM_GRID_LAST_ARRIVAL_CUH
 #define JITPRIM_GRID_LAST_ARRIVAL_CUH
 
+#include "../grid/arrival_marks.cuh"
 #include "../warp/shuffle.cuh"
 
 namespace jitprim {
@@ -13,9 +14,9 @@ namespace jitprim {
 struct LastArrival {
     // All threads of each of the group's `count` blocks call this, once thread 0 has stored the block's part. It
     // returns true in one block, which then sees all parts. `own` is the block's place among the `marks`.
-    JITPRIM_DEVICE bool arrive(u64* marks, u32 own, u32 count) {
+    JITPRIM_DEVICE bool arrive(u64* marks, u64 mark, u32 own, u32 count) {
         if (warp_index() == 0) {
-            const bool has_won = arrive_with_warp(marks, own, count);
+            const bool has_won = arrive_with_warp(marks, mark, own, count);
             if (lane_index() == 0)
                 is_last = has_won;
         }
@@ -24,10 +25,7 @@ struct LastArrival {
     }
 
 private:
-    // Whether read as an integer, a float or an address, this value is unlikely to be left in memory by a program.
-    static constexpr u64 mark = 0x7ff4'9e37'79b9'7f4b;
-
-    static JITPRIM_DEVICE bool arrive_with_warp(u64* marks, u32 own, u32 count) {
+    static JITPRIM_DEVICE bool arrive_with_warp(u64* marks, u64 mark, u32 own, u32 count) {
         const u32 lane = lane_index();
         if (lane == 0) {
             fence_device();

@@ -66,7 +66,7 @@ private:
 template <class Arguments, class Policy>
 struct ListedSequences {
     static constexpr bool is_counted_on_device = true;
-    using Entry = LongSegment;
+    using Entry = ListedSegment;
 
     static JITPRIM_DEVICE OnePassLaunch launch_of(const Arguments& arguments) {
         const auto& others = arguments.others;

@@ -7,7 +7,7 @@
 
 namespace jitprim {
 
-struct LongSegment {
+struct ListedSegment {
     u64 first_item;
     u64 items;
     u64 segment;
@@ -27,7 +27,7 @@ struct LongSegmentsLaunch {
     u64 most_short_items;
     u32 most_segments;
     LongSegmentClaims* claims;
-    LongSegment* list;
+    ListedSegment* list;
     WorkTree whole_batches; // the work of the shares after an overflow. It starts as zeros.
 };
 

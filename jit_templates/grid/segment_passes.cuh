@@ -2,7 +2,6 @@
 //
 // In a first pass, each warp takes a batch of consecutive segments. It does a light batch at once, and defers a heavy
 // one. For the later passes, the deferred batches are laid end to end and cut into equal shares of items, one a warp.
-// Starting on a batch takes a warp as long as many items do, so each deferred batch may count as that many more.
 #ifndef JITPRIM_GRID_SEGMENT_PASSES_CUH
 #define JITPRIM_GRID_SEGMENT_PASSES_CUH
 
@@ -84,8 +83,7 @@ struct WarpWork {
         return launch.takes_shares != 0 || warp < launch.batches;
     }
 
-    // Fills the table for the next window. Returns false if it deferred the batch instead, or the share has no more
-    // items.
+    // Fills the table for the next window. Returns false if it deferred the batch instead, or the share is empty.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool open_window(Table& table, const Segments& offsets) {
         const bool takes_share = launch.takes_shares != 0;
@@ -98,12 +96,6 @@ struct WarpWork {
             if (position >= end)
                 return false;
             place = find_work(others.work_left(launch.deferred), column, position);
-            // The positions that stand for the start of a batch come first, and hold no items.
-            const u64 of_start = smaller<u64>(place.offset, Policy::batch_start_items);
-            place.offset -= of_start;
-            position += Policy::batch_start_items - of_start;
-            if (Policy::batch_start_items != 0 && position >= end)
-                return false;
         }
         enter_batch(place.leaf);
         const u64 left = end - position;
@@ -115,10 +107,9 @@ struct WarpWork {
         end = window.batch_items;
         if (launch.shares == 0)
             return true;
-        const bool is_heavy = end > Policy::light_batch_items;
+        const bool is_heavy = end > most_light_items();
         record_work(launch.deferred, warp,
-                    is_heavy ? others.take_from(offsets, first_segment, segments, warp, end) + Policy::batch_start_items
-                             : 0);
+                    is_heavy ? others.take_from(offsets, first_segment, segments, warp, end) : 0);
         return !is_heavy;
     }
 
@@ -132,7 +123,6 @@ struct WarpWork {
     // Fills the table for the one item after the share. Returns false if there is none.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool look_past_share(Table& table, const Segments& offsets) {
-        static_assert(Policy::batch_start_items == 0);
         const u64 column = column_work(others.work_left(launch.deferred));
         if (const u64 deferred_items = cut_share(column); end == deferred_items)
             return false;
@@ -152,6 +142,13 @@ struct WarpWork {
         position = warp * share_items;
         end = smaller(position + share_items, deferred_items);
         return deferred_items;
+    }
+
+    // A warp must not be left running alone at the end of the pass. So it may take longer the more segments come after
+    // its batch: the others need as long for about 2^21 of them as it needs for a light batch.
+    JITPRIM_DEVICE u64 most_light_items() const {
+        const u32 later_segments = round_segments - warp * launch.segments_per_batch;
+        return Policy::light_batch_items + (u64{Policy::light_batch_items} * later_segments >> 21);
     }
 
     template <class Table, class Segments>

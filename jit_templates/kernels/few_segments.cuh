@@ -52,8 +52,8 @@ struct FewSegments : Kernel<Policy, Arguments> {
         if (is_helper) {
             if (thread_index() == 0)
                 static_cast<Value*>(launch.parts)[helper] = total;
-            if (!memory().arrival.arrive(launch.marks + piece.first_helper, helper - piece.first_helper,
-                                         piece.pieces) ||
+            if (!memory().arrival.arrive(launch.marks.words + piece.first_helper, launch.marks.mark,
+                                         helper - piece.first_helper, piece.pieces) ||
                 own_warp != 0)
                 return;
             total = warp_reduce_parts<Value>(launch.parts, piece.first_helper, piece.pieces, op);

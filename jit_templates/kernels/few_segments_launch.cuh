@@ -2,7 +2,7 @@
 #ifndef JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
 #define JITPRIM_KERNELS_FEW_SEGMENTS_LAUNCH_CUH
 
-#include "../core/integers.cuh"
+#include "../grid/arrival_marks.cuh"
 
 namespace jitprim {
 
@@ -11,8 +11,8 @@ struct FewSegmentsLaunch {
     u32 owners;      // the first blocks, which have one segment each, or one for each of their warps
     u32 helpers;     // the other blocks
     u32 piece_shift; // A segment of more than 2^piece_shift items is cut into pieces of that many, one for each helper.
-    u64* marks;      // by helper
-    void* parts;     // by helper
+    ArrivalMarks marks; // by helper
+    void* parts;        // by helper
 };
 
 } // namespace jitprim

@@ -58,8 +58,9 @@ struct Reduce : Kernel<Policy, Arguments> {
             }
             if (thread_index() == 0)
                 static_cast<Value*>(launch.block_totals)[block_index()] = total;
-            if (launch.marks == nullptr ||
-                !block_shared<LastArrival>().arrive(launch.marks, block_index(), launch.blocks))
+            if (launch.marks.words == nullptr ||
+                !block_shared<LastArrival>().arrive(launch.marks.words, launch.marks.mark, block_index(),
+                                                    launch.blocks))
                 return;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef JITPRIM_KERNELS_REDUCE_LAUNCH_CUH
 #define JITPRIM_KERNELS_REDUCE_LAUNCH_CUH
 
-#include "../core/integers.cuh"
+#include "../grid/arrival_marks.cuh"
 
 namespace jitprim {
 
@@ -10,7 +10,7 @@ namespace jitprim {
 // order: one for the head if there is one, then those with tiles, then one for the tail if there is one.
 struct ReduceLaunch {
     void* block_totals;
-    u64* marks; // by block, for LastArrival. Null if a second launch joins the totals.
+    ArrivalMarks marks; // It has no words if a second launch joins the totals.
     u64 items;
     u32 most_blocks;
     u32 head_items;

@@ -48,11 +48,8 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
         bool began_earlier = false; // The open segment began in an earlier share.
 #pragma unroll 1
         do {
-            if (!work.open_window(reducer.tiles.table, arguments.segments)) {
-                if (work.is_first_window)
-                    return;
-                break;
-            }
+            if (!work.open_window(reducer.tiles.table, arguments.segments))
+                return;
             const auto write = [&](i32 segment, const Value& total, bool has_items) {
                 write_segment(arguments, work.first_segment + segment, total, has_items, op);
             };

@@ -49,23 +49,26 @@ struct SegmentTable {
                                           u64 most_items) {
         const u32 lane = lane_index();
         const auto origin = static_cast<u64>(segments.begin(first));
-        // Past the batch, a lane takes the last segment's end again.
+        // Past the batch, a lane takes the last segment's end again. A small batch leaves the later rows out.
+        const u32 rows = segments_per_lane <= 8 || count > 8 * warp_lanes ? segments_per_lane : 8;
         u64 ends[segments_per_lane];
-        u64 gaps = 0;
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row) {
-            const u32 segment = row * warp_lanes + lane;
-            ends[row] = segments.end(first, smaller(segment, count - 1));
-            if constexpr (!meant_to_adjoin<Segments>) {
-                const u64 gap = segments.begin(first, smaller(segment + 1, count - 1)) ^ ends[row];
-                gaps |= segment + 1 < count ? gap : 0;
+        for (u32 row = 0; row < segments_per_lane && row < rows; ++row)
+            ends[row] = segments.end(first, smaller(row * warp_lanes + lane, count - 1));
+        u64 gaps = 0;
+        if (!ends_are_begins(segments)) {
+#pragma unroll
+            for (u32 row = 0; row < segments_per_lane && row < rows; ++row) {
+                const u32 next = row * warp_lanes + lane + 1;
+                const u64 gap = segments.begin(first, smaller(next, count - 1)) ^ ends[row];
+                gaps |= next < count ? gap : 0;
             }
         }
 
         u32* const own_bounds = bounds + lane;
         u64 all_ends = 0;
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row) {
+        for (u32 row = 0; row < segments_per_lane && row < rows; ++row) {
             ends[row] -= origin;
             all_ends |= ends[row];
             own_bounds[row * warp_lanes + 1] = static_cast<u32>(ends[row]);
@@ -78,7 +81,7 @@ struct SegmentTable {
 
         u32 longest = 0; // A reversed segment counts as too long.
 #pragma unroll
-        for (u32 row = 0; row < segments_per_lane; ++row)
+        for (u32 row = 0; row < segments_per_lane && row < rows; ++row)
             longest = larger(longest, static_cast<u32>(ends[row]) - own_bounds[row * warp_lanes]);
         close_bounds(count);
         window = {bounds[count], bounds[count], 0, false, true, ballot(longest > tiny_items) == 0};

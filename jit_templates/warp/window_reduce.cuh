@@ -2,6 +2,7 @@
 #ifndef JITPRIM_WARP_WINDOW_REDUCE_CUH
 #define JITPRIM_WARP_WINDOW_REDUCE_CUH
 
+#include "../warp/byte_sums.cuh"
 #include "../warp/packed_totals.cuh"
 #include "../warp/range_reduce.cuh"
 #include "../warp/segment_totals.cuh"
@@ -17,7 +18,8 @@ struct WindowReduce {
     using Item = typename Input::Item;
     using LongTiles = WarpTileReduce<Policy::vectors_per_lane, Policy::vector_items>;
     using Single = SegmentTotals<Input, Policy::items_per_lane>;
-    using Packed = PackedTotals<Input, Policy::packed_vectors_per_lane>;
+    using Packed =
+        Choose<Policy::sums_bytes != 0, ByteSums<Input>, PackedTotals<Input, Policy::packed_vectors_per_lane>>;
     static constexpr bool packs_items = Policy::packed_vectors_per_lane != 0;
 
     // A window uses one or the other.
@@ -43,7 +45,7 @@ struct WindowReduce {
 
             // Packed tiles cost less for each item, and more for each segment.
             if constexpr (packs_items) {
-                if (tiles.is_contiguous(window) && window.items >= packs_from * segments) {
+                if (tiles.is_contiguous(window) && (Policy::sums_bytes != 0 || are_long(segments, open, cursor))) {
                     auto& starts = reinterpret_cast<HeadFlags<Policy::packed_vectors_per_lane>&>(tiles.heads);
                     tiles.template load_packed<Packed::width>(packed.items, starts, source, window, open.segment,
                                                               cursor);
@@ -77,8 +79,7 @@ struct WindowReduce {
     }
 
 private:
-    static constexpr u32 packs_from = 12; // items a segment
-    static constexpr u32 tiny_rows = smaller(Policy::segments_per_lane, 8U);
+    static constexpr u32 tiny_rows = Policy::segments_per_lane / (Policy::segments_per_lane > 8 ? 2 : 1);
 
     // Takes the `segments` from `first` on, as far as its rows reach.
     template <class Op, class Emit>
@@ -117,6 +118,13 @@ private:
             if (row * warp_lanes + lane_index() < segments)
                 emit(first + row * warp_lanes + lane_index(), totals[row], lengths[row] != 0);
         }
+    }
+
+    // Whether the next few segments have enough items for a packed tile to pay.
+    JITPRIM_DEVICE bool are_long(u32 segments, const OpenSegment<Value>& open, const TileCursor& cursor) const {
+        constexpr u32 average_length = sizeof(Item) == 1 ? 14 : 24;
+        const u32 next = smaller(segments - open.segment, 2 * warp_lanes);
+        return tiles.table.bounds[open.segment + next] - cursor.position >= average_length * next;
     }
 
     // Inside a long segment, whole tiles pass through registers. At least one item is left for the scan.

@@ -122,7 +122,7 @@ struct WindowTiles {
 
 private:
     // A short window asks for its next 2 KiB while it works on a tile. Longer windows lose by that.
-    static constexpr u32 most_prefetched_bytes = 10 << 10;
+    static constexpr u32 most_prefetched_bytes = (sizeof(Item) <= 2 ? 20 : 10) << 10;
 
     template <class AnyTile>
     static JITPRIM_DEVICE void start_load(SlotsLoad& load, AnyTile& tile, const Input& source, const TileCursor& cursor,
@@ -165,7 +165,8 @@ private:
                       sizeof(Item) <= vector_bytes) {
             const Item* const own = computed_once(source.items().data + cursor.position + lane_index());
             // A copy that follows a read of shared memory costs three more instructions, so the reads go in groups.
-            constexpr u32 group = smaller(items_per_lane, 8U);
+            // Larger groups would not fit in the registers.
+            constexpr u32 group = smaller(items_per_lane, 4U);
 #pragma unroll
             for (u32 done = 0; done < items_per_lane; done += group) {
                 i64 origins[group];

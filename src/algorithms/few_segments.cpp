@@ -78,7 +78,7 @@ FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layo
 void FewSegments::enqueue(u32 kernel) {
     segments_.set_parameter(run_);
     std::byte* const scratch = run_.acquire_scratch();
-    launch_.marks = reinterpret_cast<u64*>(scratch + marks_);
+    launch_.marks = arrival_marks_at(scratch + marks_);
     launch_.parts = scratch + parts_;
     run_.set(launch_parameter, launch_);
     run_.launch(kernel, {.blocks = launch_.owners + launch_.helpers,

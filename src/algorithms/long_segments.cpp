@@ -61,7 +61,7 @@ LongSegments::LongSegments(Run& run, SegmentPasses& passes, const Segments& segm
     const u32 total_bytes = run.policy<OnePassPolicy>().total_bytes;
     const u64 nodes = most_tiles_ + (u64{most_segments_} + warp_lanes) * group_tiles_per_lane(total_bytes);
     ScratchLayout& layout = passes.layout();
-    list_ = layout.add(most_segments_ * sizeof(LongSegment));
+    list_ = layout.add(most_segments_ * sizeof(ListedSegment));
     claims_ = layout.add(sizeof(LongSegmentClaims));
     ring_words_ = layout.add(running_total_words(nodes, total_bytes) * sizeof(u64));
     tree_ = layout.add(passes.most_tree_nodes() * sizeof(u64));
@@ -78,7 +78,7 @@ void LongSegments::enqueue_start(const SegmentPasses& passes) {
     launch_->ring.look_back = {reinterpret_cast<u64*>(scratch + ring_words_), most_tiles_};
     launch_->most_segments = most_segments_;
     launch_->claims = reinterpret_cast<LongSegmentClaims*>(scratch + claims_);
-    launch_->list = reinterpret_cast<LongSegment*>(scratch + list_);
+    launch_->list = reinterpret_cast<ListedSegment*>(scratch + list_);
     launch_->whole_batches = deferred;
     launch_->whole_batches.nodes = reinterpret_cast<u64*>(scratch + tree_);
     enqueue_zeroing(scratch + claims_, tree_ - claims_ + deferred.level_begins[deferred.levels] * sizeof(u64),

@@ -122,7 +122,7 @@ void enqueue(Run& run) {
         launch.divide(items_in(tile), block.warps_per_block);
     const u32 grid = run.call.has_counts() ? launch.most_blocks : launch.blocks;
     if (grid <= most_arriving_blocks)
-        launch.marks = reinterpret_cast<u64*>(scratch);
+        launch.marks = arrival_marks_at(scratch);
     run.launch(0, {.blocks = grid, .threads_per_block = threads_in(block)});
     if (grid > most_arriving_blocks) {
         launch.only_joins = 1;

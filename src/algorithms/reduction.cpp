@@ -6,6 +6,7 @@
 #include "runtime/error.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 namespace jitprim {
@@ -121,6 +122,14 @@ void require_index_fits(const Run& run, u64 longest) {
     // An unsigned type keeps its largest value for "no items".
     if (indices != nullptr && longest > indices->value.largest_integer() + !indices->value.is_unsigned())
         throw_invalid("index_out has {}, which cannot number {} items", name_of(indices->value), longest);
+}
+
+ArrivalMarks arrival_marks_at(std::byte* scratch) {
+    // The marks are spread over all 64-bit words, so that a program is unlikely to have left one in memory. The step
+    // is odd, so none repeats.
+    constexpr u64 step = 0xa3b1'95c7'42d9'e86f;
+    static std::atomic<u64> latest{0};
+    return {reinterpret_cast<u64*>(scratch), latest += step};
 }
 
 } // namespace jitprim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/folding.hpp"
+#include "grid/arrival_marks.cuh"
 
 namespace jitprim {
 namespace role {
@@ -45,5 +46,7 @@ void require_honoured_determinism(const Request& request, const Type& accumulato
 
 // `longest` is the most items that go into one result, or 0 if only the device knows.
 void require_index_fits(const Run& run, u64 longest);
+
+ArrivalMarks arrival_marks_at(std::byte* scratch);
 
 } // namespace jitprim

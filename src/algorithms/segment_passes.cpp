@@ -11,7 +11,7 @@ namespace {
 constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
 
 // The fields are those of SegmentTuning, but that they count items and not tiles.
-JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_items, batch_start_items, tiny_items);
+JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_items, tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
@@ -43,7 +43,6 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
     source.add_policy(BatchPolicy{.segments_per_lane = tuning.segments_per_lane,
                                   .light_batch_items = tuning.light_batch_tiles * tile_items,
                                   .usual_batch_items = tuning.usual_batch_tiles * tile_items,
-                                  .batch_start_items = tuning.batch_start_tiles * tile_items,
                                   .tiny_items = tuning.tiny_items});
 
     const u64 flags = tile_items;

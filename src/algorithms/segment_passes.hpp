@@ -18,7 +18,6 @@ struct SegmentTuning {
     u32 light_batch_tiles = 16;
     // Where the host knows the number of items, it gives a batch about this many tiles.
     u32 usual_batch_tiles = light_batch_tiles / 2;
-    u32 batch_start_tiles = 0;        // what the start of a deferred batch weighs in a share
     u32 streamed_bytes_per_lane = 64; // in flight, inside a long segment
     u32 tiny_items = 0;               // A lane folds segments of up to this length by itself.
 };

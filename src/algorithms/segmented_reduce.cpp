@@ -17,7 +17,8 @@ enum Kernel : u32 { items_kernel, few_segments_kernel };
 
 // `batch_blocks_per_sm` must fit in the pass over the batches, and are no fewer than the blocks that take shares.
 // `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0 for other items.
-JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane);
+// `sums_bytes` gives such a tile to ByteSums.
+JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane, sums_bytes);
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr auto tunings = std::to_array<SegmentTuning>({
@@ -30,8 +31,9 @@ constexpr auto tunings = std::to_array<SegmentTuning>({
     {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
 });
 
-bool has_csr_offsets(const Request& request) {
-    return request.has(role::segments.begins) && !request.has(role::segments.ends);
+// The host then sizes the batches by the average length, so those of short segments can be large.
+bool knows_length(const Request& request) {
+    return request.is_on(bounded_items) && request.has(role::segments.begins) && !request.has(role::segments.ends);
 }
 
 // Items are not packed for an argmin, which has its own kind of tile, nor under overrides, which describe a tile of
@@ -44,31 +46,43 @@ u32 packed_vectors_for(const Request& request, u64 value_bytes) {
     return has_large_shared_memory(request.target) ? 8 : 4;
 }
 
+bool sums_bytes(const Request& request, const Folding& folding) {
+    const Iterator& in = request[role::in];
+    const bool is_mapped = !in.is_array() || request.has(role::transform) || request.has(role::convert.from_item);
+    return !is_mapped && in.value.size == 1 && !in.value.is_storage() && request[role::op].kind == CCCL_PLUS &&
+           folding.accumulator().is_integer();
+}
+
 // Narrow items leave few instructions to spare. Their tiles and batches have about as many bytes as those of wider
 // items, and their blocks are small, so that few warps wait for a slow one. Shared memory limits the warps.
-SegmentTuning packed_tuning_for(const Request& request, u64 value_bytes) {
-    const u32 items_per_lane = value_bytes <= 4 ? 32 : 16;
-    const u32 tiles_in_16_kib = 512 / items_per_lane / static_cast<u32>(request[role::in].fetcher().value.size);
-    return {.items_per_lane = items_per_lane,
-            .segments_per_lane = 8,
-            .warps_per_block = 2,
-            .blocks_per_sm = (value_bytes <= 4 ? 14U : 12U) - (request.has(role::segments.ends) ? 3 : 0),
-            .light_batch_tiles = 2 * tiles_in_16_kib,
-            .batch_start_tiles = tiles_in_16_kib * 3 / 4,
-            .streamed_bytes_per_lane = 128,
-            .tiny_items = 3};
+SegmentTuning packed_tuning_for(const Request& request, const Folding& folding) {
+    const auto item_bytes = static_cast<u32>(request[role::in].fetcher().value.size);
+    const bool has_small_totals = folding.widest_value() <= 4;
+    const u32 items_per_lane = has_small_totals ? 32 : 16;
+    SegmentTuning tuning{.items_per_lane = items_per_lane,
+                         .segments_per_lane = 8,
+                         .warps_per_block = 2,
+                         .blocks_per_sm = (has_small_totals ? 14U : 12U) - (request.has(role::segments.ends) ? 3 : 0),
+                         .light_batch_tiles = (32 << 10) / (items_per_lane * warp_lanes * item_bytes),
+                         .streamed_bytes_per_lane = 128,
+                         .tiny_items = 3};
+    if (knows_length(request) && has_small_totals && !sums_bytes(request, folding)) {
+        tuning.segments_per_lane = item_bytes == 1 ? 16 : 12;
+        tuning.blocks_per_sm = item_bytes == 1 ? 12 : 13;
+    }
+    return tuning;
 }
 
 SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     const Iterator& in = request[role::in].fetcher();
     const bool locates = request.has(role::index_out);
     SegmentTuning tuning = row_for(tunings, value_bytes);
-    tuning.batch_start_tiles = 6;
     // A tile costs the same instructions whatever the size of its items, so small ones get longer runs.
     if (!has_overrides(request) && !locates) {
         if (in.value.size <= 4 && value_bytes == 8) {
             tuning.items_per_lane = 16;
-            tuning.blocks_per_sm = 6;
+            tuning.warps_per_block = 2;
+            tuning.blocks_per_sm = 14;
         }
         if (in.is_array() && value_bytes == 3) {
             tuning.items_per_lane = 32;
@@ -78,10 +92,9 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     // A larger batch spreads a warp's start and its last, partial tile over more items, and costs compile time where
     // offsets are read. That pays for fixed sizes, which read none, and for argmin and argmax, whose tiles cost the
     // most. It also pays where the host knows the length, and can keep the batches of longer segments smaller.
-    const bool knows_length = request.is_on(bounded_items) && has_csr_offsets(request);
-    if (locates || knows_length || !request.has(role::segments.begins)) {
+    if (locates || knows_length(request) || !request.has(role::segments.begins)) {
         tuning.segments_per_lane *= 2;
-        tuning.light_batch_tiles *= knows_length ? 1 : 2;
+        tuning.light_batch_tiles *= knows_length(request) ? 1 : 2;
     }
     // The index needs more registers, and only the table's first row has them to spare.
     if (locates && value_bytes > tunings.front().up_to_bytes)
@@ -112,10 +125,12 @@ void design(SourceWriter& source, const Request& request) {
     const u64 value_bytes = folding.widest_value();
     const u32 packed_vectors = packed_vectors_for(request, value_bytes);
     const bool packs = packed_vectors != 0;
-    write_segment_passes(source, folding, (packs ? packed_tuning_for : tuning_for)(request, value_bytes));
+    write_segment_passes(source, folding,
+                         packs ? packed_tuning_for(request, folding) : tuning_for(request, value_bytes));
     source.add_policy(SegmentedReducePolicy{
         .batch_blocks_per_sm = blocks_with_extra(source, packs ? 0 : extra_batch_blocks(request, value_bytes)),
-        .packed_vectors_per_lane = packed_vectors});
+        .packed_vectors_per_lane = packed_vectors,
+        .sums_bytes = packs && sums_bytes(request, folding)});
     source.kernel("jitprim_segmented_reduce_items", "SegmentedReduce");
     write_few_segments(source, folding);
 }
