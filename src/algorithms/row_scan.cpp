@@ -20,7 +20,7 @@ JITPRIM_POLICY(RowScanPolicy, needs_segment, column_warps, column_blocks_per_sm,
 constexpr u32 columns_kernel = 2;
 
 // One warp folds the rows before a cut, and all others wait for it. Smaller shares shorten that.
-constexpr u32 share_waves = 4;
+constexpr u32 share_waves = 2;
 
 // Measured on sm_90. Each lane of a group costs a look-back, so strips are narrow. They still cover a cache line.
 constexpr u32 strip_lanes = 8;
@@ -110,7 +110,7 @@ void write_row_scan(SourceWriter& source, const Type& accumulator) {
 }
 
 void enqueue_row_scan(Run& run, const Segments& segments, u64 rows, void (*set_arguments)(Run&)) {
-    RowShares shares(run, segments, rows, {.waves = share_waves});
+    RowShares shares(run, segments, rows, {.waves = share_waves, .avoids_splits = true});
     if (const auto launch = plan_column_scan(run, segments, shares))
         return enqueue_column_scan(run, segments, *launch);
     if (!run.prepare(shares.layout()))

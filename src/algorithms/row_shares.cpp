@@ -43,6 +43,10 @@ u64 shares_to_fill(u64 resident_warps, u64 strips, u64 waves) {
                                                              : divide_up(evening_waves * resident_warps, strips);
 }
 
+bool nearly_fills_waves(u64 warps, u64 resident_warps) {
+    return warps != 0 && 4 * warps >= 3 * round_up(warps, resident_warps);
+}
+
 // Where strips meet inside a sector, each warp moves a part of it. The L2 cache joins those parts only if they come at
 // about the same time. So the strips of one share go to one block, which keeps its warps in step. This gives the warps
 // of that block, or 0 if that is not needed or not possible.
@@ -115,9 +119,12 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     const u32 warps = smaller(block_warps, block.warps_per_block);
     resident_blocks_ = block.warps_per_block * block.blocks_per_sm / warps;
     const u64 resident_warps = u64{multiprocessor_count(current_device())} * resident_blocks_ * warps;
-    const u64 shares =
+    u64 shares =
         std::clamp<u64>(2 * most_tiles / least_share_tiles, 1,
                         shares_to_fill(resident_warps, layout.strips, segments.has_offsets ? costs.waves : 1));
+    if (costs.avoids_splits && !segments.has_offsets && segments.count < least_whole_segments * shares &&
+        nearly_fills_waves(segments.count * layout.strips, resident_warps))
+        shares = segments.count;
     const bool has_whole_segments =
         !segments.has_offsets &&
         (segments.size <= tile_rows || segments.count % shares == 0 || segments.count / shares >= least_whole_segments);

@@ -83,9 +83,8 @@ RowPolicy choose_row_policy(SourceWriter& source, const RowNeeds& needs) {
     const u64 piece_items = smaller(arrays.piece_items, most_columns);
     // Rows that are not aligned get several small pieces in place of one vector.
     const u64 columns = std::clamp<u64>(vector_bytes / arrays.widest_input, piece_items, most_columns);
-    const u64 pieces = arrays.size == RowsClass::narrow || needs.keeps_order
-                           ? 1
-                           : smaller<u64>(std::bit_floor(columns / piece_items), most_pieces_per_lane);
+    const bool has_one_piece = needs.keeps_order || (arrays.size == RowsClass::narrow && piece_items > 1);
+    const u64 pieces = has_one_piece ? 1 : smaller<u64>(std::bit_floor(columns / piece_items), most_pieces_per_lane);
     const u64 lane_bytes = pieces * piece_items * arrays.column_bytes;
     const u64 rows = smaller(needs.bytes_in_flight / larger(lane_bytes, arrays.row_bytes),
                              most_run_bytes / (pieces * piece_items * needs.value_bytes));
