@@ -158,7 +158,7 @@ struct RowAccess<Rows<Base>, Columns> {
 #pragma unroll
                 for (u32 next = 0; next < piece_items; ++next)
                     piece.items[next] = values.items[item + next];
-                store_aligned(items.data + (offset - columns.own), piece);
+                store_piece(items.data + (offset - columns.own), piece);
             } else {
                 items.store(offset - columns.own, values.items[item]);
             }
@@ -186,6 +186,13 @@ private:
             return load_packed<piece_items>(first);
         else
             return from_bytes<Piece>(load_aligned<piece_items>(first));
+    }
+
+    static JITPRIM_DEVICE void store_piece(T* first, const Items& piece) {
+        if constexpr (sizeof piece == vector_bytes)
+            store_global_vector(first, from_bytes<VectorWords>(piece));
+        else
+            store_aligned(first, piece);
     }
 };
 
