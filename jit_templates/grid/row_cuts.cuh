@@ -11,14 +11,6 @@
 
 namespace jitprim {
 
-// Whether each segment begins where the one before it ends.
-template <class Segments>
-constexpr bool are_adjoining = true;
-template <class Begins, class Ends>
-inline constexpr bool are_adjoining<SegmentPairs<Begins, Ends>> = false;
-template <class Segments, class Count>
-inline constexpr bool are_adjoining<BoundedSegments<Segments, Count>> = are_adjoining<Segments>;
-
 JITPRIM_DEVICE u32 warp_in_grid(const RowSharesLaunch& launch) {
     return block_index() * launch.block_warps + warp_index();
 }
@@ -126,7 +118,7 @@ template <bool can_measure, class Segments>
 JITPRIM_DEVICE Cut find_cut(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     if constexpr (is_same<Segments, FixedSegments>)
         return compute_cut(segments, count, launch, share);
-    else if constexpr (!are_adjoining<Segments>)
+    else if constexpr (!meant_to_adjoin<Segments>)
         return look_up_cut(segments, count, launch, share);
     else if (can_measure && launch.leaf_segments != 0)
         return look_up_cut(segments, count, launch, share);

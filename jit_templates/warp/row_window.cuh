@@ -28,7 +28,7 @@ struct RowWindow {
 template <class Segments, u32 segments_per_lane>
 struct RowTable {
     static constexpr u32 capacity = segments_per_lane * warp_lanes;
-    static constexpr bool is_contiguous = are_adjoining<Segments>;
+    static constexpr bool is_contiguous = meant_to_adjoin<Segments>;
 
     u64 origins[is_contiguous ? 1 : capacity]; // Position p of segment s is row origins[s] + p.
     u32 bounds[capacity + 1];                  // Segment s covers positions bounds[s] to bounds[s + 1].
