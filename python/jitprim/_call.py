@@ -140,9 +140,8 @@ class Call:
         return Operand(name, items, array.shape, Place(array.place))
 
     def _broadcast(self, parts: dict[str, Operand]) -> dict[str, Operand]:
-        """Broadcasts the fields, unless they have equal numbers of items. Those pair item by item."""
         sized = [part for part in parts.values() if part.shape is not None]
-        if not any(surely(part.length != sized[0].length) for part in sized[1:]):
+        if len(sized) < 2:
             return parts
         shape = self.shape(sized[0])
         for part in sized[1:]:

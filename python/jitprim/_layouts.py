@@ -79,3 +79,15 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
     if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
         return None
     return common_shape(first, second)
+
+
+def _differ(first: Shape, second: Shape) -> bool:
+    return any(surely(left != right) for left, right in zip(first, second, strict=True))
+
+
+def shape_of_weights(given: Shape | None, values: Shape, axis: int) -> Shape:
+    """In which they broadcast. They lie along `axis`, or along all axes up to it if they are given in that shape."""
+    leading = values[: axis + 1]
+    if given is None or len(given) != len(leading) or _differ(given, leading):
+        leading = (1,) * axis + (values[axis],)
+    return leading + (1,) * (len(values) - len(leading))

@@ -64,7 +64,7 @@ class Lines:
         return name if "count" in self.members else f"segmented_{name}"
 
     def require_fit(self, out: Operand | None, shape: Shape) -> None:
-        """An output of rows, or along an axis, must be flat or have the result's shape. Others need only its length."""
+        """With rows or an axis, an output or `device_init` must be flat or have `shape`. Others need only its length."""
         if self.axes or len(self.result_shape) > 1:
             require_shape(out, shape)
 
@@ -117,6 +117,8 @@ def axes_of(call: Call, axis: Any, shape: Shape) -> tuple[int, ...]:
 def _around(values: Operand, shape: Shape, axes: tuple[int, ...]) -> tuple[list[int], list[int]]:
     """The other axes that the kernel takes before `axes`, and those that it takes after, in their order in memory."""
     kept = [axis for axis in range(len(shape)) if axis not in axes]
+    if 0 in axes and values.items.counted is not None:
+        return [], kept  # A count on the device needs its axis to come first.
     inner = [axis for axis in kept if axes and axis > axes[-1]]
     is_plain = values.items.is_contiguous or values.items.counted is not None
     strides = None if is_plain else strides_of(values.items, shape)

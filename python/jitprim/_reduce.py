@@ -10,7 +10,7 @@ from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._counts import for_each_segment, real_count
 from ._dtypes import DTypeLike, int64, is_float, is_short_float, uint64
-from ._layouts import broadcast, zipped
+from ._layouts import broadcast, shape_of_weights, zipped
 from ._lazy import apply
 from ._lines import Lines, along, axes_of, in_segments
 from ._members import Folding, as_flags, mapped, report_empty_segments
@@ -32,11 +32,11 @@ _LEAST_LENGTH_FOR_OWN_LAUNCH = 16
 def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
     """The products of the values and one weight for each place along `axis`. 16-bit floats multiply in float32."""
     shape, factors = call.shape(values) or (1,), call.take("weights", weights)
-    if factors.shape is not None and not call.is_compiling and surely(factors.length != shape[axis]):
+    one_a_place = shape_of_weights(factors.shape, shape, axis)
+    if factors.shape is not None and not call.is_compiling and surely(factors.length != math.prod(one_a_place)):
         raise ValueError(f"weights has the shape {factors.shape}, and needs {shape[axis]} items for values of {shape}")
     if "V" in (values.dtype.kind, factors.dtype.kind):
         raise TypeError(f"weights of {factors.dtype} cannot multiply values of {values.dtype}. Use jitprim.map()")
-    one_a_place = tuple(length if each == axis else 1 for each, length in enumerate(shape))
     pairs = zipped(value=values.items, weight=broadcast(factors.items, one_a_place, shape))
     weak = {"f": "float", "c": "complex"}.get(factors.dtype.kind, "int")
     dtype = common_type([values.dtype, weak if factors.is_weak else factors.dtype])
@@ -63,13 +63,15 @@ def _fold_last_axes(call: Call, source: Operand, lines: Lines, folding: Folding,
     """
     first = next((axis + 1 for axis in reversed(range(len(lines.shape))) if axis not in lines.axes), 0)
     earlier, length = tuple(axis for axis in lines.axes if axis < first), math.prod(lines.shape[first:])
-    if not earlier or not surely(length >= _LEAST_LENGTH_FOR_OWN_LAUNCH) or source.items.counted is not None:
+    if not earlier or not surely(length >= _LEAST_LENGTH_FOR_OWN_LAUNCH):
         return lines
-    totals = call.temporary(folding.fold.accumulator, math.prod(lines.shape[:first]))
+    totals = call.temporary(folding.fold.accumulator, math.prod(lines.shape[:first])).items
     last_axes = along(call, source, tuple(range(first, len(lines.shape))))
-    _launch(call, last_axes, folding.members | {"init": None, "out": totals.items}, determinism)
-    folding.members["in"] = totals.items
-    return along(call, Operand(source.name, totals.items, lines.shape[:first]), earlier)
+    _launch(call, last_axes, folding.members | {"init": None, "out": totals}, determinism)
+    if (counted := source.items.counted) is not None:
+        totals = totals.counted_like(counted)._replace(numbers=(counted.numbers[0] // length,))
+    folding.members["in"] = totals
+    return along(call, Operand(source.name, totals, lines.shape[:first]), earlier)
 
 
 def _launch(call: Call, lines: Lines, members: Members, determinism: str = "run_to_run") -> Members:
@@ -131,7 +133,7 @@ def reduce(
     is one, and "nanmin" and "nanmax" pass over NaNs. "mean" and "logsumexp" give floats.
 
     `weights` multiply the values first. They have an item for each place along `axis`, or along axis 0 if there is no
-    `axis`.
+    `axis`. They may also have the shape of `values` up to that axis, such as [B, L] for axis 1 of [B, L, D].
     """
     source = call.take("values", values)
     if weights is not None:

@@ -8,11 +8,12 @@ from typing import Any
 
 from ._arguments import Keywords, Lazy
 from ._dtypes import DType, is_short_float
+from ._layouts import shape_of_weights
 from ._lazy import constant, gather
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce
 from ._rules import Gradients, Rule, Wanted, operator_name, rule
 from ._scatter import scatter_reduce
-from ._spreading import Axes, Grouped, Grouping, Scattered, Segments, column, end_to_end, one_length
+from ._spreading import Axes, Grouped, Grouping, Scattered, Segments, end_to_end, one_length
 from ._targets import as_array, dtype_of, expression, formula, in_one_axis, shaped, target_of, working_type
 from ._transform import transform
 
@@ -99,7 +100,10 @@ def _pull_back(
         return {"values": targets["values"].gradient(_shared_in_one_pass(lines, op, values, working))}
 
     value = {"value": shaped(values, shape)}
-    weight = {} if weights is None else {"weight": shaped(weights, column(shape, weights_axis), shape)}
+    one_a_place = (
+        () if weights is None or not shape else shape_of_weights(targets["weights"].shape, shape, weights_axis)
+    )
+    weight = {} if weights is None else {"weight": shaped(weights, one_a_place, shape)}
     if op in _LINEAR:
         slope, operands = "result(a.share)", {"share": lines.spread(share)}
     else:
@@ -115,7 +119,7 @@ def _pull_back(
         gradients["values"] = targets["values"].gradient(lines.masked(text, working, operands | weight))
     if "weights" in wanted:
         products = lines.masked(f"{slope} * result(a.value)", working, operands | value)
-        others = tuple([axis for axis in range(len(shape)) if axis != weights_axis])
+        others = tuple([axis for axis, length in enumerate(one_a_place) if length == 1])
         gradients["weights"] = targets["weights"].summed_gradient(products, others)
     return gradients
 

@@ -59,6 +59,8 @@ def permuted(items: Iterator, shape: Shape, order: Sequence[int]) -> Iterator:
     """As NumPy's `transpose(order)`."""
     if list(order) == sorted(order) or items.kind in _THE_SAME_EVERYWHERE:
         return items
+    if items.counted is not None and order[0] == 0:
+        return permuted(items.uncounted, shape, order).counted_like(items)
     if items.kind in _ITEM_BY_ITEM:
         return _with_parts(items, lambda part: permuted(part, shape, order))
     base, axes = _as_view(items) or (items, [(math.prod(shape), 1)])

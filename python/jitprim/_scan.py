@@ -36,6 +36,7 @@ def _add_start(call: Call, folding: Folding, exclusive: Any, device_init: Any, l
     if folding.members["init"] is not None:
         raise ValueError("init and device_init are both given")
     inits, fold = call.take_beside("device_init", device_init, math.prod(lines.result_shape)), folding.fold
+    lines.require_fit(inits, lines.result_shape)
     if inits.dtype is not items.dtype and inits.dtype is not fold.accumulator:
         inits.require_dtype(fold.result)
     folding.members["device_init"] = lines.totals(converted(call, inits, fold.accumulator))
@@ -150,8 +151,9 @@ def recurrence(
 ) -> ArrayT | Any:
     """Gives `h[t] = a[t] * h[t - 1] + b[t]`, where the first h of each line is its b. `reverse` takes `h[t + 1]`.
 
-    `a` may be a number, and broadcasts with `b` as in `transform`. `segments` and `axis` are as in the scans. The result
-    has `dtype`: by default that of `out`, else that of `a * b`. 16-bit floats work in float32.
+    `a` may be a number, and broadcasts with `b` as in `transform`: one factor for each row of [T, D] has the shape
+    [T, 1]. `segments` and `axis` are as in the scans, so with neither, all items are one line. The result has `dtype`:
+    by default that of `out`, else that of `a * b`. 16-bit floats work in float32.
 
     Like every parallel form of the recurrence, this multiplies runs of `a` first. Such a product can overflow where h
     does not.

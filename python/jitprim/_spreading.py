@@ -22,9 +22,9 @@ from ._targets import Target, as_array, dtype_of, formula, reshaped, shaped, wor
 from ._transform import transform
 
 
-def column(shape: Shape, axis: int = 0) -> Shape:
-    """The shape in which an item for each place along `axis` broadcasts to `shape`."""
-    return tuple([length if each == axis else 1 for each, length in enumerate(shape)])
+def column(shape: Shape) -> Shape:
+    """The shape in which an item for each row broadcasts to `shape`."""
+    return shape[:1] + (1,) * (len(shape) - 1)
 
 
 def one_length(segments: Any) -> int | None:

@@ -119,9 +119,8 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     const u32 warps = smaller(block_warps, block.warps_per_block);
     resident_blocks_ = block.warps_per_block * block.blocks_per_sm / warps;
     const u64 resident_warps = u64{multiprocessor_count(current_device())} * resident_blocks_ * warps;
-    u64 shares =
-        std::clamp<u64>(2 * most_tiles / least_share_tiles, 1,
-                        shares_to_fill(resident_warps, layout.strips, segments.has_offsets ? costs.waves : 1));
+    u64 shares = std::clamp<u64>(2 * most_tiles / least_share_tiles, 1,
+                                 shares_to_fill(resident_warps, layout.strips, segments.has_offsets ? costs.waves : 1));
     if (costs.avoids_splits && !segments.has_offsets && segments.count < least_whole_segments * shares &&
         nearly_fills_waves(segments.count * layout.strips, resident_warps))
         shares = segments.count;

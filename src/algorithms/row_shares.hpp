@@ -23,8 +23,8 @@ void write_row_shares(SourceWriter& source, const RowValues& values);
 u64 row_tile_bytes(const RowPolicy& policy, u64 value_bytes);
 
 struct ShareCosts {
-    u32 segment_work = 1; // what a segment costs beside its rows, counted in rows
-    u32 waves = 1;        // the shares for each resident warp, where offsets give the lengths
+    u32 segment_work = 1;       // what a segment costs beside its rows, counted in rows
+    u32 waves = 1;              // the shares for each resident warp, where offsets give the lengths
     bool avoids_splits = false; // A cut inside a segment costs more than a last wave that is partly empty.
 };
 

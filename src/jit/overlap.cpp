@@ -18,11 +18,8 @@ struct Walk {
     bool is_written;
     // A further axis, for an iterator of rows. `step` does not multiply its stride.
     jitprim_axis columns{1, 1};
-
-    // Whether it takes items 0, 1, 2 and so on.
-    [[nodiscard]] bool is_in_order() const {
-        return axes.empty() && first == 0 && columns.stride == 1 && (step == columns.length || count == 1);
-    }
+    // The first item, the step and the columns of the walk over the view that has `axes`. They decide its order.
+    std::array<u64, 4> order{};
 };
 
 // The memory that a walk covers in one array.
@@ -99,7 +96,7 @@ bool have_same_layout(const Footprint& one, const Footprint& other) {
         return left.length == right.length && left.stride == right.stride;
     };
     return one.item_bytes() == other.item_bytes() && one.walk.step == other.walk.step &&
-           same_axis(one.walk.columns, other.walk.columns) &&
+           one.walk.order == other.walk.order && same_axis(one.walk.columns, other.walk.columns) &&
            std::ranges::equal(one.walk.axes, other.walk.axes, same_axis);
 }
 
@@ -211,9 +208,15 @@ private:
                        : add(row, rows, {0, is_certain ? rows.length : 1, 1, {}, false, is_certain, walk.is_written});
         }
         case IteratorKind::view:
-            walk.follows_index &= walk.is_in_order();
             return add(row, items.parts[0],
-                       {0, 0, 1, items.axes, walk.follows_index, walk.is_certain, walk.is_written});
+                       {.first = 0,
+                        .count = 0,
+                        .step = 1,
+                        .axes = items.axes,
+                        .follows_index = walk.follows_index && walk.axes.empty(),
+                        .is_certain = walk.is_certain,
+                        .is_written = walk.is_written,
+                        .order = {walk.first, walk.step, walk.columns.length, static_cast<u64>(walk.columns.stride)}});
         case IteratorKind::bounded_gather:
             if (items.parts[0].length != 0)
                 add(row, items.parts[0], {0, items.parts[0].length, 1, {}, false, true, walk.is_written});

@@ -145,6 +145,11 @@ CASES = {f"{op}, {name}": case for op in REDUCTIONS for name, case in reductions
         lambda x, w, _: jitprim.reduce(x, axis=-2, weights=w, keepdims=True),
         lambda x, w, _: (x * w[:, None]).sum(1, keepdim=True),
     ),
+    "sum, weights for each bag": Case(
+        [CUBE, CUBE[:2]],
+        lambda x, w, _: jitprim.reduce(x, axis=1, weights=w),
+        lambda x, w, _: (x * w[..., None]).sum(1),
+    ),
     "sum, gather of a gather": Case(
         [SMALL],
         lambda x, i: jitprim.segmented_reduce(gather(gather(x, i.index), i.shuffle), i.offsets),

@@ -155,6 +155,23 @@ def test_fields_of_a_zip_broadcast(plain, rng):
     fields = jitprim.zip(x=plain.put(x), scale=plain.put(column), shift=plain.put(row))
     result = jitprim.transform_reduce(fields, lambda a: a.x * a.scale + a.shift, axis=0)
     assert_same(plain.get(result), (x * column + row).sum(0))
+    pairs = jitprim.zip(a=plain.put(column), b=plain.put(column.T))
+    assert_same(plain.get(jitprim.transform_reduce(pairs, lambda p: p.a * p.b, axis=1)), (column * column.T).sum(1))
+
+
+def test_bags_of_one_length_have_weights_of_their_own(plain, rng):
+    table, indices, weights = small(rng, (20, 8)), rng.integers(0, 20, (5, 5)), small(rng, (5, 5))
+    bags = jitprim.reduce(jitprim.gather(plain.put(table), plain.put(indices)), axis=1, weights=plain.put(weights))
+    assert_same(plain.get(bags), (table[indices] * weights[..., None]).sum(1), 1)
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_view_is_scanned_in_place_in_reverse(plain, rng, axis):
+    x = small(rng, (6, 4, 5))
+    whole = plain.put(x)
+    jitprim.scan(whole[:, :3, :4], axis=axis, reverse=True, out=whole[:, :3, :4])
+    x[:, :3, :4] = np.flip(np.flip(x[:, :3, :4], axis).cumsum(axis), axis)
+    assert_same(plain.get(whole), x, 1)
 
 
 def test_rows_out_of_range_are_cut_and_reported(plain):
@@ -273,6 +290,16 @@ def test_a_count_on_the_device_counts_rows(plain, rng):
     assert_same(plain.get(out), np.vstack([x[5:8], np.zeros_like(x[0])]))
 
 
+@pytest.mark.parametrize(("shape", "count"), [((1, 4, 5), 0), ((6, 4, 5), 4), ((6, 4, 20), 4), ((6, 4, 20), 0)])
+def test_a_count_on_the_device_serves_axes_that_lie_apart(plain, rng, shape, count):
+    x = small(rng, shape)
+    images = jitprim.first(plain.put(x), plain.put(np.int32(count)))
+    assert_same(plain.get(jitprim.reduce(images, axis=(0, 2))), x[:count].sum((0, 2)), 1)
+    if count:
+        expected = x[:count].transpose(1, 0, 2).reshape(4, -1).argmax(1)
+        assert_same(plain.get(jitprim.argmax(images, axis=(0, 2))), expected)
+
+
 def test_a_new_width_compiles_nothing_and_a_plan_serves_its_class(plain, rng, monkeypatch):
     from jitprim import _launches
 
@@ -296,6 +323,14 @@ def test_shapes_that_do_not_fit_are_named(plain):
             lambda: jitprim.segmented_reduce(x, offsets, out=plain.put(np.zeros((4, 2), np.float32))),
         ),
         (r"\(6, 3\).*\(6, 4\)", lambda: jitprim.reduce(jitprim.zip(a=x, b=x[:, :3]), lambda a, b: a)),
+        (
+            r"\(4, 6\).*\(6, 4\)",
+            lambda: jitprim.reduce(jitprim.zip(a=x, b=plain.put(np.zeros((4, 6)))), lambda a, b: a),
+        ),
+        (
+            r"device_init has the shape \(4, 2\), and needs \(2, 4\)",
+            lambda: jitprim.segmented_scan(x, offsets, device_init=x[:4, :2]),
+        ),
         (r"axis is 2, and values has the shape \(6, 4\)", lambda: jitprim.reduce(x, axis=2)),
         ("names an axis twice", lambda: jitprim.reduce(x, axis=(1, -1))),
         ("only along axis 0", lambda: jitprim.segmented_scan(x, offsets, axis=1)),
