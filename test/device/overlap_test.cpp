@@ -85,6 +85,10 @@ TEST_CASE_METHOD(Memory, "parts of one matrix that do not touch are accepted", "
     call(jitprim_transform, {left, 32, jitprim_view(&right, block.data(), 2), copy});
     call(jitprim_transform, {left, 32, left, builtin(CCCL_NEGATE)});
     CHECK((words.read()[63] == 55 && words.read()[55] == -55));
+
+    const cccl_iterator_t backwards = jitprim_strided(&left, 31, -1);
+    call(jitprim_transform, {backwards, 32, backwards, copy});
+    CHECK_INVALID(attempt(jitprim_transform, {left, 32, backwards, copy}), "overlaps");
 }
 
 TEST_CASE_METHOD(Memory, "an output that gets nothing may begin where the next array does", "[overlap]") {
