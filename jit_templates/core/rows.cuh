@@ -112,21 +112,22 @@ struct RowAccess<Rows<Base>, Columns> {
 
     template <bool is_aligned>
     static JITPRIM_DEVICE Fetched fetch(const Rows<Base>& it, RowNumber row, Key /*key*/, const Columns& columns) {
-        constexpr bool loads_pieces = is_array && is_aligned;
-        const u32 last = columns.count - (loads_pieces ? piece_items : 1);
+        // All inputs of a kernel must replace a column past the end by the same one, since an operator may pair them.
+        const u32 last = columns.count - (is_aligned ? piece_items : 1);
         const u32 own = smaller(columns.own, last);
         const auto items = items_from(it, row, columns.first + own);
         Fetched fetched;
 #pragma unroll
         for (u32 piece = 0; piece < Columns::pieces; ++piece) {
-            if constexpr (loads_pieces && piece_items > 1) {
-                fetched.pieces[piece] =
-                    load_piece(items.data + (smaller(columns.offset_of(piece * piece_items), last) - own));
+            const u32 first = columns.offset_of(piece * piece_items);
+            if constexpr (is_array && is_aligned && piece_items > 1) {
+                fetched.pieces[piece] = load_piece(items.data + (smaller(first, last) - own));
             } else {
                 Items loaded;
 #pragma unroll
                 for (u32 item = 0; item < piece_items; ++item)
-                    loaded.items[item] = items.load(smaller(columns.offset_of(piece * piece_items + item), last) - own);
+                    loaded.items[item] =
+                        items.load((is_aligned ? smaller(first, last) + item : smaller(first + item, last)) - own);
                 fetched.pieces[piece] = from_bytes<Piece>(loaded);
             }
         }

@@ -25,7 +25,7 @@ template <class Arguments, class Policy>
 struct ColumnScan : Kernel<Policy, Arguments> {
     static constexpr u32 warps = Policy::column_warps;
     static constexpr u32 threads_per_block = warps * warp_lanes;
-    static constexpr u32 blocks_per_sm = Policy::column_blocks_per_sm;
+    static constexpr u32 blocks_per_sm = 1;
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         Shared& shared = *dynamic_shared<Shared>();
@@ -212,7 +212,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
             above = {above.then(stage.through_warp[warp - 1][lane.place], op), true};
 
         const auto columns = lane.columns_in(tile.strip);
-        auto prefix = prefix_of<Totals>(arguments.start, tile.segment, columns);
+        auto prefix = prefix_of<Totals>(arguments.start, tile.segment, columns, launch.layout.is_aligned != 0);
         if (above.is_operand)
             prefix = {prefix.then(above.total, op), true};
         const u64 first = own_first_row(tile);

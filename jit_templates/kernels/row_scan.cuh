@@ -57,7 +57,8 @@ private:
                 place = {begin + (segment == 0 ? window.start.skip : 0), position - table.bounds[segment]};
             }
 
-            const auto prefix = prefix_of<typename Walk::Totals>(arguments.start, number, lane.columns);
+            const auto prefix =
+                prefix_of<typename Walk::Totals>(arguments.start, number, lane.columns, lane.layout.is_aligned != 0);
             typename Walk::Totals totals = prefix.total;
             if constexpr (Policy::is_exclusive == 0)
                 totals = prefix.then(tile.at(lane, row), op);

@@ -22,10 +22,11 @@ struct RowPrefix {
 
 // What a segment begins with.
 template <class Totals, class Start, class Columns>
-JITPRIM_DEVICE RowPrefix<Totals> prefix_of(const Start& start, u64 segment, const Columns& columns) {
+JITPRIM_DEVICE RowPrefix<Totals> prefix_of(const Start& start, u64 segment, const Columns& columns, bool is_aligned) {
     RowPrefix<Totals> prefix{{}, Start::is_operand};
     if constexpr (Start::is_operand) {
-        const auto fetched = fetch_row<false>(start.inits, {segment}, columns);
+        const auto fetched = is_aligned ? fetch_row<true>(start.inits, {segment}, columns)
+                                        : fetch_row<false>(start.inits, {segment}, columns);
 #pragma unroll
         for (u32 item = 0; item < Columns::items; ++item)
             prefix.total.items[item] = convert<decltype(start.at(0))>(

@@ -60,9 +60,21 @@ def common_shape(first: Shape, second: Shape) -> Shape | None:
     return tuple(right if surely(left == 1) else left for left, right in pairs)
 
 
+def _differ(first: Shape, second: Shape) -> bool:
+    return any(surely(left != right) for left, right in zip(first, second, strict=True))
+
+
 def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
     if surely(math.prod(shape) == math.prod(wider)):
         return items
+    if (counted := items.counted) is not None:
+        counts_rows = len(shape) == len(wider) and not _differ(
+            (shape[0], counted.numbers[0]), (wider[0], math.prod(shape[1:]))
+        )
+        if not counts_rows:
+            raise ValueError(f"a count on the device must count the rows of the call, whose shape is {wider}")
+        whole = broadcast(items.uncounted, shape, wider)
+        return whole.counted_like(counted)._replace(numbers=(math.prod(wider[1:]),))
     strides = [0 if surely(length == 1) else math.prod(shape[axis + 1 :]) for axis, length in enumerate(shape)]
     return viewed(items, merged_axes(wider, [0] * (len(wider) - len(shape)) + strides))
 
@@ -79,10 +91,6 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
     if len(lower) == 1 < len(higher) and surely(higher[-1] == 1) and surely(lower[0] != 1):
         return None
     return common_shape(first, second)
-
-
-def _differ(first: Shape, second: Shape) -> bool:
-    return any(surely(left != right) for left, right in zip(first, second, strict=True))
 
 
 def shape_of_weights(given: Shape | None, values: Shape, axis: int) -> Shape:

@@ -14,16 +14,20 @@ from ._specification import Iterator, Members
 
 
 def _difference(pair: Any) -> Any:
-    return pair.count - pair.place.astype(int64)
+    """A place that is out of range stays so. A plain difference could wrap for one that is far out."""
+    return (
+        -1 if pair.place > pair.count else pair.count + 1 if pair.place < 0 else pair.count - pair.place.astype(int64)
+    )
 
 
 def _from_the_end(call: Call, items: Iterator, bound: int, places: Iterator, length: int) -> Iterator:
     """The number of `items` minus each of `length` places. That is `bound`, unless they have a count on the device."""
-    if items.counted is None:
-        return Iterator("gather", int64, (stepping(bound, -1), places))
-    count = call.temporary(int64, 1).items
-    call.copy(real_count(call, items.counted, bound), count, 1)
-    pairs = zipped(count=viewed(count, [(length, 0)]), place=places)
+    counts = stepping(bound, 0)
+    if items.counted is not None:
+        count = call.temporary(int64, 1).items
+        call.copy(real_count(call, items.counted, bound), count, 1)
+        counts = viewed(count, [(length, 0)])
+    pairs = zipped(count=counts, place=places)
     return mapped(call, pairs, from_python(_difference, (pairs.dtype,), int64, "reverse"))
 
 

@@ -11,8 +11,9 @@ from ._arguments import Lazy
 from ._binding import from_python
 from ._call import Call, Operand
 from ._dtypes import DTypeLike, struct
+from ._gaps import output_by_item
 from ._layouts import Shape, zipped
-from ._lines import Lines, along, in_segments, output_by_item
+from ._lines import Lines, along, in_segments
 from ._members import Folding, converted
 from ._mirror import mirrored
 from ._operators import OperatorLike

@@ -85,6 +85,12 @@ Folding::Folding(SourceWriter& source, Counted counted) : source_(source), reque
     accumulator_ = folds_pairs_ ? Type{CCCL_STORAGE, pair_bytes, pair_bytes} : declared_;
 }
 
+void Folding::widen_extremes() {
+    if (accumulator_.is_short_float() && transformed_type(request_).is_same_as(accumulator_) &&
+        is_extreme(request_[role::op], accumulator_))
+        accumulator_ = float32_type;
+}
+
 std::string Folding::statistic() const {
     return fmt::format("Statistic<{}, {}>", spell_builtin(request_[role::op].kind), spell(declared_));
 }

@@ -43,6 +43,10 @@ public:
 
     explicit Folding(SourceWriter& source, Counted counted = Counted::in_totals);
 
+    // Makes a minimum or a maximum of 16-bit floats work in float, which gives the same results with fewer conversions.
+    // Call it before all else.
+    void widen_extremes();
+
     // The type that the operator works on.
     [[nodiscard]] const Type& accumulator() const { return accumulator_; }
 

@@ -13,7 +13,7 @@ constexpr auto members = table_of<Args>(JITPRIM_MEMBER(in).required().reads(each
 void design(SourceWriter& source, const Request& request) {
     if (!request[role::in].has_rows())
         throw_invalid("in has single items, and must have rows: see jitprim_rows()");
-    Folding folding(source, Folding::Counted::by_kernel);
+    Folding folding = folding_for_rows(source);
     require_honoured_determinism(request, folding.accumulator());
     source.include("kernels/reduce_each_row.cuh");
     write_reduction(source, folding);

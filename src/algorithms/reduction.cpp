@@ -58,6 +58,13 @@ u32 staged_run_length(u64 item_bytes) {
 
 } // namespace
 
+Folding folding_for_rows(SourceWriter& source) {
+    Folding folding(source, Folding::Counted::by_kernel);
+    if (!source.request().has(role::index_out))
+        folding.widen_extremes();
+    return folding;
+}
+
 Parameter spell_sink(const Request& request, Folding& folding) {
     Parameter sink = spell_sink_without_empty(request, folding);
     if (!request.has(role::empty))

@@ -18,6 +18,9 @@ constexpr auto reduction_members(Reach (*results)(const Run&)) {
                       JITPRIM_MEMBER(init)};
 }
 
+// For the kernels over rows, which know their counts and hold each item in a register of its own.
+Folding folding_for_rows(SourceWriter& source);
+
 // One of core/sink.cuh, for the output `out`.
 Parameter spell_sink(const Request& request, Folding& folding);
 

@@ -17,7 +17,6 @@ RowValues values_of(const Request& request, const Type& accumulator) {
 // are left out, since the rows of an argmin cost more too.
 constexpr u64 segment_bytes = 12;
 
-constexpr u32 short_kernel = 2;
 constexpr u64 most_short_size = 16;
 
 u32 segment_work(const Run& run) {
@@ -37,7 +36,7 @@ void design_row_reduce(SourceWriter& source) {
         if (request.has(output))
             require_room_for_rows(output.name, request[output]);
     }
-    Folding folding(source, Folding::Counted::by_kernel);
+    Folding folding = folding_for_rows(source);
     require_honoured_determinism(request, folding.accumulator());
     source.include("kernels/row_reduce.cuh");
     write_reduction(source, folding);
@@ -62,7 +61,8 @@ void enqueue_row_reduce(Run& run) {
     if (launch == nullptr)
         return;
     if (!segments.has_offsets && segments.size <= most_short_size && launch->shares == 1)
-        return shares.enqueue(short_kernel, divide_up(segments.count, launch->layout.groups) * launch->layout.strips);
+        return shares.enqueue(RowKernel::fixed_size,
+                              divide_up(segments.count, launch->layout.groups) * launch->layout.strips);
     shares.enqueue_shares();
     if (shares.is_split())
         shares.enqueue_join();

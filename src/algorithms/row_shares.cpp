@@ -14,8 +14,6 @@ constexpr Computed<RowSharesLaunch> launch_parameter{Role<RowSharesLaunch>{"laun
 // `warp_bytes` bounds a warp's shared memory. The BlockPolicy is the largest block that a run may choose.
 JITPRIM_POLICY(RowSharesPolicy, segments_per_lane, part_bytes, warp_bytes, can_measure);
 
-enum Kernel : u32 { shares_kernel, join_kernel, measure_kernel };
-
 // Measured on sm_90. More warps would take their shared memory from the L1 cache, which holds the loads in flight.
 constexpr u64 lane_bytes_in_flight = 128;
 constexpr u32 most_warps_per_sm = 16;
@@ -163,26 +161,27 @@ RowSharesLaunch* RowShares::start() {
     RowSharesLaunch& launch = run_.set(launch_parameter, launch_);
     if (launch.leaf_segments != 0) {
         enqueue_zeroing(launch.tree.nodes, launch.tree.level_begins[launch.tree.levels] * sizeof(u64), run_.stream);
-        enqueue(measure_kernel, divide_up(segments_.count, launch.leaf_segments));
+        enqueue(RowKernel::measure, divide_up(segments_.count, launch.leaf_segments));
     }
     return &launch;
 }
 
 void RowShares::enqueue_shares() {
-    enqueue(shares_kernel, u64{launch_.shares} * launch_.layout.strips,
+    enqueue(RowKernel::shares, u64{launch_.shares} * launch_.layout.strips,
             {.resident_blocks = resident_blocks_,
              .shared_bytes = launch_.block_warps * run_.policy<RowSharesPolicy>().warp_bytes});
 }
 
 void RowShares::enqueue_join() {
-    enqueue(join_kernel, divide_up(launch_.shares, warp_lanes) * launch_.layout.strips * launch_.layout.group_lanes);
+    enqueue(RowKernel::join,
+            divide_up(launch_.shares, warp_lanes) * launch_.layout.strips * launch_.layout.group_lanes);
 }
 
-void RowShares::enqueue(u32 kernel, u64 warps, Launch shape) {
+void RowShares::enqueue(RowKernel kernel, u64 warps, Launch shape) {
     shape.blocks = blocks_for(blocks_for(warps, 1), launch_.block_warps);
     shape.threads_per_block = launch_.block_warps * warp_lanes;
     shape.overlaps_previous = std::exchange(has_launched_, true);
-    run_.launch(kernel, shape);
+    run_.launch(static_cast<u32>(kernel), shape);
 }
 
 } // namespace jitprim

@@ -15,6 +15,9 @@ struct RowValues {
     bool has_places = false;
 };
 
+// The kernels of a plan, in order. Segments of one size are never measured, so a kernel for those takes the same place.
+enum class RowKernel : u8 { shares, join, measure, fixed_size = measure };
+
 // Adds the parameter `launch` and the policies. Call it after the algorithm's two kernels: the main one, and the one
 // that joins parts.
 void write_row_shares(SourceWriter& source, const RowValues& values);
@@ -42,7 +45,7 @@ public:
 
     void enqueue_shares();
     void enqueue_join();
-    void enqueue(u32 kernel, u64 warps, Launch shape = {});
+    void enqueue(RowKernel kernel, u64 warps, Launch shape = {});
 
 private:
     Run& run_;

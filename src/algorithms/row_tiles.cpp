@@ -8,9 +8,10 @@ namespace {
 
 constexpr Computed<RowTilesLaunch> launch_parameter{Role<RowTilesLaunch>{"launch"}};
 
-constexpr u64 reduce_flight = 128;
-constexpr u64 copy_flight = 64;
-constexpr u32 tile_blocks = 7;
+// Measured on sm_90. The bytes that a lane has in flight, and the blocks that leave it the registers for them.
+constexpr u64 reduce_lane_bytes = 128;
+constexpr u64 transform_lane_bytes = 64;
+constexpr u32 blocks_per_sm = 7;
 
 } // namespace
 
@@ -20,9 +21,9 @@ void write_row_tiles(SourceWriter& source, u64 value_bytes, Strips strips) {
         require_room_for_rows(role::out.name, source.request()[role::out]);
     source.parameter("launch", launch_parameter.as("RowTilesLaunch"));
     choose_row_policy(source, {.value_bytes = value_bytes,
-                               .bytes_in_flight = is_reduction ? reduce_flight : copy_flight,
+                               .bytes_in_flight = is_reduction ? reduce_lane_bytes : transform_lane_bytes,
                                .keeps_order = is_reduction});
-    choose_block(source, {.warps_per_block = 4, .blocks_per_sm = value_bytes <= 32 ? tile_blocks : 2U});
+    choose_block(source, {.warps_per_block = 4, .blocks_per_sm = value_bytes <= 32 ? blocks_per_sm : 2U});
 }
 
 void enqueue_row_tiles(Run& run, Strips strips) {

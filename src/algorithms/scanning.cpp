@@ -10,6 +10,8 @@ void write_scanning(SourceWriter& source, Folding& folding) {
     const Operator& op = request[role::op];
     const Type& accumulator = folding.accumulator();
     const std::string value = spell(as_variable(accumulator));
+    if (op.kind == JITPRIM_MEAN && request.is_on(role::exclusive))
+        throw_invalid("a running mean must be inclusive, since nothing can come before its first item");
     const ScanPolicy policy =
         source.add_policy(ScanPolicy{.is_exclusive = request.is_on(role::exclusive),
                                      .has_start = folding.has_init() || has_identity(op, accumulator)});

@@ -183,7 +183,8 @@ void pack_arguments(const Plan& plan, const Call& call, std::span<const Reach> r
             const Items& items = *call.at<Items>(row);
             const u64 needed = reaches[row].most == unbounded ? reaches[row].least : reaches[row].most;
             if (items.length < needed)
-                throw_invalid("{} has {} items, and the call needs {}", label, items.length, needed);
+                throw_invalid("{} has {} {}, and the call needs {}", label, items.length,
+                              items.has_rows() ? "rows" : "items", needed);
             packer.add_iterator(label, *iterator, items, reaches[row].least != 0);
         } else if (op != nullptr) {
             packer.add_operator(label, *op, *call.at<cccl_op_t>(row));

@@ -113,6 +113,16 @@ def test_short_floats_are_rounded_once_and_integers_widen(plain):
     assert_same(plain.get(jitprim.segmented_reduce(plain.put(large), offsets)), np.full((1, 8), 100_000))
 
 
+def test_extremes_of_short_floats(plain, rng):
+    x = rng.normal(size=(200, 8)).astype(np.float16)
+    x[150, 3] = np.nan
+    values, offsets = plain.put(x), plain.put([0, 70, 70, 200])
+    expected = np.stack([x[:70].max(0), np.full(8, -np.inf, x.dtype), x[70:].max(0)])
+    assert_same(plain.get(jitprim.segmented_reduce(values, offsets, "max")), expected)
+    least = jitprim.reduce(values[:, :6], "nanmin", axis=1, init=-0.3)
+    assert_same(plain.get(least), np.nanmin(x[:, :6], 1, initial=-0.3))
+
+
 def test_rows_with_a_pitch_and_at_any_address(plain, rng):
     whole, offsets = small(rng, (300, 40)), np.array([0, 7, 7, 290, 300])
     for columns in (slice(4, 28), slice(1, 25), slice(0, 40, 2)):
@@ -157,6 +167,20 @@ def test_fields_of_a_zip_broadcast(plain, rng):
     assert_same(plain.get(result), (x * column + row).sum(0))
     pairs = jitprim.zip(a=plain.put(column), b=plain.put(column.T))
     assert_same(plain.get(jitprim.transform_reduce(pairs, lambda p: p.a * p.b, axis=1)), (column * column.T).sum(1))
+
+
+def test_an_operator_gets_only_fields_of_one_column(plain):
+    x = np.tile(np.arange(148, dtype=np.int32), (8, 1))
+    fields = jitprim.zip(x=plain.put(x), y=plain.put(np.repeat(x, 2, axis=1))[:, ::2])
+    ones = jitprim.op("a.x == a.y ? 1 : (__trap(), 0)")
+    assert_same(plain.get(jitprim.transform_reduce(fields, ones, axis=0, dtype="int32")), np.full(148, 8, np.int32))
+
+
+@pytest.mark.parametrize("target", [75, 120])
+def test_rows_compile_for_the_oldest_and_the_newest_gpus(target):
+    rows = jitprim.placeholder("float16", (9, 24))
+    jitprim.compile(jitprim.scan, rows, axis=0, target=target)
+    jitprim.compile(jitprim.segmented_reduce, rows, jitprim.placeholder("int32"), "mean", target=target)
 
 
 def test_bags_of_one_length_have_weights_of_their_own(plain, rng):
@@ -280,10 +304,25 @@ def test_reverse_and_recurrence(xp, rng):
     assert_same(xp.get(jitprim.recurrence(0.5, xp.put(np.float16([8, 4, 0])))), np.float16([8, 8, 4]))
 
 
+@pytest.mark.parametrize(("offsets", "covered"), [(np.uint64([2, 2**64 - 1]), slice(2, 12)), ([-(2**63), 5], slice(5))])
+def test_a_reversed_scan_reports_offsets_far_out_of_range(plain, offsets, covered):
+    out, expected = plain.put(np.zeros(12, np.int64)), np.zeros(12, np.int64)
+    jitprim.segmented_scan(plain.put(np.ones(12, np.int64)), plain.put(offsets), reverse=True, out=out)
+    with pytest.raises(IndexError):
+        jitprim.check()
+    expected[covered] = np.arange(len(expected[covered]), 0, -1)
+    assert_same(plain.get(out), expected)
+
+
 def test_a_count_on_the_device_counts_rows(plain, rng):
     x = small(rng, (400, 24))
     rows = jitprim.first(plain.put(x), plain.put(np.int32(333)))
     assert_same(plain.get(jitprim.reduce(rows, axis=0)), x[:333].sum(0), 1)
+    weights = jitprim.first(plain.put(x[:, 0].copy()), plain.put(np.int32(333)))
+    assert_same(plain.get(jitprim.reduce(plain.put(x), axis=0, weights=weights)), x[:333, 0] @ x[:333], 1)
+    assert_same(plain.get(jitprim.reduce(rows, weights=weights)), (x[:333, 0] @ x[:333]).sum(), 1)
+    with pytest.raises(ValueError, match="must count the rows of the call"):
+        jitprim.reduce(plain.put(x.T.copy()), axis=1, weights=weights)
     picked = jitprim.gather(plain.put(x), jitprim.first(plain.put([5, 6, 7, 8]), plain.put(np.int32(3))))
     out = plain.put(np.zeros((4, 24), np.float32))
     jitprim.transform(picked, "identity", out=out)
@@ -363,9 +402,9 @@ def test_rows_under_jax_jit(jax_arrays, rng):
 
 
 def test_a_large_scan_zeroes_only_what_no_segment_covers(plain, rng, monkeypatch):
-    from jitprim import _lines
+    from jitprim import _gaps
 
-    monkeypatch.setattr(_lines, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1)
+    monkeypatch.setattr(_gaps, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1)
     for shape, offsets in [((90,), [7, 20, 80]), ((90, 8), [7, 20, 80]), ((90, 8), [60, 70, 5, 9])]:
         x, offsets = small(rng, shape, np.float64), np.int16(offsets)
         expected = running(lambda part: part.cumsum(0), x, offsets[:-1], offsets[1:])
