@@ -15,9 +15,8 @@ from ._specification import Iterator, Members
 
 def _difference(pair: Any) -> Any:
     """A place that is out of range stays so. A plain difference could wrap for one that is far out."""
-    return (
-        -1 if pair.place > pair.count else pair.count + 1 if pair.place < 0 else pair.count - pair.place.astype(int64)
-    )
+    is_before, is_past = pair.place < 0, pair.place > pair.count
+    return (pair.count - pair.place.astype(int64)) * ~(is_before | is_past) + (pair.count + 1) * is_before - is_past
 
 
 def _from_the_end(call: Call, items: Iterator, bound: int, places: Iterator, length: int) -> Iterator:

@@ -307,18 +307,18 @@ def test_reverse_and_recurrence(xp, rng):
 @pytest.mark.parametrize(("offsets", "covered"), [(np.uint64([2, 2**64 - 1]), slice(2, 12)), ([-(2**63), 5], slice(5))])
 def test_a_reversed_scan_reports_offsets_far_out_of_range(plain, offsets, covered):
     out, expected = plain.put(np.zeros(12, np.int64)), np.zeros(12, np.int64)
-    jitprim.segmented_scan(plain.put(np.ones(12, np.int64)), plain.put(offsets), reverse=True, out=out)
     with pytest.raises(IndexError):
+        jitprim.segmented_scan(plain.put(np.ones(12, np.int64)), plain.put(offsets), reverse=True, out=out)
         jitprim.check()
     expected[covered] = np.arange(len(expected[covered]), 0, -1)
     assert_same(plain.get(out), expected)
 
 
 def test_a_count_on_the_device_counts_rows(plain, rng):
-    x = small(rng, (400, 24))
-    rows = jitprim.first(plain.put(x), plain.put(np.int32(333)))
+    x, count = small(rng, (400, 24)), plain.put(np.int32(333))
+    rows = jitprim.first(plain.put(x), count)
     assert_same(plain.get(jitprim.reduce(rows, axis=0)), x[:333].sum(0), 1)
-    weights = jitprim.first(plain.put(x[:, 0].copy()), plain.put(np.int32(333)))
+    weights = jitprim.first(plain.put(x[:, 0].copy()), count)
     assert_same(plain.get(jitprim.reduce(plain.put(x), axis=0, weights=weights)), x[:333, 0] @ x[:333], 1)
     assert_same(plain.get(jitprim.reduce(rows, weights=weights)), (x[:333, 0] @ x[:333]).sum(), 1)
     with pytest.raises(ValueError, match="must count the rows of the call"):
