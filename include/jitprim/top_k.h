@@ -18,7 +18,7 @@ typedef struct jitprim_top_k_args {
     cccl_iterator_t keys_out;
     cccl_iterator_t index_out; /* of any integer type. An index counts from the start of its segment. */
 
-    /* Give one of these. With neither there are no segments, and so no results. */
+    /* Give one of these two. With neither, there are no segments and so no results. */
     jitprim_segments segments;
     bool whole; /* All items form one segment. */
 

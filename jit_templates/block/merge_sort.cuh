@@ -143,7 +143,8 @@ private:
         const u32 middle = middle_slot * size;
         const u32 end = end_slot * size;
         const u32 sum = middle + (gap + own) * size;
-        // A run that has ended gives a key that is never used. The slots past `end` may be another warp's.
+        // Reads are clamped, since the slots past `end` may be another warp's. A run that has ended then gives a key
+        // that is never used.
         const auto key_at = [&](u32 byte) {
             return *reinterpret_cast<const Key*>(reinterpret_cast<const u8*>(keys) + smaller(byte, end - size));
         };

@@ -59,7 +59,7 @@ JITPRIM_DEVICE void sync_block() {
     __syncthreads();
 }
 
-// A sync_block() that also tells whether any thread has voted.
+// A sync_block() that also tells whether any thread has voted true.
 JITPRIM_DEVICE bool any_in_block(bool vote) {
     // The second vote tells the compiler that a branch on the answer keeps the warp together.
     return __any_sync(~0U, __syncthreads_or(vote)) != 0;
@@ -367,7 +367,7 @@ JITPRIM_DEVICE u32 shared_address(const void* address) {
     return static_cast<u32>(__cvta_generic_to_shared(address));
 }
 
-// Copies 4, 8 or 16 aligned bytes from global memory, and not through registers where the GPU can.
+// Copies 4, 8 or 16 aligned bytes from global memory, bypassing registers if the GPU can.
 template <class T>
 JITPRIM_DEVICE void start_copy_to_shared(T* to, const T* from) {
 #if __CUDA_ARCH__ >= 800

@@ -88,7 +88,7 @@ constexpr bool meant_to_adjoin = is_same<Segments, FixedSegments>;
 template <class Offsets>
 inline constexpr bool meant_to_adjoin<SegmentOffsets<Offsets>> = true;
 
-// The same, where that shows only at run time: the compatible ABI takes CSR offsets as two arrays, one item apart.
+// The same test at run time. The compatible ABI takes CSR offsets as two arrays, one item apart.
 template <class Segments>
 JITPRIM_DEVICE bool ends_are_begins(const Segments& /*segments*/) {
     return meant_to_adjoin<Segments>;

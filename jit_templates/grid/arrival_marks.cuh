@@ -1,4 +1,4 @@
-// The memory of a LastArrival. Both sides include this.
+// The memory of a LastArrival. Host and device both include this.
 #ifndef JITPRIM_GRID_ARRIVAL_MARKS_CUH
 #define JITPRIM_GRID_ARRIVAL_MARKS_CUH
 

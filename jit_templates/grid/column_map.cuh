@@ -111,7 +111,7 @@ struct MapColumnTiles : Kernel<Policy, Arguments> {
             steps.map_run(items, totals, ForEachPart<Total, run_length>{arguments.map, tile, own_run, cut});
         sync_block();
         if (totals.bits.own != 0) {
-            // The places of the items would otherwise be kept in registers until here.
+            // Recompute the address. Otherwise the compiler would keep the items' addresses in registers until here.
             Result* const own = shared.results + as_new(first_slot);
 #pragma unroll
             for (u32 row = 0; row < run_length; ++row)

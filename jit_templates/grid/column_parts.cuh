@@ -23,7 +23,7 @@ JITPRIM_DEVICE void apply_to_rows(const Arguments& arguments, Steps& steps, cons
                 });
 }
 
-// The blocks take the strips of the parts that are left in turn.
+// The blocks take turns over the strips of the parts that the tiles left unmapped.
 template <class Steps, class Arguments, class Policy>
 struct MapColumnParts : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
@@ -56,8 +56,8 @@ struct MapColumnParts : Kernel<Policy, Arguments> {
     }
 };
 
-// For segments of a few rows, which are so wide that a thread has all rows of its piece. It reads them again from the
-// cache.
+// For segments of a few very wide rows. A thread takes its piece of columns through all rows of a segment, and reads
+// them a second time from the cache.
 template <class Steps, class Arguments, class Policy>
 struct MapWholeColumns : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {

@@ -1,6 +1,6 @@
 // Algorithms that map each item with the total of its segment. Segmented transform and softmax are built this way.
 //
-// 1. A block takes a tile of segment_tiles.cuh. It maps the whole segments in it, and folds its parts of others.
+// 1. A block takes a tile of segment_tiles.cuh. It maps the whole segments in it, and folds its parts of cut ones.
 // 2. The parts of each segment that was cut are joined.
 // 3. Those parts are read again, and mapped. Segments that would just fill a tile are left for this step, whole.
 //

@@ -1,7 +1,7 @@
 // Balances segments of any lengths over the warps of a grid, although the host does not know those lengths.
 //
 // In a first pass, each warp takes a batch of consecutive segments. It does a light batch at once, and defers a heavy
-// one. For the later passes, the deferred batches are laid end to end and cut into equal shares of items, one a warp.
+// one. For the later passes, the deferred batches are laid end to end and cut into equal shares of items, one per warp.
 #ifndef JITPRIM_GRID_SEGMENT_PASSES_CUH
 #define JITPRIM_GRID_SEGMENT_PASSES_CUH
 
@@ -144,8 +144,9 @@ struct WarpWork {
         return deferred_items;
     }
 
-    // A warp must not be left running alone at the end of the pass. So it may take longer the more segments come after
-    // its batch: the others need as long for about 2^21 of them as it needs for a light batch.
+    // The most items that a light batch may have. No warp should be left running alone at the end of the pass, so a
+    // batch may be larger if more segments come after it. The other warps take as long for about 2^21 segments as this
+    // one takes for a light batch.
     JITPRIM_DEVICE u64 most_light_items() const {
         const u32 later_segments = round_segments - warp * launch.segments_per_batch;
         return Policy::light_batch_items + (u64{Policy::light_batch_items} * later_segments >> 21);

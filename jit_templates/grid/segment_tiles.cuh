@@ -53,7 +53,7 @@ public:
         return load_aligned<1>(launch.table + number).items[0];
     }
 
-    // Whether the tile lies past the counts on the device. Most tiles may, so their blocks must end at once.
+    // Whether the tile lies past the counts on the device. Most tiles may do so, so their blocks must end at once.
     JITPRIM_DEVICE bool is_past_counts(u32 number, const SegmentTile& tile) const {
         constexpr bool has_counted_items = decltype(Arguments::count)::is_on_device;
         if (!(has_counted_items || has_counted_segments) || number == 0 || tile.segments != 0 || tile.begin != tile.end)

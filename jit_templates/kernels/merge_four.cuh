@@ -11,8 +11,8 @@ namespace jitprim {
 struct FourRuns {
     u64 begin;
     u64 run_items;
-    u64 items; // of all four
-    u64 taken; // by the tiles before this one
+    u64 items; // the items of all four runs
+    u64 taken; // how many of those the earlier tiles take
 
     template <u32 first_run>
     static JITPRIM_DEVICE FourRuns of(const SortTile& tile, u32 pass) {
@@ -120,7 +120,7 @@ private:
     struct Layout {
         u32 begins[4];
         u32 ends[4];
-        u64 shifts[4]; // from a slot to its index
+        u64 shifts[4]; // added to a slot, this gives the key's index
 
         JITPRIM_DEVICE u64 index_of(u32 slot) const {
             return slot + (slot < begins[2] ? pick(slot < begins[1], shifts[0], shifts[1])
@@ -144,7 +144,7 @@ private:
         u32 slot = 0;
 #pragma unroll
         for (u32 run = 0; run < 4; ++run) {
-            // Only under a comparison that is no order can the parts add up to more than the tile.
+            // The parts can add up to more than the tile only if the comparison is not a valid order.
             const Part part = shuffle(own, run);
             const u32 part_count = smaller(part.count, count);
             slot = run == 2 ? (slot + items_per_lane - 1) / items_per_lane * items_per_lane : slot;

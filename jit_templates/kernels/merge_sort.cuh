@@ -55,7 +55,8 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
         return launch.pass % 2 == 0 ? block_count() - 1 - block : block;
     }
 
-    // The searches for splits are all latency, so they are spread over as many multiprocessors as there are blocks.
+    // The searches for splits spend their time waiting for memory, so they are spread over as many multiprocessors as
+    // there are blocks.
     static JITPRIM_DEVICE u64 split_number() {
         return (u64{thread_index() / warp_lanes} * block_count() + block_index()) *
                    splits_per_warp(Policy::checks_order) +

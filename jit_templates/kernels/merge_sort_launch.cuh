@@ -25,10 +25,10 @@ constexpr u32 either_side = 2;
 struct MergeSortLaunch {
     SortSide sides[2]; // Keys and values go back and forth between these, and end on side 0.
     u64 items;
-    u64* splits;        // one a tile, or one for each of four runs
-    u32* unmerged_pass; // Under Policy::checks_order: 0, or one more than the latest pass whose splits do not fit
-                        // together.
-    u32 first_side;     // where the sorted runs must go before the first pass
+    u64* splits; // one per tile, or four per tile if a pass merges four runs
+    // Under Policy::checks_order: 0, or one more than the latest pass whose splits do not fit together.
+    u32* unmerged_pass;
+    u32 first_side; // where the sorted runs must go before the first pass
     u32 pass;
     u32 passes; // enough for the longest possible segment
     u32 moves_values;
@@ -55,7 +55,7 @@ JITPRIM_PORTABLE u32 merge_tile_items(u32 warps, u32 tile_warps, u32 items_per_l
     return (warps * warp_lanes - (merges_four ? warps / tile_warps : 0)) * items_per_lane;
 }
 
-// A pass that has nothing left to merge copies, which brings the result to side 0.
+// The number of passes for a segment. It may include one with nothing left to merge, which copies the result to side 0.
 JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side, u32 runs_merged = 2) {
     u32 passes = 0;
     for (u64 run = first_run; run < length; run *= runs_merged)

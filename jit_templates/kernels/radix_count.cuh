@@ -59,8 +59,9 @@ private:
     using Item = typename decltype(Arguments::keys)::Item;
     static constexpr u32 threads = count_warps * warp_lanes;
     static constexpr u32 digits = sizeof(typename decltype(Arguments::order)::Bits);
-    // Each value has a row of 32 counters, one in each bank. If there is no room for a copy for each lane, several
-    // digits share the rows of a table. Lanes with the same copy then count different digits at any time.
+    // Each value of a digit has a row of 32 counters, one in each bank. If there is no room to give each lane its own
+    // copy, several digits share the rows of one table. Lanes with the same copy then count different digits in each
+    // step, which avoids bank conflicts.
     static constexpr u32 copies = Policy::counter_copies;
     static constexpr u32 tables = digits * copies / warp_lanes;
 

@@ -22,7 +22,7 @@ public:
         const u64 items = arguments.count.of(launch.items);
         if ((u64{launch.part} * launch.tiles + block_index()) * launch.rows * radix >= items)
             return;
-        // The block gets ready while its ticket is on its way.
+        // Take the tile's number first, so that the block can set up while that atomic is in flight.
         const u32 tile = thread_index() == 0 ? atomic_add(launch.census->tiles_taken + launch.pass, 1U) : 0;
         const u32 varying_digits = launch.census->varying_digits;
         shared.digits.clear();
@@ -99,7 +99,7 @@ private:
         return Policy::value_slot_bytes != 0 && arguments_.sort.moves_values != 0;
     }
 
-    // The place of an integer is the integer with some bits flipped. Flipping those of the digit alone costs nothing,
+    // An integer key sorts by itself with some bits flipped. Only the digit's bits are flipped here, which is free,
     // since one instruction both masks and flips.
     JITPRIM_DEVICE Bits unflipped_place(Bits key) const { return is_float<Key> ? arguments_.order.place(key) : key; }
     JITPRIM_DEVICE u32 flipped_digit() const {

@@ -1,4 +1,4 @@
-// Segmented transform by a mean. A tile folds only the sums, since its heads tell the counts.
+// Segmented transform by a mean. A tile folds only the sums, since the distances between its heads give the counts.
 #ifndef JITPRIM_KERNELS_SEGMENTED_MEAN_TRANSFORM_CUH
 #define JITPRIM_KERNELS_SEGMENTED_MEAN_TRANSFORM_CUH
 

@@ -76,7 +76,7 @@ public:
     }
 
 protected:
-    // No transform meets a position that has no item.
+    // A position that has no item must not reach a transform.
     template <u32 count, class Run>
     JITPRIM_DEVICE Total value_at(const Vector<Item, count>& items, const Run& run, u32 position) const {
         return !Input::has_transform || run.has_item(position) ? arguments_.source.map(items.items[position]) : Total{};

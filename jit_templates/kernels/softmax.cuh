@@ -16,8 +16,10 @@ public:
     using Result = typename decltype(Arguments::results)::Value;
 
     struct alignas(2 * sizeof(Number)) Total {
-        Number peak; // or some number near it. It is above -infinity, so that two peaks have a difference.
-        Number sum;  // of exp(item - peak)
+        // The largest item, or some number near it. It is above -infinity, so that the difference of two peaks is not
+        // NaN.
+        Number peak;
+        Number sum; // of exp(item - peak)
     };
 
     struct Normalizer {
@@ -106,8 +108,8 @@ private:
     static constexpr bool is_double = is_same<Number, double>;
     static constexpr auto lowest = static_cast<Number>(is_double ? -0x1.fffffffffffffp1023 : -0x1.fffffep127);
 
-    // The powers of moderate numbers cannot overflow. They lose a few bits with no peak taken off, which does not show
-    // in a result of 16 bits. The whole block calls this.
+    // Whether the maxima must be subtracted first. exp() of a moderate number cannot overflow. Skipping the subtraction
+    // loses a few bits, which do not show in a result of 16 bits. The whole block calls this.
     template <u32 count, class Run>
     static JITPRIM_DEVICE bool needs_peaks(const Number (&numbers)[count], const Run& run) {
         if constexpr (Policy::is_logarithm || sizeof(Result) > 2) {

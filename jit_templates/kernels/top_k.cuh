@@ -107,8 +107,9 @@ private:
         return result + result / warp_lanes;
     }
 
-    // A warp with short segments mostly waits for its offsets, and then for its keys. So it asks for those of a later
-    // warp. Where the segments follow one another, the warps' ranges still cover all keys if each is moved on alike.
+    // A warp with short segments mostly waits for its offsets, and then for its keys. So it prefetches those of a later
+    // warp. For the keys, each warp prefetches its own range, moved ahead by a fixed distance. If the segments adjoin,
+    // those ranges cover all keys.
     template <class Offsets>
     static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& arguments, const SegmentOffsets<Offsets>& segments,
                                                    u64 first, const ItemRange& own) {

@@ -6,8 +6,8 @@
 
 namespace jitprim {
 
-// Under a count on the device a block takes so many tiles in turn, since idle blocks take time too. One larger tile is
-// a tenth slower.
+// Under a count on the device a block takes this many tiles in turn, since idle blocks take time too. One larger tile
+// is a tenth slower.
 constexpr u32 counted_transform_tiles = 4;
 
 struct TransformLaunch {

@@ -9,17 +9,17 @@
 
 namespace jitprim {
 
-// In shared memory, one a warp. It has the members of PackedTotals.
+// In shared memory, one per warp. It has the members of PackedTotals.
 template <class Input>
 struct ByteSums {
     using Item = typename Input::Item;
     using Sum = Choose<is_same<Item, i8>, i32, u32>;
     static constexpr u32 width = vector_bytes;
-    static constexpr u32 vectors_per_lane = 5; // An odd number causes no bank conflicts.
+    static constexpr u32 vectors_per_lane = 5; // An odd number avoids bank conflicts.
 
     WarpTile<Item, vectors_per_lane * width, false> items;
 
-    // Slots with no item add whatever they hold, which every difference takes out again.
+    // Slots with no item add whatever they hold, which cancels out in every difference.
     template <class Flags, class Op>
     JITPRIM_DEVICE void scan(const Input& /*source*/, const Slots& /*slots*/, Flags& /*starts*/, Op& /*op*/) {
         const auto own = load_aligned<run_words>(words() + lane_index() * run_words);

@@ -125,7 +125,7 @@ private:
         return steps;
     }
 
-    // Of the quads whose rank is just `least`, only the first k can hold any of the best items.
+    // Of the quads whose rank equals `least`, only the first k can hold any of the best items.
     JITPRIM_DEVICE u32 without_late_ties(u32 steps, u32 fours, Rank least) const {
         u32 ties = least == ~Rank{0} ? steps : steps & ~steps_reaching(fours, least + 1);
 #pragma unroll 1

@@ -121,7 +121,8 @@ struct WindowTiles {
     }
 
 private:
-    // A short window asks for its next 2 KiB while it works on a tile. Longer windows lose by that.
+    // A window of up to this many bytes prefetches its next 2 KiB while it works on a tile. That would slow longer
+    // windows down.
     static constexpr u32 most_prefetched_bytes = (sizeof(Item) <= 2 ? 20 : 10) << 10;
 
     template <class AnyTile>

@@ -52,7 +52,7 @@ class Split:
     code: Code
     numbers: tuple[Any, ...] = ()
     identity: object = None
-    """What tells two operators of one code apart, if they may include different files."""
+    """Tells two operators with the same code apart, if they may include different files."""
 
 
 @functools.lru_cache(maxsize=1024)

@@ -41,7 +41,7 @@ class Bound(NamedTuple):
     options: tuple[str, ...] = ()
     state: Struct | None = None
     pack: Callable[[Sequence[Number]], bytes] = _no_state
-    """Makes the state of the numbers that `split` gives."""
+    """Packs the numbers that `split` gives into the state."""
 
 
 class Fold(NamedTuple):
@@ -56,7 +56,7 @@ class Fold(NamedTuple):
     """Converts the accumulator to the result, likewise."""
     has_identity: bool
     identity: bytes | None
-    """The total of no items, for a name that the C API has no built-in for."""
+    """The total of an empty input, for a name that the C API has no built-in for."""
 
 
 def _written(code: Written, operands: tuple[DType, ...], result: DType | None, is_asked: bool = True) -> Bound:

@@ -102,7 +102,7 @@ def with_real_count(
 
 
 def gaps_to_zero(members: Members, items: Iterator, width: int = 1) -> Zeroed:
-    """For a new array that has a result for each of `items` in the segments of `members`. Nothing past a count is zeroed."""
+    """What to zero in a new array with a result for each of `items` in the segments. Nothing past a count is zeroed."""
     begins = members.get("segments.begins")
     if type(begins) is not Iterator:
         return False
@@ -110,7 +110,7 @@ def gaps_to_zero(members: Members, items: Iterator, width: int = 1) -> Zeroed:
         return items.counted
     if begins.counted is None or "segments.ends" in members or not begins.is_contiguous:
         return True
-    # The only gap ends at the first offset, so the offsets serve as a count.
+    # The only gap ends at the first offset, so that offset serves as the count of items to zero.
     return begins.counted._replace(parts=(items, _without_bounds(begins.uncounted)), numbers=(width,))
 
 

@@ -15,14 +15,14 @@ from ._members import mapped
 from ._specification import Iterator, Members, Value
 from ._tracing import apply_ufunc
 
-# For a smaller output, the launches that zero only its ends take longer than zeroing all of it.
+# For a smaller output, zeroing all of it is quicker than the launches that zero only its ends.
 _LEAST_BYTES_TO_ZERO_IN_PARTS = 1 << 25
 
 
 def output_by_item(
     call: Call, lines: Lines, values: Operand, given: Operand | None, dtype: DType, shape: Shape
 ) -> Operand:
-    """An output with an item for each value, of which a launch writes those in its segments. A new one has 0 elsewhere."""
+    """An output with an item for each value. The launch writes only those in segments, so a new one is 0 elsewhere."""
     offsets = lines.members.get("segments.begins")
     if given is not None or lines.length is not None or type(offsets) is not Iterator:
         return call.output("out", given, dtype, shape)
@@ -43,7 +43,7 @@ def _ends_of_gaps(at: Any) -> Any:
 
 
 def _zero_ends(call: Call, lines: Lines, offsets: Iterator, out: Iterator) -> None:
-    """CSR offsets cover all that lies between their first and their last, even where they fall. Items past a count stay."""
+    """Zeroes the items before the first CSR offset and after the last. Items past a count on the device stay."""
     places = zipped(
         offset=Iterator("strided", offsets.dtype, (offsets.uncounted,), (lines.segments,)),
         is_last=Iterator("counting", int64, numbers=(0, 1)),

@@ -94,7 +94,7 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
 
 
 def shape_of_weights(given: Shape | None, values: Shape, axis: int) -> Shape:
-    """In which they broadcast. They lie along `axis`, or along all axes up to it if they are given in that shape."""
+    """The shape in which weights broadcast. They lie along `axis`, or along all axes up to it if given so."""
     leading = values[: axis + 1]
     if given is None or len(given) != len(leading) or _differ(given, leading):
         leading = (1,) * axis + (values[axis],)

@@ -37,7 +37,7 @@ class Library(_core.Library):
     tracer: str | None = None
     """The module of this package that records a call, if the library is tracing."""
     differentiator: str | None = None
-    """The one that gives the library a gradient rule."""
+    """The module of this package that gives the library a gradient rule."""
 
     def __init__(
         self,

@@ -36,18 +36,18 @@ class Lines:
     members: Members
     """The members `segments.*` of a launch, or `count` if all items are one line."""
     shape: Shape
-    """Of the values."""
+    """The shape of the values."""
     result_shape: Shape
-    """Of a result that has an item for each line."""
+    """The shape of a result that has an item for each line."""
     segments: int = 1
     width: int = 1
     """The lines in each segment, which are its columns."""
     length: int | None = None
-    """Of every line, if the host knows it."""
+    """The length of every line, if the host knows it."""
     axes: tuple[int, ...] = ()
-    """Those that the lines run along, if the call names any."""
+    """The axes that the lines run along, if the call names any."""
     order: list[int] = field(default_factory=list)
-    """In which the kernel takes the axes."""
+    """The order in which the kernel takes the axes."""
 
     @property
     def has_rows(self) -> bool:

@@ -1,4 +1,7 @@
-"""Turns the members of a scan around, so that it takes each line from its end: all items last first, and so all segments."""
+"""Turns the members of a scan around, so that it takes each line from its end.
+
+All items are taken last first, and so are all segments.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from ._specification import Iterator, Members
 
 
 def _difference(pair: Any) -> Any:
-    """A place that is out of range stays so. A plain difference could wrap for one that is far out."""
+    """A place that is out of range must stay out of range. A plain difference could wrap for one that is far out."""
     is_before, is_past = pair.place < 0, pair.place > pair.count
     return (pair.count - pair.place.astype(int64)) * ~(is_before | is_past) + (pair.count + 1) * is_before - is_past
 

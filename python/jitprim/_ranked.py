@@ -24,7 +24,7 @@ class Ranked:
     """The members `segments.*` of a launch. There are none if all items are one line."""
     shape: Shape
     axis: int | None
-    """That of `shape` along which the lines run, or None for segments."""
+    """The axis of `shape` along which the lines run, or None for segments."""
     lines: int
     longest: int
 
@@ -59,7 +59,7 @@ def ranked(call: Call, keys: Operand, segments: Any, axis: Any) -> Ranked:
     (axis,) = axes_of(call, axis, shape)
     lines = math.prod(shape[:axis] + shape[axis + 1 :])
     has_count = keys.items.counted is not None
-    # Under a count of rows, even one line along another axis may be absent.
+    # With a count of rows on the device, even a single line along another axis may turn out to be absent.
     if not surely(lines == 1) or (has_count and axis != 0):
         if has_count and axis == 0:
             raise ValueError(f"{keys.name} has a count of rows on the device, so its axis 0 cannot be ranked")

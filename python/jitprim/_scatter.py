@@ -80,7 +80,7 @@ def _position_or_first(place: Any) -> Any:
 
 
 def _in_order(rows: Iterator, order: Iterator, copied: Callable[[Iterator], Iterator]) -> Iterator:
-    """`rows` in `order`. Each part that has one item a row, such as the indices of a gather, goes through `copied`."""
+    """`rows` in `order`. Each part with one item per row, such as the indices of a gather, goes through `copied`."""
     if not has_rows(rows):
         return rows if rows.kind == "constant" else copied(rows)
     if rows.kind in ("map_input", "zip"):

@@ -138,7 +138,8 @@ def _softmax(call: Call, values: Any, segments: Any, axis: Any, dtype: Any, out:
         and is_one_integer(segments)
         and surely(call.integer("segments", segments) < len(source.shape or ()))
     ):
-        # Other libraries take the axis in this place, and segments so short would silently give something else.
+        # Other libraries take the axis as this argument. Reading it as a segment length would silently give another
+        # result.
         raise ValueError(f"segments is {segments}, which looks like an axis: give axis={segments}")
     lines = _lines_of(call, source, segments, axis)
     natural = source.dtype if is_float(source.dtype) else float64 if call.x64 else in_32_bits(float64)
@@ -183,7 +184,7 @@ def log_softmax(
 
 
 def _count_segments(call: Call, members: Members, counted: Iterator, width: int) -> None:
-    """A count of the values on the device is one of the segments, unless those have their own."""
+    """A count of the values on the device also counts the segments, unless those have a count of their own."""
     given = {name: content for name, content in members.items() if type(content) is Iterator}
     if any(items.counted for items in given.values()):
         return
@@ -214,7 +215,8 @@ def _repeat(
     elif not call.is_compiling:
         if size is not None:
             raise ValueError("length is needed, since nothing says how many segments there are")
-        add_segments(call, {}, segments, Operand("the result", values.items, (0,)))  # which may have more to say
+        # This may raise a more precise error.
+        add_segments(call, {}, segments, Operand("the result", values.items, (0,)))
         raise ValueError("length is needed, since this call cannot wait for the last offset")
     length = length or 0
     call.outline.dtypes[RESULT] = values.dtype

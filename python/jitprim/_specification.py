@@ -109,7 +109,7 @@ class Cut(NamedTuple):
     which: int | None
     total: int
     extra: int = 0
-    """So many more than the count, as CSR offsets have."""
+    """This many items more than the count, as CSR offsets have."""
 
 
 class Counts(NamedTuple):

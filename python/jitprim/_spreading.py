@@ -181,7 +181,7 @@ class Grouped(Segments):
 
     @functools.cached_property
     def _numbers(self) -> Any:
-        # The order may hold anything after the last group, so those zeros stay where they are.
+        # After the last group, the order may hold garbage. So the zeros there are left in their own places.
         numbers = self._numbers_in_order()
         parts = {"number": numbers, "position": self.groups[2], "own": counting()}
         places = formula("a.number < 0 ? a.position : a.own", int64, parts)
@@ -196,7 +196,7 @@ class Grouped(Segments):
 
 
 class Scattered(Grouping):
-    """`index` has the total of each row, in one axis."""
+    """`index` is flat, and says which total each row goes to."""
 
     def __init__(self, shape: Shape, gradient: Any, index: Any) -> None:
         super().__init__(shape, gradient)

@@ -76,9 +76,9 @@ class Target(NamedTuple):
     base: Target | None = None
     """What the argument gathers from, if it does."""
     indices: Any = None
-    """Of that gather, in one axis; or their grouping, if the caller has kept one."""
+    """The gather's indices, flattened; or their grouping, if the caller has kept one."""
     rows: int = 0
-    """How many it gathers."""
+    """How many rows it gathers."""
 
     def gradient(self, items: Any) -> Any:
         """The gradient of the array, from the gradients `items` of the argument. Gathered ones are never stored."""

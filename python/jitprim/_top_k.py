@@ -59,7 +59,7 @@ def top_k(
     require_numbering(indices, lines.longest + int(segments is not None and indices.dtype.kind == "u"))
     keys, outputs = lines.lined_up(source.items), [lines.lined_up(each.items, shape) for each in (best, indices)]
     has_one_length = "segments.begins" not in lines.segments and keys.counted is None
-    # A plan has the kernels of only one way, which then serves every k.
+    # A plan has the kernels for either selecting or sorting, and those then serve every k.
     sorts = surely(k > _MOST_SELECTED) if call.plan is None else "top_k" not in call.plan._outline.facts
     if has_one_length and sorts and surely(k <= lines.longest):
         _by_sorting(call, lines, keys, k, largest, outputs)

@@ -27,7 +27,7 @@ class Traced(NamedTuple):
     steps: tuple[Step, ...]
     """The last one is the result."""
     types: tuple[str, ...] = ()
-    """Those of the numbers that its steps "state" refer to, as `typed_number` names them."""
+    """The types of the numbers that its "state" steps refer to, as `typed_number` names them."""
 
 
 class Deferred:

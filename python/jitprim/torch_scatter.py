@@ -66,7 +66,7 @@ class _Rows:
         return torch.where((self.index < 0) | (self.index > highest), self.lines * step + 1, moved)
 
     def indices(self, size: int) -> jitprim.Lazy:
-        """They are read as unsigned, so that a negative one is out of range and does not count from the end."""
+        """The indices as unsigned integers, so that a negative one is out of range and does not count from the end."""
         signed = self.index[0] if self.lines == 1 else self._moved(size, size - 1).reshape(-1)
         return jitprim.records(signed.contiguous(), f"uint{8 * signed.element_size()}")
 

@@ -11,7 +11,7 @@ namespace jitprim {
 // Call it after write_row_shares. The plan gets the kernel only if that can serve the request.
 void write_column_scan(SourceWriter& source, u64 value_bytes, bool has_out_begins);
 
-// Gives nothing where `shares` do better. They read the rows before each cut twice, back to the start of the segment,
+// Gives nothing if `shares` are faster. Shares read the rows before each cut twice, back to the start of the segment,
 // which matters only if there are few segments.
 std::optional<ColumnScanLaunch> plan_column_scan(const Run& run, const Segments& segments, const RowShares& shares);
 

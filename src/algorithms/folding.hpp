@@ -44,7 +44,7 @@ public:
     explicit Folding(SourceWriter& source, Counted counted = Counted::in_totals);
 
     // Makes a minimum or a maximum of 16-bit floats work in float, which gives the same results with fewer conversions.
-    // Call it before all else.
+    // Call it before any other member function.
     void widen_extremes();
 
     // The type that the operator works on.

@@ -20,7 +20,7 @@ constexpr auto members = table_of<Args>(JITPRIM_MEMBER(items).required().writes(
 constexpr Computed<u64> count_parameter{Role<u64>{"count of items"}};
 
 // A block that lies past a count on the device has nothing to do, and still takes about a nanosecond of the whole GPU.
-// So a lane takes this many times the items then.
+// So with such a count, each lane takes this many times as many items.
 constexpr u32 counted_tile_factor = 4;
 
 void design(SourceWriter& source, const Request& request) {

@@ -17,7 +17,7 @@ constexpr Computed<void*> sorted_values_parameter{Role<void*>{"sorted values"}};
 // through shared memory as `value_slot_bytes`, which is 0 if the plan has no values.
 JITPRIM_POLICY(RadixPolicy, key_bytes, value_slot_bytes, most_rows, row_step, sweep_blocks, counter_copies);
 
-// Two blocks with so many bytes for each thread just fit in 228 KiB of shared memory.
+// Two blocks with this many bytes for each thread just fit in 228 KiB of shared memory.
 constexpr u32 most_bytes_per_thread = 304;
 constexpr u32 most_rows = 72;
 constexpr u32 most_counter_bytes = 128 << 10;
@@ -34,7 +34,7 @@ u32 counter_bytes(const RadixPolicy& policy) {
     return policy.key_bytes * radix * policy.counter_copies * u32{sizeof(u32)};
 }
 
-// As many keys as fit in a thread's registers, of which floats and values each take some.
+// As many keys as fit in a thread's registers. Float keys need some extra registers, and so do values.
 u32 rows_in_registers(const RadixParts& parts) {
     const bool is_float = parts.key.is_float();
     return is_float && parts.value ? 60 : is_float || parts.value ? 64 : most_rows;

@@ -8,7 +8,8 @@ namespace {
 
 constexpr Computed<RowTilesLaunch> launch_parameter{Role<RowTilesLaunch>{"launch"}};
 
-// Measured on sm_90. The bytes that a lane has in flight, and the blocks that leave it the registers for them.
+// Measured on sm_90. The bytes that a lane has in flight, and the number of blocks that leaves enough registers for
+// those.
 constexpr u64 reduce_lane_bytes = 128;
 constexpr u64 transform_lane_bytes = 64;
 constexpr u32 blocks_per_sm = 7;

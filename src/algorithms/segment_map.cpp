@@ -35,8 +35,8 @@ u64 tile_shared_bytes(const Request& request, const SegmentMapSteps& steps, u64 
     return warps * warp_bytes + 5 * limits::alignment;
 }
 
-// Rows are cut into strips of up to a line. They are as narrow as a sector where that lets a tile hold a segment of a
-// known size, and wider where there are too few rows to fill a block.
+// Rows are cut into strips of up to a cache line. They are as narrow as a sector where that lets a tile hold a segment
+// of a known size, and wider where there are too few rows to fill a block.
 TileStrips strips_for_tiles(const Run& run, const Segments& segments) {
     constexpr u64 sector_bytes = 32;
     const u64 threads = threads_in(run.policy<BlockPolicy>());
@@ -89,7 +89,8 @@ Launch lay_out_whole_segments(const Run& run, const Segments& segments, SegmentM
     map.team_slots = static_cast<u32>(round_up(held_items, larger(items_per_step(policy.item_bytes), 4U)));
     const u32 teams = threads / map.team_threads;
     const u32 shared_bytes = teams * map.team_slots * policy.item_bytes;
-    // Wide items take so few instructions a byte that only memory counts, and that slows down with more in flight.
+    // Wide items need so few instructions per byte that memory is the only limit. Memory slows down with more bytes in
+    // flight than this.
     constexpr u32 bytes_in_flight = 78 << 10;
     const bool is_light = policy.item_bytes >= 4 && map.cluster_blocks == 1;
     return {.blocks = blocks_for(divide_up(segments.count, teams) * map.cluster_blocks, 1),

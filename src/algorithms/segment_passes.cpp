@@ -10,7 +10,7 @@ namespace {
 
 constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
 
-// The fields are those of SegmentTuning, but that they count items and not tiles.
+// The fields are those of SegmentTuning, except that they count items and not tiles.
 JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_items, tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;

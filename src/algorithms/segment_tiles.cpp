@@ -148,8 +148,8 @@ void SegmentTiles::set_parameters(std::byte* scratch, const Items& aligned) {
     launch_.table = reinterpret_cast<SegmentTile*>(scratch + table_);
     launch_.warp_sums = reinterpret_cast<u64*>(scratch + warp_sums_);
     launch_.laid_out = reinterpret_cast<u64*>(scratch + laid_out_);
-    // The phase decides how floats are grouped. So it follows no more of the address than vectors need, and copies of
-    // an array give the same bits.
+    // The phase decides how floats are grouped. It depends only on the address within a vector, so aligned copies of an
+    // array give the same bits.
     if (aligned.kind == IteratorKind::pointer)
         launch_.phase = static_cast<u32>(aligned.address() % vector_bytes / aligned.value.size);
     in_arguments_ = &run_.set(launch_parameter, launch_);

@@ -15,8 +15,9 @@ constexpr auto members = table_of<Args>(
 
 enum Kernel : u32 { items_kernel, few_segments_kernel };
 
-// `batch_blocks_per_sm` must fit in the pass over the batches, and are no fewer than the blocks that take shares.
-// `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0 for other items.
+// `batch_blocks_per_sm` blocks must fit on a multiprocessor in the pass over the batches. That is at least as many as
+// in the pass over the shares. `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0
+// for other items.
 // `sums_bytes` gives such a tile to ByteSums.
 JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane, sums_bytes);
 
@@ -31,7 +32,8 @@ constexpr auto tunings = std::to_array<SegmentTuning>({
     {.up_to_bytes = 1024, .items_per_lane = 1, .segments_per_lane = 1, .warps_per_block = 1, .blocks_per_sm = 6},
 });
 
-// The host then sizes the batches by the average length, so those of short segments can be large.
+// Whether the host knows the number of items. It then sizes the batches by the average length, so batches of short
+// segments can be large.
 bool knows_length(const Request& request) {
     return request.is_on(bounded_items) && request.has(role::segments.begins) && !request.has(role::segments.ends);
 }
