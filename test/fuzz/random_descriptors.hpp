@@ -68,7 +68,7 @@ public:
     }
 
     cccl_iterator_t iterator() {
-        switch (byte() % 14) {
+        switch (byte() % 16) {
         case 1:
             return jitprim_strided(part(), 1, -1);
         case 2:
@@ -103,6 +103,10 @@ public:
                 axis = {number(), static_cast<int64_t>(number())};
             return jitprim_view(part(), axes.data(), axes.size());
         }
+        case 12:
+            return jitprim_rows(part(), number(), number(), static_cast<int64_t>(number()));
+        case 13:
+            return jitprim_flattened(part());
         default:
             return jitprim_array_of(nullptr, type());
         }
