@@ -22,7 +22,7 @@ constexpr u64 most_bytes_for_one_launch = 32 << 20;
 
 // Several waves of blocks even out multiprocessors that get less bandwidth. Each block costs a total in scratch. If
 // `always_aligned`, a head of single items brings every tile to a vector boundary.
-JITPRIM_POLICY(ReducePolicy, waves, always_aligned, fetched_bytes);
+JITPRIM_POLICY(ReducePolicy, waves, always_aligned, most_items_for_one_launch);
 
 struct Tuning {
     u64 up_to_bytes;
@@ -71,9 +71,11 @@ void design(SourceWriter& source, const Request& request) {
     // An array of structs may have no item on a vector boundary, so a head cannot always align it.
     const Type& item = request[role::in].fetcher().value;
     const bool starts_slowly = item.size == 1 || has_count(request, {role::in});
-    source.add_policy(ReducePolicy{.waves = starts_slowly ? waves_for_slow_starts : tuning.waves,
-                                   .always_aligned = !is_portable(request) && item.element_alignment() == item.size,
-                                   .fetched_bytes = static_cast<u32>(item.size)});
+    source.add_policy(
+        ReducePolicy{.waves = starts_slowly ? waves_for_slow_starts : tuning.waves,
+                     .always_aligned = !is_portable(request) && item.element_alignment() == item.size,
+                     .most_items_for_one_launch =
+                         has_overrides(request) ? 0 : static_cast<u32>(most_bytes_for_one_launch / item.size)});
 }
 
 // The most blocks that a call of this size can use, at any address.
@@ -82,11 +84,11 @@ u64 most_blocks(const Run& run, const BlockPolicy& block, u64 tiles) {
     if (warps <= block.warps_per_block)
         return 1;
     const auto& policy = run.policy<ReducePolicy>();
-    const bool is_small = run.call[role::count] <= most_bytes_for_one_launch / policy.fetched_bytes;
-    const u64 grid = is_portable(run.request) ? portable_blocks
-                     : is_small               ? most_arriving_blocks
-                                              : larger(most_arriving_blocks, u64{policy.waves} * block.blocks_per_sm *
-                                                                                 multiprocessor_count(current_device()));
+    u64 grid = u64{policy.waves} * block.blocks_per_sm * multiprocessor_count(current_device());
+    if (is_portable(run.request))
+        grid = portable_blocks;
+    else if (run.call[role::count] <= policy.most_items_for_one_launch)
+        grid = smaller(grid, most_arriving_blocks);
     return smaller(grid, divide_up(warps, block.warps_per_block));
 }
 

@@ -47,7 +47,7 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
 
     const u64 flags = tile_items;
     const u64 table = (sizeof(u64) + sizeof(u32) + extra_bytes_per_segment) * warp_lanes * tuning.segments_per_lane;
-    constexpr u64 small_members = 512;
+    const u64 small_members = 256 + folding.accumulator().size;
     require_shared_memory(block, tile_bytes(folding.widest_value(), items_per_lane) + flags + table + small_members);
 }
 
