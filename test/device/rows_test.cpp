@@ -215,7 +215,7 @@ TEST_CASE("rows that do not fit a call are refused", "[rows]") {
     CHECK_INVALID(scan(in.begin(), narrow.begin()), "out has rows of 3 items, and in has rows of 4");
     CHECK_INVALID(scan(in.begin(), out.base), "out has single items, and the results are rows");
     CHECK_INVALID(scan(in.base, out.begin()), "out has rows, and in has single items");
-    CHECK_INVALID(scan(jitprim_rows(&in.base, 5, 4, 4), out.begin()), "in has 5 items, and the call needs 6");
+    CHECK_INVALID(scan(jitprim_rows(&in.base, 5, 4, 4), out.begin()), "in has 5 rows, and the call needs 6");
     const cccl_iterator_t too_few = jitprim_bounded(&in.base, 23);
     CHECK_INVALID(scan(jitprim_rows(&too_few, 6, 4, 4), out.begin()), "leaves the 23 items of its base");
     const cccl_iterator_t shifted = in.items.begin(1);
