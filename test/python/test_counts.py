@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from test_bounds import reported_once
 
 import jitprim
-from jitprim import _lines, first
+from jitprim import _gaps, first
 
 UNTOUCHED = -77
 
@@ -155,7 +155,7 @@ def test_so_many_segments_that_a_warp_takes_several_batches(plain, rng, function
     [(jitprim.segmented_sort, (90,)), (jitprim.segmented_scan, (90,)), (jitprim.segmented_scan, (90, 3))],
 )
 def test_gaps_before_a_count_are_zeros_in_a_new_array(plain, rng, function, shape, monkeypatch):
-    monkeypatch.setattr(_lines, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1000)  # which the rows pass
+    monkeypatch.setattr(_gaps, "_LEAST_BYTES_TO_ZERO_IN_PARTS", 1000)  # which the rows pass
     x, offsets = plain.put(rng.integers(1, 9, shape)), plain.put(np.int32([7, 20, 50, 80]))
     expected = plain.get(function(x, offsets[:3]))
     assert_array_equal(plain.get(function(x, first(offsets, plain.put(3))))[:50], expected[:50])
