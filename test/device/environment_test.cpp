@@ -145,7 +145,8 @@ TEST_CASE("overrides change the launch", "[environment]") {
     CHECK(probe("threads", 1000, {}) == 512);
     CHECK(probe("threads", 1000, {.threads_per_block = 96}) == 96);
     CHECK(probe("blocks", 2000, {.items_per_thread = 1}) > probe("blocks", 2000, {}));
-    const uint64_t many = 20'000 * device_scale();
+    // More blocks than one block a multiprocessor allows, whatever JITPRIM_TEST_SCALE says.
+    const uint64_t many = 20'000 * static_cast<uint64_t>(device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
     CHECK(probe("blocks", many, {.items_per_thread = 1, .blocks_per_multiprocessor = 1}) <
           probe("blocks", many, {.items_per_thread = 1}));
 }

@@ -86,8 +86,9 @@ TEST_CASE("a bad transform, histogram or compaction gets a message that names th
         "op: no integer holds both INT32 and UINT64");
     CHECK_UNBUILDABLE(try_compile(jitprim_for_each_compile, {.items = ints, .op = plus}), "op: no built-in");
     CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = ints}), "lower and upper, or edges");
-    CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = floats, .edges = ints}),
-                  "JITPRIM_NOT_GUARANTEED");
+    CHECK_INVALID(try_compile(jitprim_histogram_compile, {.in = ints, .out = floats, .edges = ints, .weights = floats},
+                              {.determinism = JITPRIM_GPU_TO_GPU}),
+                  "does not hold for weights that add in floats");
     CHECK_UNBUILDABLE(
         try_compile(jitprim_histogram_compile, {.in = ints, .out = ints, .edges = ints, .weights = floats}),
         "weights has FLOAT32");
