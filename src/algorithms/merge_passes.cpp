@@ -71,7 +71,7 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
            bytes_for(2 * first_run_warps, items_per_lane) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
     // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
-    const bool merges_four = 1 && !is_segmented && !checks_order && items_per_lane > 1 && key_size >= sizeof(u32);
+    const bool merges_four = !is_segmented && !checks_order && items_per_lane > 1 && key_size >= sizeof(u32);
     source.add_policy(TilePolicy{items_per_lane});
     source.add_policy(MergePolicy{.first_run_warps = first_run_warps,
                                   .first_run_blocks = resident_warps / first_run_warps,
