@@ -22,7 +22,11 @@ def read_percentages(text: str) -> list[tuple[int, float, float]]:
         if OURS in header and PEER in header:
             ours, peer = header.index(OURS), header.index(PEER)
             return [
-                (2 ** int(length[1]) if length[1] else int(length[2].replace(",", "")), float(row[ours]), float(row[peer]))
+                (
+                    2 ** int(length[1]) if length[1] else int(length[2].replace(",", "")),
+                    float(row[ours]),
+                    float(row[peer]),
+                )
                 for row in rows
                 if (length := LENGTH.fullmatch(row[0]))
             ]
@@ -42,7 +46,9 @@ def main() -> None:
         axes.plot(lengths, speeds, "o-", color=color, label=name)
     axes.set_xscale("log", base=2)
     axes.set_xticks([2**power for power in range(0, 29, 4)])
-    axes.set(xlabel="Segment length", ylabel="% of a copy's speed", title="Segmented sum of 2²⁸ int32 items, H200", ylim=0)
+    axes.set(
+        xlabel="Segment length", ylabel="% of a copy's speed", title="Segmented sum of 2²⁸ int32 items, H200", ylim=0
+    )
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.57, 0.05))
