@@ -182,7 +182,7 @@ TEST_CASE("a transform by the mean and a repeat take rows", "[segmented_transfor
         const DeviceArray<float> repeated(items.size());
         const cccl_iterator_t arrays[] = {in.begin(), totals.begin(), repeated.begin()};
         const auto rows = [&, width = width](size_t array, uint64_t length) {
-            return jitprim_rows(&arrays[array], length, width, width);
+            return jitprim_rows(&arrays[array], length, width, static_cast<int64_t>(width));
         };
         const jitprim_segments given = jitprim_fixed_size(size, segments);
         call(jitprim_repeat, {rows(1, segments), count, given, rows(2, count)});
