@@ -267,8 +267,10 @@ class Call:
 
     def integer(self, name: str, given: Any) -> Any:
         """An int, or what stands for one."""
+        if type(given) is bool:
+            raise TypeError(f"{name} must be an integer, not {given}")
         try:
-            return given if is_size(given) and type(given) is not bool else operator.index(self.number(name, given))
+            return given if is_size(given) else operator.index(self.number(name, given))
         except TypeError:
             raise TypeError(f"{name} must be an integer, not {given!r}") from None
 

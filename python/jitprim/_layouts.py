@@ -60,6 +60,11 @@ def common_shape(first: Shape, second: Shape) -> Shape | None:
     return tuple(right if surely(left == 1) else left for left, right in pairs)
 
 
+def is_one_line(shape: Shape | None) -> bool:
+    """Whether the items lie along one axis, as those of a row or a column do."""
+    return shape is None or len(shape) < 2 or sum(surely(length > 1) for length in shape) < 2
+
+
 def _differ(first: Shape, second: Shape) -> bool:
     return any(surely(left != right) for left, right in zip(first, second, strict=True))
 

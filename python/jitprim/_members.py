@@ -12,7 +12,7 @@ from ._call import Call, Operand
 from ._core import EMPTY_SEGMENT_MARK
 from ._counts import for_each_segment
 from ._dtypes import DType, Primitive, bool_, int64
-from ._layouts import bounded, zipped
+from ._layouts import bounded, is_one_line, zipped
 from ._names import STATISTICS
 from ._outline import RESULT
 from ._sizes import is_size, surely
@@ -73,6 +73,10 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
     else:
         offsets = call.take("offsets", segments)
         offsets.require_integers()
+        if not is_one_line(offsets.shape):
+            raise ValueError(
+                f"offsets has the shape {offsets.shape}, and must have one axis. For pairs, give a tuple (begins, ends)"
+            )
         if surely(offsets.length == 0):
             raise ValueError("offsets is empty, and needs one more entry than there are segments")
         members["segments.begins"], count = (

@@ -374,9 +374,16 @@ def test_shapes_that_do_not_fit_are_named(plain):
         ("names an axis twice", lambda: jitprim.reduce(x, axis=(1, -1))),
         ("only along axis 0", lambda: jitprim.segmented_scan(x, offsets, axis=1)),
         ("a mean takes none", lambda: jitprim.reduce(x, "mean", init=0)),
+        (r"offsets has the shape \(2, 2\)", lambda: jitprim.segmented_reduce(x, plain.put([[0, 2], [4, 6]]))),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.parametrize("function", [jitprim.reduce, jitprim.scan, jitprim.softmax, jitprim.sort])
+def test_a_bool_is_no_axis(plain, function):
+    with pytest.raises(TypeError, match="axis must be an integer, not True"):
+        function(plain.put(np.zeros((6, 4), np.float32)), axis=True)
 
 
 def layer(x, indices, offsets):
