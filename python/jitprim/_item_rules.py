@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from ._arguments import KIND_OF, Keywords, Lazy
+from ._arguments import KIND_OF, Keywords, Lazy, split
 from ._layouts import Shape, paired_shape
 from ._lazy import counting, gather
 from ._libraries import Library
@@ -16,7 +16,7 @@ from ._rules import Gradients, Rule, Wanted, operator_name, rule
 from ._scan import recurrence, scan, segmented_scan
 from ._segmented import log_softmax, repeat, segmented_transform, softmax
 from ._spreading import one_length
-from ._targets import dtype_of, expression, formula, reshaped, shaped, target_of, working_type
+from ._targets import BY_COUNT, dtype_of, expression, formula, reshaped, shaped, target_of, working_type
 from ._transform import transform
 
 
@@ -25,17 +25,26 @@ def _needs_op(name: str, wanted: Wanted, arguments: Keywords) -> Collection[str]
     return ()
 
 
-@rule(transform, "values", needs=functools.partial(_needs_op, "identity"))
-def _copy(gradient: Any, wanted: Wanted, values: Any, **_: Any) -> Gradients:
-    """A copy is how a gather becomes an array."""
-    return {"values": target_of(values).gradient(gradient)}
+def _needs_copy(wanted: Wanted, arguments: Keywords) -> Collection[str]:
+    divides = type(op := arguments["op"]) is not str and split(op).code == expression(BY_COUNT).code
+    return () if divides else _needs_op("identity", wanted, arguments)
+
+
+@rule(transform, "values", needs=_needs_copy)
+def _copy(gradient: Any, wanted: Wanted, values: Any, other: Any = None, **_: Any) -> Gradients:
+    """A copy is how a gather becomes an array. With `other`, the call is the division in the backward pass of a mean."""
+    target = target_of(values)
+    if other is not None:
+        gradient = transform(gradient, expression(BY_COUNT), other, dtype=working_type(target.dtype))
+    return {"values": target.gradient(gradient)}
 
 
 @rule(repeat, "values")
 def _repeat(gradient: Any, wanted: Wanted, values: Any, segments: Any, **_: Any) -> Gradients:
     if gradient.shape[0] == 0:
-        return {"values": target_of(values).zeros(gradient)}
-    return {"values": target_of(values).gradient(segmented_reduce(gradient, segments, axis=0))}
+        return {"values": target_of(values, 0).zeros(gradient)}
+    sums = segmented_reduce(gradient, segments, axis=0, dtype=target_of(values, 0).item_type)
+    return {"values": target_of(values, sums.shape[0]).gradient(sums)}
 
 
 def _scan_lines(values: Any, segments: Any, op: Any, **options: Any) -> Any:
@@ -46,11 +55,10 @@ def _scan_lines(values: Any, segments: Any, op: Any, **options: Any) -> Any:
 @rule(segmented_scan, "values", needs=functools.partial(_needs_op, "sum"))
 def _scan(gradient: Any, wanted: Wanted, values: Any, segments: Any = None, **call: Any) -> Gradients:
     """The same scan, run the other way over the gradients."""
-    target, options = (
-        target_of(values),
-        {name: call[name] for name in ("axis", "exclusive", "determinism") if name in call},
-    )
-    sums = _scan_lines(reshaped(gradient, target.shape), segments, "sum", reverse=not call.get("reverse"), **options)
+    target = target_of(values, math.prod(gradient.shape))
+    options: Keywords = {name: call[name] for name in ("axis", "exclusive", "determinism") if name in call}
+    options |= {"reverse": not call.get("reverse"), "dtype": target.item_type}
+    sums = _scan_lines(reshaped(gradient, target.shape), segments, "sum", **options)
     return {"values": target.gradient(sums)}
 
 
@@ -84,14 +92,15 @@ def _recurrence(
     """The gradient of b is the same recurrence, run the other way over the gradients, with the a of the next step."""
     count = math.prod(gradient.shape)
     targets = {"b": target_of(b, count)}
-    shape = targets["b"].shape
+    # The result is flat if all items are one line, and b is flat if it has no end.
+    shape = tuple(gradient.shape) if gradient.ndim > 1 else targets["b"].shape
     if type(a) is Lazy or isinstance(KIND_OF[type(a)], Library):
         targets["a"] = target_of(a, count)
         shape = paired_shape(shape, targets["a"].shape) or shape
         a = _of_next_step(a, shape, segments, axis, reverse)
     axes = {name: _broadcast_axes(targets[name].shape, shape) for name in wanted}
     working = working_type(dtype_of(gradient))
-    dtype = working if "a" in wanted or axes["b"] else None
+    dtype = working if "a" in wanted or axes["b"] else targets["b"].item_type
     carried = recurrence(a, reshaped(gradient, shape), segments=segments, axis=axis, reverse=not reverse, dtype=dtype)
 
     terms = {"b": reshaped(carried, shape)}
@@ -121,7 +130,8 @@ def _softmax(
         term, then = (lambda a: a.gradient.astype(working) * a.output.astype(working)), "a.output * (a.gradient - b)"
     if segments is None and axis is None and target.shape:
         axis = -1
-    items, options = {"gradient": gradient, "output": result}, {"axis": axis, "transform": term, "dtype": target.dtype}
+    items = {"gradient": gradient, "output": result}
+    options = {"axis": axis, "transform": term, "dtype": target.item_type}
     return {"values": target.gradient(segmented_transform(items, segments, "sum", expression(then), **options))}
 
 

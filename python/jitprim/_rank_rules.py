@@ -13,7 +13,7 @@ from ._rules import Gradients, Rule, Wanted, rule
 from ._scatter import scatter_reduce
 from ._segmented import repeat
 from ._sort import argsort, sort
-from ._spreading import one_length, placed
+from ._spreading import flat_segments, one_length, placed
 from ._targets import Target, dtype_of, formula, shaped, target_of
 from ._top_k import top_k
 
@@ -31,10 +31,10 @@ def _sent_back(gradient: Any, target: Target, indices: Any, starts: Any, step: i
     numbers = {"own": counting(), "step": constant(step, dtype=int64), "count": constant(count, dtype=int64)}
     # An item from nowhere adds 0. Atomics on one place would queue up, so those items go to different places.
     places = formula(f"{_FROM_NOWHERE} ? a.own % a.count : a.start + a.index * a.step", int64, origins | numbers)
-    items = formula(f"{_FROM_NOWHERE} ? 0 : a.share", target.dtype, origins | {"share": shaped(gradient, flat)})
+    items = formula(f"{_FROM_NOWHERE} ? 0 : a.share", target.item_type, origins | {"share": shaped(gradient, flat)})
     if may_overlap:
-        return target.gradient(scatter_reduce(items, places, count))
-    return target.gradient(placed(items, places, count, target.dtype))
+        return target.gradient(scatter_reduce(items, places, count, dtype=target.item_type))
+    return target.gradient(placed(items, places, count, target.item_type))
 
 
 def _along_axis(gradient: Any, target: Target, indices: Any, segments: Any, axis: Any) -> Any:
@@ -59,7 +59,7 @@ def _has_offsets(segments: Any) -> bool:
 
 
 def _begins(segments: Any) -> Any:
-    return segments[0] if type(segments) is tuple else segments
+    return flat_segments(segments[0] if type(segments) is tuple else segments)
 
 
 def _needs_indices(wanted: Wanted, arguments: Keywords) -> Collection[str]:

@@ -10,11 +10,12 @@ from ._arguments import Keywords, Lazy
 from ._dtypes import DType, is_short_float
 from ._layouts import shape_of_weights
 from ._lazy import constant, gather
+from ._libraries import NoGradient
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce
 from ._rules import Gradients, Rule, Wanted, operator_name, rule
 from ._scatter import scatter_reduce
-from ._spreading import Axes, Grouped, Grouping, Scattered, Segments, end_to_end, one_length
-from ._targets import as_array, dtype_of, expression, formula, in_one_axis, shaped, target_of, working_type
+from ._spreading import Axes, Grouped, Grouping, Scattered, Segments, end_to_end, flat_segments, one_length
+from ._targets import BY_COUNT, as_array, dtype_of, expression, formula, in_one_axis, shaped, target_of, working_type
 from ._transform import transform
 
 _LINEAR = ("sum", "mean")
@@ -25,6 +26,9 @@ for _function in (argmin, argmax, nanargmin, nanargmax):
 
 
 def _needs(wanted: Wanted, arguments: Keywords) -> Collection[str]:
+    has_pairs = type(arguments.get("segments")) is tuple
+    if has_pairs and "weights" in wanted and math.prod(target_of(arguments["weights"], 0).shape[1:]) != 1:
+        raise NoGradient("with begins and ends, weights that require a gradient must have one axis")
     if operator_name(arguments.get("op", "sum"), _DIFFERENTIABLE) in _LINEAR:
         return ("values", "weights") if "weights" in wanted else ()
     is_plain = arguments.get("weights") is None and arguments.get("init") is None
@@ -92,7 +96,7 @@ def _pull_back(
         return {name: targets[name].zeros(share) for name in wanted}
     working = working_type(dtype_of(share), *[target.dtype for target in targets.values()])
     if op == "mean":
-        share = transform(share, expression("result(a) / result(b)"), lines.counts(), dtype=working)
+        share = transform(share, expression(BY_COUNT), lines.counts(), dtype=working)
     if op in _LINEAR and weights is None:
         return {"values": lines.gradient_of_sum(share, targets["values"])}
 
@@ -138,7 +142,7 @@ def _segmented_reduce(gradient: Any, wanted: Wanted, segments: Any, **call: Any)
     if (length := one_length(segments)) is not None:
         view = (gradient.shape[0], length, *gradient.shape[1:])
         return _pull_back(Axes(shape, gradient, view, (1,)), wanted, 0, **call)
-    if type(segments) is tuple:
+    if type(segments := flat_segments(segments)) is tuple:
         # Segments with begins and ends may overlap. So treat the call as one over a gather that lays their rows end to
         # end.
         segments, rows = end_to_end(segments[0], segments[1], shape[0], gradient)

@@ -18,7 +18,7 @@ from ._reduce import reduce, segmented_reduce
 from ._scan import scan
 from ._scatter import scatter_reduce
 from ._segmented import repeat, segmented_transform
-from ._targets import Target, as_array, dtype_of, formula, reshaped, shaped, working_type
+from ._targets import Target, as_array, dtype_of, formula, in_one_axis, reshaped, shaped, target_of, working_type
 from ._transform import transform
 
 
@@ -32,6 +32,14 @@ def one_length(segments: Any) -> int | None:
     if type(segments) in (tuple, Lazy) or getattr(segments, "ndim", 0) != 0:
         return None
     return int(segments) if hasattr(segments, "ndim") else segments
+
+
+def flat_segments(segments: Any) -> Any:
+    """Offsets, or begins and ends, with one axis each. A gather would otherwise take them for rows."""
+    if type(segments) is tuple:
+        return flat_segments(segments[0]), flat_segments(segments[1])
+    shape = target_of(segments, 0).shape
+    return segments if len(shape) == 1 else in_one_axis(segments, shape)
 
 
 def placed(items: Any, places: Any, length: int, dtype: DType) -> Any:
@@ -206,7 +214,8 @@ class Scattered(Grouping):
         return scatter_reduce(items, self.index, self.gradient.shape[0], op, **options)
 
     def counts(self) -> Any:
-        ones = shaped(constant(1), self.shape[:1], beside=self.gradient)
+        # This empty array of bools is on the gradient's GPU, but never needs a gradient of its own.
+        ones = shaped(constant(1), self.shape[:1], beside=self.gradient[:0] == 0)
         return shaped(self.reduce(ones, "sum"), column(self.gradient.shape))
 
     def spread(self, totals: Any) -> Any:

@@ -10,7 +10,7 @@ from ._arguments import Lazy, StandIns
 from ._call import Call, Operand
 from ._dtypes import DType, as_dtype, float32, float64
 from ._layouts import Shape, bounded, broadcast
-from ._lazy import constant, map
+from ._lazy import constant, gather, map
 from ._operators import op
 from ._reduce import reduce
 from ._scatter import scatter_reduce
@@ -18,6 +18,7 @@ from ._transform import transform
 
 _dtype_of = functools.cache(as_dtype)
 expression = functools.lru_cache(maxsize=256)(op)
+BY_COUNT = "b == 0 ? 0 : result(a) / result(b)"
 
 
 def formula(text: str, dtype: DType, operands: dict[str, Any]) -> Lazy:
@@ -80,13 +81,18 @@ class Target(NamedTuple):
     rows: int = 0
     """How many rows it gathers."""
 
+    @property
+    def item_type(self) -> DType:
+        """The type for the gradients of its items. Gathered ones are still to be added up, and so are not rounded yet."""
+        return self.dtype if self.base is None else working_type(self.dtype)
+
     def gradient(self, items: Any) -> Any:
         """The gradient of the array, from the gradients `items` of the argument. Gathered ones are never stored."""
         if self.base is None:
             return reshaped(as_array(items, self.dtype), self.shape)
         length, *row = self.base.shape or (1,)
         rows = (shaped if type(items) is Lazy else reshaped)(items, (self.rows, *row))
-        return self.base.gradient(scatter_reduce(rows, self.indices, length, dtype=self.dtype))
+        return self.base.gradient(scatter_reduce(rows, self.indices, length, dtype=self.base.item_type))
 
     def zeros(self, beside: Any) -> Any:
         if self.base is not None:
@@ -95,18 +101,29 @@ class Target(NamedTuple):
 
     def summed_gradient(self, items: Any, axes: tuple[int, ...]) -> Any:
         """The same for an argument that was broadcast along `axes`."""
-        return self.gradient(reduce(items, axis=axes, dtype=self.dtype) if axes else items)
+        return self.gradient(reduce(items, axis=axes, dtype=self.item_type) if axes else items)
 
 
-def target_of(argument: Any, endless: int = 0) -> Target:
+def _is_gather(argument: Any) -> bool:
+    return type(argument) is Lazy and argument._parts[0] == "gather"
+
+
+def target_of(argument: Any, endless: int | None = None) -> Target:
     """An argument that has no end counts as `endless` items."""
     if type(argument) is not Lazy:
         return Target(tuple(argument.shape), dtype_of(argument))
-    if argument._parts[0] != "gather":
+    if not _is_gather(argument):
         call = Call(stand_ins := StandIns((argument,), {}, None), False)
         operand = call.take("values", stand_ins.positional[0])
-        return Target((endless,) if operand.shape is None else operand.shape, operand.dtype)
+        if operand.shape is not None:
+            return Target(operand.shape, operand.dtype)
+        if endless is None:
+            raise ValueError("an iterator has no end, and the gradient of this call needs its length: give it one")
+        return Target((endless,), operand.dtype)
     _, base, indices, *groups = argument._parts
+    # Two gathers become one, so that the gradients of the rows between them are never stored.
+    if _is_gather(base) and not groups and target_of(inner := base._parts[2], 1).shape:
+        return target_of(gather(base._parts[1], gather(inner, indices)), endless)
     table, shape = target_of(base), target_of(indices, endless).shape
     indices = groups[0] if groups else in_one_axis(indices, shape)
     return Target((*shape, *table.shape[1:]), table.dtype, table, indices, math.prod(shape))

@@ -84,7 +84,7 @@ class _Groups:
         self.rows, self.length, self.size, self.segments = rows, length, size, segments
         self.indices = rows.indices(size) if segments is None else None
 
-    def _reduce(self, values: Tensor, op: str, empty: int | None = None) -> Tensor:
+    def reduce_rows(self, values: Tensor, op: str, empty: int | None = None) -> Tensor:
         if self.indices is not None:
             size = self.rows.lines * self.size
             return jitprim.scatter_reduce(values, self.indices, size, op, empty=empty, dtype=values.dtype)
@@ -92,7 +92,12 @@ class _Groups:
         return jitprim.segmented_reduce(values, self.segments, op, empty=empty, dtype=values.dtype)
 
     def totals(self, op: str, empty: int | None = None) -> Tensor:
-        return self.rows.undone(self._reduce(self.rows.values, op, empty), self.size)
+        return self.rows.undone(self.reduce_rows(self.rows.values, op, empty), self.size)
+
+    def of_own_group(self, totals: Tensor) -> Tensor:
+        """Gives each row the total of its group."""
+        assert self.indices is not None
+        return jitprim.transform(jitprim.gather(totals, self.indices), "identity")
 
     def _per_row(self, numbers: Tensor) -> Tensor:
         return numbers.reshape(numbers.shape[0], *[1] * len(self.rows.row))
@@ -102,7 +107,7 @@ class _Groups:
         values = self.rows.values
         if out is None and values.is_floating_point():
             return self.totals("mean", empty=0)
-        counts = self._reduce(values.new_ones(values.shape[0], dtype=torch.int64), "sum").clamp(min=1)
+        counts = self.reduce_rows(values.new_ones(values.shape[0], dtype=torch.int64), "sum").clamp(min=1)
         counts = self.rows.undone(self._per_row(counts).expand(-1, *self.rows.row), self.size)
         sums = self.totals("sum") if out is None else out.add_(self.totals("sum"))
         return sums.div_(counts, rounding_mode=None if sums.is_floating_point() else rounding)
@@ -136,11 +141,19 @@ class _Groups:
         return totals if out is None else out.add_(totals) if op == "sum" else out.mul_(totals)
 
 
+def _require_shape(out: Tensor, like: Tensor, free_axis: int | None = None) -> None:
+    """PyTorch would silently broadcast a result into a larger `out`."""
+    axes = [axis for axis in range(like.ndim) if free_axis is None or axis != free_axis % like.ndim]
+    if out.ndim != like.ndim or any(out.shape[axis] != like.shape[axis] for axis in axes):
+        raise ValueError(f"out has the shape {tuple(out.shape)}, which does not fit {tuple(like.shape)}")
+
+
 def _by_index(
     src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None, is_sorted: bool = False
 ) -> _Groups:
     rows = _Rows(src, index, dim, src.size(dim))
     if out is not None:
+        _require_shape(out, src, dim)
         dim_size = out.shape[dim]
     elif dim_size is None:
         dim_size = int(index.max()) + 1 if index.numel() else 0
@@ -198,9 +211,10 @@ def scatter_max(
     return _by_index(src, index, dim, out, dim_size).extremes("max", out)
 
 
-def _require_floats(src: Tensor) -> None:
-    if not src.is_floating_point():
-        raise ValueError(f"src has dtype {src.dtype}, and needs floats")
+def _working_floats(values: Tensor) -> Tensor:
+    if not values.is_floating_point():
+        raise ValueError(f"src has dtype {values.dtype}, and needs floats")
+    return values.to(torch.promote_types(values.dtype, torch.float32))
 
 
 def scatter_logsumexp(
@@ -212,29 +226,27 @@ def scatter_logsumexp(
     eps: float = 1e-12,
 ) -> Tensor:
     """A group with no items, or only -inf, gives 0. `eps` is not used, since no logarithm of 0 is taken."""
-    _require_floats(src)
-    totals = _by_index(src, index, dim, out, dim_size).totals("logsumexp")
+    groups = _by_index(src, index, dim, out, dim_size)
+    values = _working_floats(groups.rows.values)
+    # Beside a mask such as -1e9, the logarithm of the count is lost in rounding, and the gradients would not add up to 1.
+    peaks = groups.reduce_rows(values.detach(), "max").nan_to_num(0, 0, 0)
+    totals = groups.reduce_rows(values - groups.of_own_group(peaks), "logsumexp") + peaks
+    totals = groups.rows.undone(totals, groups.size)
     if out is not None:
-        totals = torch.logaddexp(totals, out.clone())
-    totals = totals.masked_fill(totals == -math.inf, 0)
+        # The gradient of logaddexp is NaN where both operands are -inf.
+        has_none, start = totals == -math.inf, out.to(totals.dtype, copy=True)
+        totals = torch.where(has_none, start, torch.logaddexp(totals.masked_fill(has_none, 0), start))
+    totals = totals.masked_fill(totals == -math.inf, 0).to(src.dtype)
     return totals if out is None else out.copy_(totals)
 
 
 def scatter_softmax(src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None) -> Tensor:
     """The softmax of each group, in the places of its items."""
-    _require_floats(src)
-    by_index = _by_index(src, index, dim, None, dim_size)
-    rows, indices = by_index.rows, by_index.indices
-    assert indices is not None
-    groups = jitprim.group_by(indices, rows.lines * by_index.size)
-
-    def of_own_group(values: Tensor, op: str) -> Tensor:
-        totals = jitprim.scatter_reduce(values, groups, op=op)
-        return jitprim.transform(jitprim.gather(totals, indices, groups=groups), "identity")
-
-    values = rows.values.to(torch.promote_types(src.dtype, torch.float32))
-    powers = (values - of_own_group(values.detach(), "max")).exp()
-    return rows.undone((powers / of_own_group(powers, "sum")).to(src.dtype), src.shape[dim])
+    groups = _by_index(src, index, dim, None, dim_size)
+    values = _working_floats(groups.rows.values)
+    powers = (values - groups.of_own_group(groups.reduce_rows(values.detach(), "max"))).exp()
+    shares = powers / groups.of_own_group(groups.reduce_rows(powers, "sum"))
+    return groups.rows.undone(shares.to(src.dtype), src.shape[dim])
 
 
 def segment_coo(
@@ -255,12 +267,17 @@ def segment_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: 
     rows = _by_offsets(src, indptr)
     length = src.shape[rows.dim]
     totals = _Groups(rows, length, rows.index.shape[1] - 1, rows.segments(length)).reduced(reduce, None, "trunc")
-    return totals if out is None else out.copy_(totals)
+    if out is None:
+        return totals
+    _require_shape(out, totals)
+    return out.copy_(totals)
 
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
     """Repeats each item of `src` over its segment. With no `out`, it waits for the last offset."""
     rows = _by_offsets(src, indptr)
+    if out is not None:
+        _require_shape(out, src, rows.dim)
     length = out.shape[rows.dim] if out is not None else int(rows.index[-1, -1]) if src.numel() else 0
 
     def repeated(values: Tensor) -> Tensor:

@@ -155,6 +155,16 @@ CASES = {f"{op}, {name}": case for op in REDUCTIONS for name, case in reductions
         lambda x, i: jitprim.segmented_reduce(gather(gather(x, i.index), i.shuffle), i.offsets),
         lambda x, i: totals(x[i.index][i.shuffle], csr(i)),
     ),
+    "sum, begins and ends of a gather": Case(
+        [SMALL],
+        lambda x, i: jitprim.segmented_reduce(gather(x, i.index), (i.begins[None], i.ends[None])),
+        lambda x, i: totals(x[i.index], pairs(i)),
+    ),
+    "mean, a row of offsets": Case(
+        [FLAT],
+        lambda x, i: jitprim.segmented_reduce(x, i.offsets[None], "mean", empty=0),
+        lambda x, i: totals(x, csr(i), "mean"),
+    ),
     "mean, bags of rows": Case(
         [SMALL],
         lambda x, i: jitprim.reduce(gather(x, i.index.reshape(-1, 7)), "mean", axis=1),
@@ -222,6 +232,11 @@ CASES = {f"{op}, {name}": case for op in REDUCTIONS for name, case in reductions
     "recurrence, a number": Case(
         [(60,)], lambda b, _: jitprim.recurrence(0.5, b), lambda b, _: recurred(b.new_tensor(0.5), b)
     ),
+    "recurrence, an endless b": Case(
+        [CUBE],
+        lambda a, _: jitprim.recurrence(a, jitprim.constant(1.0), axis=0),
+        lambda a, _: recurred(a, a.new_tensor(1.0)),
+    ),
     "softmax": Case([CUBE], lambda x, _: jitprim.softmax(x), lambda x, _: x.softmax(-1)),
     "softmax, segments": Case(
         [FLAT], lambda x, i: jitprim.softmax(x, i.offsets), lambda x, i: in_place(lambda x: x.softmax(0), csr(i), x)
@@ -238,12 +253,20 @@ CASES = {f"{op}, {name}": case for op in REDUCTIONS for name, case in reductions
         lambda x, i: torch.nn.functional.pad(x.repeat_interleave(i.offsets.diff(), 0), (0, 0, 2, 10)),
     ),
     "repeat, one length": Case([SMALL], lambda x, _: jitprim.repeat(x, 3), lambda x, _: x.repeat_interleave(3, 0)),
+    "repeat, an endless gather": Case(
+        [(SEGMENTS,)],
+        lambda x, i: jitprim.repeat(gather(x, jitprim.counting()), i.offsets, length=ROWS),
+        lambda x, i: torch.nn.functional.pad(x.repeat_interleave(i.offsets.diff()), (2, 10)),
+    ),
     "top_k": Case([(7, 100)], lambda x, _: jitprim.top_k(x, 5)[0], lambda x, _: best(x, 5)),
     "top_k, smallest along an axis": Case(
         [CUBE], lambda x, _: jitprim.top_k(x, 3, axis=1, largest=False)[0], lambda x, _: best(x, 3, 1, False)
     ),
     "top_k, segments": Case(
         [FLAT], lambda x, i: jitprim.top_k(x, 6, segments=i.offsets)[0], lambda x, i: best_of_each(x, csr(i), 6)
+    ),
+    "top_k, a row of offsets": Case(
+        [FLAT], lambda x, i: jitprim.top_k(x, 6, segments=i.offsets[None])[0], lambda x, i: best_of_each(x, csr(i), 6)
     ),
     "sort": Case(
         [FLAT], lambda x, _: jitprim.sort(x, descending=True, return_index=True)[0], lambda x, _: best(x, ROWS)

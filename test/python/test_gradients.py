@@ -25,6 +25,7 @@ USUAL = [
     "mean, begins and ends",
     "scan, segments",
     "recurrence",
+    "recurrence, an endless b",
     "log_softmax",
     "sort, segments",
 ]
@@ -87,7 +88,9 @@ def test_16_bit_floats_lose_only_their_rounding(xp, plain, name, dtype):
     skip_unless(plain, is_bfloat16 and name == "max, segments of items", is_bfloat16 and name in USUAL[:8])
     arrays, dtype = floats(case := CASES[name], has_ties=True), getattr(torch, dtype)
     result, gradient, gradients = expected(case, arrays)
-    assert_close(run(xp, case.ours, arrays, gradient, dtype), [result, *gradients], 2 * torch.finfo(dtype).eps)
+    # As in PyTorch, the backward pass of log_softmax takes exp of the rounded result, which magnifies that rounding.
+    tolerance = (8 if name.startswith("log_softmax") else 2) * torch.finfo(dtype).eps
+    assert_close(run(xp, case.ours, arrays, gradient, dtype), [result, *gradients], tolerance)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -187,6 +190,34 @@ def test_a_large_backward_pass_repeats_its_bits_and_stores_no_gathered_rows(keep
     assert_close(*([each.detach().double().cpu().numpy() for each in pair] for pair in (runs[0], wanted)), 1e-5)
 
 
+# The gradients of the first item add up to 1 or 2 exactly, but a part of that sum does not fit in bfloat16.
+ROUNDED_ONCE = {
+    "repeat": (lambda x, i: jitprim.repeat(jitprim.gather(x, i([0, 0])), i([0, 2, 3])), [256, 1, -256], 1),
+    "scan": (lambda x, i: jitprim.scan(jitprim.gather(x, i([0, 0, 1]))), [-512, 1, 256], 2),
+    "begins and ends": (
+        lambda x, i: jitprim.segmented_reduce(jitprim.gather(x, i([0, 0])), (i([0, 0, 1]), i([1, 1, 2]))),
+        [256, 1, -256],
+        1,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROUNDED_ONCE)
+def test_the_gradient_of_gathered_16_bit_floats_is_rounded_once(xp, plain, name):
+    skip_unless(plain, name == "repeat")
+    function, gradient, wanted = ROUNDED_ONCE[name]
+    x = parameter(xp, [1.0, 2.0], torch.bfloat16)
+    assert torch.autograd.grad(function(x, xp.put), x, xp.put(gradient).bfloat16())[0][0].item() == wanted
+
+
+def test_a_gradient_that_lacks_a_length_or_an_axis_says_so(xp):
+    x, offsets = parameter(xp, [1.0, 2.0, 3.0]), xp.put([0, 2, 3])
+    with pytest.raises(ValueError, match="has no end"):
+        jitprim.segmented_reduce(jitprim.gather(x, jitprim.counting()), offsets).sum().backward()
+    with pytest.raises(ValueError, match="must have one axis"):
+        jitprim.segmented_reduce(x, (offsets[:-1], offsets[1:]), weights=x[None])
+
+
 def test_what_lies_in_no_segment_gives_no_nan(xp):
     case = CASES["sum, weighted gather"]
     x, w = floats(case)
@@ -263,6 +294,7 @@ def test_the_backward_pass_sees_what_an_operator_captured_at_the_time(xp):
 def test_second_derivatives_work_or_raise(xp):
     x, offsets = parameter(xp, [1.0, 2.0, 3.0]), xp.put([0, 2, 3])
     assert torch.autograd.gradgradcheck(lambda x: jitprim.segmented_reduce(x, offsets) ** 2, x)
+    assert torch.autograd.gradgradcheck(lambda x: jitprim.segmented_reduce(x, offsets, "mean") ** 2, x)
     for function in (lambda: jitprim.softmax(x, offsets), lambda: jitprim.segmented_reduce(x, offsets, "max")):
         with pytest.raises(ValueError, match="no second derivative"):
             torch.autograd.grad(function()[0], x, create_graph=True)
@@ -275,6 +307,7 @@ def test_second_derivatives_work_or_raise_in_jax(jax_arrays):
         return jax.grad(lambda x: jax.grad(lambda x: (function(x, offsets) ** 2).sum())(x)[0])(x)
 
     assert jax_arrays.get(second(jitprim.segmented_reduce)).tolist() == [2, 2, 0]
+    assert jax_arrays.get(second(lambda x, i: jitprim.segmented_reduce(x, i, "mean"))).tolist() == [0.5, 0.5, 0]
     with pytest.raises(ValueError, match="softmax has no second derivative"):
         second(jitprim.softmax)
 

@@ -155,6 +155,33 @@ def test_out_takes_part_except_with_offsets(xp, slow):
     np.testing.assert_allclose(totals.tolist(), [np.log(np.exp([1, 5, 4]).sum()), 4, 3])
 
 
+def test_an_out_of_another_shape_is_refused(xp):
+    src, index, indptr = xp.put(np.ones((2, 1))), xp.put([0, 0]), xp.put([0, 2])
+    for function in (
+        lambda out: torch_scatter.scatter_sum(src, index, 0, out),
+        lambda out: torch_scatter.segment_csr(src, indptr, out),
+        lambda out: torch_scatter.gather_csr(src[:1], indptr, out),
+    ):
+        with pytest.raises(ValueError, match=r"out has the shape \(2, 3\)"):
+            function(xp.put(np.zeros((2, 3))))
+
+
+@pytest.mark.parametrize("has_out", [False, True])
+def test_masks_leave_the_gradient_of_logsumexp_right(xp, has_out):
+    src = xp.put(np.float32([-1e9, -1e9, -np.inf, -np.inf, 1])).requires_grad_()
+    out = xp.put(np.full(3, -np.inf, np.float32)) if has_out else None
+    totals = torch_scatter.scatter_logsumexp(src, xp.put([0, 0, 1, 1, 2]), out=out)
+    assert totals.tolist() == [-1e9, 0, 1]
+    np.testing.assert_allclose(torch.autograd.grad(totals.sum(), src)[0].tolist(), [0.5, 0.5, 0, 0, 1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["scatter_sum", "scatter_mean", "scatter_softmax"])
+def test_second_derivatives(xp, name):
+    """Models of forces train on the gradient of an energy."""
+    src, index = xp.put([1.0, 5.0, 3.0]).requires_grad_(), xp.put([0, 2, 0])
+    assert torch.autograd.gradgradcheck(lambda src: getattr(torch_scatter, name)(src, index) ** 2, src)
+
+
 def test_integers_keep_their_type(xp, slow):
     src, index = xp.put(np.int32([-1, -2, 7])), xp.put([0, 0, 2])
     for result, wanted in [
