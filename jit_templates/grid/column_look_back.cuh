@@ -6,15 +6,14 @@
 #ifndef JITPRIM_GRID_COLUMN_LOOK_BACK_CUH
 #define JITPRIM_GRID_COLUMN_LOOK_BACK_CUH
 
-#include "../grid/published.cuh"
-#include "../warp/reduce.cuh"
+#include "../grid/look_back.cuh"
 
 namespace jitprim {
 
 // One tile's way up its tree.
 template <class T>
 struct ColumnLookBack {
-    static constexpr u32 level_bits = 5;
+    static constexpr u32 level_bits = LookBackMemory::level_bits;
 
     u64* words; // zeros at first
     u32 tiles;
@@ -48,11 +47,7 @@ struct ColumnLookBack {
 
 private:
     JITPRIM_DEVICE u64* family(u32 level) const {
-        u32 number = (tile >> level * level_bits) / warp_lanes;
-#pragma unroll 1
-        for (u32 below = 0; below < level; ++below)
-            number += (tiles >> below * level_bits) / warp_lanes + 1;
-        return words + u64{number} * Published<T>::words * warp_lanes;
+        return words + u64{family_of(tile >> level * level_bits, level, tiles)} * Published<T>::words * warp_lanes;
     }
 };
 

@@ -20,6 +20,15 @@ JITPRIM_DEVICE u32 take_tile(const LookBackMemory& memory) {
     return memory.tiles == 1 ? 0 : static_cast<u32>(atomic_add(memory.words, u64{1}));
 }
 
+// The number of a node's family, among the families of all levels.
+JITPRIM_DEVICE u32 family_of(u32 node, u32 level, u32 tiles) {
+    u32 family = node / warp_lanes;
+#pragma unroll 1
+    for (u32 below = 0; below < level; ++below)
+        family += (tiles >> below * LookBackMemory::level_bits) / warp_lanes + 1;
+    return family;
+}
+
 // In shared memory, one per block. All threads call `announce` and `gather`, meet at a barrier, and may then call
 // `total_before`, which thread 0 must. Only thread 0's `total` is read, and not in the last tile.
 template <class T, u32 warps>
@@ -34,7 +43,7 @@ struct LookBack {
     JITPRIM_DEVICE void gather(const LookBackMemory& memory, u32 tile, const T& total, Op& op) {
 #pragma unroll 1
         for (u32 level = warp_index(); level < LookBackMemory::max_levels; level += warps) {
-            const u32 node = tile >> level * level_bits;
+            const u32 node = tile >> level * LookBackMemory::level_bits;
             const u32 siblings = node % warp_lanes;
             if (siblings == 0)
                 continue;
@@ -68,7 +77,6 @@ struct LookBack {
     }
 
 private:
-    static constexpr u32 level_bits = 5;
     static constexpr u32 stride = node_stride(sizeof(T));
     static constexpr u32 word_step = word_stride(sizeof(T));
 
@@ -79,10 +87,7 @@ private:
     }
 
     static JITPRIM_DEVICE u64* node_at(const LookBackMemory& memory, u32 level, u32 node) {
-        u32 family = node / warp_lanes;
-#pragma unroll 1
-        for (u32 below = 0; below < level; ++below)
-            family += (memory.tiles >> below * level_bits) / warp_lanes + 1;
+        const u32 family = family_of(node, level, memory.tiles);
         return memory.words + LookBackMemory::counter_words + u64{family} * words_per_family(sizeof(T)) +
                node % warp_lanes * stride;
     }

@@ -10,6 +10,7 @@ struct LookBackMemory {
     // The counter of tiles has a cache line to itself. The nodes follow it. Those of a tree come level by level,
     // beginning with the tiles' own.
     static constexpr u32 counter_words = cache_line_bytes / sizeof(u64);
+    static constexpr u32 level_bits = 5;
     static constexpr u32 max_levels = 7; // for the 2^31 blocks of a grid
 
     u64* words; // zeros at first; unused with one tile

@@ -14,7 +14,7 @@
 namespace jitprim {
 
 // The rows of one strip that a block takes at once. Each warp has consecutive ones.
-struct ColumnTile {
+struct StripTile {
     u32 segment;
     u32 strip;
     u32 number; // counted down its strip of the segment
@@ -41,13 +41,13 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         sync_block();
 
         typename Tile::Loads loads;
-        ColumnTile previous{};
-        ColumnTile current{};
+        StripTile previous{};
+        StripTile current{};
 #pragma unroll 1
         for (u32 turn = 0;; turn ^= 1) {
             Stage& stage = shared.stages[turn];
             Tile& tile = stage.tiles[block.warp];
-            const ColumnTile next = block.tile_of(shuffle(shared.ticket, 0), segments);
+            const StripTile next = block.tile_of(shuffle(shared.ticket, 0), segments);
             if (previous.rows + current.rows + next.rows == 0)
                 return;
             u32 ticket = ~0U;
@@ -100,7 +100,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     Lane lane{launch.layout, 0};
 
     // The strips of a row come one after another, so that blocks which run together read whole rows.
-    JITPRIM_DEVICE ColumnTile tile_of(u32 ticket, u64 segments) const {
+    JITPRIM_DEVICE StripTile tile_of(u32 ticket, u64 segments) const {
         const u32 across = ticket / launch.layout.strips;
         const u32 segment = across / launch.tiles;
         const u32 number = across - segment * launch.tiles;
@@ -110,21 +110,21 @@ struct ColumnScan : Kernel<Policy, Arguments> {
                 segment < segments ? static_cast<u32>(rows) : 0};
     }
 
-    JITPRIM_DEVICE u32 rows_of(const ColumnTile& tile, u32 any_warp) const {
+    JITPRIM_DEVICE u32 rows_of(const StripTile& tile, u32 any_warp) const {
         const u32 before = any_warp * lane.tile_rows();
         return smaller(larger(tile.rows, before) - before, lane.tile_rows());
     }
 
-    JITPRIM_DEVICE u64 own_first_row(const ColumnTile& tile) const {
+    JITPRIM_DEVICE u64 own_first_row(const StripTile& tile) const {
         return arguments.segments.begin(tile.segment) + (u64{tile.number} * warps + warp) * lane.tile_rows();
     }
 
-    JITPRIM_DEVICE ColumnLookBack<Totals> look_back(const ColumnTile& tile, u32 place) const {
+    JITPRIM_DEVICE ColumnLookBack<Totals> look_back(const StripTile& tile, u32 place) const {
         const u64 tree = (u64{tile.segment} * launch.layout.strips + tile.strip) * launch.layout.group_lanes + place;
         return {launch.words + tree * launch.words_per_tree, launch.tiles, tile.number};
     }
 
-    JITPRIM_DEVICE void load(typename Tile::Loads& loads, const ColumnTile& tile) const {
+    JITPRIM_DEVICE void load(typename Tile::Loads& loads, const StripTile& tile) const {
         const u32 rows = rows_of(tile, warp);
         if (rows == 0)
             return loads.forget_rows();
@@ -136,7 +136,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
 
     // Each warp takes the columns of one place. It scans the totals of all warps, and publishes the last.
     template <class Op>
-    JITPRIM_DEVICE void announce(Stage& stage, const ColumnTile& tile, Op& op) const {
+    JITPRIM_DEVICE void announce(Stage& stage, const StripTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
         const u32 rows = rows_of(tile, lane_index());
 #pragma unroll 1
@@ -156,7 +156,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
 
     // Many later tiles need the node above, so it is published now and not in the next turn.
     template <class Op>
-    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const ColumnTile& tile, Op& op) const {
+    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const StripTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
 #pragma unroll 1
         for (u32 place = warp; place < launch.layout.group_lanes && tile.rows != 0; place += warps) {
@@ -176,7 +176,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     // Each level of each place has a warp of its own, counted from the last warp down, since the first warps are busy
     // in announce().
     template <class Op>
-    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const ColumnTile& tile, Op& op) const {
+    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
         const u32 places = launch.layout.group_lanes;
 #pragma unroll 1
@@ -192,7 +192,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     }
 
     template <class Op>
-    JITPRIM_DEVICE void write(const Stage& stage, const ColumnTile& tile, Op& op) const {
+    JITPRIM_DEVICE void write(const Stage& stage, const StripTile& tile, Op& op) const {
         const u32 rows = rows_of(tile, warp);
         if (rows == 0 || !lane.is_active)
             return;

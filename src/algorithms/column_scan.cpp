@@ -60,7 +60,8 @@ std::optional<ColumnScanLaunch> plan_column_scan(const Run& run, const Segments&
                             .segments = segments.count,
                             .words_per_tree = words,
                             .tiles = static_cast<u32>(tiles),
-                            .levels = static_cast<u32>(divide_up(std::bit_width(tiles - 1), WorkTree::level_bits))};
+                            .levels =
+                                static_cast<u32>(divide_up(std::bit_width(tiles - 1), LookBackMemory::level_bits))};
 }
 
 void enqueue_column_scan(Run& run, const Segments& segments, ColumnScanLaunch launch) {
