@@ -43,7 +43,8 @@ public:
                     modules.push_back(&module);
             }
         }
-        image_.payload = times_.time("link", [&] { return link_cubin(modules, request_); });
+        image_.payload =
+            times_.time("link", [&] { return link_cubin(modules, request_, image_.recipe.kernel_names.size()); });
         require_no_kernels_among(request_, image_.recipe.signatures, image_.payload);
     }
 

@@ -26,9 +26,15 @@ std::string read_log(nvJitLinkHandle linker) {
 
 } // namespace
 
-std::string link_cubin(std::span<const Module* const> modules, const Request& request) {
+std::string link_cubin(std::span<const Module* const> modules, const Request& request, std::size_t kernels) {
     // The linker's own cache would start the driver.
     std::vector<std::string> options{"-lto", fmt::format("-arch=sm_{}", request.target), "-no-cache"};
+    // Each kernel is optimised and assembled on a thread of its own. The number of threads must not follow the host's
+    // cores, since the cubin depends on whether there are several.
+    if (kernels > 1) {
+        options.push_back(fmt::format("-split-compile={}", kernels));
+        options.push_back(fmt::format("-Xptxas=-split-compile={}", kernels));
+    }
     if (wants_line_info())
         options.emplace_back("-lineinfo");
     // NVRTC ignores floating-point modes when it writes LTO-IR, so those among the caller's options go to the linker.

@@ -7,6 +7,6 @@
 
 namespace jitprim {
 
-std::string link_cubin(std::span<const Module* const> modules, const Request& request);
+std::string link_cubin(std::span<const Module* const> modules, const Request& request, std::size_t kernels);
 
 } // namespace jitprim
