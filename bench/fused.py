@@ -14,13 +14,13 @@ A percentage is the time that a copy needs for the bytes which the job must move
 import functools
 import importlib.util
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
-from rows import DTYPES, MIXES, Run, microseconds, name_of, offsets_for, percent, print_head, print_row
+from timing import Run, microseconds, name_of, percent, print_head, print_row, run_suites
+from workloads import DTYPES, MIXES, offsets_for, require_relatively_close
 
 import jitprim
 
@@ -47,9 +47,7 @@ def as_tuple(result: Any) -> tuple[Any, ...]:
 
 def require_close(results: Any, expected: Any) -> None:
     for result, wanted in zip(as_tuple(results), as_tuple(expected), strict=True):
-        tolerance = 2**-6 if result.dtype == torch.bfloat16 else 1e-4 * result.is_floating_point()
-        if not torch.allclose(result, wanted.to(result.dtype), rtol=tolerance, atol=1e-30):
-            raise AssertionError("a result is wrong")
+        require_relatively_close(result, wanted)
 
 
 def time_mixes(label: str, rows: int, job_for: Callable[[Any], Job]) -> None:
@@ -304,12 +302,7 @@ def main() -> None:
         "counts": time_counts,
         "compile": time_compiles,
     }
-    log2_of_items = next((int(word) for word in sys.argv[1:] if word.isdigit()), 27)
-    torch.manual_seed(1)
-    print(torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU")
-    for name in [word for word in sys.argv[1:] if not word.isdigit()] or suites:
-        print()
-        suites[name](1 << log2_of_items)
+    run_suites(suites, 27)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from typing import Any
 
 import torch
 from python_calls import SMALL_COUNT, host_microseconds
-from rows import microseconds, offsets_for
+from timing import microseconds
+from workloads import offsets_for
 
 import jitprim
 

@@ -17,16 +17,12 @@ import sys
 from typing import Any
 
 import torch
-from rows import DTYPES, MIXES, Run, microseconds, name_of, offsets_for, percent, print_head, print_row, require_close
+from timing import Run, microseconds, name_of, percent, print_head, print_row, run_suites
+from workloads import DTYPES, MIXES, offsets_for, random_integers, require_close, require_equal, zipf
 
 import jitprim
 
 partial = functools.partial
-
-
-def require_equal(result: Any, expected: Any) -> None:
-    if not torch.equal(result, expected):
-        raise AssertionError("a result is wrong")
 
 
 def in_a_graph(run: Run) -> float:
@@ -102,10 +98,6 @@ def print_beside(label: str, ours: Run, theirs: Run) -> None:
     print_row(label, own, other, f"{other / own:.2f}")
 
 
-def random_integers(count: int, dtype: Any) -> Any:
-    return torch.empty(count, dtype=dtype, device="cuda").random_(torch.iinfo(dtype).min, torch.iinfo(dtype).max)
-
-
 def time_sorts(size: int) -> None:
     print_head("Workload", "µs", "PyTorch µs", "×")
     floats, keys = torch.randn(size // 4, device="cuda"), torch.randint(10**7, (size // 4,), device="cuda")
@@ -140,11 +132,6 @@ def time_small(_size: int) -> None:
             ):
                 cells.append(f"{own:.0f}, {other / own:.2f}×")
         print_row(f"{count:,}", *cells)
-
-
-def zipf(count: int, size: int) -> Any:
-    """Index i comes with a probability of about i^-1.25."""
-    return (1 - torch.rand(count, device="cuda")).pow(-4).clamp(max=1e15).long() % size
 
 
 def added_at(values: Any, index: Any, size: int) -> Any:
@@ -214,12 +201,7 @@ def main() -> None:
         "scatter": time_scatter,
         "histogram": time_histogram,
     }
-    log2_of_items = next((int(word) for word in sys.argv[1:] if word.isdigit()), 28)
-    torch.manual_seed(1)
-    print(torch.cuda.get_device_name())
-    for name in [word for word in sys.argv[1:] if not word.isdigit() and not word.endswith(".so")] or suites:
-        print()
-        suites[name](1 << log2_of_items)
+    run_suites(suites, 28)
 
 
 if __name__ == "__main__":

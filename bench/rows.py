@@ -12,81 +12,18 @@ A percentage is the time that a copy needs for the bytes which the job must move
 """
 
 import functools
-import itertools
 import statistics
-import sys
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
+from timing import Run, microseconds, name_of, percent, print_head, print_row, run_suites
+from workloads import DTYPES, MIXES, offsets_for, require_close, small_integers
 
 import jitprim
 
-Run = Callable[[], Any]
 WIDTHS = (4, 16, 24, 64, 100, 128, 602, 1024)
-DTYPES = (torch.float32, torch.bfloat16)
-MIXES = ("length 1", "length 5", "length 16", "log-normal", "power law", "hubs")
-
-
-def microseconds(run: Run, repeats: int = 5) -> float:
-    """The median on the device. The calls are enqueued behind a first one, which warms up."""
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(repeats + 1)]
-    for event in events:
-        run()
-        event.record()
-    events[-1].synchronize()
-    return 1000 * float(statistics.median(start.elapsed_time(end) for start, end in itertools.pairwise(events)))
-
-
-@functools.cache
-def copied_bytes_a_microsecond() -> float:
-    source, target = (torch.empty(1 << 30, dtype=torch.uint8, device="cuda") for _ in range(2))
-    return float(2 * source.nbytes / microseconds(lambda: target.copy_(source), 11))
-
-
-def percent(moved_bytes: int, time: float) -> float:
-    return 100 * moved_bytes / copied_bytes_a_microsecond() / time
-
-
-def offsets_for(mix: str, rows: int) -> Any:
-    if mix.startswith("length"):
-        lengths = torch.full((rows // int(mix.split()[1]) + 1,), int(mix.split()[1]), device="cuda")
-    elif mix == "log-normal":
-        lengths = (2 + 1.25 * torch.randn(rows // 8, device="cuda")).exp().long()
-    elif mix == "power law":
-        lengths = (
-            (1 - torch.rand(rows // 2, dtype=torch.float64, device="cuda")).pow(-1 / 1.1).clamp(max=rows // 16).long()
-        )
-    else:
-        lengths = torch.randint(8, (rows // 7,), device="cuda")
-        lengths[torch.arange(1, 5) * len(lengths) // 5] = rows // 8
-    ends = lengths.cumsum(0)
-    return torch.cat([ends.new_zeros(1), ends[ends < rows], ends.new_full((1,), rows)])
-
-
-def small_integers(shape: tuple[int, ...], dtype: Any) -> Any:
-    """Their sums are exact in float32, so that results can be compared closely."""
-    return torch.empty(shape, dtype=dtype, device="cuda").random_(-4, 5)
-
-
-def require_close(result: Any, expected: Any) -> None:
-    tolerance = 2**-7 if result.dtype == torch.bfloat16 else 1e-5
-    if not torch.allclose(result.float(), expected.float(), rtol=tolerance, atol=1e-6, equal_nan=True):
-        raise AssertionError("a result is wrong")
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:,.0f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def print_head(*names: str) -> None:
-    print_row(*names)
-    print("|---|" + "--:|" * (len(names) - 1))
-
-
-def name_of(dtype: Any) -> str:
-    return str(dtype).removeprefix("torch.")
 
 
 def expected_column(name: str, column: Any, offsets: Any) -> Any:
@@ -219,13 +156,8 @@ def main() -> None:
         "vector": time_vector,
         "lazy": time_lazy,
     }
-    log2_of_bytes = next((int(word) for word in sys.argv[1:] if word.isdigit()), 30)
     warnings.filterwarnings("ignore", "Sparse")
-    torch.manual_seed(1)
-    print(torch.cuda.get_device_name())
-    for name in [word for word in sys.argv[1:] if not word.isdigit()] or suites:
-        print()
-        suites[name](1 << log2_of_bytes)
+    run_suites(suites, 30)
 
 
 if __name__ == "__main__":
