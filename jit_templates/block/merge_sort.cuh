@@ -107,7 +107,8 @@ struct MergeTile {
         if (origins == nullptr)
             return;
 
-        u16 moved[items_per_lane];
+        // Without the zeros, the compiler would keep these registers occupied through the whole kernel, and spill.
+        u16 moved[items_per_lane]{};
         if (has_slots) {
             u32 right = middle + gap + own - left;
 #pragma unroll

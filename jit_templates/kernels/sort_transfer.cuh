@@ -95,7 +95,7 @@ private:
         const u16* const origins = tile.origins + thread_index() % threads;
 #pragma unroll 1
         for (u32 first = 0; first < items_per_lane; first += batch) {
-            Value loaded[batch];
+            Value loaded[batch]{}; // Left undefined, they would occupy registers through the whole sort.
 #pragma unroll
             for (u32 one = 0; one < batch; ++one) {
                 if (first + one < items_per_lane && slots.is_used((first + one) * threads))

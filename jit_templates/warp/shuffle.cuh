@@ -15,7 +15,11 @@ JITPRIM_DEVICE T shuffle_words(T value, u32 selector, u32 members) {
 #pragma unroll(unroll_over_words <T, count>)
     for (u32 word = 0; word < count; ++word)
         words[word] = move_word(words[word], selector, members);
-    copy_bytes(value, words);
+    // A copy into a 128-bit integer would pass through local memory.
+    if constexpr (is_same<T, Unsigned<16>>)
+        value = T{u64{words[3]} << 32 | words[2]} << 64 | (u64{words[1]} << 32 | words[0]);
+    else
+        copy_bytes(value, words);
     return value;
 }
 
