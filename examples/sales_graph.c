@@ -136,6 +136,8 @@ int main(void) {
     bool agrees = true;
     for (size_t day = 0; day < sizeof days / sizeof *days; ++day)
         agrees &= run_day(&data, graph, stream, days[day]);
+    CUDA(cuGraphExecDestroy(graph));
+    CUDA(cuStreamDestroy(stream));
     puts(agrees ? "All takings agree with the CPU's." : "Some takings are wrong.");
     return agrees ? EXIT_SUCCESS : EXIT_FAILURE;
 }
