@@ -34,6 +34,8 @@ def _without_bounds(items: Iterator) -> Iterator:
 def _take_first(call: Call, name: str, written: bool, items: Any, count: Any) -> Operand:
     whole = call.take(f"{name}.items", items, written)
     length, *row = call.shape(whole) or (1,)
+    if whole.items.counted is not None:
+        raise ValueError(f"{name}.items has a count on the device already, and can have only one")
     if is_size(count) or isinstance(count, Integral):
         count = call.integer(f"{name}.count", count)
         if not call.is_compiling and (surely(count < 0) or surely(count > length)):
@@ -62,16 +64,25 @@ def stepping(start: int, step: int = 0) -> Iterator:
 
 
 def _derive(numbers: Any) -> Any:
-    count = numbers.rows.astype(int64) * numbers.row_items // numbers.divisor - numbers.less
-    return apply_ufunc("minimum", count * (count > 0), numbers.bound)
+    # More rows than this give the bound anyway, and could overflow.
+    most = (numbers.bound + 1) * numbers.divisor
+    rows = numbers.rows.astype(int64) * (numbers.rows <= most) + most * (numbers.rows > most)
+    count = rows * (rows > 0) * numbers.row_items // numbers.divisor - numbers.less
+    return apply_ufunc("minimum", count * (count > 0), numbers.bound) * (rows >= 0) + numbers.if_negative * (rows < 0)
 
 
 def real_count(
-    call: Call, counted: Iterator, bound: int, divisor: int = 1, less: int = 0, as_offsets: bool = False
+    call: Call,
+    counted: Iterator,
+    bound: int,
+    divisor: int = 1,
+    less: int = 0,
+    as_offsets: bool = False,
+    if_negative: int = 0,
 ) -> Iterator:
     """One item: the count of the "first" iterator `counted`, divided by `divisor`, minus `less`.
 
-    `as_offsets` puts a 0 before it.
+    `as_offsets` puts a 0 before it. A negative count gives `if_negative`.
     """
     row_items = counted.numbers[0]
     numbers = zipped(
@@ -80,6 +91,7 @@ def real_count(
         divisor=stepping(divisor),
         less=stepping(less),
         bound=stepping(bound),
+        if_negative=stepping(if_negative),
     )
     derive = call.function("a count", None, from_python(_derive, (numbers.dtype,), int64, "count"))
     return Iterator("map_input", int64, (numbers,), function=derive)
@@ -93,11 +105,11 @@ def count_past(call: Call, counted: Iterator, bound: int, dtype: DType) -> Itera
 
 
 def with_real_count(
-    call: Call, items: Iterator, counted: Iterator, bound: int, divisor: int = 1, less: int = 0
+    call: Call, items: Iterator, counted: Iterator, bound: int, divisor: int = 1, less: int = 0, if_negative: int = 0
 ) -> Iterator:
     """`items`, with a count on the device: the one that `real_count` gives for the other arguments."""
     count = call.temporary(int64, 1).items
-    call.copy(real_count(call, counted, bound, divisor, less), count, 1)
+    call.copy(real_count(call, counted, bound, divisor, less, if_negative=if_negative), count, 1)
     return Iterator("first", items.dtype, (items, count.parts[0]), (1,))
 
 

@@ -120,7 +120,10 @@ def record(algorithm: Algorithm, positional: Positional, keywords: Keywords) -> 
     values = native.packed_values(arguments.values)
     number = _number_of(specification, values)
     call = _Recorded(number, algorithm.name, specification, native, formulas.values, values, keywords.get("plan"))
-    contents = [array[...] if libraries[0].is_ref(array) else array for array in arguments.arrays]
+    # Each ref is read once. Two operands that share a count must get it at one address.
+    refs = {id(array): array for array in arguments.arrays if libraries[0].is_ref(array)}
+    read = {key: ref[...] for key, ref in refs.items()}
+    contents = [read.get(id(array), array) for array in arguments.arrays]
     results = _primitive.bind(*contents, call=call)
     for place, result in zip(specification.written, results[len(specification.buffers) :], strict=True):
         arguments.arrays[place][...] = result

@@ -65,7 +65,7 @@ def is_one_line(shape: Shape | None) -> bool:
     return shape is None or len(shape) < 2 or sum(surely(length > 1) for length in shape) < 2
 
 
-def _differ(first: Shape, second: Shape) -> bool:
+def differ(first: Shape, second: Shape) -> bool:
     return any(surely(left != right) for left, right in zip(first, second, strict=True))
 
 
@@ -73,7 +73,7 @@ def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
     if surely(math.prod(shape) == math.prod(wider)):
         return items
     if (counted := items.counted) is not None:
-        counts_rows = len(shape) == len(wider) and not _differ(
+        counts_rows = len(shape) == len(wider) and not differ(
             (shape[0], counted.numbers[0]), (wider[0], math.prod(shape[1:]))
         )
         if not counts_rows:
@@ -101,6 +101,6 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
 def shape_of_weights(given: Shape | None, values: Shape, axis: int) -> Shape:
     """The shape in which weights broadcast. They lie along `axis`, or along all axes up to it if given so."""
     leading = values[: axis + 1]
-    if given is None or len(given) != len(leading) or _differ(given, leading):
+    if given is None or len(given) != len(leading) or differ(given, leading):
         leading = (1,) * axis + (values[axis],)
     return leading + (1,) * (len(values) - len(leading))

@@ -11,7 +11,7 @@ from ._call import Call, Operand
 from ._counts import real_count, with_real_count
 from ._dtypes import DType, DTypeLike, Primitive, float32, float64, is_float, is_integer, is_short_float
 from ._length import with_length
-from ._lines import Lines, along, in_segments
+from ._lines import Lines, along, in_segments, require_shape
 from ._members import Folding, add_segments, is_one_integer
 from ._operators import Code, OperatorLike, Written
 from ._outline import RESULT
@@ -24,14 +24,15 @@ from ._specification import Iterator, Members
 from ._types import ArrayT, Axes, Composite, Determinism, Items, Scalar, Segments
 
 
-def _lines_of(call: Call, values: Operand, segments: Any, axis: Any) -> Lines:
+def _lines_of(call: Call, values: Operand, segments: Any, axis: Any, out: Operand | None) -> Lines:
     """The lines, always described as segments, even if there is only one line."""
+    call.shape(values)  # which refuses values that have no end
     if segments is not None:
         return in_segments(call, values, segments, axis)
     lines = along(call, values, axis)
     if "segments.size" in lines.members:
         return lines
-    if (counted := values.items.counted) is None:
+    if (counted := values.items.counted_like(out and out.items).counted) is None:
         lines.members = {"segments.count": 1, "segments.size": lines.rows}
     else:
         offsets = real_count(call, counted, lines.rows, max(lines.width, 1), as_offsets=True)
@@ -116,11 +117,14 @@ def segmented_transform(
     `axis`, or else all together. A segment that fits on the chip is read once, and a longer one twice.
 
     The total is what `segmented_reduce` gives with `init`, except that one of 16-bit floats is not rounded. With
-    `transform`, it is the total of `transform(values[i])`. The result has `dtype`: by default that of `out`, else that of
-    the plan, else NumPy's. `out` may be `values` itself. Items in no segment are not written, and are 0 in a new array.
+    `transform`, it is the total of `transform(values[i])`. A Python function rounds each step as NumPy does, so square
+    float16 items as `a.astype("float32") ** 2`.
+
+    The result has `dtype`: by default that of `out`, else that of the plan, else NumPy's. `out` may be `values` itself.
+    Items in no segment are not written, and are 0 in a new array.
     """
     source, given = call.take("values", values), call.take_output("out", out)
-    lines, wanted = _lines_of(call, source, segments, axis), call.wanted(dtype, given)
+    lines, wanted = _lines_of(call, source, segments, axis, given), call.wanted(dtype, given)
     members, fold = _fold_members(call, source, op, transform, init, wanted)
     bound = _bind_then(call, then, source.dtype, fold, wanted)
     assert bound.result is not None
@@ -141,7 +145,7 @@ def _softmax(call: Call, values: Any, segments: Any, axis: Any, dtype: Any, out:
         # Other libraries take the axis as this argument. Reading it as a segment length would silently give another
         # result.
         raise ValueError(f"segments is {segments}, which looks like an axis: give axis={segments}")
-    lines = _lines_of(call, source, segments, axis)
+    lines = _lines_of(call, source, segments, axis, given)
     natural = source.dtype if is_float(source.dtype) else float64 if call.x64 else in_32_bits(float64)
     result = call.wanted(dtype, given) or natural
     if not is_float(result):
@@ -184,23 +188,23 @@ def log_softmax(
 
 
 def _count_segments(call: Call, members: Members, counted: Iterator, width: int) -> None:
-    """A count of the values on the device also counts the segments, unless those have a count of their own."""
+    """A count of the values on the device also counts the segments."""
     given = {name: content for name, content in members.items() if type(content) is Iterator}
     if any(items.counted for items in given.values()):
-        return
+        raise ValueError("values has a count on the device, so segments and out must have none: one count serves all")
     name = "segments.begins" if "segments.begins" in given else "out"
     is_csr = name != "out" and "segments.ends" not in given
     segments: Any = members["segments.count"]
     size: Any = members.get("segments.size", 1)
-    # The limit lets a count that is too large through, so that the kernel reports it.
-    items = with_real_count(call, given[name], counted, segments + 2, width, less=-int(is_csr))
+    # A count that is negative or too large stays so, and the kernel reports it.
+    items = with_real_count(call, given[name], counted, segments + 2, width, less=-int(is_csr), if_negative=-1)
     members[name] = items._replace(numbers=(size,))
 
 
 def _repeat(
     call: Call, values: Operand, segments: Any, length: Any, out: Operand | None, gives_numbers: bool = False
 ) -> Any:
-    count, *row = values.shape or (None,)
+    count, *row = (None,) if values.shape is None else values.shape or (1,)
     width = math.prod(row)
     size = call.integer("segments", segments) if is_one_integer(segments) else None
     if size is not None and surely(size < 0):
@@ -219,6 +223,8 @@ def _repeat(
         add_segments(call, {}, segments, Operand("the result", values.items, (0,)))
         raise ValueError("length is needed, since this call cannot wait for the last offset")
     length = length or 0
+    if row:
+        require_shape(out, (length, *row))
     call.outline.dtypes[RESULT] = values.dtype
     result = call.output("out", out, values.dtype, (length, *row), zeroed=type(segments) is tuple)
     members: Members = {"count": length, "zeroes_gaps": out is None, "out": result.items}

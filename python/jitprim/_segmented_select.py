@@ -12,7 +12,7 @@ from ._call import Call, Operand
 from ._compact import choice_of, launch_and_cut
 from ._counts import real_count, stepping, with_real_count
 from ._dtypes import int64
-from ._layouts import bounded, zipped
+from ._layouts import bounded, differ, zipped
 from ._members import add_segments, is_one_integer, mapped
 from ._operators import OperatorLike
 from ._plan import Plan
@@ -101,6 +101,10 @@ def segmented_select(
     _end_at_last_offset(call, members, segment_count)
 
     result = call.output("out", out, source.dtype, (count, *row), at_least=True)
+    # The result is cut along its first axis, which must therefore count rows.
+    own = shape if result.shape is None or call.is_compiling else result.shape
+    if row and (len(own) != len(shape) or differ(own[1:], row)):
+        raise ValueError(f"out has the shape {own}, and needs room for {(count, *row)}")
     offsets = call.index_output("offsets_out", offsets_out, (segment_count + 1,))
     members["out"] = kept = call.temporary(int64, count).items if row else result.items
     members["offsets_out"] = offsets.items

@@ -95,7 +95,7 @@ def take_host_memory(monkeypatch):
     monkeypatch.setenv("JITPRIM_EMULATOR_HOST_MEMORY", "1")
     describe = _libraries.Library.describe
     monkeypatch.setattr(_libraries.Library, "describe", lambda *args: describe(*args)._replace(is_on_gpu=True))
-    monkeypatch.setattr(_length, "_number_in", lambda array: array.item())
+    monkeypatch.setattr(_length, "_last_number_in", lambda array: np.asarray(array).flat[-1].item())
     # The programs for host memory must not serve later tests.
     for known in _algorithm.ALGORITHMS.values():
         monkeypatch.setattr(known, "dispatcher", _core.Dispatcher(_arguments.RULES, known._prepare, known._fall_back))

@@ -195,6 +195,36 @@ def test_softmax_repeat_and_segmented_select(plain, rng, count):
     jitprim.check()
 
 
+@pytest.mark.parametrize("count", [-1, -2, 5, 2**62 + 1, 2**64 - 1])
+@pytest.mark.parametrize("shape", [(3,), (3, 4)])
+def test_repeat_reports_a_count_of_its_values_that_is_out_of_range(plain, shape, count):
+    values, out = plain.put(np.ones(shape, np.float32)), plain.put(np.zeros((8, *shape[1:]), np.float32))
+    with reported_once():
+        jitprim.repeat(first(values, plain.put(count)), plain.put([0, 3, 3, 8]), out=out)
+    assert_array_equal(plain.get(out), count > 0)
+
+
+def test_two_counts_for_the_same_items_are_refused(plain):
+    values, offsets, one = plain.put([10, 20, 30]), plain.put([0, 3, 3, 8]), plain.put(1)
+    with pytest.raises(ValueError, match="one count serves all"):
+        jitprim.repeat(first(values, one), first(offsets, plain.put(4)), length=8)
+    with pytest.raises(ValueError, match="can have only one"):
+        jitprim.reduce(first(first(values, one), 2))
+
+
+def test_a_count_of_the_output_ends_a_single_line(plain):
+    out = plain.put(np.full(4, UNTOUCHED, np.float32))
+    jitprim.softmax(plain.put(np.float32([1, 1, 5, 5])), out=first(out, plain.put(2)))
+    jitprim.check()
+    assert_array_equal(plain.get(out), [0.5, 0.5, UNTOUCHED, UNTOUCHED])
+
+
+def test_two_operands_share_a_count_in_a_jax_ref(jax_arrays):
+    values, count = jax_arrays.put([1.0, 2.0, 4.0]), jax_arrays.module.new_ref(jax_arrays.put(2))
+    sums = jitprim.transform(first(values, count), "sum", first(values * 2, count))
+    assert_array_equal(jax_arrays.get(sums)[:2], [3, 6])
+
+
 def test_segments_are_cut_off_at_the_count_of_their_items(plain):
     out = plain.put([0, 0])
     with reported_once():

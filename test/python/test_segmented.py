@@ -286,3 +286,31 @@ def test_nothing_to_do(plain):
         plain.get(jitprim.segmented_select(none, zero, lambda a: a > 0)), (np.zeros(0, np.float32), np.array([0]))
     )
     jitprim.check()
+
+
+@pytest.mark.parametrize("shape", [(8,), (4, 3), (2, 4)])
+def test_an_output_of_rows_must_have_their_width(plain, shape):
+    rows, out = plain.put(np.ones((4, 2))), plain.put(np.zeros(shape))
+    with pytest.raises(ValueError, match="out has the shape"):
+        jitprim.segmented_select(rows, plain.put([0, 2, 4]), plain.put([1, 0, 1, 1]), out=out)
+    if len(shape) > 1:
+        with pytest.raises(ValueError, match="out has the shape"):
+            jitprim.repeat(rows, plain.put([0, 1, 2, 3, 4]), out=out)
+
+
+def test_repeat_finds_the_last_offset_of_any_view(plain):
+    values, offsets = plain.put([7, 8]), plain.put([[3, 0], [9, 2], [0, 3]])
+    for view in (offsets[:, 1], offsets[:, 1:], plain.put([3, 2, 0])[::-1]):
+        assert plain.get(jitprim.repeat(values, view)).tolist() == [7, 7, 8]
+    assert plain.get(jitprim.repeat(plain.put(7), 2)).tolist() == [7, 7]
+
+
+def test_an_error_about_a_length_names_its_cause(plain):
+    for message, call in [
+        ("values has no end", lambda: jitprim.softmax(jitprim.counting(dtype="float32"), plain.put([0, 1]))),
+        ("length is needed", lambda: jitprim.repeat(plain.put([1, 2, 3]), jitprim.counting(4, step=2))),
+        ("no length can be", lambda: jitprim.segment_ids(plain.put(np.uint64([0, 2**63 + 1])))),
+        ("begins is not in GPU memory", lambda: jitprim.segment_ids((np.array([0]), np.array([1])))),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            call()
