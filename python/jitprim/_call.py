@@ -18,6 +18,7 @@ from ._layouts import (
     bounded,
     broadcast,
     common_shape,
+    differ_beyond_ones,
     may_repeat_items,
     merged_axes,
     paired_shape,
@@ -155,9 +156,10 @@ class Call:
         return parts
 
     def _zipped(self, name: str, parts: dict[str, Operand]) -> Operand:
-        shape = next((part.shape for part in parts.values() if part.shape is not None), None)
-        for part in parts.values() if shape is not None else ():
-            self.require_length(part, math.prod(shape or ()))
+        sized = [part for part in parts.values() if part.shape is not None]
+        for part in sized[1:]:
+            self.require_paired(part, sized[0])
+        shape = sized[0].shape if sized else None
         items = zipped(**{field: part.items for field, part in parts.items()})
         return Operand(name, items, shape, {field: part.result for field, part in parts.items()})
 
@@ -191,6 +193,18 @@ class Call:
             broadcast(second.items, second.shape, shape),
         )
         return shape
+
+    def take_paired(self, name: str, given: Any, partner: Operand) -> Operand:
+        """An argument that has an item for each of `partner`."""
+        self.require_paired(operand := self.take(name, given), partner)
+        return operand
+
+    def require_paired(self, operand: Operand, partner: Operand) -> None:
+        """One of the two may be flat. Otherwise a transposed array would pair the wrong items."""
+        self.require_length(operand, self.count(partner))
+        own, other = operand.shape or (), self.shape(partner)
+        if len(own) > 1 and len(other) > 1 and not self.is_compiling and differ_beyond_ones(own, other):
+            raise ValueError(f"{operand.name} has the shape {own}, and {partner.name} has {other}")
 
     def take_beside(self, name: str, given: Any, length: int, written: bool = False) -> Operand:
         """An argument that has an item for each of `length` others."""

@@ -62,7 +62,7 @@ def choice_of(call: Call, source: Operand, keep: Any) -> Members:
         return {"in": source.items, "predicate": predicate(call, "keep", keep, source.dtype, 1)}
     flags = call.take("keep", keep)
     source.shape = flags.shape if source.shape is None else source.shape
-    call.require_length(flags, call.count(source))
+    call.require_paired(flags, source)
     return {"in": source.items, "flags": as_flags(call, flags)}
 
 
@@ -122,13 +122,12 @@ def three_way_partition(
     return firsts, seconds, others
 
 
-def _runs(call: Call, keys: Any, equal: Any, out: Any) -> tuple[Members, Operand, int]:
+def _runs(call: Call, keys: Operand, equal: Any, out: Any) -> tuple[Members, Operand, int]:
     """The members that find runs of equal keys, the output for their first keys, and the number of keys."""
-    source = call.take("keys", keys)
-    count = call.count(source)
-    result = call.output("keys_out", out, source.dtype, (count,), at_least=True)
-    are_equal = predicate(call, "equal", equal, source.dtype, 2)
-    return {"keys": source.items, "keys_out": result.items, "equal": are_equal}, result, count
+    count = call.count(keys)
+    result = call.output("keys_out", out, keys.dtype, (count,), at_least=True)
+    are_equal = predicate(call, "equal", equal, keys.dtype, 2)
+    return {"keys": keys.items, "keys_out": result.items, "equal": are_equal}, result, count
 
 
 @algorithm
@@ -147,9 +146,10 @@ def unique_by_key(
 
     The call waits for the number of runs, unless you give a `count_out` for it.
     """
-    members, kept_keys, count = _runs(call, keys, equal, keys_out)
+    all_keys = call.take("keys", keys)
+    members, kept_keys, count = _runs(call, all_keys, equal, keys_out)
     outputs = [(kept_keys, keys_out)]
-    if kept_values := add_values(call, members, values, values_out, count, at_least=True):
+    if kept_values := add_values(call, members, values, values_out, all_keys, at_least=True):
         outputs.append((kept_values, values_out))
     results, _ = launch_and_cut(call, "unique_by_key", members, outputs, count_out, count)
     return results[0] if values is None else results
@@ -174,8 +174,9 @@ def reduce_by_key(
     With `constant(1)` for values, that is run-length encoding. The call waits for the number of runs, unless you give a
     `count_out` for it.
     """
-    members, kept_keys, count = _runs(call, keys, equal, keys_out)
-    source, given = call.take_beside("values", values, count), call.take_output("values_out", values_out)
+    all_keys = call.take("keys", keys)
+    members, kept_keys, count = _runs(call, all_keys, equal, keys_out)
+    source, given = call.take_paired("values", values, all_keys), call.take_output("values_out", values_out)
     folding = Folding(call, source, op, call.wanted(dtype, given))
     outputs = [(kept_keys, keys_out), (folding.output("values_out", given, (count,), at_least=True), values_out)]
     (run_keys, run_totals), _ = launch_and_cut(

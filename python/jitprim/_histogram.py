@@ -12,7 +12,7 @@ from ._members import contiguous, converted, is_one_integer
 from ._outline import RESULT
 from ._plan import Plan
 from ._sizes import surely
-from ._specification import Members
+from ._specification import Iterator, Members
 from ._types import ArrayT, Composite, Determinism, Items
 
 
@@ -22,9 +22,13 @@ def _take_real(call: Call, name: str, given: Any) -> Operand:
     return operand
 
 
+def _as_numbers(call: Call, operand: Operand) -> Iterator:
+    return converted(call, operand, uint8) if operand.dtype is bool_ else operand.items
+
+
 def _bounds(call: Call, given: Any) -> tuple[Any, Any]:
     if type(given) not in (tuple, list) or len(given) != 2:
-        raise ValueError("bins must be edges, or a positive number together with a range of two numbers")
+        raise ValueError(f"range is {given}, and a number of bins needs a range of two numbers")
     # A NumPy scalar would compare in its own type.
     lower, upper = (
         bound.item() if hasattr(bound, "item") else bound for bound in (call.number("range", x) for x in given)
@@ -62,7 +66,9 @@ def _add_bins(call: Call, members: Members, samples: Operand, bins: Any, bounds:
         members["edges"] = edges.items
         return max(call.count(edges) - 1, 0)
     count: int = call.integer("bins", bins)
-    lower, upper = _bounds(call, bounds if count >= 1 else None)
+    if count < 1:
+        raise ValueError(f"bins is {count}, and must be edges or a positive number")
+    lower, upper = _bounds(call, bounds)
     dtype = _type_of_bounds(samples.dtype, lower, upper, count)
     members["lower"], members["upper"] = call.value("range", lower, dtype), call.value("range", upper, dtype)
     return count
@@ -92,15 +98,14 @@ def histogram(
     """
     samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)
-    if samples.dtype is bool_:
-        samples.items = converted(call, samples, uint8)
+    samples.items = _as_numbers(call, samples)
     members: Members = {"in": samples.items, "count": count, "includes_upper": True}
     length = members["bins"] = _add_bins(call, members, samples, bins, range)
     default = call.index_dtype
     if weights is not None:
         amounts = _take_real(call, "weights", weights)
-        call.require_length(amounts, count)
-        members["weights"] = amounts.items
+        call.require_paired(amounts, samples)
+        members["weights"] = _as_numbers(call, amounts)
         if is_float(amounts.dtype):
             default = float64 if amounts.dtype is float64 else float32
         elif amounts.dtype is uint64:

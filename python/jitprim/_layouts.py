@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -69,6 +70,12 @@ def differ(first: Shape, second: Shape) -> bool:
     return any(surely(left != right) for left, right in zip(first, second, strict=True))
 
 
+def differ_beyond_ones(first: Shape, second: Shape) -> bool:
+    """Whether the shapes differ even without their axes of length 1."""
+    lengths = ([length for length in each if not surely(length == 1)] for each in (first, second))
+    return any(surely(left != right) for left, right in itertools.zip_longest(*lengths, fillvalue=1))
+
+
 def broadcast(items: Iterator, shape: Shape, wider: Shape) -> Iterator:
     if surely(math.prod(shape) == math.prod(wider)):
         return items
@@ -98,9 +105,18 @@ def paired_shape(first: Shape, second: Shape) -> Shape | None:
     return common_shape(first, second)
 
 
+def fits_weights(given: Shape, wanted: Shape) -> bool:
+    """Flat weights need only the right length. Others must line up with `wanted`, from its first axis or its last."""
+    if len(given) < 2:
+        return not surely(math.prod(given) != math.prod(wanted))
+    ones = (1,) * (len(wanted) - len(given))
+    wanted += (1,) * (len(given) - len(wanted))
+    return not differ(given + ones, wanted) or not differ(ones + given, wanted)
+
+
 def shape_of_weights(given: Shape | None, values: Shape, axis: int) -> Shape:
     """The shape in which weights broadcast. They lie along `axis`, or along all axes up to it if given so."""
     leading = values[: axis + 1]
-    if given is None or len(given) != len(leading) or differ(given, leading):
+    if given is None or len(given) < len(leading) or differ(given[: axis + 1], leading):
         leading = (1,) * axis + (values[axis],)
     return leading + (1,) * (len(values) - len(leading))

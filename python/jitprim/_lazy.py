@@ -144,11 +144,17 @@ def _require_grouping(call: Call, name: str, groups: Any, indices: Operand, rows
 def _take_gather(call: Call, name: str, written: bool, base: Any, indices: Any, groups: Any = None) -> Operand:
     table, places = call.take(f"{name}.base", base, written), call.take(f"{name}.indices", indices)
     places.require_integers()
+    if table.items.counted is not None:
+        raise ValueError(f"{name}.base cannot have a count on the device: give the count to the indices")
     count, *row = table.shape or (1,)
     if groups is not None:
         _require_grouping(call, f"{name}.groups", groups, places, count)
     shape = (*call.shape(places), *row) if row else places.shape
     if surely((width := math.prod(row)) == 1):
+        if len(shape or ()) > 1:
+            # The items may be taken as rows, and a count must stand outside those.
+            items = Iterator("gather", table.dtype, (table.items, places.items.uncounted))
+            return Operand(name, items.counted_like(places.items), shape)
         return Operand(name, Iterator("gather", table.dtype, (table.items, places.items)), shape)
     rows = Iterator("gather", table.dtype, (bounded(as_rows(table.items, count, width), count), places.items))
     return Operand(name, flattened(rows, width), shape)

@@ -6,7 +6,6 @@ forms, segments of single items and segments of rows.
 
 from __future__ import annotations
 
-import itertools
 import math
 import operator
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from typing import Any
 from ._call import Call, Operand
 from ._counts import real_count
 from ._dtypes import int64
-from ._layouts import Shape
+from ._layouts import Shape, differ_beyond_ones
 from ._members import add_segments, is_one_integer
 from ._rows import as_rows, permuted, strides_of
 from ._sizes import surely
@@ -24,10 +23,7 @@ from ._specification import Iterator, Members
 
 def require_shape(out: Operand | None, shape: Shape) -> None:
     """An output must be flat or have `shape`, apart from axes of length 1."""
-    if out is None or out.shape is None or len(out.shape) < 2:
-        return
-    lengths = ([length for length in each if not surely(length == 1)] for each in (out.shape, shape))
-    if any(surely(own != needed) for own, needed in itertools.zip_longest(*lengths, fillvalue=1)):
+    if out is not None and out.shape is not None and len(out.shape) > 1 and differ_beyond_ones(out.shape, shape):
         raise ValueError(f"{out.name} has the shape {out.shape}, and needs {shape}")
 
 

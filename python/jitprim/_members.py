@@ -66,7 +66,7 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
             raise ValueError("segments: a tuple must be (begins, ends)")
         begins = call.take("begins", segments[0])
         count = call.count(begins)
-        ends = call.take_beside("ends", segments[1], count)
+        ends = call.take_paired("ends", segments[1], begins)
         begins.require_integers()
         ends.require_integers()
         members["segments.begins"], members["segments.ends"] = begins.items, ends.items
@@ -151,14 +151,14 @@ class Folding:
         return result
 
 
-def add_values(call: Call, members: Members, values: Any, out: Any, count: int, **how: Any) -> Operand | None:
+def add_values(call: Call, members: Members, values: Any, out: Any, keys: Operand, **how: Any) -> Operand | None:
     """The optional values that go where their keys do. Gives their output."""
     if values is None:
         if out is not None:
             raise ValueError("values_out is given without values")
         return None
-    source = call.take_beside("values", values, count)
-    result = call.output("values_out", out, source.dtype, (count,), **how)
+    source = call.take_paired("values", values, keys)
+    result = call.output("values_out", out, source.dtype, (call.count(keys),), **how)
     members["values"], members["values_out"] = source.items, result.items
     return result
 

@@ -10,7 +10,7 @@ from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._counts import for_each_segment, real_count
 from ._dtypes import DTypeLike, int64, is_float, is_short_float, uint64
-from ._layouts import broadcast, shape_of_weights, zipped
+from ._layouts import broadcast, fits_weights, shape_of_weights, zipped
 from ._lazy import apply
 from ._lines import Lines, along, axes_of, in_segments
 from ._members import Folding, as_flags, mapped, report_empty_segments
@@ -33,13 +33,14 @@ def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
     """The products of the values and one weight for each place along `axis`. 16-bit floats multiply in float32."""
     shape, factors = call.shape(values) or (1,), call.take("weights", weights)
     one_a_place = shape_of_weights(factors.shape, shape, axis)
-    if factors.shape is not None and not call.is_compiling and surely(factors.length != math.prod(one_a_place)):
-        raise ValueError(f"weights has the shape {factors.shape}, and needs {shape[axis]} items for values of {shape}")
+    if factors.shape is not None and not call.is_compiling and not fits_weights(factors.shape, one_a_place):
+        raise ValueError(f"weights has the shape {factors.shape}, and needs {(shape[axis],)} for values of {shape}")
     if "V" in (values.dtype.kind, factors.dtype.kind):
         raise TypeError(f"weights of {factors.dtype} cannot multiply values of {values.dtype}. Use jitprim.map()")
     pairs = zipped(value=values.items, weight=broadcast(factors.items, one_a_place, shape))
+    # As in transform, a Python number takes the type of floats only. An integer type might not hold it.
     weak = {"f": "float", "c": "complex"}.get(factors.dtype.kind, "int")
-    dtype = common_type([values.dtype, weak if factors.is_weak else factors.dtype])
+    dtype = common_type([values.dtype, weak if factors.is_weak and values.dtype.kind in "fc" else factors.dtype])
     working = widened(dtype) if dtype.kind in "fc" else uint64 if dtype.kind == "u" else int64
     multiply = from_python(
         lambda a: a.value.astype(working) * a.weight.astype(working), (pairs.dtype,), working, "weights"
@@ -365,7 +366,7 @@ def warp_reduce(
     source, given = call.take("values", values), call.take_output("out", out)
     folding, count = Folding(call, source, op, call.wanted(dtype, given)), call.count(source)
     for name, flags in (("head_flags", head_flags), ("tail_flags", tail_flags)):
-        folding.members[name] = None if flags is None else as_flags(call, call.take_beside(name, flags, count))
+        folding.members[name] = None if flags is None else as_flags(call, call.take_paired(name, flags, source))
     has_flags = head_flags is not None or tail_flags is not None
     result = folding.output("out", given, (count if has_flags else (count + width - 1) // width,), zeroed=has_flags)
     call.launch("warp_reduce", folding.members | {"count": count, "width": width, "valid_lanes": valid_lanes})

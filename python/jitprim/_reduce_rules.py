@@ -10,7 +10,6 @@ from ._arguments import Keywords, Lazy
 from ._dtypes import DType, is_short_float
 from ._layouts import shape_of_weights
 from ._lazy import constant, gather
-from ._libraries import NoGradient
 from ._reduce import argmax, argmin, nanargmax, nanargmin, reduce, segmented_reduce
 from ._rules import Gradients, Rule, Wanted, operator_name, rule
 from ._scatter import scatter_reduce
@@ -26,9 +25,6 @@ for _function in (argmin, argmax, nanargmin, nanargmax):
 
 
 def _needs(wanted: Wanted, arguments: Keywords) -> Collection[str]:
-    has_pairs = type(arguments.get("segments")) is tuple
-    if has_pairs and "weights" in wanted and math.prod(target_of(arguments["weights"], 0).shape[1:]) != 1:
-        raise NoGradient("with begins and ends, weights that require a gradient must have one axis")
     if operator_name(arguments.get("op", "sum"), _DIFFERENTIABLE) in _LINEAR:
         return ("values", "weights") if "weights" in wanted else ()
     is_plain = arguments.get("weights") is None and arguments.get("init") is None

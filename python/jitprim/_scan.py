@@ -170,6 +170,8 @@ def recurrence(
     natural = common_type([terms.dtype, type(number).__name__ if is_weak else factors.dtype])
     wanted = call.outline.dtypes[RESULT] = call.wanted(dtype, given) or (natural if call.x64 else in_32_bits(natural))
     step = struct(a=(working := widened(promote(wanted, natural))), b=working)
+    if number is not None and working.kind in "iu":
+        working.checked_pack("a", number)
     steps = Operand("b", zipped(a=converted(call, factors, working), b=converted(call, terms, working)), shape)
 
     lines = _along_one_axis(call, steps, axis) if segments is None else in_segments(call, steps, segments, axis)

@@ -15,7 +15,7 @@ from ._dtypes import DTypeLike, int32, int64
 from ._group import Groups, launch_group_by, take_size
 from ._layouts import Shape, bounded, broadcast, viewed, zipped
 from ._lines import Lines, in_segments
-from ._members import Folding, mapped
+from ._members import Folding, converted, mapped
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._ranked import require_numbering
@@ -213,7 +213,10 @@ def scatter_reduce(
         size = take_size(call, size)
     row = _row_shape(call, source, indices)
     source.shape = call.count(indices), *row
-    source = source if weights is None else weighted(call, source, weights, 0)
+    if weights is not None:
+        factors = call.take_paired("weights", weights, indices)
+        factors.shape = source.shape[:1]
+        source = weighted(call, source, factors, 0)
 
     def grouped() -> _Grouped:
         if groups is None:
@@ -224,8 +227,11 @@ def scatter_reduce(
     if name in _LOCATING or call.number("return_index", return_index):
         if name not in (*_LOCATING, *_EXTREMES) or any(each is not None for each in (init, empty, dtype)):
             raise ValueError("the positions of extremes need a named minimum or maximum, and no init, empty or dtype")
+        if source.shown_as is not None:
+            source.items = converted(call, source, source.shown_as)
         rows = grouped()
         shape = rows.lines.result_shape
+        rows.lines.require_fit(given, shape)
         items = None if name in _LOCATING else call.output("out", given, source.dtype, shape)
         positions = call.index_output("out", out if items is None else None, shape)
         require_numbering(positions, call.count(indices))

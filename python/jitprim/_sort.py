@@ -24,7 +24,7 @@ def _pairs(
     sorted_keys = call.output("keys_out", keys_out, keys.dtype, (count,), zeroed=zeroed)
     members: Members = {"keys": keys.items, "keys_out": sorted_keys.items, "count": count}
     members["descending"] = bool(call.number("descending", descending))
-    sorted_values = add_values(call, members, values, values_out, count, zeroed=zeroed)
+    sorted_values = add_values(call, members, values, values_out, keys, zeroed=zeroed)
     return members, sorted_keys.result if sorted_values is None else (sorted_keys.result, sorted_values.result)
 
 

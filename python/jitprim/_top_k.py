@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ._algorithm import algorithm
-from ._call import Call
-from ._layouts import viewed
+from ._call import Call, Operand
+from ._layouts import viewed, zipped
 from ._lines import require_shape
+from ._members import converted
 from ._plan import Plan
 from ._ranked import Ranked, launch_sort, position_dtype, ranked, require_numbering
 from ._sizes import surely
@@ -23,8 +24,10 @@ def _by_sorting(call: Call, lines: Ranked, keys: Iterator, k: int, largest: bool
     count = lines.lines * lines.longest
     items, indices = (call.temporary(dtype, count).items for dtype in (keys.dtype, position_dtype(lines.longest)))
     launch_sort(call, lines, {"keys": keys, "keys_out": items, "values_out": indices}, largest)
-    for whole, output in zip((items, indices), outputs, strict=True):
-        call.copy(viewed(whole, [(lines.lines, lines.longest), (k, 1)]), output, lines.lines * k)
+    # One launch writes both outputs, so that the library sees it if they overlap.
+    axes, wanted = [(lines.lines, lines.longest), (k, 1)], zipped(item=outputs[0], index=outputs[1])
+    found = zipped(item=viewed(items, axes), index=viewed(indices, axes))
+    call.copy(converted(call, Operand("values", found, None), wanted.dtype), wanted, lines.lines * k)
 
 
 @algorithm

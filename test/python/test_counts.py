@@ -212,6 +212,12 @@ def test_two_counts_for_the_same_items_are_refused(plain):
         jitprim.reduce(first(first(values, one), 2))
 
 
+def test_counted_bags_of_single_items(plain):
+    bags = jitprim.gather(plain.put([1, 10, 100]), first(plain.put([[0, 1], [2, 2], [9, 9]]), plain.put(2)))
+    assert_array_equal(plain.get(jitprim.reduce(bags, axis=0)), [101, 110])
+    jitprim.check()
+
+
 def test_a_count_of_the_output_ends_a_single_line(plain):
     out = plain.put(np.full(4, UNTOUCHED, np.float32))
     jitprim.softmax(plain.put(np.float32([1, 1, 5, 5])), out=first(out, plain.put(2)))
@@ -267,8 +273,8 @@ def test_mistakes(plain):
         jitprim.merge_sort(first(x, count), first(x, plain.put(2)))
     with pytest.raises(ValueError, match=r"count_out shares memory with values\.count"):
         jitprim.select(first(x, count), is_even, count_out=count)
-    with pytest.raises(jitprim.Error, match="cannot have a count on the device"):
-        jitprim.reduce(jitprim.gather(first(x, count), x))
+    with pytest.raises(ValueError, match="base cannot have a count on the device"):
+        jitprim.reduce(jitprim.gather(first(plain.put(np.ones((4, 2))), count), x))
     with pytest.raises(jitprim.Error, match="out cannot have a count on the device"):
         jitprim.reduce(x, out=first(plain.put([0]), count))
     with pytest.raises(TypeError, match="needs an integer one"):

@@ -210,12 +210,10 @@ def test_the_gradient_of_gathered_16_bit_floats_is_rounded_once(xp, plain, name)
     assert torch.autograd.grad(function(x, xp.put), x, xp.put(gradient).bfloat16())[0][0].item() == wanted
 
 
-def test_a_gradient_that_lacks_a_length_or_an_axis_says_so(xp):
+def test_a_gradient_that_lacks_a_length_says_so(xp):
     x, offsets = parameter(xp, [1.0, 2.0, 3.0]), xp.put([0, 2, 3])
     with pytest.raises(ValueError, match="has no end"):
         jitprim.segmented_reduce(jitprim.gather(x, jitprim.counting()), offsets).sum().backward()
-    with pytest.raises(ValueError, match="must have one axis"):
-        jitprim.segmented_reduce(x, (offsets[:-1], offsets[1:]), weights=x[None])
 
 
 def test_what_lies_in_no_segment_gives_no_nan(xp):

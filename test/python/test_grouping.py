@@ -189,3 +189,17 @@ def test_groups_leave_out_the_values_past_their_count(plain, rng, row):
         for keys in (plain.put(index), counted_index):
             result = jitprim.scatter_reduce(counted, jitprim.group_by(keys, 8))
             np.testing.assert_array_equal(plain.get(result), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float16])
+def test_return_index_keeps_the_type_of_weighted_extremes(plain, dtype):
+    values, weights = dtype([100, 2]), dtype([2, 50])
+    arguments = plain.put(values), plain.put([0, 0]), 1, "max"
+    best, position = plain.get(jitprim.scatter_reduce(*arguments, weights=plain.put(weights), return_index=True))
+    np.testing.assert_array_equal(best, (values * weights).max(keepdims=True), strict=True)
+    assert position == (values * weights).argmax()
+
+
+def test_a_mask_weights_a_histogram(plain):
+    counts = jitprim.histogram(plain.put([0, 1, 1, 1]), 2, (0, 2), weights=plain.put([True, True, False, True]))
+    assert plain.get(counts).tolist() == [1, 2]

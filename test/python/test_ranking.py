@@ -196,3 +196,10 @@ def test_indices_must_fit_their_output(plain):
 def test_sort_takes_complex_keys(plain):
     keys = np.complex64([2 + 1j, 1 + 5j, 2 - 1j])
     np.testing.assert_array_equal(plain.get(jitprim.argsort(plain.put(keys))), [1, 2, 0])
+
+
+@pytest.mark.parametrize("k", [2, 2060])
+def test_the_outputs_of_top_k_must_lie_apart(plain, k):
+    out = plain.put(np.zeros(k, np.int64))
+    with pytest.raises((ValueError, jitprim.Error), match="shares memory|overlap"):
+        jitprim.top_k(plain.put(np.arange(2100)), k, out=out, indices_out=out)

@@ -380,6 +380,37 @@ def test_shapes_that_do_not_fit_are_named(plain):
             call()
 
 
+def test_arrays_of_the_same_size_but_another_shape_do_not_pair_up(plain):
+    x, turned, square = (plain.put(np.ones(shape, np.int64)) for shape in ((2, 3), (3, 2), (2, 2)))
+    for call in [
+        lambda: jitprim.reduce(square, axis=1, weights=square[:, :1]),
+        lambda: jitprim.reduce(square, axis=0, weights=square[:1]),
+        lambda: jitprim.scatter_reduce(x, x, 2, weights=turned),
+        lambda: jitprim.scatter_reduce(x, x[:, 0], 2, "argmax", out=turned),
+        lambda: jitprim.histogram(x, 2, (0, 2), weights=turned),
+        lambda: jitprim.select(x, turned),
+        lambda: jitprim.radix_sort(x, turned),
+        lambda: jitprim.reduce_by_key(x, turned),
+        lambda: jitprim.segmented_reduce(x, (x, turned)),
+        lambda: jitprim.transform({"a": x, "b": x}, "identity", out={"a": x, "b": turned}),
+    ]:
+        with pytest.raises(ValueError, match="has the shape"):
+            call()
+
+
+def test_weights_may_keep_the_later_axes(plain, rng):
+    x, w = rng.normal(size=(3, 3, 3)), rng.normal(size=(3, 3, 1))
+    for weights in (w, w[0], w[:1]):
+        got = jitprim.reduce(plain.put(x), axis=1, weights=plain.put(weights))
+        np.testing.assert_allclose(plain.get(got), (x * weights).sum(1))
+
+
+def test_a_python_integer_does_not_wrap(plain):
+    assert plain.get(jitprim.reduce(plain.put(np.uint8([1, 2, 3])), weights=jitprim.constant(-1))) == -6
+    with pytest.raises(ValueError, match="300 is not a value of int8"):
+        jitprim.recurrence(300, plain.put(np.int8([1, 0])))
+
+
 @pytest.mark.parametrize("function", [jitprim.reduce, jitprim.scan, jitprim.softmax, jitprim.sort])
 def test_a_bool_is_no_axis(plain, function):
     with pytest.raises(TypeError, match="axis must be an integer, not True"):
