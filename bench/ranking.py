@@ -8,7 +8,7 @@ Usage: ranking.py [top-k] [ragged] [sorts] [small] [scatter] [histogram] [LIBRAR
   scatter    scatter_reduce of single floats and of rows
   histogram  with default arguments, and on skewed samples
 
-LIBRARY.so is cub_top_k.cu, compiled as docs/performance.md says. Percentages are those of rows.py.
+LIBRARY.so is cub_top_k.cu, compiled as docs/performance.md says. Percentages are as in rows.py.
 """
 
 import ctypes
