@@ -19,6 +19,7 @@ from ._layouts import (
     broadcast,
     common_shape,
     differ_beyond_ones,
+    is_one_line,
     may_repeat_items,
     merged_axes,
     paired_shape,
@@ -203,7 +204,7 @@ class Call:
         """One of the two may be flat. Otherwise a transposed array would pair the wrong items."""
         self.require_length(operand, self.count(partner))
         own, other = operand.shape or (), self.shape(partner)
-        if len(own) > 1 and len(other) > 1 and not self.is_compiling and differ_beyond_ones(own, other):
+        if not (self.is_compiling or is_one_line(own) or is_one_line(other)) and differ_beyond_ones(own, other):
             raise ValueError(f"{operand.name} has the shape {own}, and {partner.name} has {other}")
 
     def take_beside(self, name: str, given: Any, length: int, written: bool = False) -> Operand:

@@ -57,9 +57,9 @@ class Lines:
         """The C API's algorithm of the family "reduce" or "scan"."""
         return name if "count" in self.members else f"segmented_{name}"
 
-    def require_fit(self, out: Operand | None, shape: Shape) -> None:
+    def require_fit(self, call: Call, out: Operand | None, shape: Shape) -> None:
         """With rows or an axis, an output or `device_init` must be flat or have `shape`. Others need only its length."""
-        if self.axes or len(self.result_shape) > 1:
+        if (self.axes or len(self.result_shape) > 1) and not call.is_compiling:
             require_shape(out, shape)
 
     def items(self, items: Iterator) -> Iterator:

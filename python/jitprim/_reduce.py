@@ -6,10 +6,11 @@ import math
 from typing import Any
 
 from ._algorithm import algorithm
+from ._arguments import Lazy
 from ._binding import bind_fold, from_python
 from ._call import Call, Operand
 from ._counts import for_each_segment, real_count
-from ._dtypes import DTypeLike, int64, is_float, is_short_float, uint64
+from ._dtypes import DTypeLike, int64, is_float, is_integer, is_short_float, uint64
 from ._layouts import broadcast, fits_weights, shape_of_weights, zipped
 from ._lazy import apply
 from ._lines import Lines, along, axes_of, in_segments
@@ -29,18 +30,26 @@ _ROWS_TO_FILL_A_GPU = 8192
 _LEAST_LENGTH_FOR_OWN_LAUNCH = 16
 
 
+def take_weights(call: Call, weights: Any, values: Operand) -> Operand:
+    """As in NumPy, a Python int takes the type of integer values, and raises if it does not fit."""
+    factors = call.take("weights", weights)
+    if not (type(weights) is Lazy and factors.is_weak and is_integer(factors.dtype) and is_integer(values.dtype)):
+        return factors
+    kind, number, length, *_ = weights._parts
+    return call.take("weights", Lazy(kind, number, length, values.dtype, False))
+
+
 def weighted(call: Call, values: Operand, weights: Any, axis: int) -> Operand:
     """The products of the values and one weight for each place along `axis`. 16-bit floats multiply in float32."""
-    shape, factors = call.shape(values) or (1,), call.take("weights", weights)
+    shape, factors = call.shape(values) or (1,), take_weights(call, weights, values)
     one_a_place = shape_of_weights(factors.shape, shape, axis)
     if factors.shape is not None and not call.is_compiling and not fits_weights(factors.shape, one_a_place):
         raise ValueError(f"weights has the shape {factors.shape}, and needs {(shape[axis],)} for values of {shape}")
     if "V" in (values.dtype.kind, factors.dtype.kind):
         raise TypeError(f"weights of {factors.dtype} cannot multiply values of {values.dtype}. Use jitprim.map()")
     pairs = zipped(value=values.items, weight=broadcast(factors.items, one_a_place, shape))
-    # As in transform, a Python number takes the type of floats only. An integer type might not hold it.
     weak = {"f": "float", "c": "complex"}.get(factors.dtype.kind, "int")
-    dtype = common_type([values.dtype, weak if factors.is_weak and values.dtype.kind in "fc" else factors.dtype])
+    dtype = common_type([values.dtype, weak if factors.is_weak else factors.dtype])
     working = widened(dtype) if dtype.kind in "fc" else uint64 if dtype.kind == "u" else int64
     multiply = from_python(
         lambda a: a.value.astype(working) * a.weight.astype(working), (pairs.dtype,), working, "weights"
@@ -100,7 +109,7 @@ def _reduce(
         raise ValueError("values has no items, and op has no known identity: give init=")
     may_have_none = needs_items and given is None and "segments.size" not in lines.members
     counted = source.items.counted if may_have_none else None
-    lines.require_fit(given, lines.result_shape)
+    lines.require_fit(call, given, lines.result_shape)
     result = folding.output("out", given, lines.result_shape, zeroed=counted is not None)
     _launch(call, _fold_last_axes(call, source, lines, folding, determinism), folding.members, determinism)
     if counted is not None:
@@ -220,7 +229,7 @@ def reduce_segments(
     if empty is not None:
         folding.members["empty"] = call.value("empty", empty, folding.fold.accumulator)
     may_leave_gaps = empty is None and not folding.start_from_identity() and lines.length is None
-    lines.require_fit(given, lines.result_shape)
+    lines.require_fit(call, given, lines.result_shape)
     result = folding.output("out", given, lines.result_shape, zeroed=may_leave_gaps)
     members = _launch(call, lines, folding.members, determinism)
     if may_leave_gaps and given is None:
@@ -242,7 +251,7 @@ def _locate(
     result = call.index_output("out", out, lines.result_shape)
     items = None if values_out is None else call.output("values_out", values_out, source.dtype, lines.result_shape)
     for output in (result, items):
-        lines.require_fit(output, lines.result_shape)
+        lines.require_fit(call, output, lines.result_shape)
     locate(call, op, source, lines, result, items)
     return result.result
 

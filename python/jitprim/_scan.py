@@ -37,7 +37,7 @@ def _add_start(call: Call, folding: Folding, exclusive: Any, device_init: Any, l
     if folding.members["init"] is not None:
         raise ValueError("init and device_init are both given")
     inits, fold = call.take_beside("device_init", device_init, math.prod(lines.result_shape)), folding.fold
-    lines.require_fit(inits, lines.result_shape)
+    lines.require_fit(call, inits, lines.result_shape)
     if inits.dtype is not items.dtype and inits.dtype is not fold.accumulator:
         inits.require_dtype(fold.result)
     folding.members["device_init"] = lines.totals(converted(call, inits, fold.accumulator))
@@ -49,7 +49,7 @@ def _along_one_axis(call: Call, values: Operand, axis: Any) -> Lines:
 
 def _result_shape(call: Call, values: Operand, lines: Lines, out: Operand | None) -> Shape:
     """A scan that takes the values as flat items gives a flat result."""
-    lines.require_fit(out, lines.shape)
+    lines.require_fit(call, out, lines.shape)
     is_flat = not lines.axes and len(lines.result_shape) <= 1
     return (call.count(values),) if is_flat else lines.shape
 

@@ -19,7 +19,7 @@ from ._members import Folding, converted, mapped
 from ._operators import OperatorLike
 from ._plan import Plan
 from ._ranked import require_numbering
-from ._reduce import locate, reduce_segments, weighted
+from ._reduce import locate, reduce_segments, take_weights, weighted
 from ._rows import as_rows, flattened, gathered_width, has_rows
 from ._sizes import surely
 from ._specification import Iterator, Members
@@ -214,7 +214,7 @@ def scatter_reduce(
     row = _row_shape(call, source, indices)
     source.shape = call.count(indices), *row
     if weights is not None:
-        factors = call.take_paired("weights", weights, indices)
+        call.require_paired(factors := take_weights(call, weights, source), indices)
         factors.shape = source.shape[:1]
         source = weighted(call, source, factors, 0)
 
@@ -231,7 +231,7 @@ def scatter_reduce(
             source.items = converted(call, source, source.shown_as)
         rows = grouped()
         shape = rows.lines.result_shape
-        rows.lines.require_fit(given, shape)
+        rows.lines.require_fit(call, given, shape)
         items = None if name in _LOCATING else call.output("out", given, source.dtype, shape)
         positions = call.index_output("out", out if items is None else None, shape)
         require_numbering(positions, call.count(indices))

@@ -50,7 +50,7 @@ def _launch(
     determinism: str = "run_to_run",
 ) -> Any:
     """For an algorithm whose result has the shape of its values. The kernels clear the gaps that CSR offsets leave."""
-    lines.require_fit(out, lines.shape)
+    lines.require_fit(call, out, lines.shape)
     call.outline.dtypes[RESULT] = dtype
     result = call.output("out", out, dtype, lines.shape, zeroed="segments.ends" in lines.members)
     placed: Members = {"out": lines.items(result.items), "count": lines.rows, "zeroes_gaps": out is None}
@@ -223,7 +223,7 @@ def _repeat(
         add_segments(call, {}, segments, Operand("the result", values.items, (0,)))
         raise ValueError("length is needed, since this call cannot wait for the last offset")
     length = length or 0
-    if row:
+    if row and not call.is_compiling:
         require_shape(out, (length, *row))
     call.outline.dtypes[RESULT] = values.dtype
     result = call.output("out", out, values.dtype, (length, *row), zeroed=type(segments) is tuple)

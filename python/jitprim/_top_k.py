@@ -58,6 +58,8 @@ def top_k(
     best, indices = call.output("out", out, source.dtype, shape), call.index_output("indices_out", indices_out, shape)
     for output in (best, indices):
         require_shape(output, shape)
+        if output.items.counted is not None:
+            raise ValueError(f"{output.name} cannot have a count on the device")
     # An unsigned index gets its highest value in place of -1.
     require_numbering(indices, lines.longest + int(segments is not None and indices.dtype.kind == "u"))
     keys, outputs = lines.lined_up(source.items), [lines.lined_up(each.items, shape) for each in (best, indices)]

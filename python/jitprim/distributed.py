@@ -89,7 +89,7 @@ class _Shard:
         self.length, self.fold, self.is_mean = int(lines.length or 0), folding.fold, folding.is_mean
         self.shape = tuple(map(int, lines.result_shape))
         if given is not None:
-            lines.require_fit(given, lines.result_shape)
+            lines.require_fit(call, given, lines.result_shape)
             folding.output("out", given, self.shape if kind == "reduce" else (self.length,))
         self.init = b"" if init is None else self.fold.accumulator.checked_pack("init", init)
 

@@ -203,3 +203,5 @@ def test_the_outputs_of_top_k_must_lie_apart(plain, k):
     out = plain.put(np.zeros(k, np.int64))
     with pytest.raises((ValueError, jitprim.Error), match="shares memory|overlap"):
         jitprim.top_k(plain.put(np.arange(2100)), k, out=out, indices_out=out)
+    with pytest.raises(ValueError, match="out cannot have a count"):
+        jitprim.top_k(plain.put(np.arange(2100)), k, out=jitprim.first(out, plain.put(1)))

@@ -398,6 +398,22 @@ def test_arrays_of_the_same_size_but_another_shape_do_not_pair_up(plain):
             call()
 
 
+def test_a_column_pairs_up_as_a_flat_array_does(plain):
+    index, weights = plain.put([[0, 1, 1], [1, 0, 0]]), plain.put(np.arange(6).reshape(6, 1))
+    assert plain.get(jitprim.scatter_reduce(plain.put(np.ones((2, 3), int)), index, 2, weights=weights)).tolist() == [
+        9,
+        6,
+    ]
+
+
+def test_the_lengths_of_placeholders_do_not_matter(plain):
+    rows, longs = jitprim.placeholder("float32", (4, 8)), jitprim.placeholder("int64")
+    plan = jitprim.compile(jitprim.segmented_reduce, rows, longs, out=rows)
+    out = plain.put(np.zeros((1, 8), np.float32))
+    jitprim.segmented_reduce(plain.put(np.ones((3, 8), np.float32)), plain.put([0, 3]), out=out, plan=plan)
+    assert (plain.get(out) == 3).all()
+
+
 def test_weights_may_keep_the_later_axes(plain, rng):
     x, w = rng.normal(size=(3, 3, 3)), rng.normal(size=(3, 3, 1))
     for weights in (w, w[0], w[:1]):
@@ -406,7 +422,12 @@ def test_weights_may_keep_the_later_axes(plain, rng):
 
 
 def test_a_python_integer_does_not_wrap(plain):
-    assert plain.get(jitprim.reduce(plain.put(np.uint8([1, 2, 3])), weights=jitprim.constant(-1))) == -6
+    large = plain.put(np.uint64([2**60 + 1, 2]))
+    assert plain.get(jitprim.reduce(large, weights=jitprim.constant(2))).item() == 2**61 + 6
+    with pytest.raises(ValueError, match="-1 is not a value of uint64"):
+        jitprim.reduce(large, weights=jitprim.constant(-1))
+    with pytest.raises(ValueError, match="-1 is not a value of uint64"):
+        jitprim.scatter_reduce(large, plain.put([0, 0]), 1, weights=jitprim.constant(-1))
     with pytest.raises(ValueError, match="300 is not a value of int8"):
         jitprim.recurrence(300, plain.put(np.int8([1, 0])))
 
