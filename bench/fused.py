@@ -45,7 +45,7 @@ def as_tuple(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
 
 
-def require_close(results: Any, expected: Any) -> None:
+def require_each_close(results: Any, expected: Any) -> None:
     for result, wanted in zip(as_tuple(results), as_tuple(expected), strict=True):
         require_relatively_close(result, wanted)
 
@@ -55,7 +55,7 @@ def time_mixes(label: str, rows: int, job_for: Callable[[Any], Job]) -> None:
     shares, cells = [], []
     for mix in MIXES:
         job = job_for(offsets := cached_offsets(mix, rows))
-        require_close(results := job.run(), job.expected())
+        require_each_close(results := job.run(), job.expected())
         moved = job.read_bytes + offsets.nbytes + sum(result.nbytes for result in as_tuple(results))
         shares.append(percent(moved, microseconds(job.run)))
         peer = f" ({percent(moved, microseconds(job.peer, 1)):.0f})" if job.peer and mix in PEER_MIXES else ""
@@ -135,7 +135,7 @@ def time_ragged(items: int) -> None:
 
 def time_along(values: Any, axis: int) -> list[float]:
     ours, theirs = functools.partial(jitprim.softmax, values, axis=axis), functools.partial(values.softmax, axis)
-    require_close(ours(), theirs())
+    require_each_close(ours(), theirs())
     return [percent(2 * values.nbytes, microseconds(run, 9)) for run in (ours, theirs)]
 
 

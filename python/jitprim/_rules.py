@@ -36,9 +36,13 @@ class Absent:
         self.dtype, self.shape = array.dtype, array.shape
 
 
+def is_gather(argument: Any) -> bool:
+    return type(argument) is Lazy and argument._parts[0] == "gather"
+
+
 def source_of(argument: Any) -> Any:
     """The array that gets the gradient of an argument: the argument itself, or what it gathers from."""
-    while type(argument) is Lazy and argument._parts[0] == "gather":
+    while is_gather(argument):
         argument = argument._parts[1]
     return argument
 

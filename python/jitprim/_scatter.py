@@ -13,7 +13,7 @@ from ._call import Call, Operand
 from ._counts import for_each_segment
 from ._dtypes import DTypeLike, int32, int64
 from ._group import Groups, launch_group_by, take_size
-from ._layouts import Shape, bounded, broadcast, viewed, zipped
+from ._layouts import Shape, bounded, broadcast, differ, viewed, zipped
 from ._lines import Lines, in_segments
 from ._members import Folding, converted, mapped
 from ._operators import OperatorLike
@@ -44,7 +44,7 @@ def _row_shape(call: Call, values: Operand, index: Operand) -> Shape:
     shape = call.shape(index)
     if values.shape is None or call.is_compiling:
         return () if values.shape is None else values.shape[len(shape) :]
-    if len(values.shape) < len(shape) or any(surely(a != b) for a, b in zip(values.shape, shape, strict=False)):
+    if len(values.shape) < len(shape) or differ(values.shape[: len(shape)], shape):
         raise ValueError(f"values has the shape {values.shape}, which must begin with that of {index.name}, {shape}")
     return values.shape[len(shape) :]
 

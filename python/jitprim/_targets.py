@@ -13,6 +13,7 @@ from ._layouts import Shape, bounded, broadcast
 from ._lazy import constant, gather, map
 from ._operators import op
 from ._reduce import reduce
+from ._rules import is_gather
 from ._scatter import scatter_reduce
 from ._transform import transform
 
@@ -104,15 +105,11 @@ class Target(NamedTuple):
         return self.gradient(reduce(items, axis=axes, dtype=self.item_type) if axes else items)
 
 
-def _is_gather(argument: Any) -> bool:
-    return type(argument) is Lazy and argument._parts[0] == "gather"
-
-
 def target_of(argument: Any, endless: int | None = None) -> Target:
     """An argument that has no end counts as `endless` items."""
     if type(argument) is not Lazy:
         return Target(tuple(argument.shape), dtype_of(argument))
-    if not _is_gather(argument):
+    if not is_gather(argument):
         call = Call(stand_ins := StandIns((argument,), {}, None), False)
         operand = call.take("values", stand_ins.positional[0])
         if operand.shape is not None:
@@ -122,7 +119,7 @@ def target_of(argument: Any, endless: int | None = None) -> Target:
         return Target((endless,), operand.dtype)
     _, base, indices, *groups = argument._parts
     # Two gathers become one, so that the gradients of the rows between them are never stored.
-    if _is_gather(base) and not groups and target_of(inner := base._parts[2], 1).shape:
+    if is_gather(base) and not groups and target_of(inner := base._parts[2], 1).shape:
         return target_of(gather(base._parts[1], gather(inner, indices)), endless)
     table, shape = target_of(base), target_of(indices, endless).shape
     indices = groups[0] if groups else in_one_axis(indices, shape)
