@@ -11,6 +11,7 @@ struct OnePassLaunch {
     LookBackMemory look_back;
     u32 prefetch_items; // without the ring: how far ahead of its own tile a block prefetches
     u32 stages;         // In the ring: how many tiles a block holds.
+    u32 words_to_clear; // If one block of the ring takes all tiles, it clears the look-back's words itself.
 };
 
 } // namespace jitprim

@@ -70,6 +70,9 @@ struct TileRing : Kernel<Policy, Arguments> {
             init_barrier(stage.ready, (warps + 2) * warp_lanes);
             init_barrier(stage.freed, warps * warp_lanes);
         }
+#pragma unroll 1
+        for (u32 word = thread_index(); word < launch.words_to_clear; word += Policy::warps_per_block * warp_lanes)
+            launch.look_back.words[word] = 0;
         sync_block();
 
         Steps steps(arguments);
@@ -181,7 +184,7 @@ private:
                 oldest_load.advance(launch);
             }
             if (lane == 0)
-                stage.tile = tile = take_tile(launch.look_back);
+                stage.tile = tile = block_count() == 1 ? started : take_tile(launch.look_back);
             tile = shuffle(tile, 0);
             const auto entry = sequences.find(arguments, tile);
             if (lane == 0)

@@ -35,7 +35,7 @@ struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
         auto less = arguments.less.instance();
         const auto* const keys =
             static_cast<const typename Base::Key*>(launch.sides[(launch.passes - launch.pass) % 2].keys);
-        Base::for_each_tile(arguments, Base::split_number(), 0, [&](u64 number, const SortTile& tile) {
+        Base::take_tile(arguments, Base::split_number(), [&](u64 number, const SortTile& tile) {
             const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
             u64 splits[4];
 #pragma unroll
@@ -89,22 +89,21 @@ struct MergeFourRuns : MergeSortKernel<Arguments, Policy> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
-        Base::for_each_tile(
-            arguments, Base::first_tile_of(block_index(), launch), 0, [&](u64 number, const SortTile& tile) {
-                const u32 side = (launch.passes - launch.pass) % 2;
-                const auto* const keys = static_cast<const Key*>(launch.sides[side].keys);
-                const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
-                const typename Base::Transfer transfer(launch);
-                const Part own = part_of(launch, number, tile);
-                const Layout layout = load(transfer, keys, own, Base::count_of(tile));
-                if (thread_index() >= Base::threads - warp_lanes)
-                    prefetch_later_tile(launch, keys, tile.segment_length);
-                finish_copies_to_shared();
-                merge(transfer, layout, less);
-                sync_block();
-                transfer.store(arguments, 1 - side, false, ConsecutiveSlots(tile.offset, Base::count_of(tile)),
-                               [&](u32 slot) { return values[layout.index_of(slot)]; });
-            });
+        Base::take_tile(arguments, Base::first_tile_of(block_index(), launch), [&](u64 number, const SortTile& tile) {
+            const u32 side = (launch.passes - launch.pass) % 2;
+            const auto* const keys = static_cast<const Key*>(launch.sides[side].keys);
+            const auto* const values = static_cast<const typename Base::Value*>(launch.sides[side].values);
+            const typename Base::Transfer transfer(launch);
+            const Part own = part_of(launch, number, tile);
+            const Layout layout = load(transfer, keys, own, Base::count_of(tile));
+            if (thread_index() >= Base::threads - warp_lanes)
+                prefetch_later_tile(launch, keys, tile.segment_length);
+            finish_copies_to_shared();
+            merge(transfer, layout, less);
+            sync_block();
+            transfer.store(arguments, 1 - side, false, ConsecutiveSlots(tile.offset, Base::count_of(tile)),
+                           [&](u32 slot) { return values[layout.index_of(slot)]; });
+        });
     }
 
 private:

@@ -17,7 +17,10 @@ struct SortTile {
 // What a segmented sort finds out on the device. It starts as zeros.
 struct SortCensus {
     u64 tiles;
-    u64 needs_pass[64];
+    u32 passes; // those of the longest segment
+    // The progress of the passes: see segment_merges.cuh.
+    u32 tickets;
+    u64 hands_done;
 };
 
 constexpr u32 either_side = 2;
@@ -30,7 +33,7 @@ struct MergeSortLaunch {
     u32* unmerged_pass;
     u32 first_side; // where the sorted runs must go before the first pass
     u32 pass;
-    u32 passes; // enough for the longest possible segment
+    u32 passes;
     u32 moves_values;
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
 
@@ -40,7 +43,7 @@ struct MergeSortLaunch {
     u64 most_tiles;
     u64 segments;
     u32 segments_per_warp;
-    u32 owners_offset; // in shared memory
+    u32 table_offset; // Shared memory has a table behind the tiles, with the size of a SlotOwner for each thread.
 };
 
 // The short segment that a lane's slots belong to.

@@ -3,6 +3,7 @@
 #ifndef JITPRIM_KERNELS_RADIX_FEW_KEYS_CUH
 #define JITPRIM_KERNELS_RADIX_FEW_KEYS_CUH
 
+#include "../kernels/few_keys_launch.cuh"
 #include "../kernels/radix_count.cuh"
 
 namespace jitprim {

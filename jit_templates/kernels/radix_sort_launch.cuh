@@ -64,10 +64,6 @@ JITPRIM_PORTABLE u32 sweep_shared_bytes(u32 rows, u32 slot_bytes) {
 
 constexpr u32 count_warps = 32;
 
-// The kernel that sorts few keys: its warps per block, and the keys that each warp places.
-constexpr u32 few_keys_warps = 16;
-constexpr u32 few_keys_per_warp = 4;
-
 } // namespace jitprim
 
 #endif

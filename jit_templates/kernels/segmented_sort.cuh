@@ -1,5 +1,5 @@
 // The first kernel of a segmented sort. Each warp takes some segments, sorts the short ones side by side, and lists the
-// tiles of the others for the kernels of merge sort.
+// tiles of the others for the later kernels.
 #ifndef JITPRIM_KERNELS_SEGMENTED_SORT_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SORT_CUH
 
@@ -8,6 +8,18 @@
 #include "../warp/scan.cuh"
 
 namespace jitprim {
+
+// A segment, cut to the number of keys.
+template <class Arguments>
+JITPRIM_DEVICE SortTile segment_to_sort(const Arguments& arguments, u64 segment) {
+    using Offset = typename decltype(Arguments::segments)::Offset;
+    const auto within = [&](u64 offset) {
+        return smaller(static_cast<u64>(larger<Offset>(offset, 0)), arguments.launch.items);
+    };
+    const ItemRange range = arguments.segments.range(segment);
+    const u64 begin = within(range.first);
+    return {begin, larger(within(range.first + range.count), begin) - begin, 0};
+}
 
 template <class Arguments, class Policy>
 struct SortShortSegments
@@ -24,12 +36,8 @@ struct SortShortSegments
         if (decltype(Arguments::segment_count)::is_on_device && warp * launch.segments_per_warp >= segments)
             return;
         SortTile own{};
-        if (lane_index() < launch.segments_per_warp && segment < segments) {
-            const ItemRange range = arguments.segments.range(segment);
-            own.segment_begin = within(range.first, launch.items);
-            own.segment_length =
-                larger(within(range.first + range.count, launch.items), own.segment_begin) - own.segment_begin;
-        }
+        if (lane_index() < launch.segments_per_warp && segment < segments)
+            own = segment_to_sort(arguments, segment);
         const bool is_long = own.segment_length > warp_lanes * items_per_lane;
         if (ballot(is_long) != 0)
             list_tiles(launch, own, is_long);
@@ -50,16 +58,11 @@ private:
         }
     };
 
-    static JITPRIM_DEVICE u64 within(u64 offset, u64 count) {
-        using Offset = typename decltype(Arguments::segments)::Offset;
-        return smaller(static_cast<u64>(larger<Offset>(offset, 0)), count);
-    }
-
     static JITPRIM_DEVICE void list_tiles(const MergeSortLaunch& launch, const SortTile& own, bool is_long) {
         const u64 own_tiles = is_long ? divide_up(own.segment_length, Base::tile_items) : 0;
         const u64 total = shuffle(warp_running_sum(own_tiles), warp_lanes - 1);
         u64 first = shuffle(lane_index() == 0 ? atomic_add(&launch.census->tiles, total) : 0, 0);
-        u32 passes = 1; // The first runs count as part of pass 0.
+        u32 passes = 0;
 #pragma unroll 1
         for (u32 lanes = ballot(is_long); lanes != 0; lanes &= lanes - 1) {
             SortTile tile = shuffle(own, count_trailing_zeros(lanes));
@@ -72,9 +75,8 @@ private:
             first += tiles;
             passes = larger(passes, Base::passes_of(tile, launch));
         }
-#pragma unroll 1
-        for (u32 pass = lane_index(); pass < passes; pass += warp_lanes)
-            store_relaxed(&launch.census->needs_pass[pass], 1);
+        if (lane_index() == 0 && passes != 0)
+            atomic_max(&launch.census->passes, passes);
     }
 
     // Each segment gets as many lanes as its keys fill, and a round takes as many segments as fit in the warp.
@@ -106,7 +108,7 @@ private:
     static JITPRIM_DEVICE void sort_round(const Arguments& arguments, u64 shift, u32 first, u32 length, Less& less) {
         using Transfer = SortTransfer<Arguments, Policy, Base::threads, warp_lanes>;
         const Transfer transfer(arguments.launch);
-        SlotOwner* const owners = reinterpret_cast<SlotOwner*>(dynamic_shared<u8>() + arguments.launch.owners_offset) +
+        SlotOwner* const owners = reinterpret_cast<SlotOwner*>(dynamic_shared<u8>() + arguments.launch.table_offset) +
                                   thread_index() / warp_lanes * warp_lanes;
         owners[lane_index()] = {shift, first, first + length};
         sync_warp();

@@ -21,7 +21,7 @@ constexpr Computed<u64> count_parameter{Role<u64>{"count of items"}};
 
 // A block that lies past a count on the device has nothing to do, and still takes about a nanosecond of the whole GPU.
 // So with such a count, each lane takes this many times as many items.
-constexpr u32 counted_tile_factor = 4;
+constexpr u32 counted_tile_factor = 2;
 
 void design(SourceWriter& source, const Request& request) {
     const SpelledIterator items = spell_input(source, role::items);

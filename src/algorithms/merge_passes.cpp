@@ -1,6 +1,5 @@
 #include "algorithms/merge_passes.hpp"
 
-#include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
@@ -86,7 +85,7 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
 
 } // namespace
 
-void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_segmented) {
+bool write_first_runs(SourceWriter& source, const Parameter& less, bool is_segmented) {
     const Request& request = source.request();
     Parts parts(source);
     require_values_paired(request);
@@ -103,12 +102,8 @@ void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_se
     source.type("StoredKey", stored_key(request));
     source.type("StoredValue", stored_value(request));
     source.kernel("jitprim_sort_first_runs", "SortFirstRuns");
-    const bool merges_four = choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
-                                          !is_segmented && may_meet_nan(source.request(), parts));
-    if (merges_four)
-        source.include("kernels/merge_four.cuh");
-    source.kernel("jitprim_split_runs", merges_four ? "SplitFourRuns" : "SplitRuns");
-    source.kernel("jitprim_merge_runs", merges_four ? "MergeFourRuns" : "MergeRuns");
+    return choose_tiles(source, parts.key_type(role::keys).size, is_segmented,
+                        !is_segmented && may_meet_nan(source.request(), parts));
 }
 
 u32 runs_merged(const Run& run) {
@@ -133,27 +128,13 @@ u32 merge_shared_bytes(const Run& run, u32 threads, u32 teams) {
                                                       run.call[role::keys].value.size, moves_values(run)));
 }
 
-void enqueue_merge_passes(Run& run, MergeSortLaunch& launch, const MergeGrids& grids) {
+void enqueue_first_runs(Run& run, u32 blocks) {
     const auto& policy = run.policy<MergePolicy>();
-    const u32 first_run_threads = policy.first_run_warps * warp_lanes;
-    run.launch(first_runs_kernel, {.blocks = grids.first_run_blocks,
-                                   .threads_per_block = first_run_threads,
+    const u32 threads = policy.first_run_warps * warp_lanes;
+    run.launch(first_runs_kernel, {.blocks = blocks,
+                                   .threads_per_block = threads,
                                    .overlaps_previous = policy.is_segmented != 0,
-                                   .shared_bytes = merge_shared_bytes(run, first_run_threads)});
-
-    const u32 threads = threads_in(run.policy<BlockPolicy>());
-    const u32 split_warps = blocks_for(grids.tiles, splits_per_warp(policy.checks_order != 0));
-    const u32 split_blocks = larger(blocks_for(split_warps, threads / warp_lanes),
-                                    smaller(split_warps, multiprocessor_count(current_device())));
-    const u32 shared_bytes = merge_shared_bytes(run, threads);
-    launch.tiles_ahead = prefetch_distance(items_per_block(run) * run.call[role::keys].value.size);
-    for (; launch.pass < launch.passes; ++launch.pass) {
-        run.launch(split_kernel, {.blocks = split_blocks, .threads_per_block = threads, .overlaps_previous = true});
-        run.launch(merge_kernel, {.blocks = grids.merge_blocks,
-                                  .threads_per_block = threads,
-                                  .overlaps_previous = true,
-                                  .shared_bytes = shared_bytes});
-    }
+                                   .shared_bytes = merge_shared_bytes(run, threads)});
 }
 
 } // namespace jitprim

@@ -1,4 +1,4 @@
-// The kernels that merge sort and segmented sort share: writing their source, and launching them.
+// What merge sort and segmented sort share: their tiles, and the kernel that sorts the first runs.
 #pragma once
 
 #include "algorithms/sorting.hpp"
@@ -9,11 +9,13 @@ namespace jitprim {
 
 constexpr Computed<MergeSortLaunch> merge_launch{Role<MergeSortLaunch>{"launch"}};
 
-// An algorithm's own kernel comes after these.
-enum MergeKernel : u32 { first_runs_kernel, split_kernel, merge_kernel, further_kernel };
+// Both sorts begin with the same two kernels. The other two are those of merge sort, or else those of segmented sort.
+enum MergeKernel : u32 { first_runs_kernel, merge_kernel, split_kernel, delivery_kernel };
+enum SegmentedSortKernel : u32 { short_segments_kernel = merge_kernel + 1, few_segmented_keys_kernel };
 
-// Adds the three kernels, their policies, and all their parameters but `segments`.
-void write_merge_kernels(SourceWriter& source, const Parameter& less, bool is_segmented);
+// Adds the kernel that sorts the first runs, the policies, and all parameters but `segments`. Returns whether the
+// passes must merge four runs at once.
+bool write_first_runs(SourceWriter& source, const Parameter& less, bool is_segmented);
 
 // Whether the kernels make sure that no item is lost if the comparison is not a valid order.
 bool checks_order(const Run& run);
@@ -27,13 +29,6 @@ u32 first_run_items(const Run& run);
 // The shared memory for `teams` MergeTiles.
 u32 merge_shared_bytes(const Run& run, u32 threads, u32 teams = 1);
 
-struct MergeGrids {
-    u32 first_run_blocks;
-    u32 merge_blocks;
-    u64 tiles;
-};
-
-// `launch` lies in the run's arguments.
-void enqueue_merge_passes(Run& run, MergeSortLaunch& launch, const MergeGrids& grids);
+void enqueue_first_runs(Run& run, u32 blocks);
 
 } // namespace jitprim

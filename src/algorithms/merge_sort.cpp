@@ -1,6 +1,7 @@
 #include "algorithms/list.hpp"
 #include "algorithms/merge_passes.hpp"
 #include "jit/overlap.hpp"
+#include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
 namespace jitprim {
@@ -17,7 +18,12 @@ void design(SourceWriter& source, const Request& request) {
     Parts parts(source);
     source.include("kernels/merge_sort.cuh");
     const Parameter less = parts.order(role::op, parts.key_type(role::keys), Parts::OrEqual::dropped);
-    write_merge_kernels(source, request.is_on(role::descending) ? nest("Reversed<{}>", less) : less, false);
+    const bool merges_four =
+        write_first_runs(source, request.is_on(role::descending) ? nest("Reversed<{}>", less) : less, false);
+    if (merges_four)
+        source.include("kernels/merge_four.cuh");
+    source.kernel("jitprim_merge_runs", merges_four ? "MergeFourRuns" : "MergeRuns");
+    source.kernel("jitprim_split_runs", merges_four ? "SplitFourRuns" : "SplitRuns");
     if (!outputs_are_side(request))
         source.kernel("jitprim_deliver_sorted", "DeliverSorted");
 }
@@ -35,6 +41,22 @@ bool may_begin_in_outputs(const Run& run) {
                (call[role::keys].kind == IteratorKind::pointer && call[role::keys].data == call[role::keys_out].data);
     return is_apart(role::keys, role::keys_out) && is_apart(role::keys, role::values_out) &&
            is_apart(role::values, role::keys_out) && is_apart(role::values, role::values_out);
+}
+
+// `launch` lies in the run's arguments.
+void enqueue_passes(Run& run, MergeSortLaunch& launch, u32 tiles) {
+    const u32 threads = threads_in(run.policy<BlockPolicy>());
+    const u32 split_warps = blocks_for(tiles, splits_per_warp(checks_order(run)));
+    const u32 split_blocks = larger(blocks_for(split_warps, threads / warp_lanes),
+                                    smaller(split_warps, multiprocessor_count(current_device())));
+    const u32 shared_bytes = merge_shared_bytes(run, threads);
+    launch.tiles_ahead = prefetch_distance(items_per_block(run) * run.call[role::keys].value.size);
+    for (; launch.pass < launch.passes; ++launch.pass) {
+        run.launch(split_kernel, {.blocks = split_blocks, .threads_per_block = threads, .overlaps_previous = true});
+        run.launch(
+            merge_kernel,
+            {.blocks = tiles, .threads_per_block = threads, .overlaps_previous = true, .shared_bytes = shared_bytes});
+    }
 }
 
 void enqueue(Run& run) {
@@ -60,11 +82,10 @@ void enqueue(Run& run) {
                                .first_side = !is_direct || may_begin_in_outputs(run) ? either_side : 1,
                                .moves_values = moves_values(run)});
     launch.passes = merge_passes(count, first_run_items(run), launch.first_side, runs_merged(run));
-    enqueue_merge_passes(
-        run, launch,
-        {.first_run_blocks = blocks_for(count, first_run_items(run)), .merge_blocks = tiles, .tiles = tiles});
+    enqueue_first_runs(run, blocks_for(count, first_run_items(run)));
+    enqueue_passes(run, launch, tiles);
     if (!is_direct)
-        run.launch(further_kernel, {.blocks = tiles, .threads_per_block = threads_in(run.policy<BlockPolicy>())});
+        run.launch(delivery_kernel, {.blocks = tiles, .threads_per_block = threads_in(run.policy<BlockPolicy>())});
 }
 
 } // namespace

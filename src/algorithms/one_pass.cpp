@@ -100,7 +100,10 @@ void OnePass::enqueue(std::byte* scratch) const {
         launch.prefetch_items = prefetch_distance(policy.fetched_bytes);
         shape.shared_bytes = policy.launch_shared_bytes;
     }
-    enqueue_zeroing(words, words_ * sizeof(u64), run_.stream);
+    if (shape.blocks == 1)
+        launch.words_to_clear = static_cast<u32>(words_);
+    else
+        enqueue_zeroing(words, words_ * sizeof(u64), run_.stream);
     run_.launch(0, shape);
 }
 

@@ -3,8 +3,6 @@
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
 
-#include <cmath>
-
 namespace jitprim {
 namespace {
 
@@ -55,10 +53,10 @@ u32 choose_rows(const Request& request, const RadixParts& parts, u32 slot) {
     return smaller(static_cast<u32>(round_up(threads * items / radix, 2)), rows);
 }
 
-// The time of the kernel for few keys grows with the square of their number, and that of the passes hardly at all.
-u64 most_few_keys(const Run& run) {
-    const auto worthwhile = static_cast<u64>(720 * std::sqrt(multiprocessor_count(current_device())));
-    return smaller<u64>(worthwhile, most_dynamic_shared_bytes(run.request) / run.policy<RadixPolicy>().key_bytes);
+// The kernel for few keys holds all of them in shared memory.
+bool are_few(const Run& run, u64 items) {
+    return items <= most_few_keys() &&
+           items * run.policy<RadixPolicy>().key_bytes <= most_dynamic_shared_bytes(run.request);
 }
 
 // Large tiles write longer runs, but only help once every multiprocessor has some.
@@ -112,7 +110,7 @@ NanPlacement nans_on_top(const Type& key) {
 }
 
 RadixPasses::RadixPasses(const Run& run, const Job& job, ScratchLayout& layout)
-    : nans_(job.nans), is_few_(job.items <= most_few_keys(run)) {
+    : nans_(job.nans), is_few_(are_few(run, job.items)) {
     require_sortable_count(job.items);
     // A sort by an empty range of bits is a single pass that copies. The range is moved to bit 0, so that no shift
     // exceeds the key's width.
@@ -141,10 +139,7 @@ void RadixPasses::enqueue(Run& run, std::byte* scratch, const SortSide& side_0, 
     run.set(order_parameter, nans_);
     RadixSortLaunch& launch = run.set(launch_parameter, launch_);
     if (is_few_) {
-        run.launch(few_keys_kernel,
-                   {.blocks = blocks_for(launch.items, few_keys_warps * few_keys_per_warp),
-                    .threads_per_block = few_keys_warps * warp_lanes,
-                    .shared_bytes = static_cast<u32>(round_up(launch.items, warp_lanes) * policy.key_bytes)});
+        run.launch(few_keys_kernel, shape_for_few_keys(launch.items, policy.key_bytes));
         return;
     }
 

@@ -30,17 +30,26 @@ void design(SourceWriter& source, const Request& request) {
     require_sortable_numbers(request);
     const Type& key = request[role::keys].value;
     const bool is_descending = request.is_on(role::descending);
-    source.include("kernels/segmented_sort.cuh");
+    source.include("kernels/segment_merges.cuh");
+    source.include("kernels/segmented_few_keys.cuh");
     write_counted_segments(source, request.is_on(bounded_items),
                            {role::keys, role::values, role::keys_out, role::values_out});
     // The two orders agree on integers, for which the one by bits has a faster network.
-    write_merge_kernels(source,
-                        key.is_float() && !request.conventions.sorts_by_bits
-                            ? nest("ValueOrder<{}>", is_descending)
-                            : nest("BitOrder<{}, {}>", spell(key), is_descending),
-                        true);
+    write_first_runs(source,
+                     key.is_float() && !request.conventions.sorts_by_bits
+                         ? nest("ValueOrder<{}>", is_descending)
+                         : nest("BitOrder<{}, {}>", spell(key), is_descending),
+                     true);
+    source.kernel("jitprim_merge_segments", "MergeSegments");
     source.kernel("jitprim_sort_short_segments", "SortShortSegments");
+    source.kernel("jitprim_sort_few_segmented_keys", "SortFewSegmentedKeys");
     source.add_policy(ShortSegmentPolicy{larger(source.policy<BlockPolicy>().blocks_per_sm * 3 / 4, 1U)});
+}
+
+// Places the table behind the tiles of `teams` teams, and returns the size of all.
+u32 lay_out_shared_memory(const Run& run, MergeSortLaunch& launch, u32 team_threads, u32 teams) {
+    launch.table_offset = merge_shared_bytes(run, team_threads, teams);
+    return launch.table_offset + teams * team_threads * u32{sizeof(SlotOwner)};
 }
 
 void enqueue_short_segments(Run& run, MergeSortLaunch& launch, u32 resident_blocks) {
@@ -48,10 +57,9 @@ void enqueue_short_segments(Run& run, MergeSortLaunch& launch, u32 resident_bloc
     // A warp sorts its segments in rounds, so a few segments are better spread over all warps.
     launch.segments_per_warp =
         static_cast<u32>(smaller<u64>(divide_up(launch.segments, u64{resident_blocks} * warps), warp_lanes));
-    launch.owners_offset = merge_shared_bytes(run, warp_lanes, warps);
-    run.launch(further_kernel, {.blocks = blocks_for(launch.segments, launch.segments_per_warp * warps),
-                                .threads_per_block = warps * warp_lanes,
-                                .shared_bytes = launch.owners_offset + warps * warp_lanes * u32{sizeof(SlotOwner)}});
+    run.launch(short_segments_kernel, {.blocks = blocks_for(launch.segments, launch.segments_per_warp * warps),
+                                       .threads_per_block = warps * warp_lanes,
+                                       .shared_bytes = lay_out_shared_memory(run, launch, warp_lanes, warps)});
 }
 
 // The first kernels load a tile's keys before they store them, but gather its values while they store. So the keys can
@@ -82,7 +90,6 @@ void enqueue(Run& run) {
     ScratchLayout layout;
     const auto census = layout.add(most_tiles == 0 ? 0 : sizeof(SortCensus));
     const auto tiles = layout.add(most_tiles * sizeof(SortTile));
-    const auto splits = layout.add(most_tiles * sizeof(u64));
     const ScratchSide spare(run, layout, uses_input || longest <= tile_items(run) ? 0 : count);
     const ScratchSide second_spare(run, layout, is_direct || longest <= u64{2} * tile_items(run) ? 0 : count);
     if (!run.prepare(layout))
@@ -100,7 +107,6 @@ void enqueue(Run& run) {
         run.set(merge_launch, {.sides = {is_direct ? output_side(run) : second_spare.at(scratch),
                                          uses_input ? input_side(run) : spare.at(scratch)},
                                .items = count,
-                               .splits = reinterpret_cast<u64*>(scratch + splits),
                                // The first runs cannot go to the side from which their values are being gathered.
                                .first_side = uses_input ? 0 : either_side,
                                .moves_values = moves_values(run),
@@ -108,6 +114,9 @@ void enqueue(Run& run) {
                                .tiles = reinterpret_cast<SortTile*>(scratch + tiles),
                                .most_tiles = most_tiles,
                                .segments = segments.count});
+    // Each block of the kernel for few keys reads all keys of its segments, so none may be overwritten.
+    if (most_tiles != 0 && !ends_in_input && larger(count, segments.count) <= most_few_keys())
+        return run.launch(few_segmented_keys_kernel, shape_for_few_keys(count, 0));
     if (ends_in_input)
         std::swap(launch.sides[0], launch.sides[1]);
     if (ends_in_input && moves_values(run))
@@ -117,10 +126,15 @@ void enqueue(Run& run) {
     enqueue_short_segments(run, launch, resident_blocks);
     if (most_tiles == 0)
         return;
-    // The host never learns the lengths, so it enqueues the passes for the longest possible. Needless ones end at once.
     const auto blocks = static_cast<u32>(smaller<u64>(most_tiles, resident_blocks));
-    launch.passes = merge_passes(longest, tile_items(run), launch.first_side);
-    enqueue_merge_passes(run, launch, {.first_run_blocks = blocks, .merge_blocks = blocks, .tiles = most_tiles});
+    enqueue_first_runs(run, blocks);
+    if (longest <= tile_items(run))
+        return;
+    const u32 threads = threads_in(run.policy<BlockPolicy>());
+    run.launch(merge_kernel, {.blocks = blocks,
+                              .threads_per_block = threads,
+                              .overlaps_previous = true,
+                              .shared_bytes = lay_out_shared_memory(run, launch, threads, 1)});
 }
 
 } // namespace

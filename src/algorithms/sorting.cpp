@@ -1,7 +1,11 @@
 #include "algorithms/sorting.hpp"
 
 #include "jit/overlap.hpp"
+#include "kernels/few_keys_launch.cuh"
+#include "runtime/context.hpp"
 #include "runtime/error.hpp"
+
+#include <cmath>
 
 namespace jitprim {
 namespace {
@@ -95,6 +99,16 @@ void require_inputs_apart(const Run& run) {
 void require_sortable_count(u64 count) {
     if (constexpr u64 most = u64{1} << 38; count > most)
         throw_invalid("the count passes the {} items that one sort can take", most);
+}
+
+u64 most_few_keys() {
+    return static_cast<u64>(720 * std::sqrt(multiprocessor_count(current_device())));
+}
+
+Launch shape_for_few_keys(u64 count, u32 shared_bytes_per_key) {
+    return {.blocks = static_cast<u32>(divide_up(count, few_keys_warps * few_keys_per_warp)),
+            .threads_per_block = few_keys_warps * warp_lanes,
+            .shared_bytes = static_cast<u32>(round_up(count, warp_lanes) * shared_bytes_per_key)};
 }
 
 } // namespace jitprim

@@ -6,6 +6,9 @@
 namespace jitprim {
 namespace {
 
+// One block takes this many tiles sooner than several could, since those need a memset first. Measured on sm_90.
+constexpr u32 most_tiles_for_one_block = 6;
+
 // The room that an item of this input takes in a stage.
 u64 held_bytes(const Request& request, const OnePassTypes& types, const OnePassInput& input) {
     return larger(fetched_bytes(request, input), types.result_bytes != 0 ? 0 : input.value.size);
@@ -93,9 +96,9 @@ u32 ring_tile_items(const Run& run) {
 Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch) {
     const auto& ring = run.policy<RingPolicy>();
     const u32 tiles = launch.look_back.tiles;
+    const u32 blocks = tiles <= most_tiles_for_one_block ? 1 : smaller(tiles, multiprocessor_count(current_device()));
     // A small call takes little shared memory. One spare stage lets a block learn early that no tiles are left.
-    const u32 blocks = tiles == 1 ? 1 : smaller(tiles, multiprocessor_count(current_device()));
-    launch.stages = smaller(static_cast<u32>(divide_up(tiles, blocks)) + u32{tiles > 1}, ring.most_stages);
+    launch.stages = smaller(static_cast<u32>(divide_up(tiles, blocks)) + u32{blocks > 1}, ring.most_stages);
     // An operator may declare shared memory of its own.
     if (launch.stages > 2) {
         const u32 room = run.dynamic_shared_room(kernel);

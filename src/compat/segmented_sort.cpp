@@ -19,13 +19,13 @@ void show_members(Result& result, const Plan& plan) {
     show_kernel(result.segmented_sort_fallback_kernel, result.segmented_sort_fallback_kernel_lowered_name, plan,
                 first_runs_kernel);
     show_kernel(result.segmented_sort_kernel_small, result.segmented_sort_kernel_small_lowered_name, plan,
-                further_kernel);
+                short_segments_kernel);
     show_kernel(result.segmented_sort_kernel_large, result.segmented_sort_kernel_large_lowered_name, plan,
                 merge_kernel);
     show_kernel(result.three_way_partition_init_kernel, result.three_way_partition_init_kernel_lowered_name, plan,
-                further_kernel);
+                short_segments_kernel);
     show_kernel(result.three_way_partition_kernel, result.three_way_partition_kernel_lowered_name, plan,
-                further_kernel);
+                short_segments_kernel);
 }
 
 using Cycle = LifeCycle<Result, segmented_sort_algorithm, show_members>;

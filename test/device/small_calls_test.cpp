@@ -2,6 +2,7 @@
 #include "support/calls.hpp"
 #include "support/plans.hpp"
 #include "support/segments.hpp"
+#include "support/sorts.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 
@@ -79,4 +80,46 @@ TEST_CASE("few segments of bounded items are one launch, however long they are",
             require_equal(out.read(), reduce_on_host(items, segments, init, Affine::combine));
         });
     }
+}
+
+TEST_CASE("a scan of a few tiles is one launch", "[scan][sanitize]") {
+    if (device_target() < 90)
+        SKIP("older GPUs give each tile a block");
+    std::mt19937_64 engine(3);
+    const DeviceArray<Affine> in(GENERATE(1, 3'000, 10'001), 1);
+    const DeviceArray<Affine> out(in.size());
+    const jitprim_scan_args args{.in = in.begin(), .count = in.size(), .out = out.begin(), .op = Affine::op()};
+    check_one_launch(jitprim_scan, args, [&](auto replay) {
+        auto items = random_items<Affine>(in.size(), engine);
+        in.write(items);
+        replay();
+        std::partial_sum(items.begin(), items.end(), items.begin(), Affine::combine);
+        require_equal(out.read(), items);
+    });
+}
+
+TEST_CASE("a segmented sort of few keys is one launch, however long its segments are", "[sort][sanitize]") {
+    std::mt19937_64 engine(4);
+    const bool descending = GENERATE(false, true);
+    const Pattern pattern = GENERATE(Pattern::random, Pattern::few_distinct);
+    const auto segments = lay_out<int32_t>({3, 0, 561, 1, 64, 33}, GENERATE(Layout::gaps, Layout::shuffled), engine);
+    Pairs<uint32_t, Affine> pairs(patterned_keys<uint32_t>(pattern, segments.items, engine), engine);
+    for (size_t segment = 0; segment < segments.size(); ++segment) {
+        if (segments.begins[segment] < segments.ends[segment])
+            pairs.expect_sorted(static_cast<size_t>(segments.begins[segment]),
+                                static_cast<size_t>(segments.ends[segment]), descending, value_number<float>);
+    }
+    const DeviceArray begins(segments.begins);
+    const DeviceArray ends(segments.ends);
+    const jitprim_segmented_sort_args args{as_keys<float>(pairs.keys),
+                                           segments.items,
+                                           jitprim_ranges(begins.data(), ends.data(), CCCL_INT32, ends.size()),
+                                           as_keys<float>(pairs.keys_out),
+                                           pairs.values.begin(),
+                                           pairs.values_out.begin(),
+                                           descending};
+    check_one_launch(jitprim_segmented_sort, args, [&](auto replay) {
+        replay();
+        pairs.require_result(true);
+    });
 }

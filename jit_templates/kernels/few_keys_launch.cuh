@@ -1,0 +1,14 @@
+// The shape of the kernels that sort a few keys by counting. Host and device both include this.
+#ifndef JITPRIM_KERNELS_FEW_KEYS_LAUNCH_CUH
+#define JITPRIM_KERNELS_FEW_KEYS_LAUNCH_CUH
+
+#include "../core/integers.cuh"
+
+namespace jitprim {
+
+constexpr u32 few_keys_warps = 16;
+constexpr u32 few_keys_per_warp = 4;
+
+} // namespace jitprim
+
+#endif

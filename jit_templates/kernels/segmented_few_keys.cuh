@@ -1,0 +1,73 @@
+// Sorts the segments of a few thousand keys in one launch, however long they are. A key's place is the number of keys
+// of its segment that go before it.
+#ifndef JITPRIM_KERNELS_SEGMENTED_FEW_KEYS_CUH
+#define JITPRIM_KERNELS_SEGMENTED_FEW_KEYS_CUH
+
+#include "../kernels/few_keys_launch.cuh"
+#include "../kernels/segmented_sort.cuh"
+
+namespace jitprim {
+
+template <class Arguments, class Policy>
+struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        Range(&ranges)[block_keys] = block_shared<Range[block_keys]>();
+        const u32 first = block_index() * block_keys;
+        if (thread_index() < block_keys)
+            ranges[thread_index()] = {};
+        sync_block();
+
+        // Each block looks through all segments for those of its own keys.
+        const u64 segments = arguments.segment_count.of(arguments.launch.segments);
+#pragma unroll 2
+        for (u32 segment = thread_index(); segment < segments; segment += few_keys_warps * warp_lanes) {
+            const SortTile whole = segment_to_sort(arguments, segment);
+            const Range range{static_cast<u32>(whole.segment_begin),
+                              static_cast<u32>(whole.segment_begin + whole.segment_length)};
+#pragma unroll 1
+            for (u32 index = larger(range.begin, first); index < smaller(range.end, first + block_keys); ++index)
+                ranges[index - first] = range;
+        }
+        sync_block();
+
+#pragma unroll 1
+        for (u32 key = warp_index(); key < block_keys; key += few_keys_warps) {
+            if (ranges[key].end != 0)
+                move(arguments, first + key, ranges[key]);
+        }
+    }
+
+private:
+    static constexpr u32 block_keys = few_keys_warps * few_keys_per_warp;
+
+    // The segment of a key. It is empty for a key that lies in none.
+    struct Range {
+        u32 begin;
+        u32 end;
+    };
+
+    // An equal key counts as going before only if it comes earlier, which keeps the sort stable.
+    static JITPRIM_DEVICE void move(const Arguments& arguments, u32 index, Range range) {
+        auto less = arguments.less.instance();
+        const auto key_at = [&](u32 at) { return convert<typename Arguments::Key>(arguments.keys.at(at)); };
+        const auto own = key_at(index);
+        u32 before = 0;
+#pragma unroll 4
+        for (u32 earlier = range.begin + lane_index(); earlier < index; earlier += warp_lanes)
+            before += !less(own, key_at(earlier));
+#pragma unroll 4
+        for (u32 later = index + 1 + lane_index(); later < range.end; later += warp_lanes)
+            before += less(key_at(later), own);
+        const u32 place = range.begin + sum_in_warp(before);
+        if (lane_index() != 0)
+            return;
+        store_converted(arguments.keys_out, place, own);
+        if (Policy::may_have_values && arguments.launch.moves_values != 0)
+            store_converted(arguments.values_out, place,
+                            arguments.values.at(Policy::restarts_values != 0 ? index - range.begin : index));
+    }
+};
+
+} // namespace jitprim
+
+#endif
