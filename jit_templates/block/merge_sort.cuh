@@ -54,7 +54,8 @@ private:
     Index high_;
 };
 
-template <class Key, u32 items_per_lane>
+// `has_bare_numbers` says that the keys are primitive, have no values, and need no check of their order.
+template <class Key, u32 items_per_lane, bool has_bare_numbers>
 struct MergeTile {
     Key* keys;
     u16* origins;
@@ -174,7 +175,15 @@ private:
             if (origins == nullptr)
                 return sort_own_by_network(count, less);
         }
-        // Rank each key by counting the keys that go before it. That is stable, and costs no more with origins.
+        if constexpr (!has_bare_numbers)
+            sort_own_by_ranks(count, less, check);
+        else if (count != items_per_lane || !try_network(less))
+            sort_own_by_neighbours(count, less);
+    }
+
+    // Ranks each key by counting the keys that go before it. That is stable, and costs no more with origins.
+    template <class Less, class Check>
+    JITPRIM_DEVICE void sort_own_by_ranks(u32 count, Less& less, Check& check) const {
         Key held[items_per_lane];
         u32 ranks[items_per_lane];
 #pragma unroll
@@ -210,9 +219,61 @@ private:
         for (u32 item = 0; item < items_per_lane; ++item)
             held[item] = item < count ? keys[own + item] : static_cast<Key>(Less::last);
         exchange_from<1, 1>(held, less);
+        put_back(held);
+    }
+
+    // A network takes half the comparisons of the other ways, but is not stable. That shows only if two keys tie and
+    // yet differ. The keys then stay as they were, and this returns false.
+    template <class Less>
+    JITPRIM_DEVICE bool try_network(Less& less) const {
+        using Bits = Unsigned<sizeof(Key)>;
+        Key held[items_per_lane];
+#pragma unroll
+        for (u32 item = 0; item < items_per_lane; ++item)
+            held[item] = keys[own + item];
+        exchange_from<1, 1>(held, less);
+        bool is_stable = true;
+#pragma unroll
+        for (u32 item = 1; item < items_per_lane; ++item)
+            is_stable &= convert<bool>(less(held[item - 1], held[item])) |
+                         (from_bytes<Bits>(held[item - 1]) == from_bytes<Bits>(held[item]));
+        if (is_stable)
+            put_back(held);
+        return is_stable;
+    }
+
+    // Exchanges only neighbours, which is stable.
+    template <class Less>
+    JITPRIM_DEVICE void sort_own_by_neighbours(u32 count, Less& less) const {
+        Key held[items_per_lane];
+#pragma unroll
+        for (u32 item = 0; item < items_per_lane; ++item)
+            held[item] = keys[own + smaller(item, count - 1)];
+#pragma unroll 1
+        for (u32 round = 0; round < count; round += 2) {
+#pragma unroll
+            for (u32 first = 1; first <= 2; ++first) {
+#pragma unroll
+                for (u32 high = first; high < items_per_lane; high += 2)
+                    order_pair(held[high - 1], held[high], less, high < count);
+            }
+        }
+        put_back(held);
+    }
+
+    JITPRIM_DEVICE void put_back(const Key (&held)[items_per_lane]) const {
 #pragma unroll
         for (u32 item = 0; item < items_per_lane; ++item)
             keys[own + item] = held[item];
+    }
+
+    template <class Less>
+    static JITPRIM_DEVICE void order_pair(Key& low, Key& high, Less& less, bool may_swap = true) {
+        const Key first = low;
+        const Key second = high;
+        const bool swaps = convert<bool>(less(second, first)) & may_swap;
+        low = swaps ? second : first;
+        high = swaps ? first : second;
     }
 
     // Runs the step of the network that compares keys `distance` apart while it merges runs of `run` keys, and then all
@@ -222,12 +283,8 @@ private:
 #pragma unroll
         for (u32 high = distance; high < items_per_lane; ++high) {
             const u32 low = high - distance;
-            if (((low & distance) == 0) == (distance == run) && low / (2 * run) == high / (2 * run)) {
-                const Key first = held[low];
-                const Key second = held[high];
-                held[low] = less(second, first) ? second : first;
-                held[high] = less(first, second) ? second : first;
-            }
+            if (((low & distance) == 0) == (distance == run) && low / (2 * run) == high / (2 * run))
+                order_pair(held[low], held[high], less);
         }
         if constexpr (distance > 1)
             exchange_from<run, distance / 2>(held, less);

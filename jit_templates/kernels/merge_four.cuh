@@ -24,7 +24,11 @@ struct FourRuns {
     JITPRIM_DEVICE u64 begin_of(u32 run) const { return begin + smaller(run * run_items, items); }
 };
 
-// Finds where each tile begins in each of its runs.
+// Finds where each tile begins in each of its runs. Four lanes take a tile, one for each run.
+//
+// The lanes look a step ahead in their runs. Fewer than a step's keys of each other run go before the least of the four
+// keys there. So if four steps are still missing, all keys up to that one belong to earlier tiles, and its lane moves
+// on.
 template <class Arguments, class Policy>
 struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
     using Base = MergeSortKernel<Arguments, Policy>;
@@ -35,49 +39,76 @@ struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
         auto less = arguments.less.instance();
         const auto* const keys =
             static_cast<const typename Base::Key*>(launch.sides[(launch.passes - launch.pass) % 2].keys);
-        Base::take_tile(arguments, Base::split_number(), [&](u64 number, const SortTile& tile) {
+        Base::take_tile(arguments, Base::first_split_of_warp(), [&](u64 first, SortTile tile) {
+            const u64 offset = tile.offset + lane_index() / 4 * Base::tile_items;
+            const bool is_real = offset < tile.segment_length;
+            tile.offset = is_real ? offset : 0;
             const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
-            u64 splits[4];
-#pragma unroll
-            for (u32 run = 0; run < 4; ++run)
-                splits[run] = runs.begin_of(run);
+            Search search{runs.begin_of(lane_index() % 4), runs.begin_of(lane_index() % 4 + 1), runs.taken};
 #pragma unroll 1
-            for (u64 missing = runs.taken; missing != 0;)
-                missing -= advance(keys, runs, (missing + 3) / 4, splits, less);
-#pragma unroll
-            for (u32 run = 0; run < 4; ++run)
-                launch.splits[4 * number + run] = splits[run];
+            while (ballot(search.missing != 0) != 0)
+                advance(keys, search, less);
+            if (is_real)
+                launch.splits[4 * first + lane_index()] = search.split;
         });
     }
 
 private:
-    // Looks `step` keys ahead in each run. Fewer than `step` keys of each other run go before the least of the four
-    // keys there, so all up to that key belong to earlier tiles. Moves past them, and returns how many they are.
+    struct Search {
+        u64 split;
+        u64 end;     // of the lane's run
+        u64 missing; // how many more keys of the four runs belong to earlier tiles
+    };
+
+    // The time goes to waiting for memory, so a lane reads several steps ahead at once. With random keys, one trip then
+    // finds two thirds of the missing keys.
+    static constexpr u32 steps_ahead = 3;
+    static constexpr u32 most_moves = 6;
+
     template <class Less>
-    static JITPRIM_DEVICE u64 advance(const typename Base::Key* keys, const FourRuns& runs, u64 step, u64 (&splits)[4],
-                                      Less& less) {
-        u64 steps[4];
-        Key ahead[4];
+    static JITPRIM_DEVICE void advance(const typename Base::Key* keys, Search& search, Less& less) {
+        const u64 step = larger<u64>(search.missing / (most_moves + 3), 1);
+        Key ahead[steps_ahead];
 #pragma unroll
-        for (u32 run = 0; run < 4; ++run) {
-            steps[run] = smaller(step, runs.begin_of(run + 1) - splits[run]);
+        for (u32 steps = 1; steps <= steps_ahead; ++steps) {
             // A run that has ended gives a key that is never used. The first run has at least one.
-            ahead[run] = convert<Key>(keys[splits[run] + steps[run] - 1]);
+            ahead[steps - 1] = convert<Key>(keys[smaller(search.split + steps * step, search.end) - 1]);
         }
-        u32 least = 0;
-        u64 moved = steps[0];
+        u32 known = steps_ahead;
+#pragma unroll 1
+        for (u32 move = 0; move < most_moves; ++move) {
+            const u64 own_step = smaller(step, search.end - search.split);
+            const u32 least = lane_with_least(ahead[0], own_step != 0, less);
+            const bool is_blind = (ballot(known == 0 && own_step != 0) >> lane_index() / 4 * 4) % 16 != 0;
+            const u64 moved = shuffle(own_step, least);
+            if (is_blind || search.missing == 0)
+                continue;
+            search.missing -= moved;
+            if (least == lane_index()) {
+                search.split += moved;
+                --known;
 #pragma unroll
-        for (u32 run = 1; run < 4; ++run) {
-            if (steps[run] != 0 && (moved == 0 || convert<bool>(less(ahead[run], ahead[0])))) {
-                ahead[0] = ahead[run];
-                least = run;
-                moved = steps[run];
+                for (u32 steps = 1; steps < steps_ahead; ++steps)
+                    ahead[steps - 1] = ahead[steps];
             }
         }
+    }
+
+    // Of the four lanes of a tile, the first that has the least key.
+    template <class Less>
+    static JITPRIM_DEVICE u32 lane_with_least(Key key, bool has_key, Less& less) {
+        constexpr u32 none = warp_lanes;
+        u32 lane = has_key ? lane_index() : none;
 #pragma unroll
-        for (u32 run = 0; run < 4; ++run)
-            splits[run] += run == least ? moved : 0;
-        return moved;
+        for (u32 distance = 1; distance < 4; distance *= 2) {
+            const Key late_key = shuffle_down(key, distance);
+            const u32 late_lane = shuffle_down(lane, distance);
+            if (late_lane != none && (lane == none || convert<bool>(less(late_key, key)))) {
+                key = late_key;
+                lane = late_lane;
+            }
+        }
+        return shuffle(lane, lane_index() / 4 * 4) % warp_lanes;
     }
 };
 

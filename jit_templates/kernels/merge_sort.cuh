@@ -67,10 +67,9 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
 
     // The searches for splits spend their time waiting for memory, so they are spread over as many multiprocessors as
     // there are blocks.
-    static JITPRIM_DEVICE u64 split_number() {
-        return (u64{thread_index() / warp_lanes} * block_count() + block_index()) *
-                   splits_per_warp(Policy::checks_order) +
-               lane_index();
+    static JITPRIM_DEVICE u64 first_split_of_warp() {
+        return (u64{warp_index()} * block_count() + block_index()) *
+               splits_per_warp(Policy::checks_order, Policy::merges_four);
     }
 };
 
@@ -114,12 +113,12 @@ struct SplitRuns : MergeSortKernel<Arguments, Policy> {
         auto less = arguments.less.instance();
         u64 found = 0;
         bool continues_pair = false;
-        Base::take_tile(arguments, Base::split_number(), [&](u64 number, const SortTile& tile) {
+        Base::take_tile(arguments, Base::first_split_of_warp() + lane_index(), [&](u64 number, const SortTile& tile) {
             const RunPair pair = RunPair::of<Base::first_run>(tile, launch.pass);
             found = PairMerge<Arguments, Policy, Base::threads>::find_split(launch, launch.passes - launch.pass, pair,
                                                                             pair.taken, less);
             continues_pair = pair.taken != 0;
-            if (lane_index() < splits_per_warp(Policy::checks_order))
+            if (lane_index() < splits_per_warp(Policy::checks_order, false))
                 launch.splits[number] = found;
         });
         if constexpr (Policy::checks_order != 0) {

@@ -67,8 +67,9 @@ JITPRIM_PORTABLE u32 merge_passes(u64 length, u32 first_run, u32 first_side, u32
 }
 
 // To compare each split with the next, a warp's last lane repeats the search of the next warp's first.
-JITPRIM_PORTABLE u32 splits_per_warp(bool checks_order) {
-    return checks_order ? warp_lanes - 1 : warp_lanes;
+// A split of four runs takes four lanes.
+JITPRIM_PORTABLE u32 splits_per_warp(bool checks_order, bool merges_four) {
+    return merges_four ? warp_lanes / 4 : checks_order ? warp_lanes - 1 : warp_lanes;
 }
 
 // The shared memory of a MergeTile has this many bytes for the keys, and then a u16 for each slot if there are values.

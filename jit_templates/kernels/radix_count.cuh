@@ -94,16 +94,28 @@ private:
         const u64 spans = items / span;
         if (const u64 index = spans * span + thread_index(); block_index() == 0 && index < items)
             count(arguments.keys.items().load(index));
+        // Each register is loaded anew as soon as its key is counted, so that the loads never pause.
+        Item loaded[in_flight];
+        u64 back = block_index() * count_warps + warp_index();
+        const auto load = [&](u32 row) {
+            loaded[row] = arguments.keys.items().load((spans - 1 - back) * span + lane_index() + row * warp_lanes);
+        };
+        if (back >= spans)
+            return;
+#pragma unroll
+        for (u32 row = 0; row < in_flight; ++row)
+            load(row);
 #pragma unroll 1
-        for (u64 back = block_index() * count_warps + warp_index(); back < spans; back += block_count() * count_warps) {
-            const u64 first = (spans - 1 - back) * span + lane_index();
-            Item loaded[in_flight];
+        for (bool has_next = true; has_next;) {
+            back += block_count() * count_warps;
+            has_next = back < spans;
 #pragma unroll
-            for (u32 row = 0; row < in_flight; ++row)
-                loaded[row] = arguments.keys.items().load(first + row * warp_lanes);
-#pragma unroll
-            for (u32 row = 0; row < in_flight; ++row)
-                count(loaded[row]);
+            for (u32 row = 0; row < in_flight; ++row) {
+                const Item item = loaded[row];
+                if (has_next)
+                    load(row);
+                count(item);
+            }
         }
     }
 

@@ -32,9 +32,10 @@ class SortTransfer {
     using StoredKey = typename Arguments::StoredKey;
     using Value = typename Arguments::StoredValue;
     static constexpr u32 items_per_lane = Policy::items_per_lane;
+    using Tile = MergeTile<Key, items_per_lane, Policy::merges_four && !Policy::may_have_values>;
 
 public:
-    const MergeTile<Key, items_per_lane> tile;
+    const Tile tile;
 
     explicit JITPRIM_DEVICE SortTransfer(const MergeSortLaunch& launch) : tile(tile_of_team(launch)) {}
 
@@ -138,7 +139,7 @@ private:
             out[step] = convert<StoredKey>(own[step]);
     }
 
-    static JITPRIM_DEVICE MergeTile<Key, items_per_lane> tile_of_team(const MergeSortLaunch& launch) {
+    static JITPRIM_DEVICE Tile tile_of_team(const MergeSortLaunch& launch) {
         constexpr u64 key_bytes = merge_key_bytes(threads, items_per_lane, sizeof(Key));
         constexpr u32 teams = block_threads / threads;
         const u32 team = teams == 1 ? 0 : thread_index() / threads;

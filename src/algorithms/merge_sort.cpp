@@ -46,7 +46,7 @@ bool may_begin_in_outputs(const Run& run) {
 // `launch` lies in the run's arguments.
 void enqueue_passes(Run& run, MergeSortLaunch& launch, u32 tiles) {
     const u32 threads = threads_in(run.policy<BlockPolicy>());
-    const u32 split_warps = blocks_for(tiles, splits_per_warp(checks_order(run)));
+    const u32 split_warps = blocks_for(tiles, splits_per_warp(checks_order(run), runs_merged(run) == 4));
     const u32 split_blocks = larger(blocks_for(split_warps, threads / warp_lanes),
                                     smaller(split_warps, multiprocessor_count(current_device())));
     const u32 shared_bytes = merge_shared_bytes(run, threads);
