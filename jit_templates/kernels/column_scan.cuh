@@ -58,19 +58,21 @@ struct ColumnScan : Kernel<Policy, Arguments> {
             const u32 rows = block.rows_of(current, block.warp);
             if (rows != 0)
                 run = tile.fold_runs(source, loads, block.lane, rows, 0, {}, false, op);
+            const Glance upper = block.glance_at_upper_level(previous);
             block.load(loads, next);
             if (rows != 0)
                 tile.join_runs(run, block.lane, op);
             sync_block();
 
             block.announce(stage, current, op);
-            block.gather_upper_levels(shared.stages[turn ^ 1], previous, op);
+            block.gather_upper_levels(shared.stages[turn ^ 1], previous, upper, op);
             if (thread_index() == 0)
                 shared.ticket = ticket;
             sync_block();
 
+            const Glance lowest = block.glance(current, block.warp, 0);
             block.write(shared.stages[turn ^ 1], previous, op);
-            block.gather_lowest_level(stage, current, op);
+            block.gather_lowest_level(stage, current, lowest, op);
             previous = current;
             current = next;
         }
@@ -79,6 +81,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     using Tile = RowTile<decltype(Arguments::source), Policy, true>;
     using Totals = typename Tile::Values;
     using Lane = RowLane<Policy>;
+    using Glance = typename ColumnLookBack<Totals>::Glance;
 
     // The totals are indexed by the place of a lane in its group.
     struct Stage {
@@ -154,16 +157,27 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         }
     }
 
+    // Gives zeros, which mean that nothing has arrived, if there is no such tree or level.
+    JITPRIM_DEVICE Glance glance(const StripTile& tile, u32 place, u32 level) const {
+        const bool is_real = tile.rows != 0 && place < launch.layout.group_lanes && level < launch.levels;
+        return is_real ? look_back(tile, place).glance(level) : Glance{};
+    }
+
+    JITPRIM_DEVICE Glance glance_at_upper_level(const StripTile& tile) const {
+        const u32 job = warps - 1 - warp;
+        return glance(tile, job % launch.layout.group_lanes, 1 + job / launch.layout.group_lanes);
+    }
+
     // Many later tiles need the node above, so it is published now and not in the next turn.
     template <class Op>
-    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const StripTile& tile, Op& op) const {
+    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const StripTile& tile, Glance first, Op& op) const {
         const ByColumn<Op> join{op};
 #pragma unroll 1
-        for (u32 place = warp; place < launch.layout.group_lanes && tile.rows != 0; place += warps) {
+        for (u32 place = warp; place < launch.layout.group_lanes && tile.rows != 0; place += warps, first = {}) {
             const auto tree = look_back(tile, place);
             if (tree.left_siblings(0) == 0)
                 break;
-            const Totals left = tree.gather(0, join);
+            const Totals left = tree.gather(0, first, join);
             if (lane_index() != 0)
                 continue;
             stage.left_of_level[0][place] = left;
@@ -176,16 +190,17 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     // Each level of each place has a warp of its own, counted from the last warp down, since the first warps are busy
     // in announce().
     template <class Op>
-    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Op& op) const {
+    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Glance first, Op& op) const {
         const ByColumn<Op> join{op};
         const u32 places = launch.layout.group_lanes;
 #pragma unroll 1
-        for (u32 job = warps - 1 - warp; job < places * (launch.levels - 1) && tile.rows != 0; job += warps) {
+        for (u32 job = warps - 1 - warp; job < places * (launch.levels - 1) && tile.rows != 0;
+             job += warps, first = {}) {
             const u32 level = 1 + job / places;
             const auto tree = look_back(tile, job % places);
             if (tree.left_siblings(level) == 0)
                 continue;
-            const Totals left = tree.gather(level, join);
+            const Totals left = tree.gather(level, first, join);
             if (lane_index() == 0)
                 stage.left_of_level[level][job % places] = left;
         }

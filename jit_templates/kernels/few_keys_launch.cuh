@@ -8,6 +8,10 @@ namespace jitprim {
 
 constexpr u32 few_keys_warps = 16;
 constexpr u32 few_keys_per_warp = 4;
+constexpr u32 few_keys_per_block = few_keys_warps * few_keys_per_warp;
+
+// Shared memory has room for all keys, and for a table with two words for each of the block's own.
+constexpr u32 few_keys_table_bytes = few_keys_per_block * 2 * sizeof(u32);
 
 } // namespace jitprim
 

@@ -44,7 +44,8 @@ struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
             const bool is_real = offset < tile.segment_length;
             tile.offset = is_real ? offset : 0;
             const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
-            Search search{runs.begin_of(lane_index() % 4), runs.begin_of(lane_index() % 4 + 1), runs.taken};
+            Search search{runs.begin_of(lane_index() % 4), runs.begin_of(lane_index() % 4 + 1), runs.taken,
+                          u64{1} << (32 - count_leading_zeros(Base::first_run) + 2 * launch.pass)};
 #pragma unroll 1
             while (ballot(search.missing != 0) != 0)
                 advance(keys, search, less);
@@ -58,16 +59,20 @@ private:
         u64 split;
         u64 end;     // of the lane's run
         u64 missing; // how many more keys of the four runs belong to earlier tiles
+        u64 step;
     };
 
-    // The time goes to waiting for memory, so a lane reads several steps ahead at once. With random keys, one trip then
-    // finds two thirds of the missing keys.
-    static constexpr u32 steps_ahead = 3;
-    static constexpr u32 most_moves = 6;
+    // The time goes to waiting for memory, so a lane reads several steps ahead at once.
+    static constexpr u32 steps_ahead = 2;
 
+    // With random keys, one call halves the step. Steps are powers of two, so that neighbouring tiles read the same
+    // keys, and find them in the cache.
     template <class Less>
     static JITPRIM_DEVICE void advance(const typename Base::Key* keys, Search& search, Less& less) {
-        const u64 step = larger<u64>(search.missing / (most_moves + 3), 1);
+#pragma unroll 1
+        while (search.step > 1 && search.missing < 5 * search.step)
+            search.step /= 2;
+        const u64 step = search.step;
         Key ahead[steps_ahead];
 #pragma unroll
         for (u32 steps = 1; steps <= steps_ahead; ++steps) {
@@ -76,12 +81,15 @@ private:
         }
         u32 known = steps_ahead;
 #pragma unroll 1
-        for (u32 move = 0; move < most_moves; ++move) {
+        for (;;) {
             const u64 own_step = smaller(step, search.end - search.split);
-            const u32 least = lane_with_least(ahead[0], own_step != 0, less);
             const bool is_blind = (ballot(known == 0 && own_step != 0) >> lane_index() / 4 * 4) % 16 != 0;
+            const bool may_move = !is_blind && search.missing >= 4 * step - 3;
+            if (ballot(may_move) == 0)
+                return;
+            const u32 least = lane_with_least(ahead[0], own_step != 0, less);
             const u64 moved = shuffle(own_step, least);
-            if (is_blind || search.missing == 0)
+            if (!may_move)
                 continue;
             search.missing -= moved;
             if (least == lane_index()) {

@@ -5,6 +5,7 @@
 
 #include "../core/kernel.cuh"
 #include "../core/source.cuh"
+#include "../core/vectors.cuh"
 #include "../kernels/radix_sort_launch.cuh"
 #include "../warp/scan.cuh"
 
@@ -72,6 +73,8 @@ private:
     // Counts from the last key to the first, so that the keys which the first pass reads first are still in the cache.
     static JITPRIM_DEVICE void count_keys(const Arguments& arguments, u64 items, u32* counters) {
         constexpr u32 in_flight = sizeof(Item) <= 4 ? 16 : sizeof(Item) <= 8 ? 8 : unroll_for<Item, 2>;
+        constexpr bool is_number_array = is_plain_array<decltype(Arguments::keys)> && sizeof(Item) == alignof(Item);
+        constexpr u32 width = is_number_array ? vector_bytes / sizeof(Item) : 1;
         constexpr u32 span = in_flight * warp_lanes;
         // Each nibble names the digit that the lane counts in one step.
         u32 order = 0;
@@ -91,31 +94,29 @@ private:
                 atomic_add(reinterpret_cast<u32*>(table + (value * 4 * warp_lanes + bank)), 1U);
             }
         };
-        const u64 spans = items / span;
-        if (const u64 index = spans * span + thread_index(); block_index() == 0 && index < items)
-            count(arguments.keys.items().load(index));
-        // Each register is loaded anew as soon as its key is counted, so that the loads never pause.
-        Item loaded[in_flight];
-        u64 back = block_index() * count_warps + warp_index();
-        const auto load = [&](u32 row) {
-            loaded[row] = arguments.keys.items().load((spans - 1 - back) * span + lane_index() + row * warp_lanes);
-        };
-        if (back >= spans)
-            return;
-#pragma unroll
-        for (u32 row = 0; row < in_flight; ++row)
-            load(row);
+        // An array is read in vectors, from its first boundary on. Block 0 takes the keys before and after the spans.
+        const auto& fetcher = arguments.keys.items();
+        u64 head = 0;
+        if constexpr (width > 1)
+            head = smaller<u64>((0 - fetcher.address_of(0)) % vector_bytes / sizeof(Item), items);
+        const u64 spans = (items - head) / span;
+        if (const u64 index = thread_index() + (thread_index() < head ? 0 : spans * span);
+            block_index() == 0 && index < items)
+            count(fetcher.load(index));
 #pragma unroll 1
-        for (bool has_next = true; has_next;) {
-            back += block_count() * count_warps;
-            has_next = back < spans;
+        for (u64 back = block_index() * count_warps + warp_index(); back < spans; back += block_count() * count_warps) {
+            const u64 first = head + (spans - 1 - back) * span + lane_index() * width;
+            Vector<Item, width> loaded[in_flight / width];
 #pragma unroll
-            for (u32 row = 0; row < in_flight; ++row) {
-                const Item item = loaded[row];
-                if (has_next)
-                    load(row);
-                count(item);
+            for (u32 row = 0; row < in_flight / width; ++row) {
+                if constexpr (width > 1)
+                    loaded[row] = load_items<width>(fetcher.data + first + row * width * warp_lanes);
+                else
+                    loaded[row] = {fetcher.load(first + row * warp_lanes)};
             }
+#pragma unroll
+            for (u32 item = 0; item < in_flight; ++item)
+                count(loaded[item / width].items[item % width]);
         }
     }
 

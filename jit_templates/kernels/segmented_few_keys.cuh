@@ -11,7 +11,8 @@ namespace jitprim {
 template <class Arguments, class Policy>
 struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        Range(&ranges)[block_keys] = block_shared<Range[block_keys]>();
+        Range* const ranges = dynamic_shared<Range>();
+        Key* const keys = reinterpret_cast<Key*>(ranges + block_keys);
         const u32 first = block_index() * block_keys;
         if (thread_index() < block_keys)
             ranges[thread_index()] = {};
@@ -20,7 +21,7 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
         // Each block looks through all segments for those of its own keys.
         const u64 segments = arguments.segment_count.of(arguments.launch.segments);
 #pragma unroll 2
-        for (u32 segment = thread_index(); segment < segments; segment += few_keys_warps * warp_lanes) {
+        for (u32 segment = thread_index(); segment < segments; segment += threads) {
             const SortTile whole = segment_to_sort(arguments, segment);
             const Range range{static_cast<u32>(whole.segment_begin),
                               static_cast<u32>(whole.segment_begin + whole.segment_length)};
@@ -30,34 +31,46 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
         }
         sync_block();
 
+        // Only the segments of the first key and of the last can reach past the block's own keys.
+        const u32 end = larger(ranges[block_keys - 1].end, first + block_keys);
+#pragma unroll 4
+        for (u32 index = (ranges[0].end != 0 ? ranges[0].begin : first) + thread_index(); index < end;
+             index += threads) {
+            if (index - first >= block_keys || ranges[index - first].end != 0)
+                keys[index] = convert<Key>(arguments.keys.at(index));
+        }
+        sync_block();
+
 #pragma unroll 1
         for (u32 key = warp_index(); key < block_keys; key += few_keys_warps) {
             if (ranges[key].end != 0)
-                move(arguments, first + key, ranges[key]);
+                move(arguments, keys, first + key, ranges[key]);
         }
     }
 
 private:
-    static constexpr u32 block_keys = few_keys_warps * few_keys_per_warp;
+    using Key = typename Arguments::Key;
+    static constexpr u32 threads = few_keys_warps * warp_lanes;
+    static constexpr u32 block_keys = few_keys_per_block;
 
     // The segment of a key. It is empty for a key that lies in none.
     struct Range {
         u32 begin;
         u32 end;
     };
+    static_assert(block_keys * sizeof(Range) <= few_keys_table_bytes);
 
     // An equal key counts as going before only if it comes earlier, which keeps the sort stable.
-    static JITPRIM_DEVICE void move(const Arguments& arguments, u32 index, Range range) {
+    static JITPRIM_DEVICE void move(const Arguments& arguments, const Key* keys, u32 index, Range range) {
         auto less = arguments.less.instance();
-        const auto key_at = [&](u32 at) { return convert<typename Arguments::Key>(arguments.keys.at(at)); };
-        const auto own = key_at(index);
+        const Key own = keys[index];
         u32 before = 0;
 #pragma unroll 4
         for (u32 earlier = range.begin + lane_index(); earlier < index; earlier += warp_lanes)
-            before += !less(own, key_at(earlier));
+            before += !less(own, keys[earlier]);
 #pragma unroll 4
         for (u32 later = index + 1 + lane_index(); later < range.end; later += warp_lanes)
-            before += less(key_at(later), own);
+            before += less(keys[later], own);
         const u32 place = range.begin + sum_in_warp(before);
         if (lane_index() != 0)
             return;

@@ -18,6 +18,12 @@ constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = limits::key_bytes, .items_per_lane = 1, .block = {.warps_per_block = 4, .blocks_per_sm = 1}},
 });
 
+// Primitive keys with no values leave registers for longer runs, which share the cost of a thread's search.
+constexpr auto bare_tunings = std::to_array<TileTuning>({
+    {.up_to_bytes = 4, .items_per_lane = 27, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
+    {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
+});
+
 // Segments are often too short to fill a large block.
 constexpr auto segment_tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 4, .items_per_lane = 17, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
@@ -47,7 +53,11 @@ bool may_meet_nan(const Request& request, const Parts& parts) {
 // Returns whether the passes merge four runs.
 bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
-    const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size) : row_for(tunings, key_size);
+    // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
+    const bool may_merge_four = !is_segmented && !checks_order && key_size >= sizeof(u32);
+    const TileTuning& tuning = is_segmented                                   ? row_for(segment_tunings, key_size)
+                               : may_merge_four && !request.has(role::values) ? row_for(bare_tunings, key_size)
+                                                                              : row_for(tunings, key_size);
     const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +
@@ -69,8 +79,7 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
     while (!is_segmented && 2 * first_run_warps <= smaller(resident_warps, most_first_run_warps) &&
            bytes_for(2 * first_run_warps, items_per_lane) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
-    // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
-    const bool merges_four = !is_segmented && !checks_order && items_per_lane > 1 && key_size >= sizeof(u32);
+    const bool merges_four = may_merge_four && items_per_lane > 1;
     source.add_policy(TilePolicy{items_per_lane});
     source.add_policy(MergePolicy{.first_run_warps = first_run_warps,
                                   .first_run_blocks = resident_warps / first_run_warps,

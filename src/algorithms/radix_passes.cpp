@@ -53,12 +53,6 @@ u32 choose_rows(const Request& request, const RadixParts& parts, u32 slot) {
     return smaller(static_cast<u32>(round_up(threads * items / radix, 2)), rows);
 }
 
-// The kernel for few keys holds all of them in shared memory.
-bool are_few(const Run& run, u64 items) {
-    return items <= most_few_keys() &&
-           items * run.policy<RadixPolicy>().key_bytes <= most_dynamic_shared_bytes(run.request);
-}
-
 // Large tiles write longer runs, but only help once every multiprocessor has some.
 u32 rows_for(const RadixPolicy& policy, u64 items) {
     const u64 blocks = u64{multiprocessor_count(current_device())} * policy.sweep_blocks;
@@ -110,7 +104,7 @@ NanPlacement nans_on_top(const Type& key) {
 }
 
 RadixPasses::RadixPasses(const Run& run, const Job& job, ScratchLayout& layout)
-    : nans_(job.nans), is_few_(are_few(run, job.items)) {
+    : nans_(job.nans), is_few_(are_few_keys(run.request, job.items, run.policy<RadixPolicy>().key_bytes)) {
     require_sortable_count(job.items);
     // A sort by an empty range of bits is a single pass that copies. The range is moved to bit 0, so that no shift
     // exceeds the key's width.

@@ -114,9 +114,10 @@ void enqueue(Run& run) {
                                .tiles = reinterpret_cast<SortTile*>(scratch + tiles),
                                .most_tiles = most_tiles,
                                .segments = segments.count});
+    const u64 key_bytes = run.call[role::keys].value.size;
     // Each block of the kernel for few keys reads all keys of its segments, so none may be overwritten.
-    if (most_tiles != 0 && !ends_in_input && larger(count, segments.count) <= most_few_keys())
-        return run.launch(few_segmented_keys_kernel, shape_for_few_keys(count, 0));
+    if (most_tiles != 0 && !ends_in_input && are_few_keys(run.request, larger(count, segments.count), key_bytes))
+        return run.launch(few_segmented_keys_kernel, shape_for_few_keys(count, key_bytes));
     if (ends_in_input)
         std::swap(launch.sides[0], launch.sides[1]);
     if (ends_in_input && moves_values(run))

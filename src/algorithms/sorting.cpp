@@ -1,5 +1,6 @@
 #include "algorithms/sorting.hpp"
 
+#include "algorithms/tuning.hpp"
 #include "jit/overlap.hpp"
 #include "kernels/few_keys_launch.cuh"
 #include "runtime/context.hpp"
@@ -101,14 +102,16 @@ void require_sortable_count(u64 count) {
         throw_invalid("the count passes the {} items that one sort can take", most);
 }
 
-u64 most_few_keys() {
-    return static_cast<u64>(720 * std::sqrt(multiprocessor_count(current_device())));
+bool are_few_keys(const Request& request, u64 count, u64 key_bytes) {
+    const auto worthwhile = static_cast<u64>(720 * std::sqrt(multiprocessor_count(current_device())));
+    return count <= worthwhile &&
+           shape_for_few_keys(count, key_bytes).shared_bytes <= most_dynamic_shared_bytes(request);
 }
 
-Launch shape_for_few_keys(u64 count, u32 shared_bytes_per_key) {
-    return {.blocks = static_cast<u32>(divide_up(count, few_keys_warps * few_keys_per_warp)),
+Launch shape_for_few_keys(u64 count, u64 key_bytes) {
+    return {.blocks = blocks_for(count, few_keys_per_block),
             .threads_per_block = few_keys_warps * warp_lanes,
-            .shared_bytes = static_cast<u32>(round_up(count, warp_lanes) * shared_bytes_per_key)};
+            .shared_bytes = static_cast<u32>(few_keys_table_bytes + round_up(count, warp_lanes) * key_bytes)};
 }
 
 } // namespace jitprim

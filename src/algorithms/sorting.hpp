@@ -76,9 +76,9 @@ void require_inputs_apart(const Run& run);
 // Throws if the size of an array of `count` items could overflow.
 void require_sortable_count(u64 count);
 
-// The sorts of few keys count the keys that go before each. That time grows with the square of their number, so it pays
-// only up to this many.
-u64 most_few_keys();
-Launch shape_for_few_keys(u64 count, u32 shared_bytes_per_key);
+// Whether to sort by counting the keys that go before each. That is one launch, but its time grows with the square of
+// their number.
+bool are_few_keys(const Request& request, u64 count, u64 key_bytes);
+Launch shape_for_few_keys(u64 count, u64 key_bytes);
 
 } // namespace jitprim
