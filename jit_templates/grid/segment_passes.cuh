@@ -145,11 +145,11 @@ struct WarpWork {
     }
 
     // The most items that a light batch may have. No warp should be left running alone at the end of the pass, so a
-    // batch may be larger if more segments come after it. The other warps take as long for about 2^21 segments as this
-    // one takes for a light batch.
+    // batch may be larger if more segments come after it.
     JITPRIM_DEVICE u64 most_light_items() const {
         const u32 later_segments = round_segments - warp * launch.segments_per_batch;
-        return Policy::light_batch_items + (u64{Policy::light_batch_items} * later_segments >> 21);
+        return Policy::light_batch_items +
+               later_segments / Policy::segments_per_further_tile * (Policy::items_per_lane * warp_lanes);
     }
 
     template <class Table, class Segments>

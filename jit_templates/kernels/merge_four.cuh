@@ -45,7 +45,7 @@ struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
             tile.offset = is_real ? offset : 0;
             const FourRuns runs = FourRuns::of<Base::first_run>(tile, launch.pass);
             Search search{runs.begin_of(lane_index() % 4), runs.begin_of(lane_index() % 4 + 1), runs.taken,
-                          u64{1} << (32 - count_leading_zeros(Base::first_run) + 2 * launch.pass)};
+                          32 - count_leading_zeros(Base::first_run) + 2 * launch.pass};
 #pragma unroll 1
             while (ballot(search.missing != 0) != 0)
                 advance(keys, search, less);
@@ -59,50 +59,42 @@ private:
         u64 split;
         u64 end;     // of the lane's run
         u64 missing; // how many more keys of the four runs belong to earlier tiles
-        u64 step;
+        u32 step_bits;
     };
-
-    // The time goes to waiting for memory, so a lane reads several steps ahead at once.
-    static constexpr u32 steps_ahead = 2;
 
     // With random keys, one call halves the step. Steps are powers of two, so that neighbouring tiles read the same
     // keys, and find them in the cache.
     template <class Less>
     static JITPRIM_DEVICE void advance(const typename Base::Key* keys, Search& search, Less& less) {
 #pragma unroll 1
-        while (search.step > 1 && search.missing < 5 * search.step)
-            search.step /= 2;
-        const u64 step = search.step;
-        Key ahead[steps_ahead];
-#pragma unroll
-        for (u32 steps = 1; steps <= steps_ahead; ++steps) {
-            // A run that has ended gives a key that is never used. The first run has at least one.
-            ahead[steps - 1] = convert<Key>(keys[smaller(search.split + steps * step, search.end) - 1]);
-        }
-        u32 known = steps_ahead;
+        while (search.step_bits != 0 && search.missing >> search.step_bits < 5)
+            --search.step_bits;
+        const u64 step = u64{1} << search.step_bits;
+        // A lane reads two steps ahead, to wait for memory less often. A run that has ended gives keys that are never
+        // used. The first run has at least one key.
+        Key ahead[2] = {convert<Key>(keys[smaller(search.split + step, search.end) - 1]),
+                        convert<Key>(keys[smaller(search.split + 2 * step, search.end) - 1])};
+
+        // The moves count whole steps, which spares them all arithmetic in 64 bits.
+        const u64 left = search.end - search.split;
+        const u32 own_steps = u32{left > 0} + u32{left > step} + u32{left > 2 * step};
+        u32 moves = static_cast<u32>((search.missing + 3) >> search.step_bits) - 3;
+        u32 taken = 0;
 #pragma unroll 1
-        for (;;) {
-            const u64 own_step = smaller(step, search.end - search.split);
-            const bool is_blind = (ballot(known == 0 && own_step != 0) >> lane_index() / 4 * 4) % 16 != 0;
-            const bool may_move = !is_blind && search.missing >= 4 * step - 3;
-            if (ballot(may_move) == 0)
-                return;
-            const u32 least = lane_with_least(ahead[0], own_step != 0, less);
-            const u64 moved = shuffle(own_step, least);
-            if (!may_move)
-                continue;
-            search.missing -= moved;
-            if (least == lane_index()) {
-                search.split += moved;
-                --known;
-#pragma unroll
-                for (u32 steps = 1; steps < steps_ahead; ++steps)
-                    ahead[steps - 1] = ahead[steps];
-            }
+        while (ballot(moves != 0) != 0) {
+            const bool is_least = lane_with_least(ahead[0], taken < own_steps, less) == lane_index() && moves != 0;
+            taken += is_least;
+            ahead[0] = is_least ? ahead[1] : ahead[0];
+            const bool lacks_key = (ballot(taken == 2 && own_steps > 2) >> lane_index() / 4 * 4) % 16 != 0;
+            moves = lacks_key || moves == 0 ? 0 : moves - 1;
         }
+        u64 moved = smaller(taken * step, left);
+        search.split += moved;
+        moved += shuffle_xor(moved, 1);
+        search.missing -= moved + shuffle_xor(moved, 2);
     }
 
-    // Of the four lanes of a tile, the first that has the least key.
+    // Of the four lanes of a tile, the first that has the least key. It is no lane at all if none has a key.
     template <class Less>
     static JITPRIM_DEVICE u32 lane_with_least(Key key, bool has_key, Less& less) {
         constexpr u32 none = warp_lanes;
@@ -116,7 +108,7 @@ private:
                 lane = late_lane;
             }
         }
-        return shuffle(lane, lane_index() / 4 * 4) % warp_lanes;
+        return shuffle(lane, lane_index() / 4 * 4);
     }
 };
 

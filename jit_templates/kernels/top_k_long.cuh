@@ -30,16 +30,18 @@ struct TopKMaxima : TopKKernel<Arguments, Policy, BlockShape<maxima_warps, Polic
             else
                 tile = {static_cast<u32>(number) / launch.tiles_per_segment,
                         static_cast<u32>(number) % launch.tiles_per_segment};
-            write_maxima(arguments, number, tile);
+            const typename Base::Segment segment(arguments.keys, Base::range_of(arguments, tile.segment));
+            if (tile.number * maxima_tile_items < segment.count * quad_items)
+                write_maxima(arguments, segment, number, tile);
+            else if (Policy::has_offsets == 0 && launch.segments == 1)
+                return; // The only segment has ended, before the bound of its count.
         }
     }
 
 private:
-    static JITPRIM_DEVICE void write_maxima(const Arguments& arguments, u64 number, const MaximaTile& tile) {
+    static JITPRIM_DEVICE void write_maxima(const Arguments& arguments, const typename Base::Segment& segment,
+                                            u64 number, const MaximaTile& tile) {
         constexpr u32 groups = group_items / maxima_warps;
-        const typename Base::Segment segment(arguments.keys, Base::range_of(arguments, tile.segment));
-        if (tile.number * maxima_tile_items >= segment.count * quad_items)
-            return;
         const u32 warp = warp_index();
         QuadRows<typename Base::Segment, groups> rows;
         const Index first_group = static_cast<Index>(tile.number) * group_items + warp * groups;

@@ -18,9 +18,15 @@ constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = limits::key_bytes, .items_per_lane = 1, .block = {.warps_per_block = 4, .blocks_per_sm = 1}},
 });
 
-// Primitive keys with no values leave registers for longer runs, which share the cost of a thread's search.
+// A merge of four runs has more barriers, at which a smaller block waits less.
+constexpr auto four_run_tunings = std::to_array<TileTuning>({
+    {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
+    {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
+});
+
+// The same with no values, which leaves registers for longer runs. Those share the cost of a thread's search.
 constexpr auto bare_tunings = std::to_array<TileTuning>({
-    {.up_to_bytes = 4, .items_per_lane = 27, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
+    {.up_to_bytes = 4, .items_per_lane = 31, .block = {.warps_per_block = 4, .blocks_per_sm = 6}},
     {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
 });
 
@@ -55,9 +61,10 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
     const Request& request = source.request();
     // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
     const bool may_merge_four = !is_segmented && !checks_order && key_size >= sizeof(u32);
-    const TileTuning& tuning = is_segmented                                   ? row_for(segment_tunings, key_size)
-                               : may_merge_four && !request.has(role::values) ? row_for(bare_tunings, key_size)
-                                                                              : row_for(tunings, key_size);
+    const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size)
+                               : !may_merge_four
+                                   ? row_for(tunings, key_size)
+                                   : row_for(request.has(role::values) ? four_run_tunings : bare_tunings, key_size);
     const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +
@@ -76,7 +83,8 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
     // Doubling a run costs less in shared memory than in a pass, so the first runs are longer than a tile.
     const u32 resident_warps = block.warps_per_block * block.blocks_per_sm;
     u32 first_run_warps = block.warps_per_block;
-    while (!is_segmented && 2 * first_run_warps <= smaller(resident_warps, most_first_run_warps) &&
+    while (!is_segmented && 2 * first_run_warps <= most_first_run_warps &&
+           resident_warps % (2 * first_run_warps) == 0 &&
            bytes_for(2 * first_run_warps, items_per_lane) <= most_dynamic_shared_bytes(request))
         first_run_warps *= 2;
     const bool merges_four = may_merge_four && items_per_lane > 1;

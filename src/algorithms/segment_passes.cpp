@@ -11,7 +11,8 @@ namespace {
 constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
 
 // The fields are those of SegmentTuning, except that they count items and not tiles.
-JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, usual_batch_items, tiny_items);
+JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, segments_per_further_tile, usual_batch_items,
+               tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
@@ -42,6 +43,7 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
     const u32 tile_items = items_per_lane * warp_lanes;
     source.add_policy(BatchPolicy{.segments_per_lane = tuning.segments_per_lane,
                                   .light_batch_items = tuning.light_batch_tiles * tile_items,
+                                  .segments_per_further_tile = tuning.segments_per_further_tile,
                                   .usual_batch_items = tuning.usual_batch_tiles * tile_items,
                                   .tiny_items = tuning.tiny_items});
 

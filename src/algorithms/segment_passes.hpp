@@ -16,6 +16,9 @@ struct SegmentTuning {
     u32 blocks_per_sm; // for the passes over the shares. At least this many must fit, which caps the registers.
     // A warp does a batch of up to this many tiles at once. More would leave the last warps running alone.
     u32 light_batch_tiles = 16;
+    // A light batch may have one more tile for each this many segments that follow it. The other warps must take longer
+    // for those segments than one warp takes for the tile.
+    u32 segments_per_further_tile = 128 << 10;
     // Where the host knows the number of items, it gives a batch about this many tiles.
     u32 usual_batch_tiles = light_batch_tiles / 2;
     u32 streamed_bytes_per_lane = 64; // in flight, inside a long segment

@@ -98,6 +98,8 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= knows_length(request) ? 1 : 2;
     }
+    if (locates)
+        tuning.segments_per_further_tile = 192 << 10;
     // The index needs more registers, and only the table's first row has them to spare.
     if (locates && value_bytes > tunings.front().up_to_bytes)
         --tuning.blocks_per_sm;

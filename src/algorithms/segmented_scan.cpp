@@ -61,6 +61,7 @@ SegmentTuning tuning_for(const Request& request, const Folding& folding) {
     const u64 item_bytes = request[role::in].fetcher().value.size;
     const u64 value_bytes = larger(folding.widest_value(), folding.result_type().size);
     SegmentTuning tuning = row_for(tunings, value_bytes);
+    tuning.segments_per_further_tile = 192 << 10;
     if (has_overrides(request) || request.has(role::out_begins) || value_bytes > 8 || item_bytes > 4)
         return tuning;
     if (value_bytes == 3)
