@@ -54,8 +54,8 @@ private:
     Index high_;
 };
 
-// `has_bare_numbers` says that the keys are primitive, have no values, and need no check of their order.
-template <class Key, u32 items_per_lane, bool has_bare_numbers>
+// `expects_bare_keys` says that the keys are primitive, need no check of their order, and seldom have values.
+template <class Key, u32 items_per_lane, bool expects_bare_keys>
 struct MergeTile {
     Key* keys;
     u16* origins;
@@ -175,9 +175,9 @@ private:
             if (origins == nullptr)
                 return sort_own_by_network(count, less);
         }
-        if constexpr (!has_bare_numbers)
+        if constexpr (!expects_bare_keys)
             sort_own_by_ranks(count, less, check);
-        else if (count != items_per_lane || !try_network(less))
+        else if (origins != nullptr || count != items_per_lane || !try_network(less))
             sort_own_by_neighbours(count, less);
     }
 
@@ -242,23 +242,32 @@ private:
         return is_stable;
     }
 
-    // Exchanges only neighbours, which is stable.
+    // Exchanges only neighbours, which is stable, and takes little code.
     template <class Less>
     JITPRIM_DEVICE void sort_own_by_neighbours(u32 count, Less& less) const {
         Key held[items_per_lane];
+        u32 slots[items_per_lane];
 #pragma unroll
-        for (u32 item = 0; item < items_per_lane; ++item)
+        for (u32 item = 0; item < items_per_lane; ++item) {
             held[item] = keys[own + smaller(item, count - 1)];
+            slots[item] = own + item;
+        }
 #pragma unroll 1
         for (u32 round = 0; round < count; round += 2) {
 #pragma unroll
             for (u32 first = 1; first <= 2; ++first) {
 #pragma unroll
-                for (u32 high = first; high < items_per_lane; high += 2)
-                    order_pair(held[high - 1], held[high], less, high < count);
+                for (u32 high = first; high < items_per_lane; high += 2) {
+                    const bool swaps = convert<bool>(less(held[high], held[high - 1])) & (high < count);
+                    swap_if(swaps, held[high - 1], held[high]);
+                    swap_if(swaps, slots[high - 1], slots[high]);
+                }
             }
         }
         put_back(held);
+#pragma unroll
+        for (u32 item = 0; item < items_per_lane && origins != nullptr; ++item)
+            origins[own + item] = static_cast<u16>(slots[item]);
     }
 
     JITPRIM_DEVICE void put_back(const Key (&held)[items_per_lane]) const {
@@ -267,11 +276,10 @@ private:
             keys[own + item] = held[item];
     }
 
-    template <class Less>
-    static JITPRIM_DEVICE void order_pair(Key& low, Key& high, Less& less, bool may_swap = true) {
-        const Key first = low;
-        const Key second = high;
-        const bool swaps = convert<bool>(less(second, first)) & may_swap;
+    template <class T>
+    static JITPRIM_DEVICE void swap_if(bool swaps, T& low, T& high) {
+        const T first = low;
+        const T second = high;
         low = swaps ? second : first;
         high = swaps ? first : second;
     }
@@ -284,7 +292,7 @@ private:
         for (u32 high = distance; high < items_per_lane; ++high) {
             const u32 low = high - distance;
             if (((low & distance) == 0) == (distance == run) && low / (2 * run) == high / (2 * run))
-                order_pair(held[low], held[high], less);
+                swap_if(convert<bool>(less(held[high], held[low])), held[low], held[high]);
         }
         if constexpr (distance > 1)
             exchange_from<run, distance / 2>(held, less);

@@ -37,7 +37,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
             stage.tiles[block.warp].clear_ends();
         // Tiles are numbered as blocks ask for them, so a block waits only for blocks that are already running.
         if (thread_index() == 0)
-            shared.ticket = atomic_add(block.launch.tickets, 1U);
+            shared.tickets[0] = atomic_add(block.launch.tickets, 1U);
         sync_block();
 
         typename Tile::Loads loads;
@@ -47,7 +47,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         for (u32 turn = 0;; turn ^= 1) {
             Stage& stage = shared.stages[turn];
             Tile& tile = stage.tiles[block.warp];
-            const StripTile next = block.tile_of(shuffle(shared.ticket, 0), segments);
+            const StripTile next = block.tile_of(shuffle(shared.tickets[turn], 0), segments);
             if (previous.rows + current.rows + next.rows == 0)
                 return;
             u32 ticket = ~0U;
@@ -62,14 +62,12 @@ struct ColumnScan : Kernel<Policy, Arguments> {
             block.load(loads, next);
             if (rows != 0)
                 tile.join_runs(run, block.lane, op);
+            block.gather_upper_levels(shared.stages[turn ^ 1], previous, upper, op);
+            if (thread_index() == 0)
+                shared.tickets[turn ^ 1] = ticket;
             sync_block();
 
             block.announce(stage, current, op);
-            block.gather_upper_levels(shared.stages[turn ^ 1], previous, upper, op);
-            if (thread_index() == 0)
-                shared.ticket = ticket;
-            sync_block();
-
             const Glance lowest = block.glance(current, block.warp, 0);
             block.write(shared.stages[turn ^ 1], previous, op);
             block.gather_lowest_level(stage, current, lowest, op);
@@ -92,7 +90,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
 
     struct Shared {
         Stage stages[2];
-        u32 ticket;
+        u32 tickets[2]; // for the even turns and the odd ones
     };
     static_assert(sizeof(Shared) <= Policy::column_bytes, "the host sizes the shared memory by this");
 
@@ -155,6 +153,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
             if (rows != 0)
                 stage.through_warp[lane_index()][place] = total;
         }
+        sync_warp();
     }
 
     // Gives zeros, which mean that nothing has arrived, if there is no such tree or level.
@@ -188,7 +187,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     }
 
     // Each level of each place has a warp of its own, counted from the last warp down, since the first warps are busy
-    // in announce().
+    // with the lowest level.
     template <class Op>
     JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Glance first, Op& op) const {
         const ByColumn<Op> join{op};

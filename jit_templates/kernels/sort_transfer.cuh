@@ -32,7 +32,7 @@ class SortTransfer {
     using StoredKey = typename Arguments::StoredKey;
     using Value = typename Arguments::StoredValue;
     static constexpr u32 items_per_lane = Policy::items_per_lane;
-    using Tile = MergeTile<Key, items_per_lane, Policy::merges_four && !Policy::may_have_values>;
+    using Tile = MergeTile<Key, items_per_lane, Policy::expects_bare_keys != 0>;
 
 public:
     const Tile tile;

@@ -31,15 +31,19 @@ struct SegmentTable {
     // ends where they do not adjoin after all.
     static constexpr u32 origin_count = meant_to_adjoin<Segments> ? 1 : capacity;
 
+    // The rows of 32 segments that the loops over a tile's segments take at once. Only large tables have tiles with so
+    // many segments that two rows pay.
+    static constexpr u32 rows_at_once = segments_per_lane > 8 ? 2 : 1;
+
     // Position p of the window's n-th non-empty segment is item origins[n] + p.
     u64 origins[origin_count];
     // How many items the window's first segment has before the window, and its last segment after it. Each is set only
     // if there are any.
     u64 underhang;
     u64 overhang;
-    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window may not be exact. 32 such bounds
-    // follow the last segment's, so that the lanes can look ahead with no test.
-    u32 bounds[capacity + 1 + warp_lanes];
+    // Segment s covers positions bounds[s] to bounds[s + 1]. A bound beyond the window may not be exact. Whole rows of
+    // such bounds follow the last segment's, so that the lanes can look ahead with no test.
+    u32 bounds[capacity + 1 + rows_at_once * warp_lanes];
     static_assert(origin_count <= 256, "a byte numbers the origins of a tile");
 
     // The quick way, for a whole batch in which each segment begins where the one before it ends, as with CSR offsets.
@@ -186,7 +190,9 @@ struct SegmentTable {
 private:
     JITPRIM_DEVICE void close_bounds(u32 count) {
         sync_warp();
-        bounds[count + 1 + lane_index()] = ~0U;
+#pragma unroll
+        for (u32 row = 0; row < rows_at_once; ++row)
+            bounds[count + 1 + row * warp_lanes + lane_index()] = ~0U;
         sync_warp();
     }
 };

@@ -165,6 +165,15 @@ private:
                 store_item(&partial_total, total);
             if (segment < cursor.ended && segment != partial_segment)
                 emit(segment, total, begin < end);
+
+                // A row of segments that all lie inside the tile needs half of those instructions.
+#pragma unroll 1
+            for (; is_same<Totals, Single> && done + 2 * warp_lanes <= cursor.ended; done += warp_lanes) {
+                const u32 inner = done + warp_lanes + lane_index();
+                const u32 first = cursor.slot_of(tiles.table.bounds[inner]);
+                const u32 last = cursor.slot_of(tiles.table.bounds[inner + 1]);
+                emit(inner, totals.total_of(source, first, larger(last, 1U), op), first != last);
+            }
         }
         open.total = shuffle(total, (cursor.ended - open.segment) % warp_lanes);
     }
@@ -193,11 +202,25 @@ private:
         const auto ended = static_cast<i32>(cursor.ended);
         const auto to_last_slot = static_cast<i32>(cursor.slot_of(0) - 1);
         const auto lane = static_cast<i32>(lane_index());
+        const auto total_up_to = [&](u32 end) {
+            return totals.total_at(smaller<u32>(end + to_last_slot, Policy::items_per_lane * warp_lanes - 1));
+        };
+        auto done = static_cast<i32>(open.segment + is_partial);
+        if constexpr (decltype(tiles)::Table::rows_at_once == 2) {
+            constexpr i32 row = warp_lanes;
 #pragma unroll 1
-        for (auto done = static_cast<i32>(open.segment + is_partial); done < ended; done += i32{warp_lanes}) {
+            for (; done + 2 * row <= ended; done += 2 * row) {
+                const u32* const own = bounds + (done + lane);
+                const Value found[2] = {total_up_to(own[1]), total_up_to(own[row + 1])};
+                const bool has_items[2] = {own[0] != own[1], own[row] != own[row + 1]};
+                emit(done + lane, found[0], has_items[0]);
+                emit(done + lane + row, found[1], has_items[1]);
+            }
+        }
+#pragma unroll 1
+        for (; done < ended; done += i32{warp_lanes}) {
             const u32* const own = bounds + (done + lane);
-            const u32 slot = smaller<u32>(own[1] + to_last_slot, Policy::items_per_lane * warp_lanes - 1);
-            const Value total = totals.total_at(slot);
+            const Value total = total_up_to(own[1]);
             const bool has_items = own[0] != own[1];
             if (done + lane < ended)
                 emit(done + lane, total, has_items);

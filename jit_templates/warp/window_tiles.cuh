@@ -146,12 +146,18 @@ private:
         u32 ending = 0;
 #pragma unroll 1
         do {
-            const u32 end = *own_end;
-            ending = ballot(end <= cursor.end());
-            if (end <= cursor.end())
-                starts.flags[cursor.slot_of(end) / width] = 1;
-            own_end += warp_lanes;
-            segment += count_ones(ending);
+            u32 ends[Table::rows_at_once];
+#pragma unroll
+            for (u32 row = 0; row < Table::rows_at_once; ++row)
+                ends[row] = own_end[row * warp_lanes];
+#pragma unroll
+            for (const u32 end : ends) {
+                ending = ballot(end <= cursor.end());
+                if (end <= cursor.end())
+                    starts.flags[cursor.slot_of(end) / width] = 1;
+                segment += count_ones(ending);
+            }
+            own_end += Table::rows_at_once * warp_lanes;
         } while (ending == all_lanes);
         cursor.ended = segment;
         sync_warp();

@@ -7,7 +7,7 @@ namespace {
 
 // The kernel that sorts the first runs has a block of its own shape.
 JITPRIM_POLICY(MergePolicy, first_run_warps, first_run_blocks, may_have_values, is_segmented, checks_order,
-               writes_iterators, restarts_values, merges_four);
+               writes_iterators, restarts_values, merges_four, expects_bare_keys);
 
 constexpr auto tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 4, .items_per_lane = 19, .block = {.warps_per_block = 8, .blocks_per_sm = 4}},
@@ -26,7 +26,7 @@ constexpr auto four_run_tunings = std::to_array<TileTuning>({
 
 // The same with no values, which leaves registers for longer runs. Those share the cost of a thread's search.
 constexpr auto bare_tunings = std::to_array<TileTuning>({
-    {.up_to_bytes = 4, .items_per_lane = 31, .block = {.warps_per_block = 4, .blocks_per_sm = 6}},
+    {.up_to_bytes = 4, .items_per_lane = 27, .block = {.warps_per_block = 4, .blocks_per_sm = 6}},
     {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
 });
 
@@ -56,6 +56,13 @@ bool may_meet_nan(const Request& request, const Parts& parts) {
     return !parts.is_built_in_order(role::op, key) && (!key.is_integer() || request[role::op].kind == CCCL_STATEFUL);
 }
 
+// A compatible build must be able to move values even if its caller has none. cuda.compute then describes them as
+// bytes.
+bool expects_values(const Request& request) {
+    return request.has(role::values) &&
+           !(request.conventions.null_values_mean_none && request[role::values].value.size == 1);
+}
+
 // Returns whether the passes merge four runs.
 bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
@@ -64,7 +71,7 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
     const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size)
                                : !may_merge_four
                                    ? row_for(tunings, key_size)
-                                   : row_for(request.has(role::values) ? four_run_tunings : bare_tunings, key_size);
+                                   : row_for(expects_values(request) ? four_run_tunings : bare_tunings, key_size);
     const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +
@@ -96,7 +103,8 @@ bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool ch
                                   .checks_order = checks_order,
                                   .writes_iterators = is_segmented && !outputs_are_side(request),
                                   .restarts_values = request.is_on(role::restarts_values),
-                                  .merges_four = merges_four});
+                                  .merges_four = merges_four,
+                                  .expects_bare_keys = merges_four && !expects_values(request)});
     return merges_four;
 }
 
