@@ -95,7 +95,15 @@ struct MergeTile {
                    MergeSplit<Key, u32, Key>(keys + begin, middle - begin, end - middle, own - begin, gap).find(less);
             left_byte = left * sizeof(Key);
             check.begin_part_at(left_byte);
-            from_right = merge_own(left_byte, middle, end + gap, gap, merged, less);
+            if constexpr (expects_bare_keys) {
+                // Noting where each key came from costs a twelfth of a merge. So only a run with values does that, in
+                // a second walk.
+                if (u32 byte = left_byte; origins != nullptr)
+                    from_right = merge_own<false>(byte, middle, end + gap, gap, merged, less);
+                merge_own<true>(left_byte, middle, end + gap, gap, merged, less);
+            } else {
+                from_right = merge_own<true>(left_byte, middle, end + gap, gap, merged, less);
+            }
         }
         sync(spans_warps);
         if (own + items_per_lane < end)
@@ -138,7 +146,7 @@ private:
     // Returns a bit for each key that came from the right run, and moves `left` past those from the left one. This loop
     // bounds the speed of the sort, so positions are kept in bytes, and the position in the right run is derived from
     // `left`.
-    template <class Less>
+    template <bool keeps_keys, class Less>
     JITPRIM_DEVICE u32 merge_own(u32& left, u32 middle_slot, u32 end_slot, u32 gap, Key (&merged)[items_per_lane],
                                  Less& less) const {
         constexpr u32 size = sizeof(Key);
@@ -154,10 +162,11 @@ private:
         Key left_key = key_at(left);
         Key right_key = key_at(right);
         u32 from_right = 0;
-#pragma unroll
+#pragma unroll(keeps_keys ? items_per_lane : 1)
         for (u32 item = 0; item < items_per_lane; ++item) {
             const bool takes_right = right < end && (left >= middle || convert<bool>(less(right_key, left_key)));
-            merged[item] = pick(takes_right, right_key, left_key);
+            if constexpr (keeps_keys)
+                merged[item] = pick(takes_right, right_key, left_key);
             from_right |= takes_right ? 1U << item : 0;
 
             left += takes_right ? 0 : size;

@@ -88,7 +88,14 @@ constexpr bool meant_to_adjoin = is_same<Segments, FixedSegments>;
 template <class Offsets>
 inline constexpr bool meant_to_adjoin<SegmentOffsets<Offsets>> = true;
 
-// The same test at run time. The compatible ABI takes CSR offsets as two arrays, one item apart.
+// Whether begins and ends come from iterators that are not arrays.
+template <class Segments>
+constexpr bool computes_offsets = false;
+template <class Begins, class Ends>
+inline constexpr bool computes_offsets<SegmentPairs<Begins, Ends>> = !is_same<Ends, Pointer<typename Ends::Value>>;
+
+// Whether the ends are the begins of the next segments, as far as their addresses tell. The compatible ABI takes CSR
+// offsets as two arrays, one item apart.
 template <class Segments>
 JITPRIM_DEVICE bool ends_are_begins(const Segments& /*segments*/) {
     return meant_to_adjoin<Segments>;

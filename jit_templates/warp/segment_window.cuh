@@ -53,21 +53,12 @@ struct SegmentTable {
                                           u64 most_items) {
         const u32 lane = lane_index();
         const auto origin = static_cast<u64>(segments.begin(first));
-        // Past the batch, a lane takes the last segment's end again. A small batch leaves the later rows out.
+        // A small batch leaves the later rows out.
         const u32 rows = segments_per_lane <= 8 || count > 8 * warp_lanes ? segments_per_lane : 8;
         u64 ends[segments_per_lane];
-#pragma unroll
-        for (u32 row = 0; row < segments_per_lane && row < rows; ++row)
-            ends[row] = segments.end(first, smaller(row * warp_lanes + lane, count - 1));
-        u64 gaps = 0;
-        if (!ends_are_begins(segments)) {
-#pragma unroll
-            for (u32 row = 0; row < segments_per_lane && row < rows; ++row) {
-                const u32 next = row * warp_lanes + lane + 1;
-                const u64 gap = segments.begin(first, smaller(next, count - 1)) ^ ends[row];
-                gaps |= next < count ? gap : 0;
-            }
-        }
+        const u64 gaps = computes_offsets<Offsets> && count == capacity
+                             ? read_full_batch(ends, segments, first)
+                             : read_batch(ends, segments, first, count, rows);
 
         u32* const own_bounds = bounds + lane;
         u64 all_ends = 0;
@@ -188,6 +179,41 @@ struct SegmentTable {
     }
 
 private:
+    // Reads the ends of the lane's segments. Returns 0 if the next segment begins at each of them. Past the batch, a
+    // lane takes the last segment's end again.
+    template <class Offsets>
+    static JITPRIM_DEVICE u64 read_batch(u64 (&ends)[segments_per_lane], const Offsets& segments, u64 first, u32 count,
+                                         u32 rows) {
+#pragma unroll
+        for (u32 row = 0; row < segments_per_lane && row < rows; ++row)
+            ends[row] = segments.end(first, smaller(row * warp_lanes + lane_index(), count - 1));
+        u64 gaps = 0;
+        if (!ends_are_begins(segments)) {
+#pragma unroll
+            for (u32 row = 0; row < segments_per_lane && row < rows; ++row) {
+                const u32 next = row * warp_lanes + lane_index() + 1;
+                const u64 gap = segments.begin(first, smaller(next, count - 1)) ^ ends[row];
+                gaps |= next < count ? gap : 0;
+            }
+        }
+        return gaps;
+    }
+
+    // The same for a full batch. Its rows lie a fixed distance apart, so an iterator can share its arithmetic among
+    // them.
+    template <class Offsets>
+    static JITPRIM_DEVICE u64 read_full_batch(u64 (&ends)[segments_per_lane], const Offsets& segments, u64 first) {
+        const u64 own = first + lane_index();
+        u64 gaps = 0;
+#pragma unroll
+        for (u32 row = 0; row < segments_per_lane; ++row) {
+            ends[row] = segments.end(own + row * warp_lanes);
+            if (row + 1 < segments_per_lane || lane_index() + 1 < warp_lanes)
+                gaps |= segments.begin(own + 1 + row * warp_lanes) ^ ends[row];
+        }
+        return gaps;
+    }
+
     JITPRIM_DEVICE void close_bounds(u32 count) {
         sync_warp();
 #pragma unroll

@@ -71,6 +71,10 @@ SegmentTuning packed_tuning_for(const Request& request, const Folding& folding) 
     if (knows_length(request) && has_small_totals && !sums_bytes(request, folding)) {
         tuning.segments_per_lane = item_bytes == 1 ? 16 : 12;
         tuning.blocks_per_sm = item_bytes == 1 ? 12 : 13;
+        if (has_large_shared_memory(request.target)) {
+            tuning.warps_per_block = 1;
+            tuning.blocks_per_sm = 2 * tuning.blocks_per_sm - 1;
+        }
     }
     return tuning;
 }
