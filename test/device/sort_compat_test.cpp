@@ -71,6 +71,30 @@ TEST_CASE_METHOD(Problem, "compatible merge sort, with a late link", "[sort]") {
     pairs.require_result(has_values);
 }
 
+// Clients describe absent values as bytes, so such a build is tuned for keys alone.
+TEST_CASE("a compatible merge sort for values of one byte is stable, with them and without", "[sort][sanitize]") {
+    const cccl_op_t less = function("less", R"(
+extern "C" __device__ void less(unsigned* left, unsigned* right, bool* result) { *result = *left % 999 < *right % 999; })");
+    const cccl_iterator_t bytes = pointer<uint8_t>();
+    BUILD_OF(merge_sort) build;
+    REQUIRE_OK(compile(build, cccl_device_merge_sort_compile, words, bytes, words, bytes, less));
+    RESTORE_AND_LOAD(merge_sort, build);
+    std::mt19937_64 engine(2);
+    for (const size_t count : {26, 27, 6858, 6859, 30'001}) {
+        for (const bool has_values : {false, true}) {
+            CAPTURE(count, has_values);
+            Pairs<uint32_t, uint8_t> pairs(random_items<uint32_t>(count, engine), engine);
+            run_with_scratch([&](void* temp, size_t* size) {
+                return cccl_device_merge_sort(build, temp, size, pairs.keys.begin(),
+                                              has_values ? pairs.values.begin() : bytes, pairs.keys_out.begin(),
+                                              has_values ? pairs.values_out.begin() : bytes, count, less, nullptr);
+            });
+            pairs.expect_sorted(0, count, false, [](uint32_t key) { return key % 999; });
+            pairs.require_result(has_values);
+        }
+    }
+}
+
 TEST_CASE_METHOD(Problem, "compatible segmented sort, of 700 segments from an iterator", "[sort]") {
     StepIterator begins{0, 30};
     StepIterator ends{30, 30};
