@@ -41,17 +41,18 @@ JITPRIM_DEVICE u64 work_before_cut(const RowSharesLaunch& launch, u64 total, u32
     return (share + lane_index() / half_warp_lanes) * share_work;
 }
 
-// `work` counts from the start of the segment, and may lie outside it if the offsets decrease.
-JITPRIM_DEVICE Cut cut_within(u64 segment, u64 rows, u64 work) {
+// `work` counts from the start of the segment, and may lie outside it if the offsets decrease. If segments must stay
+// whole, the cut moves to the segment's end.
+JITPRIM_DEVICE Cut cut_within(const RowSharesLaunch& launch, u64 segment, u64 rows, u64 work) {
     if (static_cast<i64>(work) <= 0)
         return {segment, 0};
-    return work < rows ? Cut{segment, work} : Cut{segment + 1, 0};
+    return work < rows && launch.is_split != 0 ? Cut{segment, work} : Cut{segment + 1, 0};
 }
 
 JITPRIM_DEVICE Cut compute_cut(const FixedSegments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     const u64 each = segments.size + launch.segment_work;
     const u64 work = smaller(work_before_cut(launch, count * each, share), count * each);
-    return cut_within(work / each, segments.size, work % each);
+    return cut_within(launch, work / each, segments.size, work % each);
 }
 
 // Offsets that decrease make the shares unequal. The shares still cover each segment once, since the cuts never go
@@ -69,7 +70,7 @@ JITPRIM_DEVICE Cut search_for_cut(const Segments& segments, u64 count, const Row
     if (segment == count)
         return {count, 0};
     const i64 before = work_before(segment);
-    return cut_within(segment, segments.range(segment).count, before < 0 ? 0 : work - before);
+    return cut_within(launch, segment, segments.range(segment).count, before < 0 ? 0 : work - before);
 }
 
 template <class Segments>
@@ -97,7 +98,8 @@ JITPRIM_DEVICE Cut look_up_cut(const Segments& segments, u64 count, const RowSha
             const u64 end = warp_running_sum(size);
             const u32 passed = count_ones(ballot(end <= left));
             if (passed != warp_lanes) {
-                const Cut found = cut_within(first + lane_index(), size - launch.segment_work, left - (end - size));
+                const Cut found =
+                    cut_within(launch, first + lane_index(), size - launch.segment_work, left - (end - size));
                 const Cut shared = shuffle(found, passed);
                 cut = pick(lane_index() / half_warp_lanes == half, shared, cut);
                 break;

@@ -21,7 +21,7 @@ struct RowSharesLaunch {
     u32 shares;
     u32 segment_work;  // what a segment costs beside its rows, counted in rows
     u64 granule;       // The work of a share is a multiple of this.
-    u32 is_split;      // 0 if no cut can fall inside a segment, so that there is no scratch
+    u32 is_split;      // 0 if no cut falls inside a segment, so that there is no scratch
     u32 finds_carries; // 1 in the pass of a scan that only folds the rows which later shares continue
 
     // Only if the segments are measured: the work of each `leaf_segments` consecutive ones.

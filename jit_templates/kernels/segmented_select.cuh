@@ -1,5 +1,6 @@
 // Segmented select. The first kernel is a select that also notes which items each lane has kept. The second looks up,
-// for each offset, how many were kept before it. So neither cares how long the segments are.
+// for each offset, how many were kept before it. So neither cares how long the segments are. A small call does both in
+// the first.
 #ifndef JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 #define JITPRIM_KERNELS_SEGMENTED_SELECT_CUH
 
@@ -79,24 +80,25 @@ private:
 };
 
 template <class Arguments, class Policy>
-using SegmentedSelect = OnePass<SegmentedSelectSteps, Arguments, Policy>;
-
-template <class Arguments, class Policy>
 struct FindKeptOffsets : Kernel<KeptOffsetsBlock, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
-        constexpr u32 rows = KeptOffsetsBlock::offsets_per_thread;
-        constexpr u32 threads = KeptOffsetsBlock::warps_per_block * warp_lanes;
-        const SegmentedSelectLaunch& choices = arguments.choices;
         const CutOffsets<Arguments> offsets(arguments);
         const u64 first = u64{block_index()} * KeptOffsetsBlock::offsets + thread_index();
         if (first > offsets.segments)
             return;
         if constexpr (!is_same<decltype(Arguments::segments), FixedSegments>) {
-            if (const u64 later = first + choices.offsets_ahead;
+            if (const u64 later = first + arguments.choices.offsets_ahead;
                 thread_index() == 0 && later + KeptOffsetsBlock::offsets <= offsets.segments)
                 prefetch_items(arguments.segments.offsets, later, KeptOffsetsBlock::offsets);
         }
+        write<KeptOffsetsBlock::offsets_per_thread, KeptOffsetsBlock::warps_per_block * warp_lanes>(arguments, offsets,
+                                                                                                    first);
+    }
 
+    // The thread writes `rows` offsets that lie `threads` apart, from `first` on.
+    template <u32 rows, u32 threads>
+    static JITPRIM_DEVICE void write(const Arguments& arguments, const CutOffsets<Arguments>& offsets, u64 first) {
+        const SegmentedSelectLaunch& choices = arguments.choices;
         u64 places[rows];
         bool falls = false;
 #pragma unroll
@@ -131,6 +133,21 @@ private:
         const RunChoice<run_length> choice = static_cast<const RunChoice<run_length>*>(choices.runs)[run];
         const u32 later_bits = 8 * sizeof choice.kept - 1 - static_cast<u32>(item - run * run_length);
         return choices.kept_before_warps[run / warp_lanes] + choice.before + count_ones(choice.kept << later_bits);
+    }
+};
+
+template <class Arguments, class Policy>
+struct SegmentedSelect : OnePass<SegmentedSelectSteps, Arguments, Policy> {
+    static JITPRIM_DEVICE void run(const Arguments& arguments) {
+        OnePass<SegmentedSelectSteps, Arguments, Policy>::run(arguments);
+        if (arguments.choices.is_only_launch == 0)
+            return;
+        sync_block();
+        constexpr u32 threads = Policy::warps_per_block * warp_lanes;
+        const CutOffsets<Arguments> offsets(arguments);
+#pragma unroll 1
+        for (u32 number = thread_index(); number <= offsets.segments; number += threads)
+            FindKeptOffsets<Arguments, Policy>::template write<1, threads>(arguments, offsets, number);
     }
 };
 

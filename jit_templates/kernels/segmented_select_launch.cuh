@@ -12,8 +12,9 @@ struct SegmentedSelectLaunch {
     u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
     u64* kept_before_warps;
-    void* runs;        // a RunChoice for each
-    u64 offsets_ahead; // A block prefetches the offsets this far after its own.
+    void* runs;         // a RunChoice for each
+    u64 offsets_ahead;  // A block prefetches the offsets this far after its own.
+    u32 is_only_launch; // If set, the select has one block, which also writes the offsets.
 };
 
 JITPRIM_PORTABLE u32 run_choice_bytes(u32 run_length) {

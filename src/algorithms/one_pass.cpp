@@ -89,6 +89,10 @@ OnePass::OnePass(Run& run) : run_(run), tiles_(tiles_of(run)) {
     layout_.add(words_ * sizeof(u64));
 }
 
+bool OnePass::has_one_block() const {
+    return (run_.policy<OnePassPolicy>().uses_ring != 0 ? ring_blocks(tiles_) : tiles_) == 1;
+}
+
 void OnePass::enqueue(std::byte* scratch) const {
     auto* const words = reinterpret_cast<u64*>(scratch);
     OnePassLaunch& launch = run_.set(launch_parameter, {.items = run_.call[role::count], .look_back = {words, tiles_}});

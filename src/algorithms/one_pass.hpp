@@ -56,6 +56,8 @@ public:
 
     [[nodiscard]] const ScratchLayout& layout() const { return layout_; }
 
+    [[nodiscard]] bool has_one_block() const;
+
     // Runs kernel 0 of the plan. An algorithm that adds to the layout acquires the scratch itself.
     void enqueue() const { enqueue(run_.acquire_scratch()); }
     void enqueue(std::byte* scratch) const;

@@ -28,6 +28,10 @@ constexpr u32 step_bytes = 64;
 constexpr u64 least_share_tiles = 2;
 constexpr u64 least_whole_segments = 24;
 
+// Up to this many tiles in all, segments stay whole, which saves the launch that joins their parts. One warp may then
+// have to take all of them.
+constexpr u64 most_unsplit_tiles = 16;
+
 // The leaves of a tree are in the order of their segments only if it has a level above them.
 constexpr u64 least_leaves = WorkTree::max_flat_leaves + 1;
 constexpr u64 most_leaves = 1 << 16;
@@ -125,6 +129,7 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     const bool has_whole_segments =
         !segments.has_offsets &&
         (segments.size <= tile_rows || segments.count % shares == 0 || segments.count / shares >= least_whole_segments);
+    const bool is_small = segments.has_offsets && !has_pairs && rows <= most_unsplit_tiles * tile_rows;
     launch_ = {.layout = layout,
                .segments = segments.count,
                .block_warps = warps,
@@ -132,7 +137,7 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
                .shares = static_cast<u32>(shares),
                .segment_work = costs.segment_work,
                .granule = has_whole_segments ? segments.size + costs.segment_work : 1,
-               .is_split = shares > 1 && !has_whole_segments};
+               .is_split = shares > 1 && !has_whole_segments && !is_small};
     if (!is_split())
         return;
 

@@ -29,6 +29,9 @@ constexpr Computed<SegmentedSelectLaunch> launch_parameter{Role<SegmentedSelectL
 
 constexpr u32 offsets_kernel = 1;
 
+// One block writes this many offsets sooner than another launch could.
+constexpr u64 most_offsets_for_one_block = 4096;
+
 void design(SourceWriter& source, const Request& request) {
     if (request.has(role::segments.ends))
         throw_invalid("segments.ends is given, and the segments must adjoin here: give CSR offsets, or one size");
@@ -57,6 +60,7 @@ void enqueue(Run& run) {
     if (run.call.find(role::count_out) != nullptr)
         require_room_for(run, role::count_out, count);
     const u32 blocks = blocks_for(segments.count + 1, KeptOffsetsBlock::offsets);
+    const bool is_only_launch = pass.has_one_block() && segments.count < most_offsets_for_one_block;
 
     std::byte* const scratch = run.acquire_scratch();
     segments.set_parameter(run);
@@ -65,9 +69,12 @@ void enqueue(Run& run) {
                                .segments = segments.count,
                                .kept_before_warps = reinterpret_cast<u64*>(scratch + warp_counts),
                                .runs = scratch + runs,
-                               .offsets_ahead = prefetch_distance(sizeof(u64))});
+                               .offsets_ahead = prefetch_distance(sizeof(u64)),
+                               .is_only_launch = is_only_launch});
     pass.enqueue(scratch);
-    run.launch(offsets_kernel, {.blocks = blocks, .threads_per_block = KeptOffsetsBlock::warps_per_block * warp_lanes});
+    if (!is_only_launch)
+        run.launch(offsets_kernel,
+                   {.blocks = blocks, .threads_per_block = KeptOffsetsBlock::warps_per_block * warp_lanes});
 }
 
 } // namespace

@@ -93,10 +93,14 @@ u32 ring_tile_items(const Run& run) {
     return run.policy<OnePassPolicy>().warps_per_tile * warp_lanes * run.policy<RingPolicy>().ring_items_per_lane;
 }
 
+u32 ring_blocks(u32 tiles) {
+    return tiles <= most_tiles_for_one_block ? 1 : smaller(tiles, multiprocessor_count(current_device()));
+}
+
 Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch) {
     const auto& ring = run.policy<RingPolicy>();
     const u32 tiles = launch.look_back.tiles;
-    const u32 blocks = tiles <= most_tiles_for_one_block ? 1 : smaller(tiles, multiprocessor_count(current_device()));
+    const u32 blocks = ring_blocks(tiles);
     // A small call takes little shared memory. One spare stage lets a block learn early that no tiles are left.
     launch.stages = smaller(static_cast<u32>(divide_up(tiles, blocks)) + u32{blocks > 1}, ring.most_stages);
     // An operator may declare shared memory of its own.

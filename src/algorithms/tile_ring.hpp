@@ -15,6 +15,7 @@ bool suits_ring(const Request& request, const OnePassTypes& types);
 RingPolicy write_ring(SourceWriter& source, const OnePassTypes& types);
 
 u32 ring_tile_items(const Run& run);
+u32 ring_blocks(u32 tiles);
 
 // For up to `launch.look_back.tiles`. It sets `launch.stages`.
 Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch);

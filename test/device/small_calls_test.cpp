@@ -123,3 +123,49 @@ TEST_CASE("a segmented sort of few keys is one launch, however long its segments
         pairs.require_result(true);
     });
 }
+
+TEST_CASE("few rows, and a segmented select of few items, are one launch", "[rows][select][sanitize]") {
+    constexpr int64_t rows = 900;
+    constexpr int64_t width = 16;
+    const vector<int64_t> cuts{0, 0, 7, 500, 501, 640, rows};
+    const DeviceArray offsets(cuts);
+    const jitprim_segments segments = jitprim_offsets(offsets.data(), CCCL_INT64, cuts.size() - 1);
+    vector<int32_t> items(rows * width);
+    std::iota(items.begin(), items.end(), 0);
+    const DeviceArray in(items);
+    const cccl_iterator_t array = in.begin();
+
+    SECTION("rows") {
+        const DeviceArray<int32_t> sums(segments.count * width);
+        const cccl_iterator_t sum_array = sums.begin();
+        const cccl_iterator_t in_rows = jitprim_rows(&array, rows, width, width);
+        vector<int32_t> expected(sums.size());
+        for (size_t segment = 0; segment < segments.count; ++segment) {
+            for (int64_t item = cuts[segment] * width; item < cuts[segment + 1] * width; ++item)
+                expected[segment * width + static_cast<size_t>(item % width)] += static_cast<int32_t>(item);
+        }
+        const jitprim_segmented_reduce_args args{
+            in_rows, segments, jitprim_rows(&sum_array, segments.count, width, width), builtin(CCCL_PLUS)};
+        check_one_launch(jitprim_segmented_reduce, args, [&](auto replay) {
+            replay();
+            require_equal(sums.read(), expected);
+        });
+    }
+    SECTION("select") {
+        const DeviceArray<int32_t> kept(rows / 2);
+        const DeviceArray<int64_t> kept_offsets(cuts.size());
+        const jitprim_segmented_select_args args{.in = array,
+                                                 .count = rows,
+                                                 .segments = segments,
+                                                 .out = kept.begin(),
+                                                 .offsets_out = kept_offsets.begin(),
+                                                 .predicate = function("is_odd", R"(
+extern "C" __device__ void is_odd(const int* item, bool* result) { *result = *item % 2; })")};
+        std::erase_if(items, [](int32_t item) { return item >= rows || item % 2 == 0; });
+        check_one_launch(jitprim_segmented_select, args, [&](auto replay) {
+            replay();
+            require_equal(kept.read(), items);
+            require_equal(kept_offsets.read(), vector<int64_t>{0, 0, 3, 250, 250, 320, 450});
+        });
+    }
+}
