@@ -88,7 +88,7 @@ constexpr bool meant_to_adjoin = is_same<Segments, FixedSegments>;
 template <class Offsets>
 inline constexpr bool meant_to_adjoin<SegmentOffsets<Offsets>> = true;
 
-// Whether begins and ends come from iterators that are not arrays.
+// Whether the segments have ends of their own, and those come from an iterator that is not an array.
 template <class Segments>
 constexpr bool computes_offsets = false;
 template <class Begins, class Ends>

@@ -1,4 +1,4 @@
-// The memory of a look-back. The host sizes and clears it, and look_back.cuh or running_total.cuh uses it.
+// The memory of a look-back. The host sizes it, and look_back.cuh or running_total.cuh uses it.
 #ifndef JITPRIM_GRID_LOOK_BACK_LAYOUT_CUH
 #define JITPRIM_GRID_LOOK_BACK_LAYOUT_CUH
 

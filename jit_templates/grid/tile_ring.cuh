@@ -1,7 +1,8 @@
 // The frame of one_pass.cuh for arrays, from sm_90 on. One block per multiprocessor passes tiles around a ring of
 // stages in shared memory, and each of its warps keeps one role:
 //
-// 1. The loader takes the next tile's number from a counter, and starts the bulk copies.
+// 1. The loader takes the next tile's number from a counter that all blocks share, and starts the bulk copies.
+//    A block that runs alone counts by itself.
 // 2. The summarizers find the totals of their warps' items.
 // 3. The publisher combines those, and tells all other blocks.
 // 4. The follower finds the total before the tile, from what the blocks have published.

@@ -27,8 +27,8 @@ struct FourRuns {
 // Finds where each tile begins in each of its runs. Four lanes take a tile, one for each run.
 //
 // The lanes look a step ahead in their runs. Fewer than a step's keys of each other run go before the least of the four
-// keys there. So if four steps are still missing, all keys up to that one belong to earlier tiles, and its lane moves
-// on.
+// keys there. So at most `4 * step - 3` keys lie up to that one. If at least that many are still missing, they all
+// belong to earlier tiles, and the lane with the least key moves on.
 template <class Arguments, class Policy>
 struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
     using Base = MergeSortKernel<Arguments, Policy>;
@@ -66,16 +66,18 @@ private:
     // keys, and find them in the cache.
     template <class Less>
     static JITPRIM_DEVICE void advance(const typename Base::Key* keys, Search& search, Less& less) {
+        // Five missing steps allow at least two moves.
 #pragma unroll 1
         while (search.step_bits != 0 && search.missing >> search.step_bits < 5)
             --search.step_bits;
         const u64 step = u64{1} << search.step_bits;
         // A lane reads two steps ahead, to wait for memory less often. A run that has ended gives keys that are never
-        // used. The first run has at least one key.
+        // used. No index wraps below 0, since the first run has at least one key.
         Key ahead[2] = {convert<Key>(keys[smaller(search.split + step, search.end) - 1]),
                         convert<Key>(keys[smaller(search.split + 2 * step, search.end) - 1])};
 
-        // The moves count whole steps, which spares them all arithmetic in 64 bits.
+        // The moves count whole steps, which spares them all arithmetic in 64 bits. `moves` is how many keep to the
+        // rule above.
         const u64 left = search.end - search.split;
         const u32 own_steps = u32{left > 0} + u32{left > step} + u32{left > 2 * step};
         u32 moves = static_cast<u32>((search.missing + 3) >> search.step_bits) - 3;

@@ -34,7 +34,7 @@ struct RunPair {
     }
 
     // The splits say how many keys of the left run go before the tile, and before the next one. The clamping matters
-    // only if the comparison is not a valid order.
+    // only if the comparison is not a valid order, or if segments overlap.
     JITPRIM_DEVICE MergeSources sources_between(u64 split, u64 next_split, u32 count) const {
         const auto from_left = static_cast<u32>(smaller<u64>(larger(next_split, split) - split, count));
         return {begin + split, begin + left_count + taken - split - from_left, from_left, count};

@@ -166,13 +166,16 @@ private:
             if (segment < cursor.ended && segment != partial_segment)
                 emit(segment, total, begin < end);
 
-                // A row of segments that all lie inside the tile needs half of those instructions.
+            if constexpr (is_same<Totals, Single>) {
+                // Only the first row can hold the carried or the partial segment. A later row that ends inside the tile
+                // needs none of those tests, and so takes half the instructions.
 #pragma unroll 1
-            for (; is_same<Totals, Single> && done + 2 * warp_lanes <= cursor.ended; done += warp_lanes) {
-                const u32 inner = done + warp_lanes + lane_index();
-                const u32 first = cursor.slot_of(tiles.table.bounds[inner]);
-                const u32 last = cursor.slot_of(tiles.table.bounds[inner + 1]);
-                emit(inner, totals.total_of(source, first, larger(last, 1U), op), first != last);
+                for (; done + 2 * warp_lanes <= cursor.ended; done += warp_lanes) {
+                    const u32 inner = done + warp_lanes + lane_index();
+                    const u32 first = cursor.slot_of(tiles.table.bounds[inner]);
+                    const u32 last = cursor.slot_of(tiles.table.bounds[inner + 1]);
+                    emit(inner, totals.total_of(source, first, larger(last, 1U), op), first != last);
+                }
             }
         }
         open.total = shuffle(total, (cursor.ended - open.segment) % warp_lanes);

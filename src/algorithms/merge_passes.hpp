@@ -9,7 +9,7 @@ namespace jitprim {
 
 constexpr Computed<MergeSortLaunch> merge_launch{Role<MergeSortLaunch>{"launch"}};
 
-// Both sorts begin with the same two kernels. The other two are those of merge sort, or else those of segmented sort.
+// The kernels' numbers in a plan. In both sorts, kernel 0 sorts the first runs and kernel 1 merges.
 enum MergeKernel : u32 { first_runs_kernel, merge_kernel, split_kernel, delivery_kernel };
 enum SegmentedSortKernel : u32 { short_segments_kernel = merge_kernel + 1, few_segmented_keys_kernel };
 

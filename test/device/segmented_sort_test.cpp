@@ -87,3 +87,20 @@ TEST_CASE("segmented sort of fixed sizes, and of offsets that are out of range",
     args.segments = jitprim_fixed_size(3, 2);
     CHECK_INVALID(jitprim_segmented_sort(nullptr, &args, nullptr), "pass the count of 4");
 }
+
+TEST_CASE("segments that overlap or leave the keys spoil no other segment", "[sort][sanitize]") {
+    std::mt19937_64 engine(2);
+    const int32_t count = GENERATE(900, 30'000);
+    const auto keys = random_items<uint32_t>(static_cast<size_t>(count), engine);
+    const int32_t last_begin = count / 4 * 3;
+    const DeviceArray in(keys);
+    const DeviceArray<uint32_t> out(keys.size());
+    const DeviceArray begins(vector{-5, count / 8, last_begin});
+    const DeviceArray ends(vector{count / 4, count / 2, count + 1000});
+    call(jitprim_segmented_sort,
+         {in.begin(), keys.size(), jitprim_ranges(begins.data(), ends.data(), CCCL_INT32, 3), out.begin()});
+    vector expected(keys.begin() + last_begin, keys.end());
+    std::ranges::sort(expected);
+    const auto sorted = out.read();
+    require_equal(vector(sorted.begin() + last_begin, sorted.end()), expected);
+}
