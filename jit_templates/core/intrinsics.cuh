@@ -526,6 +526,13 @@ JITPRIM_DEVICE float half_bits_to_float(u16 bits) {
     return value;
 }
 
+// Written as a shift, this would take two instructions for the upper half of a word.
+JITPRIM_DEVICE float bfloat16_bits_to_float(u16 bits) {
+    float value;
+    asm("mov.b32 %0, {0, %1};" : "=f"(value) : "h"(bits));
+    return value;
+}
+
 JITPRIM_DEVICE u16 float_to_half_bits(float value) {
     u16 bits;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));

@@ -114,7 +114,7 @@ JITPRIM_DEVICE To convert(const From& value) {
     } else if constexpr (is_same<From, Half>) {
         return convert<To>(half_bits_to_float(value.bits));
     } else if constexpr (is_same<From, BFloat16>) {
-        return convert<To>(from_bytes<float>(u32{value.bits} << 16));
+        return convert<To>(bfloat16_bits_to_float(value.bits));
     } else if constexpr (is_same<To, Half>) {
         return {float_to_half_bits(to_float_rounding_to_odd(value))};
     } else if constexpr (is_same<To, BFloat16>) {

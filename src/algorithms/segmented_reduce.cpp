@@ -79,6 +79,22 @@ SegmentTuning packed_tuning_for(const Request& request, const Folding& folding) 
     return tuning;
 }
 
+bool has_only_arrays(const Request& request) {
+    const auto is_array = [](const auto& entry) { return entry.value.is_array(); };
+    return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform);
+}
+
+// Batches gain from more resident blocks than shares do. Only the table's first row has registers to spare. Offsets
+// take some of those, an iterator or a transform takes more, and an index or a struct takes all.
+u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
+    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out) ||
+        request[role::in].value.is_storage())
+        return 0;
+    if (!has_only_arrays(request))
+        return 1;
+    return request.has(role::segments.begins) ? 2 : 3;
+}
+
 SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     const Iterator& in = request[role::in].fetcher();
     const bool locates = request.has(role::index_out);
@@ -102,6 +118,9 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= knows_length(request) ? 1 : 2;
     }
+    // With one row of segments fewer, ten blocks fit in sm_90's step of 164 KiB of shared memory.
+    if (extra_batch_blocks(request, value_bytes) == 3)
+        --tuning.segments_per_lane;
     if (locates)
         tuning.segments_per_further_tile = 192 << 10;
     // The index needs more registers, and only the table's first row has them to spare.
@@ -111,16 +130,6 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
     if (tuning.tiny_items != 0 && !in.is_array())
         ++tuning.tiny_items;
     return tuning;
-}
-
-// Batches gain from more resident blocks than shares do. Only the table's first row has registers to spare. An iterator
-// or a transform takes some of those, and an index or a struct takes all.
-u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
-    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out) ||
-        request[role::in].value.is_storage())
-        return 0;
-    const auto is_array = [](const auto& entry) { return entry.value.is_array(); };
-    return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform) ? 2 : 1;
 }
 
 void design(SourceWriter& source, const Request& request) {

@@ -438,6 +438,10 @@ inline u16 float_to_half_bits(float value) {
     return __builtin_bit_cast(u16, static_cast<_Float16>(value));
 }
 
+inline float bfloat16_bits_to_float(u16 bits) {
+    return __builtin_bit_cast(float, u32{bits} << 16);
+}
+
 inline u16 float_to_bfloat16_bits(float value) {
     const u32 bits = __builtin_bit_cast(u32, value);
     return static_cast<u16>(value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
