@@ -31,24 +31,18 @@ struct ColumnLookBack {
         Published<T>::template publish<warp_lanes>(family(level) + left_siblings(level), total);
     }
 
-    // A first read of the left siblings, which is on its way while the warp does other work.
-    using Glance = typename Published<T>::Fetched;
-
-    JITPRIM_DEVICE Glance glance(u32 level) const {
-        return Published<T>::template fetch<warp_lanes>(family(level) + lane_index());
-    }
-
     // Waits for the left siblings, of which there must be some. A warp calls this, and lane 0 gets their total.
     template <class Op>
-    JITPRIM_DEVICE T gather(u32 level, const Glance& first, Op& op) const {
+    JITPRIM_DEVICE T gather(u32 level, Op& op) const {
         const u64* const node = family(level) + lane_index();
-        Published<T> read;
+        Published<T> read{};
 #pragma unroll 1
-        for (bool is_missing = !read.try_take(first) && lane_index() < left_siblings(level); ballot(is_missing) != 0;) {
+        for (bool is_missing = lane_index() < left_siblings(level);; pause()) {
             if (is_missing)
                 is_missing = !read.template try_read<warp_lanes>(node);
+            if (ballot(is_missing) == 0)
+                return warp_reduce(read.value(), op, left_siblings(level));
         }
-        return warp_reduce(read.value(), op, left_siblings(level));
     }
 
 private:

@@ -36,30 +36,6 @@ struct Published {
         return flags != 0;
     }
 
-    // The same in two steps, so that the thread can do other work while the words are on their way.
-    struct Fetched {
-        u64 flagged[words];
-    };
-
-    template <u32 stride>
-    static JITPRIM_DEVICE Fetched fetch(const u64* node) {
-        Fetched fetched;
-#pragma unroll(unroll_over_words <T, words>)
-        for (u32 word = 0; word < words; ++word)
-            fetched.flagged[word] = load_relaxed(node + word * stride);
-        return fetched;
-    }
-
-    JITPRIM_DEVICE bool try_take(const Fetched& fetched) {
-        u64 flags = flag;
-#pragma unroll(unroll_over_words <T, words>)
-        for (u32 word = 0; word < words; ++word) {
-            flags &= fetched.flagged[word];
-            pieces_read[word] = static_cast<u32>(fetched.flagged[word]);
-        }
-        return flags != 0;
-    }
-
     JITPRIM_DEVICE T value() const {
         return from_bytes<T>(pieces_read);
     }

@@ -14,7 +14,7 @@
 namespace jitprim {
 
 // The rows of one strip that a block takes at once. Each warp has consecutive ones.
-struct alignas(vector_bytes) StripTile {
+struct StripTile {
     u32 segment;
     u32 strip;
     u32 number; // counted down its strip of the segment
@@ -36,8 +36,8 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         for (Stage& stage : shared.stages)
             stage.tiles[block.warp].clear_ends();
         // Tiles are numbered as blocks ask for them, so a block waits only for blocks that are already running.
-        if (thread_index() == taker)
-            shared.next = block.tile_of(atomic_add(block.launch.tickets, 1U), segments);
+        if (thread_index() == 0)
+            shared.ticket = atomic_add(block.launch.tickets, 1U);
         sync_block();
 
         typename Tile::Loads loads;
@@ -47,44 +47,38 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         for (u32 turn = 0;; turn ^= 1) {
             Stage& stage = shared.stages[turn];
             Tile& tile = stage.tiles[block.warp];
-            const StripTile next = shuffle(shared.next, 0);
+            const StripTile next = block.tile_of(shuffle(shared.ticket, 0), segments);
             if (previous.rows + current.rows + next.rows == 0)
                 return;
             u32 ticket = ~0U;
-            if (thread_index() == taker && next.rows != 0)
+            if (thread_index() == 0 && next.rows != 0)
                 ticket = atomic_add(block.launch.tickets, 1U);
 
             typename Tile::Run run;
             const u32 rows = block.rows_of(current, block.warp);
             if (rows != 0)
                 run = tile.fold_runs(source, loads, block.lane, rows, 0, {}, false, op);
-            const Glance upper = block.glance(previous, block.first_job.place, block.first_job.level);
             block.load(loads, next);
             if (rows != 0)
                 tile.join_runs(run, block.lane, op);
             sync_block();
 
             block.announce(stage, current, op);
-            block.gather_upper_levels(shared.stages[turn ^ 1], previous, upper, op);
-            if (thread_index() == taker)
-                shared.next = block.tile_of(ticket, segments);
+            block.gather_upper_levels(shared.stages[turn ^ 1], previous, op);
+            if (thread_index() == 0)
+                shared.ticket = ticket;
             sync_block();
 
-            const Glance lowest = block.glance(current, block.warp, 0);
             block.write(shared.stages[turn ^ 1], previous, op);
-            block.gather_lowest_level(stage, current, lowest, op);
+            block.gather_lowest_level(stage, current, op);
             previous = current;
             current = next;
         }
     }
 
-    // The thread that takes the tickets. Its warp is the least likely to have a part in the look-back.
-    static constexpr u32 taker = warps / 3 * warp_lanes;
-
     using Tile = RowTile<decltype(Arguments::source), Policy, true>;
     using Totals = typename Tile::Values;
     using Lane = RowLane<Policy>;
-    using Glance = typename ColumnLookBack<Totals>::Glance;
 
     // The totals are indexed by the place of a lane in its group.
     struct Stage {
@@ -95,7 +89,7 @@ struct ColumnScan : Kernel<Policy, Arguments> {
 
     struct Shared {
         Stage stages[2];
-        StripTile next;
+        u32 ticket;
     };
     static_assert(sizeof(Shared) <= Policy::column_bytes, "the host sizes the shared memory by this");
 
@@ -104,15 +98,6 @@ struct ColumnScan : Kernel<Policy, Arguments> {
     const ColumnScanLaunch& launch = arguments.columns;
     u32 warp = warp_index();
     Lane lane{launch.layout, 0};
-
-    // Each place has a job for each upper level. They are dealt out from the last warp down, since the first warps are
-    // busy in announce().
-    struct UpperJob {
-        u32 place;
-        u32 level;
-    };
-    UpperJob first_job{(warps - 1 - warp) % launch.layout.group_lanes,
-                       1 + (warps - 1 - warp) / launch.layout.group_lanes};
 
     // The strips of a row come one after another, so that blocks which run together read whole rows.
     JITPRIM_DEVICE StripTile tile_of(u32 ticket, u64 segments) const {
@@ -169,22 +154,16 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         }
     }
 
-    // Gives zeros, which mean that nothing has arrived, if there is no such tree or level.
-    JITPRIM_DEVICE Glance glance(const StripTile& tile, u32 place, u32 level) const {
-        const bool is_real = tile.rows != 0 && place < launch.layout.group_lanes && level < launch.levels;
-        return is_real ? look_back(tile, place).glance(level) : Glance{};
-    }
-
     // Many later tiles need the node above, so it is published now and not in the next turn.
     template <class Op>
-    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const StripTile& tile, Glance first, Op& op) const {
+    JITPRIM_DEVICE void gather_lowest_level(Stage& stage, const StripTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
 #pragma unroll 1
-        for (u32 place = warp; place < launch.layout.group_lanes && tile.rows != 0; place += warps, first = {}) {
+        for (u32 place = warp; place < launch.layout.group_lanes && tile.rows != 0; place += warps) {
             const auto tree = look_back(tile, place);
             if (tree.left_siblings(0) == 0)
                 break;
-            const Totals left = tree.gather(0, first, join);
+            const Totals left = tree.gather(0, join);
             if (lane_index() != 0)
                 continue;
             stage.left_of_level[0][place] = left;
@@ -194,19 +173,21 @@ struct ColumnScan : Kernel<Policy, Arguments> {
         sync_warp();
     }
 
+    // Each level of each place has a warp of its own, counted from the last warp down, since the first warps are busy
+    // in announce().
     template <class Op>
-    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Glance first, Op& op) const {
+    JITPRIM_DEVICE void gather_upper_levels(Stage& stage, const StripTile& tile, Op& op) const {
         const ByColumn<Op> join{op};
+        const u32 places = launch.layout.group_lanes;
 #pragma unroll 1
-        for (UpperJob job = first_job; job.level < launch.levels && tile.rows != 0; first = {}) {
-            if (const auto tree = look_back(tile, job.place); tree.left_siblings(job.level) != 0) {
-                const Totals left = tree.gather(job.level, first, join);
-                if (lane_index() == 0)
-                    stage.left_of_level[job.level][job.place] = left;
-            }
-#pragma unroll 1
-            for (job.place += warps; job.place >= launch.layout.group_lanes; job.place -= launch.layout.group_lanes)
-                ++job.level;
+        for (u32 job = warps - 1 - warp; job < places * (launch.levels - 1) && tile.rows != 0; job += warps) {
+            const u32 level = 1 + job / places;
+            const auto tree = look_back(tile, job % places);
+            if (tree.left_siblings(level) == 0)
+                continue;
+            const Totals left = tree.gather(level, join);
+            if (lane_index() == 0)
+                stage.left_of_level[level][job % places] = left;
         }
     }
 
