@@ -57,7 +57,8 @@ endfunction()
 # These use the real compilers and need no GPU.
 add_test_program(host cccl.c.parallel ${CMAKE_DL_LIBS})
 target_compile_definitions(host_tests PRIVATE JITPRIM_CUDA_INCLUDE_DIR="${cuda_include_dir}"
-                                              JITPRIM_CCCL_INCLUDE_DIR="${cuda_include_dir}/cccl")
+                                              JITPRIM_CCCL_INCLUDE_DIR="${cuda_include_dir}/cccl"
+                                              JITPRIM_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 catch_discover_tests(host_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # These run on the GPU, or else on the emulator.

@@ -6,6 +6,15 @@
 
 namespace jitprim {
 
+// Users include this file through <jitprim/warp_reduce.cuh>. Their NVRTC knows 128-bit integers only if they ask for
+// them.
+template <class T>
+constexpr bool is_128_bit_word = false;
+#if !defined(__CUDACC_RTC__) || defined(__CUDACC_RTC_INT128__)
+template <>
+inline constexpr bool is_128_bit_word<Unsigned<16>> = true;
+#endif
+
 template <u32 (*move_word)(u32, u32, u32), class T>
 JITPRIM_DEVICE T shuffle_words(T value, u32 selector, u32 members) {
     constexpr u32 count = (sizeof(T) + 3) / 4;
@@ -16,7 +25,7 @@ JITPRIM_DEVICE T shuffle_words(T value, u32 selector, u32 members) {
     for (u32 word = 0; word < count; ++word)
         words[word] = move_word(words[word], selector, members);
     // A copy into a 128-bit integer would pass through local memory.
-    if constexpr (is_same<T, Unsigned<16>>)
+    if constexpr (is_128_bit_word<T>)
         value = T{u64{words[3]} << 32 | words[2]} << 64 | (u64{words[1]} << 32 | words[0]);
     else
         copy_bytes(value, words);

@@ -153,3 +153,9 @@ TEST_CASE("an operator with a name and no code is linked later", "[compile]") {
     CHECK((build.payload_kind == CCCL_PAYLOAD_CUBIN && build.library == nullptr));
     CHECK_INVALID(cccl_device_segmented_reduce_link_ltoir(&build, modules.data(), sizes.data(), 3), "already a cubin");
 }
+
+// The device tests run this kernel, but the emulator compiles it with g++.
+TEST_CASE("the warp reduce header needs no option of NVRTC") {
+    const std::string source = "#include \"" JITPRIM_INCLUDE_DIR "/../test/device/warp_kernel.cu\"";
+    CHECK_FALSE(make_ltoir(source, "-arch=sm_75", "-I" JITPRIM_INCLUDE_DIR).empty());
+}
