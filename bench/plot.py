@@ -46,10 +46,8 @@ def draw_lines(axes: Any, sizes: list[str], speeds: dict[str, list[float]]) -> N
 
 
 def draw_segments(axes: Any, text: str) -> None:
-    rows = read_table(text, "Peer, H200 %", r"([\d,^]+)")
-    draw_lines(
-        axes, [*rows], {"jitprim": numbers_of(rows, "H200 %†"), "cccl.c.parallel": numbers_of(rows, "Peer, H200 %")}
-    )
+    rows = read_table(text, "Peer %", r"([\d,^]+)")
+    draw_lines(axes, [*rows], {"jitprim": numbers_of(rows, "%"), "cccl.c.parallel": numbers_of(rows, "Peer %")})
     axes.set(title="Segmented sum of int32, H200", xlabel="Segment length")
 
 
