@@ -46,6 +46,12 @@ JITPRIM_DEVICE void store_items(T* address, const Vector<T, count>& items) {
     store_packed<count>(address, from_bytes<Packed<T, count>>(items));
 }
 
+// How many items lie from `address` up to the next vector boundary. Their size must divide that of a vector.
+template <class Item>
+JITPRIM_DEVICE u64 items_before_boundary(u64 address) {
+    return (0 - address) % vector_bytes / sizeof(Item);
+}
+
 // These two move any number of items, in the widest pieces that divide their whole size. The address must be aligned
 // to such a piece.
 template <u32 count, class T, u32 piece = dividing_power(sizeof(T) * count, vector_bytes)>

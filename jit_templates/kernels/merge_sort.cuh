@@ -42,7 +42,7 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
             visit(number, SortTile{0, items, number * tile_items});
     }
 
-    // Calls visit(number, tile) for each tile of this block. Of a list of tiles, a block may get several.
+    // Calls visit(tile) for each tile of this block. Of a list of tiles, a block may get several.
     template <class Visit>
     static JITPRIM_DEVICE void for_each_tile(const Arguments& arguments, Visit visit) {
         if constexpr (Policy::is_segmented) {
@@ -52,11 +52,11 @@ struct MergeSortKernel : Kernel<Block, Arguments> {
             const u64 tiles = smaller(launch.census->tiles, launch.most_tiles);
 #pragma unroll 1
             for (u64 number = block_index(); number < tiles; number += block_count()) {
-                visit(number, SortTile{launch.tiles[number]});
+                visit(SortTile{launch.tiles[number]});
                 sync_block(); // before the shared memory is used again
             }
         } else {
-            take_tile(arguments, block_index(), visit);
+            take_tile(arguments, block_index(), [&](u64 /*number*/, const SortTile& tile) { visit(tile); });
         }
     }
 
@@ -84,7 +84,7 @@ struct SortFirstRuns : MergeSortKernel<Arguments, Policy, FirstRunBlock<Policy>>
         const MergeSortLaunch& launch = arguments.launch;
         auto less = arguments.less.instance();
         const typename Base::Transfer transfer(launch);
-        Base::for_each_tile(arguments, [&](u64 /*number*/, const SortTile& tile) {
+        Base::for_each_tile(arguments, [&](const SortTile& tile) {
             const u64 first = tile.segment_begin + tile.offset;
             const u32 count = Base::count_of(tile);
             const ConsecutiveSlots slots(first, count);
@@ -182,7 +182,7 @@ struct DeliverSorted : MergeSortKernel<Arguments, Policy> {
 
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const SortSide& side = arguments.launch.sides[0];
-        Base::for_each_tile(arguments, [&](u64 /*number*/, const SortTile& tile) {
+        Base::for_each_tile(arguments, [&](const SortTile& tile) {
 #pragma unroll 1
             for (u64 item = tile.offset + thread_index(); item < tile.offset + Base::count_of(tile);
                  item += Base::threads) {

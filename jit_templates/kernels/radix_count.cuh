@@ -98,7 +98,7 @@ private:
         const auto& fetcher = arguments.keys.items();
         u64 head = 0;
         if constexpr (width > 1)
-            head = smaller<u64>((0 - fetcher.address_of(0)) % vector_bytes / sizeof(Item), items);
+            head = smaller(items_before_boundary<Item>(fetcher.address_of(0)), items);
         const u64 spans = (items - head) / span;
         if (const u64 index = thread_index() + (thread_index() < head ? 0 : spans * span);
             block_index() == 0 && index < items)

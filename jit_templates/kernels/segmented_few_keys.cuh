@@ -12,9 +12,9 @@ template <class Arguments, class Policy>
 struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         Range* const ranges = dynamic_shared<Range>();
-        Key* const keys = reinterpret_cast<Key*>(ranges + block_keys);
-        const u32 first = block_index() * block_keys;
-        if (thread_index() < block_keys)
+        Key* const keys = reinterpret_cast<Key*>(ranges + few_keys_per_block);
+        const u32 first = block_index() * few_keys_per_block;
+        if (thread_index() < few_keys_per_block)
             ranges[thread_index()] = {};
         sync_block();
 
@@ -26,23 +26,24 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
             const Range range{static_cast<u32>(whole.segment_begin),
                               static_cast<u32>(whole.segment_begin + whole.segment_length)};
 #pragma unroll 1
-            for (u32 index = larger(range.begin, first); index < smaller(range.end, first + block_keys); ++index)
+            for (u32 index = larger(range.begin, first); index < smaller(range.end, first + few_keys_per_block);
+                 ++index)
                 ranges[index - first] = range;
         }
         sync_block();
 
         // Only the segments of the first key and of the last can reach past the block's own keys.
-        const u32 end = larger(ranges[block_keys - 1].end, first + block_keys);
+        const u32 end = larger(ranges[few_keys_per_block - 1].end, first + few_keys_per_block);
 #pragma unroll 4
         for (u32 index = (ranges[0].end != 0 ? ranges[0].begin : first) + thread_index(); index < end;
              index += threads) {
-            if (index - first >= block_keys || ranges[index - first].end != 0)
+            if (index - first >= few_keys_per_block || ranges[index - first].end != 0)
                 keys[index] = convert<Key>(arguments.keys.at(index));
         }
         sync_block();
 
 #pragma unroll 1
-        for (u32 key = warp_index(); key < block_keys; key += few_keys_warps) {
+        for (u32 key = warp_index(); key < few_keys_per_block; key += few_keys_warps) {
             if (ranges[key].end != 0)
                 move(arguments, keys, first + key, ranges[key]);
         }
@@ -51,14 +52,13 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
 private:
     using Key = typename Arguments::Key;
     static constexpr u32 threads = few_keys_warps * warp_lanes;
-    static constexpr u32 block_keys = few_keys_per_block;
 
     // The segment of a key. It is empty for a key that lies in none.
     struct Range {
         u32 begin;
         u32 end;
     };
-    static_assert(block_keys * sizeof(Range) <= few_keys_table_bytes);
+    static_assert(few_keys_per_block * sizeof(Range) <= few_keys_table_bytes);
 
     // An equal key counts as going before only if it comes earlier, which keeps the sort stable.
     static JITPRIM_DEVICE void move(const Arguments& arguments, const Key* keys, u32 index, Range range) {

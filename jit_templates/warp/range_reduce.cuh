@@ -139,7 +139,7 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& sourc
     const u64 end = first + count;
     u32 edge = 0;
     if constexpr (vector_items > 1)
-        edge = (0 - source.items().address_of(first)) % vector_bytes / sizeof(Item);
+        edge = items_before_boundary<Item>(source.items().address_of(first));
 
     // The first round takes the items before a vector boundary and then whole tiles, and the second what is left.
     typename Source::Value total{};

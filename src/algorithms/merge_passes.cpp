@@ -63,15 +63,20 @@ bool expects_values(const Request& request) {
            !(request.conventions.null_values_mean_none && request[role::values].value.size == 1);
 }
 
+const TileTuning& tuning_for(const Request& request, u64 key_size, bool is_segmented, bool may_merge_four) {
+    if (is_segmented)
+        return row_for(segment_tunings, key_size);
+    if (!may_merge_four)
+        return row_for(tunings, key_size);
+    return row_for(expects_values(request) ? four_run_tunings : bare_tunings, key_size);
+}
+
 // Returns whether the passes merge four runs.
 bool choose_tiles(SourceWriter& source, u64 key_size, bool is_segmented, bool checks_order) {
     const Request& request = source.request();
     // Keys whose order needs no check are primitive. From 4 bytes on, one instruction copies them to shared memory.
     const bool may_merge_four = !is_segmented && !checks_order && key_size >= sizeof(u32);
-    const TileTuning& tuning = is_segmented ? row_for(segment_tunings, key_size)
-                               : !may_merge_four
-                                   ? row_for(tunings, key_size)
-                                   : row_for(expects_values(request) ? four_run_tunings : bare_tunings, key_size);
+    const TileTuning& tuning = tuning_for(request, key_size, is_segmented, may_merge_four);
     const BlockPolicy block = choose_block(source, {tuning.block.warps_per_block, tuning.block.blocks_per_sm});
     const auto bytes_for = [&](u32 warps, u32 items_per_lane) {
         return tile_shared_bytes(warps * warp_lanes, items_per_lane, key_size, request.has(role::values)) +

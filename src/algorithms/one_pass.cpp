@@ -104,7 +104,7 @@ void OnePass::enqueue(std::byte* scratch) const {
         launch.prefetch_items = prefetch_distance(policy.fetched_bytes);
         shape.shared_bytes = policy.launch_shared_bytes;
     }
-    if (shape.blocks == 1)
+    if (has_one_block())
         launch.words_to_clear = static_cast<u32>(words_);
     else
         enqueue_zeroing(words, words_ * sizeof(u64), run_.stream);

@@ -29,7 +29,7 @@ constexpr Computed<SegmentedSelectLaunch> launch_parameter{Role<SegmentedSelectL
 
 constexpr u32 offsets_kernel = 1;
 
-// One block writes this many offsets sooner than another launch could.
+// A select that has one block also writes up to this many offsets, which saves a launch.
 constexpr u64 most_offsets_for_one_block = 4096;
 
 void design(SourceWriter& source, const Request& request) {

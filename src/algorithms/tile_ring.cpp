@@ -6,7 +6,7 @@
 namespace jitprim {
 namespace {
 
-// One block takes this many tiles sooner than several could, since those need a memset first. Measured on sm_90.
+// Up to this many tiles, one block takes them all. That saves the memset which several blocks would need first.
 constexpr u32 most_tiles_for_one_block = 6;
 
 // The room that an item of this input takes in a stage.

@@ -24,11 +24,7 @@ void check_sort(const vector<uint64_t>& lengths, const Choices& choices, const j
     std::mt19937_64 engine(lengths.size());
     const auto segments = lay_out<int32_t>(lengths, choices.layout, engine);
     Pairs<BitsOf<Key>, Value> pairs(patterned_keys<BitsOf<Key>>(choices.pattern, segments.items, engine), engine);
-    for (size_t segment = 0; segment < segments.size(); ++segment) {
-        if (segments.begins[segment] < segments.ends[segment])
-            pairs.expect_sorted(static_cast<size_t>(segments.begins[segment]),
-                                static_cast<size_t>(segments.ends[segment]), choices.descending, value_number<Key>);
-    }
+    pairs.expect_each_sorted(segments, choices.descending, value_number<Key>);
     const DeviceArray begins(segments.begins);
     const DeviceArray ends(segments.ends);
     call(jitprim_segmented_sort,

@@ -104,11 +104,7 @@ TEST_CASE("a segmented sort of few keys is one launch, however long its segments
     const Pattern pattern = GENERATE(Pattern::random, Pattern::few_distinct);
     const auto segments = lay_out<int32_t>({3, 0, 561, 1, 64, 33}, GENERATE(Layout::gaps, Layout::shuffled), engine);
     Pairs<uint32_t, Affine> pairs(patterned_keys<uint32_t>(pattern, segments.items, engine), engine);
-    for (size_t segment = 0; segment < segments.size(); ++segment) {
-        if (segments.begins[segment] < segments.ends[segment])
-            pairs.expect_sorted(static_cast<size_t>(segments.begins[segment]),
-                                static_cast<size_t>(segments.ends[segment]), descending, value_number<float>);
-    }
+    pairs.expect_each_sorted(segments, descending, value_number<float>);
     const DeviceArray begins(segments.begins);
     const DeviceArray ends(segments.ends);
     const jitprim_segmented_sort_args args{as_keys<float>(pairs.keys),

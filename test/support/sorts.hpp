@@ -90,6 +90,15 @@ public:
         }
     }
 
+    template <class Offset, class Number>
+    void expect_each_sorted(const Segments<Offset>& segments, bool descending, Number number_of) {
+        for (std::size_t segment = 0; segment < segments.size(); ++segment) {
+            if (segments.begins[segment] < segments.ends[segment])
+                expect_sorted(static_cast<std::size_t>(segments.begins[segment]),
+                              static_cast<std::size_t>(segments.ends[segment]), descending, number_of);
+        }
+    }
+
     void require_result(bool has_values, bool is_in_outputs = true) const {
         require_equal((is_in_outputs ? keys_out : keys).read(), expected_keys_);
         if (has_values)
