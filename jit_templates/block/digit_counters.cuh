@@ -39,22 +39,25 @@ struct alignas(vector_bytes) DigitCounters {
         return atomic_add(reinterpret_cast<u32*>(reinterpret_cast<u8*>(counters + lane_index()) + offset), 1U);
     }
 
-    // Replaces each count by the place of its first key. Each thread has the counters of one value.
-    // The keys fill the registers, so the counters are read twice.
-    JITPRIM_DEVICE void scan(u32 warp) {
+    // Replaces each count by the place of its first key. Each thread has the counters of one value, and
+    // calls tell(their sum) as soon as it knows that. The keys fill the registers, so the counters are read twice.
+    template <class Tell>
+    JITPRIM_DEVICE void scan(u32 warp, Tell tell) {
         constexpr u32 vectors = warp_lanes / 4;
         // Each thread starts at a different one of its vectors, and wraps around, to avoid bank conflicts.
         u32* const own = counters + thread_index() * warp_lanes;
         const u32 first = thread_index() % vectors;
         u32 total = 0;
         u32 before_first = 0;
-#pragma unroll
+        // Unrolled in full, this loop would push keys out to local memory.
+#pragma unroll 4
         for (u32 step = 0; step < vectors; ++step) {
             const Four counts = load_items<4>(own + (first + step) % vectors * 4);
             const u32 sum = counts.items[0] + counts.items[1] + counts.items[2] + counts.items[3];
             total += sum;
             before_first += first + step >= vectors ? sum : 0;
         }
+        tell(total);
 
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 end = warp_scan<5>(total, add, lane_index());

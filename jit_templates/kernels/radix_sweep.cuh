@@ -22,9 +22,9 @@ public:
         const u64 items = arguments.count.of(launch.items);
         if ((u64{launch.part} * launch.tiles + block_index()) * launch.rows * radix >= items)
             return;
-        // Take the tile's number first, so that the block can set up while that atomic is in flight.
-        const u32 tile = thread_index() == 0 ? atomic_add(launch.census->tiles_taken + launch.pass, 1U) : 0;
+        // The block sets up while these two are in flight. In the other order, the load would wait for the atomic.
         const u32 varying_digits = launch.census->varying_digits;
+        const u32 tile = thread_index() == 0 ? atomic_add(launch.census->tiles_taken + launch.pass, 1U) : 0;
         shared.digits.clear();
         if (thread_index() / 2 == warp_lanes / 2)
             init_barrier(shared.landed[thread_index() % 2], sweep_warps);
@@ -62,29 +62,32 @@ private:
 
     JITPRIM_DEVICE RadixSweep(const Arguments& arguments, const RadixRoute& route, Shared& shared, u64 items)
         : arguments_(arguments), route_(route), shared_(shared), items_(items), warp_(warp_index()),
-          rows_(arguments.sort.rows), first_(u64{shared.tile} * rows_ * radix),
-          count_(static_cast<u32>(smaller<u64>(items - first_, rows_ * radix))) {}
+          rows_(arguments.sort.rows) {}
+
+    // These are computed at each use, since the keys leave no registers to keep them in.
+    JITPRIM_DEVICE u64 first_item() const { return u64{shared_.tile} * rows_ * radix; }
+    JITPRIM_DEVICE u32 item_count() const {
+        return static_cast<u32>(smaller<u64>(items_ - first_item(), rows_ * radix));
+    }
 
     JITPRIM_DEVICE void sort_tile() const {
         // The last tile is filled up with keys that sort to its end, and are not written.
         Bits keys[most_rows];
-        prefetch<Key>(arguments_.keys, route_.from.keys, first_ + u64{arguments_.sort.tiles_ahead} * rows_ * radix);
+        prefetch<Key>(arguments_.keys, route_.from.keys,
+                      first_item() + u64{arguments_.sort.tiles_ahead} * rows_ * radix);
         load<Key>(arguments_.keys, route_.from.keys, arguments_.order.last(), shared_.landed[0], keys);
         Pairs pairs;
         for_each_pair([&](u32 pair) { pairs[pair] = count(keys[2 * pair]) + count(keys[2 * pair + 1]) * 0x10000; });
         sync_block();
-        shared_.digits.scan(warp_);
+        shared_.digits.scan(warp_, [&](u32 own_count) { publish_count(own_count); });
         sync_block();
 
-        // The warps with the first turns look back while the others still sort.
-        const bool looks_back = warp_ < sweep_warps / 2;
-        if (looks_back)
-            look_back().publish_counts();
         take_places(pairs);
         put_in_places(keys, pairs);
         if (has_values())
-            prefetch<Value>(arguments_.values, route_.from.values, first_);
-        if (looks_back)
+            prefetch<Value>(arguments_.values, route_.from.values, first_item());
+        // The warps with the first turns look back while the others still sort.
+        if (warp_ < sweep_warps / 2)
             find_shifts();
         sync_block();
 
@@ -155,11 +158,11 @@ private:
         Side<T> array{{static_cast<T*>(side)}};
         if constexpr (is_plain_array<Input> && is_same<typename Input::Item, T>) {
             array.iterator.data = route_.is_first ? input.items().data : array.iterator.data;
-            columns.load(array, first_, count_, filler, landed);
+            columns.load(array, first_item(), item_count(), filler, landed);
         } else if (route_.is_first) {
-            columns.load(input, first_, count_, filler, landed);
+            columns.load(input, first_item(), item_count(), filler, landed);
         } else {
-            columns.load(array, first_, count_, filler, landed);
+            columns.load(array, first_item(), item_count(), filler, landed);
         }
         columns.take(items);
     }
@@ -194,10 +197,11 @@ private:
         return shared_.tile - arguments_.sort.part * arguments_.sort.tiles;
     }
 
-    JITPRIM_DEVICE DigitLookBack look_back() const {
-        const u32 pair = thread_index();
-        return {arguments_.sort, tile_in_launch(), pair, shared_.digits.count_of(2 * pair),
-                shared_.digits.count_of(2 * pair + 1)};
+    // Each thread has the count of one value of the digit. The sooner later tiles get it, the less they poll.
+    JITPRIM_DEVICE void publish_count(u32 own_count) const {
+        const u32 odd_count = shuffle_xor(own_count, 1);
+        if (thread_index() % 2 == 0)
+            DigitLookBack(arguments_.sort, tile_in_launch(), thread_index() / 2, own_count, odd_count).publish_counts();
     }
 
     JITPRIM_DEVICE void find_shifts() const {
@@ -206,7 +210,9 @@ private:
         const u32 even = 2 * thread_index();
         const u64 launch_starts[2] = {starts[launch.part % 2][even], starts[launch.part % 2][even + 1]};
         u32 before[2];
-        look_back().find_counts_before(before);
+        DigitLookBack(launch, tile_in_launch(), thread_index(), shared_.digits.count_of(even),
+                      shared_.digits.count_of(even + 1))
+            .find_counts_before(before);
 #pragma unroll
         for (u32 one = 0; one < 2; ++one) {
             const u64 start = launch_starts[one] + before[one];
@@ -235,8 +241,9 @@ private:
     template <bool are_keys, class Output>
     JITPRIM_DEVICE void write_tile(const Output& output) const {
         const u32 first = warp_ * rows_ * warp_lanes;
-        const u32 items = smaller(count_ - smaller(count_, first), rows_ * warp_lanes);
-        constexpr u32 at_once = row_step;
+        const u32 items = smaller(item_count() - smaller(item_count(), first), rows_ * warp_lanes);
+        // Longer bursts of stores were slower on sm_90. The digits that are kept for values come in whole words.
+        constexpr u32 at_once = Policy::value_slot_bytes == 0 ? 6 : 8;
         u32 row = 0;
         if constexpr (are_keys || is_staged(sizeof(Value))) {
 #pragma unroll 1
@@ -288,9 +295,9 @@ private:
         if constexpr (is_staged(sizeof(Value)))
             return from_bytes<Value>(slot);
         else if (route_.is_first)
-            return convert<Value>(arguments_.values.at(first_ + slot));
+            return convert<Value>(arguments_.values.at(first_item() + slot));
         else
-            return static_cast<const Value*>(route_.from.values)[first_ + slot];
+            return static_cast<const Value*>(route_.from.values)[first_item() + slot];
     }
 
     // The values go to the same places as their keys, through the same shared memory.
@@ -317,8 +324,6 @@ private:
     u64 items_;
     u32 warp_;
     u32 rows_;
-    u64 first_;
-    u32 count_;
 };
 
 } // namespace jitprim
