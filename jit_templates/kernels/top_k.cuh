@@ -79,7 +79,8 @@ struct TopKOfShort : TopKKernel<Arguments, Policy, Policy> {
             const bool is_long = is_left && (launch.k > most_warp_k || own.count > launch.longest_for_warp);
             if (ballot(is_long) != 0 && list_long(launch, first + number, own.count, is_long))
                 is_left = false;
-            prefetch_later_warp(arguments, arguments.segments.segments, first, own);
+            if (warp == 0)
+                prefetch_later_block(arguments, arguments.segments.segments, first, own);
         }
         if (launch.lanes_per_segment != 0) {
             const u64 longest = Policy::has_offsets != 0 ? choose_lane_items(own.count, is_left, launch.k) : own.count;
@@ -107,25 +108,26 @@ private:
         return result + result / warp_lanes;
     }
 
-    // A warp with short segments mostly waits for its offsets, and then for its keys. So it prefetches those of a later
-    // warp. For the keys, each warp prefetches its own range, moved ahead by a fixed distance. If the segments adjoin,
-    // those ranges cover all keys.
+    // A warp with short segments mostly waits for its offsets, and then for its keys. So each block's first warp
+    // prefetches those of a later block. It guesses their range from its own segments, which is exact if all have one
+    // length.
     template <class Offsets>
-    static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& arguments, const SegmentOffsets<Offsets>& segments,
-                                                   u64 first, const ItemRange& own) {
+    static JITPRIM_DEVICE void prefetch_later_block(const Arguments& arguments, const SegmentOffsets<Offsets>& segments,
+                                                    u64 first, const ItemRange& own) {
         const TopKLaunch& launch = arguments.launch;
-        const u32 items = sum_in_warp(static_cast<u32>(smaller<u64>(own.count, 2 * most_lane_items)));
+        constexpr u32 warps = Policy::warps_per_block;
+        const u32 items = warps * sum_in_warp(static_cast<u32>(smaller<u64>(own.count, 2 * most_lane_items)));
         if (lane_index() != 0 || launch.items_ahead == 0)
             return;
-        if (first + launch.segments_ahead + warp_lanes <= Base::segment_count(arguments))
-            prefetch_items(segments.offsets, first + launch.segments_ahead, warp_lanes);
+        if (first + launch.segments_ahead + warps * warp_lanes <= Base::segment_count(arguments))
+            prefetch_items(segments.offsets, first + launch.segments_ahead, warps * warp_lanes);
         if (own.first + launch.items_ahead + items <= Base::item_count(arguments))
             prefetch_items(arguments.keys.items(), own.first + launch.items_ahead, items);
     }
 
     template <class Segments>
-    static JITPRIM_DEVICE void prefetch_later_warp(const Arguments& /*arguments*/, const Segments& /*segments*/,
-                                                   u64 /*first*/, const ItemRange& /*own*/) {}
+    static JITPRIM_DEVICE void prefetch_later_block(const Arguments& /*arguments*/, const Segments& /*segments*/,
+                                                    u64 /*first*/, const ItemRange& /*own*/) {}
 
     // The longest segment that a lane should take. All lanes work for as long as the longest of their segments needs,
     // so a few long segments are better left to the whole warp.
@@ -176,35 +178,43 @@ private:
 #pragma unroll
                 for (u32 one = 0; one < network_words; ++one) {
                     const u32 found = indices.items[one] * 0x10001 + first_slot;
+                    // Both are computed ahead, so that the store needs no branch.
+                    const u32 result = as_new(done + one < staged.length ? found : fits ? no_item : not_written);
+                    const u32 place = as_new(padded(first_result + done + one));
                     if (is_first_lane && done + one < k)
-                        results[padded(first_result + done + one)] = done + one < staged.length ? found
-                                                                     : fits                     ? no_item
-                                                                                                : not_written;
+                        results[place] = result;
                 }
             }
             sync_warp();
-            write_lanes(arguments, first_segment * k, results, slots);
+            write_lanes(arguments, first_segment * k, results, slots, ballot(!fits) == 0);
             sync_warp();
             is_short &= !fits;
         }
     }
 
-    // Neighbouring lanes write neighbouring results.
-    static JITPRIM_DEVICE void write_lanes(const Arguments& arguments, u64 first, const u32* results,
-                                           const Key* slots) {
+    // Neighbouring lanes write neighbouring results. If `has_all`, each lane has taken a segment, so that whole rounds
+    // need no tests.
+    static JITPRIM_DEVICE void write_lanes(const Arguments& arguments, u64 first, const u32* results, const Key* slots,
+                                           bool has_all) {
         const u32 count = arguments.launch.segments_per_warp * arguments.launch.k;
 #pragma unroll 1
         for (u32 own = lane_index(); own < count; own += network_words * warp_lanes) {
             const auto keys_out = moved_on(arguments.keys_out, first + own);
             const auto index_out = moved_on(arguments.index_out, first + own);
+            const auto write_round = [&](bool is_whole) {
 #pragma unroll
-            for (u32 row = 0; row < network_words; ++row) {
-                const u32 result = results[padded(own) + row * padded(warp_lanes)];
-                if (row * warp_lanes < count - own && result != not_written) {
-                    store_converted(keys_out, row * warp_lanes, slots[result & 0xffff]);
-                    store_converted(index_out, row * warp_lanes, static_cast<i32>(result) >> 16);
+                for (u32 row = 0; row < network_words; ++row) {
+                    const u32 result = results[padded(own) + row * padded(warp_lanes)];
+                    if (is_whole || (row * warp_lanes < count - own && result != not_written)) {
+                        store_converted(keys_out, row * warp_lanes, slots[result & 0xffff]);
+                        store_converted(index_out, row * warp_lanes, static_cast<i32>(result) >> 16);
+                    }
                 }
-            }
+            };
+            if (has_all && count - own > (network_words - 1) * warp_lanes)
+                write_round(true);
+            else
+                write_round(false);
         }
     }
 

@@ -82,7 +82,9 @@ void design(SourceWriter& source, const Request& request) {
     source.kernel("jitprim_top_k_of_long", "TopKOfLong");
 
     const bool is_wide = rank_bytes(request) == 8 || request.is_on(role::wide_positions);
-    const BlockPolicy block = choose_block(source, {.warps_per_block = 4, .blocks_per_sm = is_wide ? 4U : 7U});
+    // Warps that wait for offsets gain more from another block than they lose by its fewer registers.
+    const u32 blocks = is_wide ? 4 : request.has(role::segments.begins) ? 8 : 7;
+    const BlockPolicy block = choose_block(source, {.warps_per_block = 4, .blocks_per_sm = blocks});
     TopKPolicy policy{.takes_smallest = request.is_on(role::smallest),
                       .has_offsets = request.has(role::segments.begins),
                       .has_quick_doubles = request.target == 80 || request.target == 90 || request.target == 100,
@@ -146,7 +148,7 @@ void enqueue_short(Run& run, TopKLaunch& launch, u64 longest, u64 resident_warps
         launch.segments_per_warp =
             static_cast<u32>(smaller<u64>(divide_up(launch.segments, 4 * resident_warps), warp_lanes));
         launch.lanes_per_segment = launch.k <= most_lane_k ? 1 : 0;
-        launch.segments_ahead = static_cast<u32>(resident_warps / 2 * launch.segments_per_warp);
+        launch.segments_ahead = static_cast<u32>(resident_warps * launch.segments_per_warp);
         launch.items_ahead =
             static_cast<u32>(smaller<u64>(launch.segments_ahead * divide_up(launch.items, launch.segments),
                                           2 * prefetch_distance(run.call[role::keys].value.size)));
