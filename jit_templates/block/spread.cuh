@@ -38,13 +38,31 @@ struct Spread {
         const u32 earlier_warps = ballot(lane_index() < warp && warp_has_heads[lane_index() % warps] != 0);
         if (earlier_lanes == 0)
             value = warp_lasts[31 - count_leading_zeros(earlier_warps | 1)];
+        if constexpr (sizeof(T) == sizeof(u16) && run_length % 2 == 0) {
+            spread_in_pairs(run, own_heads, value);
+        } else {
 #pragma unroll
-        for (u32 position = 0; position < run_length; ++position)
-            run.items[position] = value = pick((own_heads >> position & 1) != 0, run.items[position], value);
+            for (u32 position = 0; position < run_length; ++position)
+                run.items[position] = value = pick((own_heads >> position & 1) != 0, run.items[position], value);
+        }
         store_aligned(own, run);
     }
 
 private:
+    // Values of two bytes stay packed, which halves the instructions. The two head bits of a word choose its bytes from
+    // its own and from those of the word before.
+    static JITPRIM_DEVICE void spread_in_pairs(Vector<T, run_length>& run, u32 own_heads, const T& first_value) {
+        constexpr u64 choices = 0x7654'7632'5454'3232;
+        auto words = from_bytes<Vector<u32, run_length / 2>>(run);
+        u32 word = u32{from_bytes<u16>(first_value)} << 16;
+#pragma unroll
+        for (u32 pair = 0; pair < run_length / 2; ++pair) {
+            const auto choice = static_cast<u32>(choices >> (own_heads >> 2 * pair & 3) * 16);
+            words.items[pair] = word = pick_bytes(word, words.items[pair], choice);
+        }
+        copy_bytes(run, words);
+    }
+
     HeadMarks<run_length, warps * warp_lanes> heads;
     T warp_lasts[warps];
     u32 warp_has_heads[warps];

@@ -17,6 +17,7 @@ JITPRIM_POLICY(RepeatPolicy, has_columns);
 constexpr u64 run_bytes = 112;
 constexpr u64 run_bytes_for_rows = 48;
 constexpr BlockPolicy tuned_block{.warps_per_block = 8, .blocks_per_sm = 5};
+constexpr BlockPolicy block_for_narrow_items{.warps_per_block = 4, .blocks_per_sm = 12};
 
 void design(SourceWriter& source, const Request& request) {
     Parts parts(source);
@@ -30,7 +31,7 @@ void design(SourceWriter& source, const Request& request) {
 
     const u64 held_bytes = has_columns ? sizeof(u32) : result_bytes;
     const u32 run_length = choose_run_length(source, held_bytes, has_columns ? run_bytes_for_rows : run_bytes, false);
-    const BlockPolicy block = choose_block(source, tuned_block);
+    const BlockPolicy block = choose_block(source, held_bytes <= 2 ? block_for_narrow_items : tuned_block);
     const u64 thread_bytes = run_length * held_bytes + round_up(run_length, sizeof(u32));
     require_shared_memory(block, warp_lanes * thread_bytes + 2 * vector_bytes, 2 * cache_line_bytes);
     write_segment_tiles(
