@@ -11,7 +11,10 @@ struct OnePassLaunch {
     LookBackMemory look_back;
     u32 prefetch_items; // without the ring: how far ahead of its own tile a block prefetches
     u32 stages;         // In the ring: how many tiles a block holds.
-    u32 words_to_clear; // If one block of the ring takes all tiles, it clears the look-back's words itself.
+    // The ring's kernel clears the look-back's words. One block that takes all tiles does so first. Otherwise an
+    // earlier launch with `only_clears` does. That is quicker than a memset, since the next launch can start beside it.
+    u64 words_to_clear;
+    u32 only_clears;
 };
 
 } // namespace jitprim

@@ -61,7 +61,14 @@ template <class Steps, class Arguments, class Policy, class Sequences = OneSeque
 struct TileRing : Kernel<Policy, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const OnePassLaunch launch = Sequences::launch_of(arguments);
-        if (Sequences::is_counted_on_device && block_index() >= launch.look_back.tiles)
+        if (launch.only_clears != 0)
+            admit_next_kernel();
+        constexpr u64 threads = Policy::warps_per_block * warp_lanes;
+#pragma unroll 1
+        for (u64 word = block_index() * threads + thread_index(); word < launch.words_to_clear;
+             word += block_count() * threads)
+            launch.look_back.words[word] = 0;
+        if (launch.only_clears != 0 || (Sequences::is_counted_on_device && block_index() >= launch.look_back.tiles))
             return;
         // Every lane arrives for itself, since compute-sanitizer cannot follow one that arrives for its warp.
         if (thread_index() < launch.stages) {
@@ -71,10 +78,8 @@ struct TileRing : Kernel<Policy, Arguments> {
             init_barrier(stage.ready, (warps + 2) * warp_lanes);
             init_barrier(stage.freed, warps * warp_lanes);
         }
-#pragma unroll 1
-        for (u32 word = thread_index(); word < launch.words_to_clear; word += Policy::warps_per_block * warp_lanes)
-            launch.look_back.words[word] = 0;
         sync_block();
+        wait_for_previous_kernel();
 
         Steps steps(arguments);
         const u32 warp = warp_index();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/roles.hpp"
+#include "grid/one_pass_launch.cuh"
 
 #include <vector>
 
@@ -63,6 +64,8 @@ public:
     void enqueue(std::byte* scratch) const;
 
 private:
+    void enqueue_ring(OnePassLaunch& launch) const;
+
     Run& run_;
     u32 tiles_;
     u64 words_;
