@@ -114,6 +114,12 @@ extern "C" __device__ void is_odd(const Item* item, bool* result) {{ *result = i
                            point_.item_bytes / point_.field_bytes);
     }
 
+    // Points of one job share a build if this is equal.
+    [[nodiscard]] std::string request() const {
+        return fmt::format("{} {} {} {} {}", static_cast<int>(point_.job), point_.item_bytes, point_.field_bytes,
+                           point_.offset_bytes, point_.order == Order::adjacent);
+    }
+
     [[nodiscard]] cccl_iterator_t offsets_in(const DeviceArray<uint8_t>& offsets, uint64_t skipped = 0) const {
         const uint64_t size = point_.offset_bytes;
         return array_of({size, size, size == 4 ? CCCL_INT32 : CCCL_INT64}, offsets.data() + skipped * size);
@@ -130,11 +136,11 @@ extern "C" __device__ void is_odd(const Item* item, bool* result) {{ *result = i
                                         .ends = point_.order == Order::adjacent ? cccl_iterator_t{} : offsets_in(ends_),
                                         .count = segments_};
         const auto time = [&](auto compile, auto run, const auto& args) {
-            jitprim_plan* plan = nullptr;
-            check(compile(&plan, &args, nullptr));
-            const Measurement measurement = time_on_device(call_of(run, args, plan));
-            FUNCTION_OF(contender, jitprim_plan_destroy)(plan);
-            return measurement;
+            static std::map<std::string, jitprim_plan*> plans;
+            jitprim_plan*& plan = plans[contender.name + request()];
+            if (plan == nullptr)
+                check(compile(&plan, &args, nullptr));
+            return time_on_device(call_of(run, args, plan));
         };
 #define TIME(name, ...)                                                                                                \
     time(FUNCTION_OF(contender, jitprim_##name##_compile), FUNCTION_OF(contender, jitprim_##name),                     \
@@ -157,9 +163,8 @@ extern "C" __device__ void is_odd(const Item* item, bool* result) {{ *result = i
     }
 
     [[nodiscard]] Measurement time_compatible(const Contender& contender) const {
-        const std::string request = fmt::format("{} {} {}", point_.item_bytes, point_.field_bytes, point_.offset_bytes);
         const auto time = [&](auto functions, auto call, auto... arguments) {
-            return functions.sharing(request)
+            return functions.sharing(request())
                 .measure(
                     {contender}, call, [] {}, arguments...)
                 .front()
@@ -237,6 +242,23 @@ extern "C" __device__ void is_odd(const Item* item, bool* result) {{ *result = i
     cccl_op_t add_{};
 };
 
+// The host's speed drifts, which moves the time of a short call by a fifth or more.
+constexpr double short_call_microseconds = 50;
+
+void remeasure_in_turns(const Workload& workload, const Contenders& contenders,
+                        std::vector<std::optional<Measurement>>& times) {
+    constexpr int turns = 15;
+    std::vector<std::vector<double>> microseconds(times.size());
+    for (size_t turn = 0; turn < turns * times.size(); ++turn) {
+        if (const auto time = workload.measure(contenders[turn % times.size()]))
+            microseconds[turn % times.size()].push_back(time->microseconds);
+    }
+    for (size_t index = 0; index < times.size(); ++index) {
+        if (times[index])
+            times[index]->microseconds = median(microseconds[index]);
+    }
+}
+
 } // namespace
 
 std::string Point::name() const {
@@ -252,6 +274,8 @@ double measure_point(Table& table, const Contenders& contenders, const Point& po
     std::vector<std::optional<Measurement>> times;
     for (const Contender& contender : contenders)
         times.push_back(workload.measure(contender));
+    if (times.front() && times.front()->microseconds < short_call_microseconds)
+        remeasure_in_turns(workload, contenders, times);
     table.add_row(point.name(), workload.bytes(), times);
     const auto &ours = times.front(), &other = times.back();
     return times.size() > 1 && ours && other ? other->microseconds / ours->microseconds : 0;
