@@ -65,6 +65,7 @@ struct FewSegments : Kernel<Policy, Arguments> {
 private:
     using Value = typename decltype(Arguments::source)::Value;
     static constexpr u32 warps = Policy::warps_per_block;
+    static constexpr u32 threads = warps * warp_lanes;
 
     // A long segment, and the helpers that its pieces fall to.
     struct Piece {
@@ -88,17 +89,35 @@ private:
         return later_pieces + (later_pieces != 0);
     }
 
+    // The threads take the segments in turn. Every helper does this, so it must be quick where no segment is long: a
+    // thread loads several offsets at once, and checks their ranges only if some lie a piece or more apart.
+    static JITPRIM_DEVICE u32 count_own_pieces(const Arguments& arguments) {
+        constexpr u32 in_flight = 4;
+        const auto& segments = arguments.segments;
+        const u32 count = arguments.few.segments;
+        u32 pieces = 0;
+#pragma unroll 1
+        for (u32 first = thread_index(); first < count; first += in_flight * threads) {
+            u64 raw_lengths = 0;
+#pragma unroll
+            for (u32 one = 0; one < in_flight; ++one) {
+                const u32 segment = smaller(first + one * threads, count - 1);
+                raw_lengths |= static_cast<u64>(segments.end(segment)) - static_cast<u64>(segments.begin(segment));
+            }
+            if (raw_lengths >> arguments.few.piece_shift == 0)
+                continue;
+#pragma unroll 1
+            for (u32 segment = first; segment < smaller(first + in_flight * threads, count); segment += threads)
+                pieces += pieces_of(arguments.few, segments.range(segment));
+        }
+        return pieces;
+    }
+
     // Sets `found` to the segment that `helper` has a piece of, or to an empty Piece. Returns the number of pieces of
     // all segments.
     static JITPRIM_DEVICE u32 find_piece(const Arguments& arguments, u32 helper) {
         const FewSegmentsLaunch& launch = arguments.few;
-        const u32 per_thread = (launch.segments + warps * warp_lanes - 1) / (warps * warp_lanes);
-        const u32 begin = thread_index() * per_thread;
-        const u32 end = smaller(begin + per_thread, launch.segments);
-        u32 own = 0;
-#pragma unroll 2
-        for (u32 segment = begin; segment < end; ++segment)
-            own += pieces_of(launch, arguments.segments.range(segment));
+        const u32 own = count_own_pieces(arguments);
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 before = warp_scan<1>(own, add, lane_index()) - own;
         const u32 own_warp = warp_index();
@@ -115,7 +134,7 @@ private:
             all_pieces += memory().warp_pieces[warp];
         }
 #pragma unroll 1
-        for (u32 segment = begin; segment < end && own != 0; ++segment) {
+        for (u32 segment = thread_index(); segment < launch.segments && helper - before < own; segment += threads) {
             const u32 pieces = pieces_of(launch, arguments.segments.range(segment));
             if (helper - before < pieces)
                 memory().found = {segment, before, pieces};

@@ -6,6 +6,7 @@
 #include "../warp/packed_totals.cuh"
 #include "../warp/range_reduce.cuh"
 #include "../warp/segment_totals.cuh"
+#include "../warp/staged_reduce.cuh"
 #include "../warp/window_tiles.cuh"
 
 namespace jitprim {
@@ -21,11 +22,14 @@ struct WindowReduce {
     using Packed =
         Choose<Policy::sums_bytes != 0, ByteSums<Input>, PackedTotals<Input, Policy::packed_vectors_per_lane>>;
     static constexpr bool packs_items = Policy::packed_vectors_per_lane != 0;
+    // Larger structs make tiles that are large enough anyway. Smaller ones have no registers to spare.
+    static constexpr bool streams_structs = Policy::stages_structs != 0 && sizeof(Item) > 8 && sizeof(Item) <= 32;
 
-    // A window uses one or the other.
+    // A tile uses one of these.
     union {
         Single single;
         Choose<packs_items, Packed, u8> packed;
+        Choose<streams_structs, StagedReduce<Input, Policy::vectors_per_lane>, u8> staged;
     };
     WindowTiles<Input, Segments, Policy> tiles;
     Value partial_total;
@@ -40,7 +44,7 @@ struct WindowReduce {
         open.segment = window.first_segment;
 #pragma unroll 1
         do {
-            if constexpr (Policy::stages_structs == 0)
+            if constexpr (Policy::stages_structs == 0 || streams_structs)
                 stream_long_segment(source, window, open, cursor, op);
 
             // Packed tiles cost less for each item, and more for each segment.
@@ -127,7 +131,7 @@ private:
         return tiles.table.bounds[open.segment + next] - cursor.position >= average_length * next;
     }
 
-    // Inside a long segment, whole tiles pass through registers. At least one item is left for the scan.
+    // Inside a long segment, whole tiles need no scan. At least one item is left for the scan.
     template <class Op>
     JITPRIM_DEVICE void stream_long_segment(const Input& source, const SegmentWindow& window, OpenSegment<Value>& open,
                                             TileCursor& cursor, Op& op) {
@@ -136,7 +140,12 @@ private:
             return;
         if (const u64 first = tiles.item_at(window, cursor); LongTiles::can_start_at(source, first)) {
             const u32 long_tiles = (ahead - 1) / LongTiles::tile_items;
-            LongTiles::append(open.total, open.has_total, source, first, long_tiles, op);
+            if constexpr (streams_structs) {
+                const Value total = shuffle(staged.reduce(source, first, long_tiles * LongTiles::tile_items, op), 0);
+                open.total = open.has_total ? op(open.total, total) : total;
+            } else {
+                LongTiles::append(open.total, open.has_total, source, first, long_tiles, op);
+            }
             open.has_total = true;
             cursor.position += long_tiles * LongTiles::tile_items;
         }

@@ -24,9 +24,12 @@ constexpr u64 most_owners_per_multiprocessor = 10;
 // What a block or a warp takes of one segment: a few tiles for each warp.
 constexpr u64 smallest_piece_bytes_per_warp = 8 << 10;
 
-// Every helper block reads all offsets, so the number of helpers is limited.
+constexpr u64 fewest_bytes_for_block = 4 << 10;
+
+// Every helper block reads all offsets, so the number of helpers is limited. A larger call can afford more.
 constexpr u64 most_helpers_per_multiprocessor = 8;
-constexpr u64 most_offsets_per_multiprocessor = 8192;
+constexpr u64 most_offsets_per_multiprocessor = 4096;
+constexpr u64 items_per_offset_read = 16;
 
 } // namespace
 
@@ -46,13 +49,14 @@ void write_few_segments(SourceWriter& source, const Folding& folding) {
 
 FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layout) : run_(run), segments_(segments) {
     const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
-    // If the passes need no scratch, they are a single launch too, so this kernel gains nothing.
-    if (item_bytes == 0 || layout.size() == 0)
+    if (item_bytes == 0)
         return;
+    // If the passes need no scratch, no segment is expected to be long, and helpers would have nothing to do.
+    const bool has_helpers = layout.size() != 0;
     const u64 multiprocessors = multiprocessor_count(current_device());
     const u64 most_helpers = most_helpers_per_multiprocessor * multiprocessors;
-    marks_ = layout.add(most_helpers * sizeof(u64));
-    parts_ = layout.add(most_helpers * run.policy<AccumulatorPolicy>().accumulator_bytes);
+    marks_ = layout.add(has_helpers ? most_helpers * sizeof(u64) : 0);
+    parts_ = layout.add(has_helpers ? most_helpers * run.policy<AccumulatorPolicy>().accumulator_bytes : 0);
     const u64 length = segments.items();
     if (run.call.has_counts() || segments.count == 0 ||
         segments.count > most_segments_per_multiprocessor * multiprocessors ||
@@ -61,17 +65,22 @@ FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layo
 
     // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
     // fill.
-    const u64 helpers = smaller(most_helpers, most_offsets_per_multiprocessor * multiprocessors / segments.count);
+    const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
+    const u64 helpers = smaller(most_helpers, most_offsets / segments.count);
     const u64 warps = run.policy<BlockPolicy>().warps_per_block;
     const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
     const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
     const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
     // If the pieces had to be made much larger, one warp is too slow for a segment of that size.
-    if (owned != 1 && piece_items > 2 * smallest_piece)
+    if (owned != 1 && piece_items > 4 * smallest_piece)
+        return;
+    // The passes are then one launch too. They give each segment one warp, which is too slow only for longer ones.
+    if (!has_helpers && (owned != 1 || length * item_bytes < segments.count * fewest_bytes_for_block))
         return;
     launch_ = {.segments = static_cast<u32>(segments.count),
                .owners = static_cast<u32>(divide_up(segments.count, owned)),
-               .helpers = length <= piece_items ? 0 : static_cast<u32>(divide_up(2 * length, piece_items)),
+               .helpers =
+                   !has_helpers || length <= piece_items ? 0 : static_cast<u32>(divide_up(2 * length, piece_items)),
                .piece_shift = static_cast<u32>(std::countr_zero(piece_items))};
 }
 

@@ -12,7 +12,7 @@ constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunc
 
 // The fields are those of SegmentTuning, except that they count items and not tiles.
 JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, segments_per_further_tile, usual_batch_items,
-               tiny_items);
+               one_size_batch_items, tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
@@ -45,6 +45,7 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
                                   .light_batch_items = tuning.light_batch_tiles * tile_items,
                                   .segments_per_further_tile = tuning.segments_per_further_tile,
                                   .usual_batch_items = tuning.usual_batch_tiles * tile_items,
+                                  .one_size_batch_items = tuning.one_size_batch_tiles * tile_items,
                                   .tiny_items = tuning.tiny_items});
 
     const u64 flags = tile_items;
@@ -65,9 +66,14 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
     const u32 light_items = batch.light_batch_items;
     if (const u64 hint = segments.length_hint(); hint != 0 && hint <= light_items) {
         segments_per_batch_ = smaller(segments_per_batch_, light_items / static_cast<u32>(hint));
-        if (!segments.has_offsets && hint > batch.tiny_items)
-            segments_per_batch_ =
-                batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
+        if (segments.has_offsets || hint <= batch.tiny_items)
+            return;
+        if (batch.one_size_batch_items != 0) {
+            const u32 rows = larger(batch.one_size_batch_items / static_cast<u32>(hint) / warp_lanes, 1U);
+            segments_per_batch_ = smaller(segments_per_batch_, rows * warp_lanes);
+        }
+        segments_per_batch_ =
+            batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
         return;
     }
     // Where the segments are short on average, batches of the right size keep most items out of the later passes.

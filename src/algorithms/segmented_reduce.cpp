@@ -84,11 +84,16 @@ bool has_only_arrays(const Request& request) {
     return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform);
 }
 
-// Batches gain from more resident blocks than shares do. Only the table's first row has registers to spare. Offsets
-// take some of those, an iterator or a transform takes more, and an index or a struct takes all.
+// Only the table's first row has registers to spare, and an index or a struct takes them all.
+bool has_spare_registers(const Request& request, u64 value_bytes) {
+    return value_bytes <= tunings.front().up_to_bytes && !request.has(role::index_out) &&
+           !request[role::in].value.is_storage();
+}
+
+// Batches gain from more resident blocks than shares do. Offsets take some of the spare registers, and an
+// iterator or a transform takes more.
 u32 extra_batch_blocks(const Request& request, u64 value_bytes) {
-    if (value_bytes > tunings.front().up_to_bytes || request.has(role::index_out) ||
-        request[role::in].value.is_storage())
+    if (!has_spare_registers(request, value_bytes))
         return 0;
     if (!has_only_arrays(request))
         return 1;
@@ -118,9 +123,12 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= knows_length(request) ? 1 : 2;
     }
-    // With one row of segments fewer, ten blocks fit in sm_90's step of 164 KiB of shared memory.
-    if (extra_batch_blocks(request, value_bytes) == 3)
+    // An array in segments of one size is bound by memory alone, which is up to 5% quicker with small batches. With one
+    // row of segments fewer, ten blocks fit in sm_90's step of 164 KiB of shared memory.
+    if (has_spare_registers(request, value_bytes) && has_only_arrays(request) && !request.has(role::segments.begins)) {
         --tuning.segments_per_lane;
+        tuning.one_size_batch_tiles = 2;
+    }
     if (locates)
         tuning.segments_per_further_tile = 192 << 10;
     // The index needs more registers, and only the table's first row has them to spare.

@@ -85,6 +85,11 @@ TEMPLATE_TEST_CASE("segmented reduce keeps the order of structs", "[segmented_re
     check_every_mix<TestType, int32_t>(TestType::op(), TestType::combine);
 }
 
+TEMPLATE_TEST_CASE("long segments of small structs keep their order at any alignment", "[segmented_reduce][sanitize]",
+                   (AffineWords<uint8_t, 9>), (AffineWords<uint32_t, 3>)) {
+    check_every_mix<TestType, int64_t>(TestType::op(), TestType::combine);
+}
+
 TEST_CASE("segmented reduce gives its operator and iterator only real data, whatever the hint",
           "[segmented_reduce][sanitize]") {
     SpanIterator spans{};

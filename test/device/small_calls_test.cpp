@@ -82,6 +82,29 @@ TEST_CASE("few segments of bounded items are one launch, however long they are",
     }
 }
 
+TEST_CASE("a few segments with a hint are one launch, even if the hint is false", "[segmented_reduce][sanitize]") {
+    std::mt19937_64 engine(5);
+    const Affine init = Affine::random(engine);
+    const auto lengths = GENERATE(vector<size_t>{1'001, 1'500, 999}, vector<size_t>{0, 30'001, 1});
+    const auto segments = lay_out<int64_t>(lengths, Layout::gaps, engine);
+    const auto items = random_items<Affine>(segments.items, engine);
+    const DeviceArray<Affine> in(items, 1);
+    const cccl_iterator_t array = in.begin();
+    const DeviceArray begins(segments.begins);
+    const DeviceArray ends(segments.ends);
+    const DeviceArray<Affine> out(lengths.size());
+    jitprim_segmented_reduce_args args{.in = jitprim_bounded(&array, in.size()),
+                                       .segments = jitprim_ranges(begins.data(), ends.data(), CCCL_INT64, out.size()),
+                                       .out = out.begin(),
+                                       .op = Affine::op(),
+                                       .init = value(init)};
+    args.segments.max_size = 1'500;
+    check_one_launch(jitprim_segmented_reduce, args, [&](auto replay) {
+        replay();
+        require_equal(out.read(), reduce_on_host(items, segments, init, Affine::combine));
+    });
+}
+
 TEST_CASE("a scan of a few tiles is one launch", "[scan][sanitize]") {
     if (device_target() < 90)
         SKIP("older GPUs give each tile a block");
