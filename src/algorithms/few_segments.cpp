@@ -4,6 +4,7 @@
 #include "algorithms/tuning.hpp"
 #include "runtime/context.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace jitprim {
@@ -14,9 +15,9 @@ constexpr Computed<FewSegmentsLaunch> launch_parameter{Role<FewSegmentsLaunch>{"
 // `few_item_bytes` is 0 in a plan without the kernel.
 JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes);
 
-// Beyond these sizes, the single kernel takes longer than two launches would. Measured on sm_90.
+// Beyond these sizes, the passes are quicker, since they share uneven segments out more evenly. Measured on sm_90.
 constexpr u64 most_segments_per_multiprocessor = 48;
-constexpr u64 most_bytes_per_multiprocessor = 256 << 10;
+constexpr u64 most_bytes_per_multiprocessor = 2 << 20;
 
 // With more segments than this, each gets a warp and not a block.
 constexpr u64 most_owners_per_multiprocessor = 10;
@@ -27,7 +28,9 @@ constexpr u64 smallest_piece_bytes_per_warp = 8 << 10;
 constexpr u64 fewest_bytes_for_block = 4 << 10;
 
 // Every helper block reads all offsets, so the number of helpers is limited. A larger call can afford more.
-constexpr u64 most_helpers_per_multiprocessor = 8;
+constexpr u64 fewest_helpers_per_multiprocessor = 8;
+constexpr u64 most_helpers_per_multiprocessor = 16;
+constexpr u64 bytes_per_helper = 32 << 10;
 constexpr u64 most_offsets_per_multiprocessor = 4096;
 constexpr u64 items_per_offset_read = 16;
 
@@ -63,13 +66,15 @@ FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layo
         length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
         return;
 
-    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
-    // fill.
     const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
-    const u64 helpers = smaller(most_helpers, most_offsets / segments.count);
+    const u64 useful_helpers = std::clamp(length * item_bytes / bytes_per_helper,
+                                          fewest_helpers_per_multiprocessor * multiprocessors, most_helpers);
+    const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
     const u64 warps = run.policy<BlockPolicy>().warps_per_block;
     const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
     const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
+    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
+    // fill.
     const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
     // If the pieces had to be made much larger, one warp is too slow for a segment of that size.
     if (owned != 1 && piece_items > 4 * smallest_piece)

@@ -82,8 +82,8 @@ void design(SourceWriter& source, const Request& request) {
     source.kernel("jitprim_top_k_of_long", "TopKOfLong");
 
     const bool is_wide = rank_bytes(request) == 8 || request.is_on(role::wide_positions);
-    // Warps that wait for offsets gain more from another block than they lose by its fewer registers.
-    const u32 blocks = is_wide ? 4 : request.has(role::segments.begins) ? 8 : 7;
+    // Warps that wait for offsets need more blocks to hide that. Without offsets, more registers are worth more.
+    const u32 blocks = is_wide ? 4 : request.has(role::segments.begins) ? 8 : 6;
     const BlockPolicy block = choose_block(source, {.warps_per_block = 4, .blocks_per_sm = blocks});
     TopKPolicy policy{.takes_smallest = request.is_on(role::smallest),
                       .has_offsets = request.has(role::segments.begins),
