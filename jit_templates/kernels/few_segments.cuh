@@ -31,20 +31,24 @@ struct FewSegments : Kernel<Policy, Arguments> {
         if (const u32 seen = takes_block ? block_index() : block_index() * warps + lane_index() % warps;
             !is_helper && seen < launch.segments)
             range = arguments.segments.range(seen);
-        const bool has_long_segment = ballot(pieces_of(launch, range) != 0) != 0;
+        u32 shift = launch.piece_shift;
+        const bool has_long_segment = ballot(pieces_of(range, shift) != 0) != 0;
         range = shuffle(range, own_warp);
         if (is_helper || has_long_segment) {
-            // Only segments that overlap can have more pieces than there are helpers. The owners then do all the work.
-            const bool do_helpers_work = find_piece(arguments, helper) <= launch.helpers;
+            // Only segments that overlap can have more pieces than there are helpers. All blocks then agree on larger
+            // pieces.
+#pragma unroll 1
+            while (find_piece(arguments, helper, shift) > launch.helpers)
+                ++shift;
             if (is_helper)
                 piece = shuffle(memory().found, 0);
-            if (is_helper ? !do_helpers_work || piece.pieces == 0 : do_helpers_work && pieces_of(launch, range) != 0)
+            if (is_helper ? piece.pieces == 0 : pieces_of(range, shift) != 0)
                 return;
         }
         if (is_helper) {
             range = arguments.segments.range(piece.segment);
-            const u64 skipped = u64{helper - piece.first_helper} << launch.piece_shift;
-            range = {range.first + skipped, smaller(range.count - skipped, u64{1} << launch.piece_shift)};
+            const u64 skipped = u64{helper - piece.first_helper} << shift;
+            range = {range.first + skipped, smaller(range.count - skipped, u64{1} << shift)};
         }
 
         auto op = arguments.op.instance();
@@ -81,17 +85,19 @@ private:
         LastArrival arrival;
     };
 
-    static JITPRIM_DEVICE Memory& memory() { return block_shared<Memory>(); }
+    static JITPRIM_DEVICE Memory& memory() {
+        return block_shared<Memory>();
+    }
 
     // Gives 0 for a segment that is not long.
-    static JITPRIM_DEVICE u32 pieces_of(const FewSegmentsLaunch& launch, const ItemRange& range) {
-        const auto later_pieces = static_cast<u32>((larger<u64>(range.count, 1) - 1) >> launch.piece_shift);
+    static JITPRIM_DEVICE u32 pieces_of(const ItemRange& range, u32 shift) {
+        const auto later_pieces = static_cast<u32>((larger<u64>(range.count, 1) - 1) >> shift);
         return later_pieces + (later_pieces != 0);
     }
 
     // The threads take the segments in turn. Every helper does this, so it must be quick where no segment is long: a
     // thread loads several offsets at once, and checks their ranges only if some lie a piece or more apart.
-    static JITPRIM_DEVICE u32 count_own_pieces(const Arguments& arguments) {
+    static JITPRIM_DEVICE u32 count_own_pieces(const Arguments& arguments, u32 shift) {
         constexpr u32 in_flight = 4;
         const auto& segments = arguments.segments;
         const u32 count = arguments.few.segments;
@@ -104,20 +110,20 @@ private:
                 const u32 segment = smaller(first + one * threads, count - 1);
                 raw_lengths |= static_cast<u64>(segments.end(segment)) - static_cast<u64>(segments.begin(segment));
             }
-            if (raw_lengths >> arguments.few.piece_shift == 0)
+            if (raw_lengths >> shift == 0)
                 continue;
 #pragma unroll 1
             for (u32 segment = first; segment < smaller(first + in_flight * threads, count); segment += threads)
-                pieces += pieces_of(arguments.few, segments.range(segment));
+                pieces += pieces_of(segments.range(segment), shift);
         }
         return pieces;
     }
 
     // Sets `found` to the segment that `helper` has a piece of, or to an empty Piece. Returns the number of pieces of
     // all segments.
-    static JITPRIM_DEVICE u32 find_piece(const Arguments& arguments, u32 helper) {
+    static JITPRIM_DEVICE u32 find_piece(const Arguments& arguments, u32 helper, u32 shift) {
         const FewSegmentsLaunch& launch = arguments.few;
-        const u32 own = count_own_pieces(arguments);
+        const u32 own = count_own_pieces(arguments, shift);
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 before = warp_scan<1>(own, add, lane_index()) - own;
         const u32 own_warp = warp_index();
@@ -135,7 +141,7 @@ private:
         }
 #pragma unroll 1
         for (u32 segment = thread_index(); segment < launch.segments && helper - before < own; segment += threads) {
-            const u32 pieces = pieces_of(launch, arguments.segments.range(segment));
+            const u32 pieces = pieces_of(arguments.segments.range(segment), shift);
             if (helper - before < pieces)
                 memory().found = {segment, before, pieces};
             before += pieces;

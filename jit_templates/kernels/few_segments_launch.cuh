@@ -8,9 +8,11 @@ namespace jitprim {
 
 struct FewSegmentsLaunch {
     u32 segments;
-    u32 owners;      // the first blocks, which have one segment each, or one for each of their warps
-    u32 helpers;     // the other blocks
-    u32 piece_shift; // A segment of more than 2^piece_shift items is cut into pieces of that many, one for each helper.
+    u32 owners;  // the first blocks, which have one segment each, or one for each of their warps
+    u32 helpers; // the other blocks
+    // A segment of more than 2^piece_shift items is cut into pieces of that many, one for each helper. The kernel
+    // doubles that size for as long as there are too few helpers.
+    u32 piece_shift;
     ArrivalMarks marks; // by helper
     void* parts;        // by helper
 };
