@@ -292,6 +292,17 @@ def time_compiles(items: int) -> None:
     print_row("repeat", *(milliseconds(jitprim.repeat, x, offsets, length=items) for x in (flat, rows)))
     print_row("segmented_select", milliseconds(jitprim.segmented_select, flat, offsets, jitprim.op("a > 0")))
 
+    print()
+    print_head("Compile", "ms")
+    print_row("segmented_reduce of rows", milliseconds(jitprim.segmented_reduce, rows, offsets, add))
+    print_row("segmented_scan of rows", milliseconds(jitprim.segmented_scan, rows, offsets, add))
+    print_row("top_k", milliseconds(jitprim.top_k, flat, 8))
+    print_row("top_k over segments", milliseconds(jitprim.top_k, flat, 8, segments=offsets))
+    keys = jitprim.placeholder("int64", (items,))
+    print_row("radix_sort of pairs", milliseconds(jitprim.radix_sort, keys, flat))
+    print_row("group_by", milliseconds(jitprim.group_by, keys))
+    print_row("scatter_reduce", milliseconds(jitprim.scatter_reduce, flat, keys, 1 << 20, add))
+
 
 def main() -> None:
     suites = {
