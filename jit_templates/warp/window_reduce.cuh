@@ -22,8 +22,7 @@ struct WindowReduce {
     using Packed =
         Choose<Policy::sums_bytes != 0, ByteSums<Input>, PackedTotals<Input, Policy::packed_vectors_per_lane>>;
     static constexpr bool packs_items = Policy::packed_vectors_per_lane != 0;
-    // Larger structs make tiles that are large enough anyway. Smaller ones have no registers to spare.
-    static constexpr bool streams_structs = Policy::stages_structs != 0 && sizeof(Item) > 8 && sizeof(Item) <= 32;
+    static constexpr bool streams_structs = Policy::streams_structs != 0;
 
     // A tile uses one of these.
     union {

@@ -18,8 +18,8 @@ enum Kernel : u32 { items_kernel, few_segments_kernel };
 // `batch_blocks_per_sm` blocks must fit on a multiprocessor in the pass over the batches. That is at least as many as
 // in the pass over the shares. `packed_vectors_per_lane` is the size of a tile of narrow items that stay packed, or 0
 // for other items.
-// `sums_bytes` gives such a tile to ByteSums.
-JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane, sums_bytes);
+// `sums_bytes` gives such a tile to ByteSums. `streams_structs` gives the inside of a long segment to a StagedReduce.
+JITPRIM_POLICY(SegmentedReducePolicy, batch_blocks_per_sm, packed_vectors_per_lane, sums_bytes, streams_structs);
 
 // Measured on sm_90. Other architectures use the same rows, with fewer blocks where fewer threads fit.
 constexpr auto tunings = std::to_array<SegmentTuning>({
@@ -53,6 +53,13 @@ bool sums_bytes(const Request& request, const Folding& folding) {
     const bool is_mapped = !in.is_array() || request.has(role::transform) || request.has(role::convert.from_item);
     return !is_mapped && in.value.size == 1 && !in.value.is_storage() && request[role::op].kind == CCCL_PLUS &&
            folding.accumulator().is_integer();
+}
+
+// A StagedReduce doubles a warp's shared memory. Structs of 32 bytes or more would then leave room for too few blocks,
+// and the kernel for those under 8 bytes has no registers to spare.
+bool streams_structs(const Request& request, const Folding& folding) {
+    return stages_structs(request, folding) && has_large_shared_memory(request.target) &&
+           request[role::in].fetcher().value.size > 8 && folding.widest_value() < 32;
 }
 
 // Narrow items leave few instructions to spare. Their tiles and batches have about as many bytes as those of wider
@@ -123,8 +130,9 @@ SegmentTuning tuning_for(const Request& request, u64 value_bytes) {
         tuning.segments_per_lane *= 2;
         tuning.light_batch_tiles *= knows_length(request) ? 1 : 2;
     }
-    // An array in segments of one size is bound by memory alone, which is up to 5% quicker with small batches. With one
-    // row of segments fewer, ten blocks fit in sm_90's step of 164 KiB of shared memory.
+    // For an array in segments of one size, only memory limits the speed. Small batches make that case up to 5%
+    // quicker. A batch also gets room for 32 segments fewer, so that ten blocks fit in 164 KiB of shared memory. That
+    // is one of the sizes that sm_90 can take from its L1 cache.
     if (has_spare_registers(request, value_bytes) && has_only_arrays(request) && !request.has(role::segments.begins)) {
         --tuning.segments_per_lane;
         tuning.one_size_batch_tiles = 2;
@@ -155,7 +163,8 @@ void design(SourceWriter& source, const Request& request) {
     source.add_policy(SegmentedReducePolicy{
         .batch_blocks_per_sm = blocks_with_extra(source, packs ? 0 : extra_batch_blocks(request, value_bytes)),
         .packed_vectors_per_lane = packed_vectors,
-        .sums_bytes = packs && sums_bytes(request, folding)});
+        .sums_bytes = packs && sums_bytes(request, folding),
+        .streams_structs = streams_structs(request, folding)});
     source.kernel("jitprim_segmented_reduce_items", "SegmentedReduce");
     write_few_segments(source, folding);
 }
