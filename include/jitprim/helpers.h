@@ -83,8 +83,9 @@ CCCL_C_API cccl_iterator_t jitprim_array_of(const void* data, cccl_type_info typ
  *   range, a write is dropped, and a read gives item 0, or zeros if there are no items.
  * - A result that `out_begins` puts outside a bounded output is dropped.
  *
- * In those three places, a plan records whether the iterator is bounded. Elsewhere a plan does not, and it never
- * records the length. A transform, a zip or a gather takes its length from its parts or indices. */
+ * Being bounded is part of a plan in those three uses, and for any `out` of a segmented scan. In any other use, one
+ * plan serves bounded and unbounded iterators alike. The length itself is never part of a plan. A transform or a zip
+ * takes its length from its parts, and a gather from its indices. */
 CCCL_C_API cccl_iterator_t jitprim_bounded(const cccl_iterator_t* base, uint64_t length);
 
 /* The first `*count` items of `base`, where `count` is an integer in device memory. It is read when the kernels run, so

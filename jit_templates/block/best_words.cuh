@@ -139,8 +139,8 @@ private:
             total += sizes.items[one];
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 before = above + warp_scan<5>(total, add, lane_index()) - total;
-        // The wanted bin is the last that begins before that place. So a maximum over the lanes gives all three
-        // numbers.
+        // The wanted bin is the last one that has fewer than `wanted` words before it. Each lane finds its own last
+        // such bin. `bin`, `above` and `reaching` never fall from bin to bin, so a maximum over the lanes gives each.
         u32 bin = 0;
         above = reaching = 0;
 #pragma unroll

@@ -49,8 +49,9 @@ struct Spread {
     }
 
 private:
-    // Values of two bytes stay packed, which halves the instructions. The two head bits of a word choose its bytes from
-    // its own and from those of the word before.
+    // Values of two bytes stay packed, two to a word, which halves the instructions. A value at a head stays, and any
+    // other copies the value before it. The word's two head bits choose the byte permutation that does this, from the
+    // word itself and the finished word before it.
     static JITPRIM_DEVICE void spread_in_pairs(Vector<T, run_length>& run, u32 own_heads, const T& first_value) {
         constexpr u64 choices = 0x7654'7632'5454'3232;
         auto words = from_bytes<Vector<u32, run_length / 2>>(run);

@@ -96,8 +96,8 @@ struct Expect {
             sort == Sort::any_integer || sort == Sort::half || sort == Sort::bfloat;
         static constexpr bool has_its_sort = Given::sort == sort || Given::sort == Sort::record ||
                                              (is_integer && takes_any_integer) || Given::sort == Sort::any_integer;
-        // A function may take a struct as an array of numbers. But only an integer can be read through its first bytes
-        // alone.
+        // A parameter may point at a smaller type than the call has. It may read a struct as an array of numbers. It
+        // may also read the first bytes of a state that is one number, but only if the parameter points at an integer.
         static constexpr bool may_be_smaller =
             sort == Sort::state || (is_state && is_integer) || (sort == Sort::record && Given::sort != Sort::record);
         static constexpr bool holds =

@@ -3,12 +3,11 @@
 //
 // An algorithm is a struct of steps, which one of two frames runs. Each step works on the items of one warp:
 //
-// - `Part` holds those items in shared memory, and `for_each_input(part, visit)` calls visit(source, tile) for each
-// input.
-//   The frames pass structs for `visit`, since NVRTC takes a generic lambda for a host function.
+// - `Part` holds those items in shared memory.
+// - `for_each_input(part, visit)` calls visit(source, tile) for each input. The frames pass structs for `visit`, since
+//   NVRTC treats a generic lambda as a host function.
 // - `summarize(part, items, publish)` calls publish(total) once, with the warp's `TileTotal` in the last lane. That
-// total
-//   is read only if the warp is full. The step may go on working afterwards, and returns each lane's `Note`.
+//   total is read only if the warp is full. The step may go on working afterwards, and returns each lane's `Note`.
 // - `finish(part, workspace, items, note, before)` writes the results. `before` is the `Total` of all earlier items.
 //   That is Total{} in the grid's first warp, and means nothing in any other warp that has no items.
 // - `join(left, right)` combines two totals of either type, and `widen` makes a Total from a TileTotal. A TileTotal

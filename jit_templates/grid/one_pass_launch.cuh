@@ -11,8 +11,9 @@ struct OnePassLaunch {
     LookBackMemory look_back;
     u32 prefetch_items; // without the ring: how far ahead of its own tile a block prefetches
     u32 stages;         // In the ring: how many tiles a block holds.
-    // The ring's kernel clears the look-back's words. One block that takes all tiles does so first. Otherwise an
-    // earlier launch with `only_clears` does. That is quicker than a memset, since the next launch can start beside it.
+    // The ring's kernel clears the look-back's words itself. If one block takes all tiles, that block clears them
+    // before it starts. Otherwise an earlier launch with `only_clears` set clears them. That launch is quicker than a
+    // memset, since the main launch can start while it runs.
     u64 words_to_clear;
     u32 only_clears;
 };

@@ -35,8 +35,8 @@ struct FewSegments : Kernel<Policy, Arguments> {
         const bool has_long_segment = ballot(pieces_of(range, shift) != 0) != 0;
         range = shuffle(range, own_warp);
         if (is_helper || has_long_segment) {
-            // Only segments that overlap can have more pieces than there are helpers. All blocks then agree on larger
-            // pieces.
+            // There can be more pieces than helpers if segments overlap, or if the host expected no long segment. All
+            // blocks then agree on larger pieces.
 #pragma unroll 1
             while (find_piece(arguments, helper, shift) > launch.helpers)
                 ++shift;

@@ -26,9 +26,10 @@ struct FourRuns {
 
 // Finds where each tile begins in each of its runs. Four lanes take a tile, one for each run.
 //
-// The lanes look a step ahead in their runs. Fewer than a step's keys of each other run go before the least of the four
-// keys there. So at most `4 * step - 3` keys lie up to that one. If at least that many are still missing, they all
-// belong to earlier tiles, and the lane with the least key moves on.
+// Each lane reads the key that lies `step` keys ahead in its run. Take the least of those four keys. Its own run has
+// `step` keys up to it, and each other run has at most `step - 1` before it. That makes at most `4 * step - 3` keys. If
+// the earlier tiles still lack at least that many keys, all of these belong to them. The lane with the least key then
+// moves its split one step on.
 template <class Arguments, class Policy>
 struct SplitFourRuns : MergeSortKernel<Arguments, Policy> {
     using Base = MergeSortKernel<Arguments, Policy>;
@@ -66,7 +67,7 @@ private:
     // keys, and find them in the cache.
     template <class Less>
     static JITPRIM_DEVICE void advance(const typename Base::Key* keys, Search& search, Less& less) {
-        // Five missing steps allow at least two moves.
+        // Shrink the step until at least five steps of keys are missing. The rule above then allows two moves or more.
 #pragma unroll 1
         while (search.step_bits != 0 && search.missing >> search.step_bits < 5)
             --search.step_bits;
@@ -76,8 +77,8 @@ private:
         Key ahead[2] = {convert<Key>(keys[smaller(search.split + step, search.end) - 1]),
                         convert<Key>(keys[smaller(search.split + 2 * step, search.end) - 1])};
 
-        // The moves count whole steps, which spares them all arithmetic in 64 bits. `moves` is how many keep to the
-        // rule above.
+        // The loop below counts steps and not keys, so it needs no 64-bit arithmetic. `moves` is the number of steps
+        // that the four lanes together may take under the rule above.
         const u64 left = search.end - search.split;
         const u32 own_steps = u32{left > 0} + u32{left > step} + u32{left > 2 * step};
         u32 moves = static_cast<u32>((search.missing + 3) >> search.step_bits) - 3;

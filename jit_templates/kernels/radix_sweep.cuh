@@ -125,7 +125,8 @@ private:
     // A slot of padding follows every 32 of the sorted tile. Without it, equal keys would all go to one bank.
     static JITPRIM_DEVICE u32 padded(u32 place) { return place + place / warp_lanes; }
 
-    // Visits the thread's pairs of rows. Those that only larger tiles have come in whole batches of `row_step` rows.
+    // Visits the thread's pairs of rows. A smaller tile lacks some multiple of `row_step` rows, so the loop tests for
+    // the end only once in every `row_step` rows.
     template <class Visit>
     JITPRIM_DEVICE void for_each_pair(Visit visit) const {
 #pragma unroll
@@ -242,7 +243,8 @@ private:
     JITPRIM_DEVICE void write_tile(const Output& output) const {
         const u32 first = warp_ * rows_ * warp_lanes;
         const u32 items = smaller(item_count() - smaller(item_count(), first), rows_ * warp_lanes);
-        // Longer bursts of stores were slower on sm_90. The digits that are kept for values come in whole words.
+        // More than 6 rows of stores at once are slower on sm_90. A plan with values takes 8 anyway, because
+        // write_rows() keeps the digits of four rows in each word.
         constexpr u32 at_once = Policy::value_slot_bytes == 0 ? 6 : 8;
         u32 row = 0;
         if constexpr (are_keys || is_staged(sizeof(Value))) {

@@ -6,7 +6,7 @@
 
 namespace jitprim {
 
-// The input is a head up to the first vector boundary, whole tiles, and a tail. The grid's warps take them in that
+// The input is a head up to the first sector boundary, whole tiles, and a tail. The grid's warps take them in that
 // order: one for the head if there is one, then those with tiles, then one for the tail if there is one.
 struct ReduceLaunch {
     void* block_totals;

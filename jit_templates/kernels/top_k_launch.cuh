@@ -20,7 +20,7 @@ JITPRIM_PORTABLE u32 lane_effort(u32 k) {
     return (k + network_words - 1) / network_words * 2 - 1;
 }
 
-// The most items that one lane takes.
+// The most items that one lane takes of a segment of one size. With offsets, a lane takes up to twice as many.
 constexpr u32 most_lane_items = 128;
 
 // A long segment gets a tree of maxima. Each is that of a group of items, or of a group of maxima of the level below.

@@ -135,8 +135,8 @@ private:
         return list_.words[k_ - 1] - 1;
     }
 
-    // Returns a threshold for the level below, whose indices begin at `first`. Each parent has a member that reaches
-    // it.
+    // Makes the k best groups in the list the parents, whose members the level below reads. That level's indices begin
+    // at `first`. Returns a threshold for that level, which at least one member of each parent reaches.
     JITPRIM_DEVICE Word take_best_as_parents(u32 first) const {
 #pragma unroll 1
         for (u32 place = thread_index(); place < k_; place += threads) {

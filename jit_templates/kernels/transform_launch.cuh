@@ -6,8 +6,8 @@
 
 namespace jitprim {
 
-// Under a count on the device a block takes this many tiles in turn, since idle blocks take time too. One larger tile
-// is a tenth slower.
+// With a count on the device, blocks past that count have no work, but still take time. So there are fewer blocks, and
+// each takes this many tiles in turn. Giving each block one larger tile instead is a tenth slower.
 constexpr u32 counted_transform_tiles = 4;
 
 struct TransformLaunch {

@@ -9,7 +9,7 @@ namespace jitprim {
 
 template <class Totals>
 struct RowPrefix {
-    Totals total; // If it is no operand, it is only the first result of an exclusive scan.
+    Totals total; // Without `is_operand`, this is never folded, and serves only as an exclusive scan's first result.
     bool is_operand;
 
     template <class Op>

@@ -184,7 +184,8 @@ private:
         }
     }
 
-    // With doubles, two of three steps need no integer instruction, and the third needs only one on doubles.
+    // Puts the better word first. With doubles, two of every three steps swap by arithmetic, and need no integer
+    // instruction. The third step compares the words as doubles, and swaps them as integers.
     static JITPRIM_DEVICE void put_in_order(Word& first, Word& second, u32 step) {
         bool swaps = second > first;
         if constexpr (uses_doubles) {

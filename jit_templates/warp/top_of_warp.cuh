@@ -180,7 +180,8 @@ private:
         } while (first < listed);
     }
 
-    // Each row of the list keeps the better half of its words and the fresh ones, and hands the others on.
+    // Merges one fresh word from each lane into the sorted list. Each row of the list keeps the best 32 among its own
+    // words and the fresh ones. The other 32 become the fresh words for the next row.
     JITPRIM_DEVICE void merge_into_list(Word fresh) {
         fresh = sort_words(fresh, false);
 #pragma unroll 1

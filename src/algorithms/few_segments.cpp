@@ -76,10 +76,12 @@ FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layo
     // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
     // fill.
     const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
-    // If the pieces had to be made much larger, one warp is too slow for a segment of that size.
+    // A segment of up to `piece_items` is not cut. If each segment has only a warp, a large piece would take that warp
+    // too long, so leave the call to the ordinary passes.
     if (owned != 1 && piece_items > 4 * smallest_piece)
         return;
-    // The passes are then one launch too. They give each segment one warp, which is too slow only for longer ones.
+    // If no helpers are needed, the ordinary passes are one launch too, and give each segment at most one warp. This
+    // kernel is quicker only if each segment gets a block, and the average segment is long enough to use it.
     if (!has_helpers && (owned != 1 || length * item_bytes < segments.count * fewest_bytes_for_block))
         return;
     launch_ = {.segments = static_cast<u32>(segments.count),

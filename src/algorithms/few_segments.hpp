@@ -1,4 +1,4 @@
-// The host side of kernels/few_segments.cuh: a small segmented reduce in one launch.
+// The host side of kernels/few_segments.cuh: a reduce of few segments in one launch.
 #pragma once
 
 #include "algorithms/folding.hpp"
@@ -7,7 +7,8 @@
 
 namespace jitprim {
 
-// Adds the kernel, unless no run of the plan can know how many items it has.
+// Adds the kernel if the host will know the number of items. The kernel is left out for values of more than 16 bytes,
+// for structs that pass through shared memory, and if the tuning is overridden.
 void write_few_segments(SourceWriter& source, const Folding& folding);
 
 class FewSegments {

@@ -24,7 +24,8 @@ constexpr auto four_run_tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},
 });
 
-// The same with no values, which leaves registers for longer runs. Those share the cost of a thread's search.
+// For a merge of four runs with no values. The free registers let a thread take more keys. Each thread searches once
+// for its start in a merge, so more keys make that search cheaper per key.
 constexpr auto bare_tunings = std::to_array<TileTuning>({
     {.up_to_bytes = 4, .items_per_lane = 27, .block = {.warps_per_block = 4, .blocks_per_sm = 6}},
     {.up_to_bytes = 8, .items_per_lane = 13, .block = {.warps_per_block = 4, .blocks_per_sm = 8}},

@@ -83,7 +83,8 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
         segments_per_batch_ = static_cast<u32>(
             smaller<u64>(segments_per_batch_, fitting < warp_lanes ? fitting : fitting / warp_lanes * warp_lanes));
     }
-    // In a small call, larger batches cost less than the zeroing that a flat tree saves.
+    // A flat tree needs no memset, but has room for only so many batches. In a small call, enlarge the batches until
+    // they fit, since that costs less than the memset.
     if (const u64 flat_batch = divide_up(segments_.count, WorkTree::max_flat_leaves);
         flat_batch <= largest_batch_for_flat_tree)
         segments_per_batch_ = larger(segments_per_batch_, static_cast<u32>(flat_batch));

@@ -6,7 +6,7 @@
 namespace jitprim {
 namespace {
 
-// Up to this many tiles, one block takes them all. That saves the memset which several blocks would need first.
+// Up to this many tiles, one block takes them all. Several blocks would need an earlier launch to clear the look-back.
 constexpr u32 most_tiles_for_one_block = 6;
 
 // The room that an item of this input takes in a stage.

@@ -6,7 +6,8 @@
 
 namespace jitprim {
 
-// The first two are the kernel's `items_per_lane` and `warps_per_block`, in a plan whose other kernels have their own.
+// `ring_items_per_lane` and `ring_warps` are the ring kernel's `items_per_lane` and `warps_per_block`. They have names
+// of their own, since the other kernels of the same plan may need other values.
 JITPRIM_POLICY(RingPolicy, ring_items_per_lane, ring_warps, workspace_bytes, stage_bytes, most_stages, loads_in_flight);
 
 bool suits_ring(const Request& request, const OnePassTypes& types);

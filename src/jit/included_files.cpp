@@ -54,7 +54,8 @@ bool is_toolkit_folder(const fs::path& folder) {
     return status_of(folder / "cuda_fp16.h").st_mode != 0 || status_of(folder / "cuda/std/version").st_mode != 0;
 }
 
-// Other files, such as a program's output, may change all the time.
+// Judges by the file's extension. Files that are not headers, such as a program's output, may change all the time, so
+// they must not be watched.
 bool looks_like_header(const fs::path& path) {
     constexpr std::array extensions{"",     ".h",   ".hh",  ".hpp", ".hxx", ".cuh", ".inc",
                                     ".inl", ".ipp", ".def", ".c",   ".cc",  ".cpp", ".cu"};
