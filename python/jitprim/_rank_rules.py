@@ -85,7 +85,7 @@ def _sort(
         return {"keys": _along_axis(gradient, target_of(keys), indices, segments, axis)}
     # A repeat gives 0 to the items that are in no segment, so it carries each start plus 1.
     begins = _begins(segments)
-    count = target_of(begins).shape[0] - (type(segments) is not tuple)
+    count = target_of(begins).shape[0] - (0 if type(segments) is tuple else 1)
     marks = formula("a.begin + 1", dtype_of(indices), {"begin": gather(begins, counting(count))})
     marks = repeat(shaped(marks, beside=gradient), segments, length=gradient.shape[0])
     starts = formula("a.mark - 1", int64, {"mark": marks})
