@@ -15,10 +15,11 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
         Key* const keys = reinterpret_cast<Key*>(ranges + few_keys_per_block);
         const u32 first = block_index() * few_keys_per_block;
         if (thread_index() < few_keys_per_block)
-            ranges[thread_index()] = {};
+            ranges[thread_index()] = {~0U, 0};
         sync_block();
 
-        // Each block looks through all segments for those of its own keys.
+        // Each block looks through all segments for those of its own keys. If a caller's segments overlap, a key gets a
+        // range that covers all of its segments, whichever thread comes first.
         const u64 segments = arguments.segment_count.of(arguments.launch.segments);
 #pragma unroll 2
         for (u32 segment = thread_index(); segment < segments; segment += threads) {
@@ -27,8 +28,10 @@ struct SortFewSegmentedKeys : Kernel<BlockShape<few_keys_warps, 1>, Arguments> {
                               static_cast<u32>(whole.segment_begin + whole.segment_length)};
 #pragma unroll 1
             for (u32 index = larger(range.begin, first); index < smaller(range.end, first + few_keys_per_block);
-                 ++index)
-                ranges[index - first] = range;
+                 ++index) {
+                atomic_min(&ranges[index - first].begin, range.begin);
+                atomic_max(&ranges[index - first].end, range.end);
+            }
         }
         sync_block();
 
@@ -53,7 +56,7 @@ private:
     using Key = typename Arguments::Key;
     static constexpr u32 threads = few_keys_warps * warp_lanes;
 
-    // The segment of a key. It is empty for a key that lies in none.
+    // The segment of a key. Its end is 0 for a key that lies in none.
     struct Range {
         u32 begin;
         u32 end;
