@@ -8,6 +8,16 @@
 
 namespace jitprim {
 
+// Like convert(). The items of a row are shifted out of their words, and the compiler merges that shift only with
+// another one. So a bfloat16 is widened by a shift here, which saves up to a tenth of the time.
+template <class To, class Item>
+JITPRIM_DEVICE To convert_row_item(const Item& item) {
+    if constexpr (is_same<Item, BFloat16> && !is_same<To, BFloat16>)
+        return convert<To>(from_bytes<float>(u32{item.bits} << 16));
+    else
+        return convert<To>(item);
+}
+
 // An item is read as an `Operand`, and folded as a `Value` within one warp's share of the rows. `total_of` makes that a
 // `Total`, which can be joined with those of other shares.
 template <class Input>
@@ -18,7 +28,7 @@ struct RowFold {
 
     template <class Item>
     static JITPRIM_DEVICE Operand operand_of(const Item& item) {
-        return convert<Operand>(item);
+        return convert_row_item<Operand>(item);
     }
 
     static JITPRIM_DEVICE Value value_of(const Operand& operand, u32 /*place*/) { return operand; }
@@ -45,7 +55,7 @@ struct RowFold<LocatingSource<Iterator, T>> {
 
     template <class Item>
     static JITPRIM_DEVICE Operand operand_of(const Item& item) {
-        return convert<Operand>(convert<T>(item));
+        return convert_row_item<Operand>(convert_row_item<T>(item));
     }
 
     static JITPRIM_DEVICE Value value_of(Operand operand, u32 place) { return {operand, place}; }
