@@ -80,6 +80,7 @@ struct BoundedSegments {
 
     JITPRIM_DEVICE Offset begin(u64 segment, u32 further = 0) const { return segments.begin(segment, further); }
     JITPRIM_DEVICE Offset end(u64 segment, u32 further = 0) const { return segments.end(segment, further); }
+    JITPRIM_DEVICE void prefetch(u64 segment) const { segments.prefetch(segment); }
 
     JITPRIM_DEVICE bool has_items_up_to(u64 end_item) const { return end_item <= length(); }
 

@@ -5,6 +5,7 @@
 #ifndef JITPRIM_CORE_SEGMENTS_CUH
 #define JITPRIM_CORE_SEGMENTS_CUH
 
+#include "../core/intrinsics.cuh"
 #include "../core/iterators.cuh"
 
 namespace jitprim {
@@ -28,6 +29,9 @@ JITPRIM_DEVICE typename Iterator::Value load_near(const Iterator& iterator, u64 
 template <class Segments>
 struct Unbounded {
     static JITPRIM_DEVICE bool has_items_up_to(u64 /*end_item*/) { return true; }
+
+    // A hint to bring the segment's offset into the L2 cache. Only an array of CSR offsets takes it.
+    static JITPRIM_DEVICE void prefetch(u64 /*segment*/) {}
 
     JITPRIM_DEVICE ItemRange range(u64 segment) const {
         const auto first = static_cast<const Segments*>(this)->begin(segment);
@@ -71,6 +75,11 @@ struct SegmentOffsets : Unbounded<SegmentOffsets<Offsets>> {
         return static_cast<Offset>(load_near(offsets, segment, further));
     }
     JITPRIM_DEVICE Offset end(u64 segment, u32 further = 0) const { return begin(segment + 1, further); }
+
+    JITPRIM_DEVICE void prefetch(u64 segment) const {
+        if constexpr (is_same<Offsets, Pointer<typename Offsets::Value>>)
+            prefetch_line(offsets.address_of(segment));
+    }
 };
 
 struct FixedSegments : Unbounded<FixedSegments> {

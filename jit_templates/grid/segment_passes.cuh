@@ -83,6 +83,17 @@ struct WarpWork {
         return launch.takes_shares != 0 || warp < launch.batches;
     }
 
+    // In the first pass, this prefetches the offsets of a later batch, whose warp then waits less at its start. The
+    // lanes ask for one cache line each.
+    template <class Segments>
+    JITPRIM_DEVICE void prefetch_later_batch(const Segments& offsets) const {
+        constexpr u32 batches_ahead = 1024;
+        const u32 own = lane_index() * (cache_line_bytes / u32{sizeof(u64)});
+        const u64 segment = u64{warp + batches_ahead} * launch.segments_per_batch + own;
+        if (launch.takes_shares == 0 && own < launch.segments_per_batch && segment < round_segments)
+            offsets.prefetch(launch.first_segment + segment);
+    }
+
     // Fills the table for the next window. Returns false if it deferred the batch instead, or the share is empty.
     template <class Table, class Segments>
     JITPRIM_DEVICE bool open_window(Table& table, const Segments& offsets) {

@@ -43,6 +43,9 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
             launch.splits[share].balance = 0;
         if (!work.start(arguments.segment_count))
             return;
+        // Packed tiles leave room for few warps, so each wait costs more.
+        if constexpr (Policy::packed_vectors_per_lane != 0)
+            work.prefetch_later_batch(arguments.segments);
 
         OpenSegment<Value> open{};
         bool began_earlier = false; // The open segment began in an earlier share.
