@@ -56,7 +56,7 @@ def draw_rows(axes: Any, text: str) -> None:
     draw_lines(
         axes, [*rows], {"jitprim": numbers_of(rows, "log-normal"), "PyTorch": numbers_of(rows, "log-normal", -1)}
     )
-    axes.set(title="Segmented sum of bfloat16 rows, H100", xlabel="Width of a row, at log-normal lengths")
+    axes.set(title="Segmented sum of bfloat16 rows, H200", xlabel="Width of a row, at log-normal lengths")
 
 
 def draw_softmax(axes: Any, text: str) -> None:
@@ -64,7 +64,7 @@ def draw_softmax(axes: Any, text: str) -> None:
     draw_lines(
         axes, [*rows], {"jitprim": numbers_of(rows, "bfloat16"), "PyTorch": numbers_of(rows, "PyTorch, bfloat16")}
     )
-    axes.set(title="Softmax of bfloat16, H100", xlabel="Length of a row")
+    axes.set(title="Softmax of bfloat16, H200", xlabel="Length of a row")
 
 
 def draw_top_k(axes: Any, text: str) -> None:
@@ -77,7 +77,7 @@ def draw_top_k(axes: Any, text: str) -> None:
         axes.bar([row + (place - 1) / 4 for row in range(len(rows))], speeds, 1 / 4, color=COLORS[name], label=name)
     cases = (label.split("], ") for label in rows)
     axes.set_xticks(range(len(rows)), [f"$2^{{{as_integer(length).bit_length() - 1}}}$\n{k}" for length, k in cases])
-    axes.set(title="Top-k of float32, H100", xlabel="Length of a row, and k")
+    axes.set(title="Top-k of float32, H200", xlabel="Length of a row, and k")
 
 
 def main() -> None:
