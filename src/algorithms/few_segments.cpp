@@ -34,6 +34,41 @@ constexpr u64 bytes_per_helper = 32 << 10;
 constexpr u64 most_offsets_per_multiprocessor = 4096;
 constexpr u64 items_per_offset_read = 16;
 
+// How the blocks share the segments. The launch has no segments if the passes would be quicker.
+FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_helpers) {
+    const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
+    const u64 multiprocessors = multiprocessor_count(current_device());
+    const u64 length = segments.items();
+    if (run.call.has_counts() || segments.count == 0 ||
+        segments.count > most_segments_per_multiprocessor * multiprocessors ||
+        length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
+        return {};
+
+    const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
+    const u64 useful_helpers =
+        std::clamp(length * item_bytes / bytes_per_helper, fewest_helpers_per_multiprocessor * multiprocessors,
+                   most_helpers_per_multiprocessor * multiprocessors);
+    const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
+    const u64 warps = run.policy<BlockPolicy>().warps_per_block;
+    const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
+    const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
+    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
+    // fill.
+    const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
+    // A segment of up to `piece_items` is not cut. If each segment has only a warp, a large piece would take that warp
+    // too long, so leave the call to the ordinary passes.
+    if (owned != 1 && piece_items > 4 * smallest_piece)
+        return {};
+    // If no helpers are needed, the ordinary passes are one launch too, and give each segment at most one warp. This
+    // kernel is quicker only if each segment gets a block, and the average segment is long enough to use it.
+    if (!has_helpers && (owned != 1 || length * item_bytes < segments.count * fewest_bytes_for_block))
+        return {};
+    return {.segments = static_cast<u32>(segments.count),
+            .owners = static_cast<u32>(divide_up(segments.count, owned)),
+            .helpers = !has_helpers || length <= piece_items ? 0 : static_cast<u32>(divide_up(2 * length, piece_items)),
+            .piece_shift = static_cast<u32>(std::countr_zero(piece_items))};
+}
+
 } // namespace
 
 void write_few_segments(SourceWriter& source, const Folding& folding) {
@@ -51,44 +86,14 @@ void write_few_segments(SourceWriter& source, const Folding& folding) {
 }
 
 FewSegments::FewSegments(Run& run, const Segments& segments, ScratchLayout& layout) : run_(run), segments_(segments) {
-    const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
-    if (item_bytes == 0)
+    if (run.policy<FewSegmentsPolicy>().few_item_bytes == 0)
         return;
     // If the passes need no scratch, no segment is expected to be long, and helpers would have nothing to do.
     const bool has_helpers = layout.size() != 0;
-    const u64 multiprocessors = multiprocessor_count(current_device());
-    const u64 most_helpers = most_helpers_per_multiprocessor * multiprocessors;
-    marks_ = layout.add(has_helpers ? most_helpers * sizeof(u64) : 0);
-    parts_ = layout.add(has_helpers ? most_helpers * run.policy<AccumulatorPolicy>().accumulator_bytes : 0);
-    const u64 length = segments.items();
-    if (run.call.has_counts() || segments.count == 0 ||
-        segments.count > most_segments_per_multiprocessor * multiprocessors ||
-        length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
-        return;
-
-    const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
-    const u64 useful_helpers = std::clamp(length * item_bytes / bytes_per_helper,
-                                          fewest_helpers_per_multiprocessor * multiprocessors, most_helpers);
-    const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
-    const u64 warps = run.policy<BlockPolicy>().warps_per_block;
-    const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
-    const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
-    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
-    // fill.
-    const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
-    // A segment of up to `piece_items` is not cut. If each segment has only a warp, a large piece would take that warp
-    // too long, so leave the call to the ordinary passes.
-    if (owned != 1 && piece_items > 4 * smallest_piece)
-        return;
-    // If no helpers are needed, the ordinary passes are one launch too, and give each segment at most one warp. This
-    // kernel is quicker only if each segment gets a block, and the average segment is long enough to use it.
-    if (!has_helpers && (owned != 1 || length * item_bytes < segments.count * fewest_bytes_for_block))
-        return;
-    launch_ = {.segments = static_cast<u32>(segments.count),
-               .owners = static_cast<u32>(divide_up(segments.count, owned)),
-               .helpers =
-                   !has_helpers || length <= piece_items ? 0 : static_cast<u32>(divide_up(2 * length, piece_items)),
-               .piece_shift = static_cast<u32>(std::countr_zero(piece_items))};
+    const u64 most_helpers = has_helpers ? most_helpers_per_multiprocessor * multiprocessor_count(current_device()) : 0;
+    marks_ = layout.add(most_helpers * sizeof(u64));
+    parts_ = layout.add(most_helpers * run.policy<AccumulatorPolicy>().accumulator_bytes);
+    launch_ = share_out(run, segments, has_helpers);
 }
 
 void FewSegments::enqueue(u32 kernel) {

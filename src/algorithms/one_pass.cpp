@@ -96,28 +96,13 @@ void OnePass::enqueue(std::byte* scratch) const {
     auto* const words = reinterpret_cast<u64*>(scratch);
     OnePassLaunch& launch = run_.set(launch_parameter, {.items = run_.call[role::count], .look_back = {words, tiles_}});
     if (run_.policy<OnePassPolicy>().uses_ring != 0)
-        return enqueue_ring(launch);
+        return enqueue_ring(run_, launch, words_);
     const auto& policy = run_.policy<TilePerBlockPolicy>();
     launch.prefetch_items = prefetch_distance(policy.fetched_bytes);
     enqueue_zeroing(words, has_one_block() ? 0 : words_ * sizeof(u64), run_.stream);
     run_.launch(0, {.blocks = tiles_,
                     .threads_per_block = threads_in(run_.policy<BlockPolicy>()),
                     .shared_bytes = policy.launch_shared_bytes});
-}
-
-void OnePass::enqueue_ring(OnePassLaunch& launch) const {
-    constexpr u32 cleared_words_per_thread = 4;
-    Launch shape = shape_ring(run_, 0, launch);
-    launch.words_to_clear = words_;
-    if (!has_one_block()) {
-        launch.only_clears = true;
-        run_.launch(0, {.blocks = blocks_for(words_, cleared_words_per_thread * shape.threads_per_block),
-                        .threads_per_block = shape.threads_per_block});
-        launch.only_clears = false;
-        launch.words_to_clear = 0;
-        shape.overlaps_previous = true;
-    }
-    run_.launch(0, shape);
 }
 
 void enqueue_compaction(Run& run, IteratorRole counts) {

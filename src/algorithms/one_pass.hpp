@@ -64,8 +64,6 @@ public:
     void enqueue(std::byte* scratch) const;
 
 private:
-    void enqueue_ring(OnePassLaunch& launch) const;
-
     Run& run_;
     u32 tiles_;
     u64 words_;

@@ -113,4 +113,19 @@ Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch) {
             .shared_bytes = ring.workspace_bytes + launch.stages * ring.stage_bytes};
 }
 
+void enqueue_ring(Run& run, OnePassLaunch& launch, u64 words) {
+    constexpr u32 cleared_words_per_thread = 4;
+    Launch shape = shape_ring(run, 0, launch);
+    launch.words_to_clear = words;
+    if (shape.blocks > 1) {
+        launch.only_clears = true;
+        run.launch(0, {.blocks = blocks_for(words, cleared_words_per_thread * shape.threads_per_block),
+                       .threads_per_block = shape.threads_per_block});
+        launch.only_clears = false;
+        launch.words_to_clear = 0;
+        shape.overlaps_previous = true;
+    }
+    run.launch(0, shape);
+}
+
 } // namespace jitprim

@@ -21,4 +21,7 @@ u32 ring_blocks(u32 tiles);
 // For up to `launch.look_back.tiles`. It sets `launch.stages`.
 Launch shape_ring(const Run& run, u32 kernel, OnePassLaunch& launch);
 
+// Runs kernel 0 on all tiles. It first clears the `words` of the look-back.
+void enqueue_ring(Run& run, OnePassLaunch& launch, u64 words);
+
 } // namespace jitprim
