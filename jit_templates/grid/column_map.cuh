@@ -53,6 +53,7 @@ struct MapColumnTiles : Kernel<Policy, Arguments> {
         wait_for_previous_kernel();
         admit_next_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
+        lay_out_small_call(tiles);
         const SegmentTile tile = tiles.tile(number);
         if (tiles.is_past_counts(number, tile))
             return;

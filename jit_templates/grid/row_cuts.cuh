@@ -120,12 +120,12 @@ template <bool can_measure, class Segments>
 JITPRIM_DEVICE Cut find_cut(const Segments& segments, u64 count, const RowSharesLaunch& launch, u32 share) {
     if constexpr (is_same<Segments, FixedSegments>)
         return compute_cut(segments, count, launch, share);
-    else if constexpr (!meant_to_adjoin<Segments>)
-        return look_up_cut(segments, count, launch, share);
     else if (can_measure && launch.leaf_segments != 0)
         return look_up_cut(segments, count, launch, share);
-    else
+    else if constexpr (meant_to_adjoin<Segments>)
         return search_for_cut(segments, count, launch, share);
+    else // A small call is not measured, and each share gets equally many segments.
+        return {smaller(work_before_cut(launch, count, share), count), 0};
 }
 
 template <bool can_measure, class Segments>

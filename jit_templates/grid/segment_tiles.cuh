@@ -48,7 +48,9 @@ public:
           segments(arguments.segment_count.of(launch.segments)), given_(arguments.segments) {}
 
     JITPRIM_DEVICE SegmentTile tile(u32 number) const {
-        if (launch.tiles == 1)
+        if (has_one_size && launch.is_only_launch != 0)
+            return between(find_cut(number), find_cut(number + 1));
+        if (!has_one_size && launch.tiles == 1)
             return between(outer_cut(0), outer_cut(segments));
         return load_aligned<1>(launch.table + number).items[0];
     }
@@ -65,6 +67,15 @@ public:
     template <class Integer>
     JITPRIM_DEVICE u64 within_items(Integer offset) const {
         return smaller(static_cast<u64>(larger<Integer>(offset, 0)), items);
+    }
+
+    // For begins and ends. It reports a segment that reaches outside the items.
+    JITPRIM_DEVICE u64 given_length(u64 segment) const {
+        const auto begin = given_.begin(segment);
+        const auto end = given_.end(segment);
+        const u64 length = begin < end ? within_items(end) - within_items(begin) : 0;
+        store_if(begin < end && length != static_cast<u64>(end) - begin, launch.items.fault, items + 1);
+        return length;
     }
 
     // The item of a segment that has `place` in the sequence of the tiles.

@@ -43,13 +43,14 @@ struct SegmentTilesLaunch {
     Bound items;
     u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
-    SegmentTile* table; // unused with one tile
+    SegmentTile* table; // unused with one tile, and in an only launch
     u32 tiles;
     u32 step;        // from one cut to the next
     u32 slack;       // A cut moves back to the start of its segment, if that is at most this far.
     u32 phase;       // as in Span
     u32 tiles_ahead; // A block prefetches the tile this far after its own.
-    u32 zeroes_gaps;
+    u16 zeroes_gaps;
+    u16 is_only_launch; // 1 in a small call, whose blocks find their tiles themselves
     TileStrips strips;
 
     // For segments of one size. At most one of the two is above 1.

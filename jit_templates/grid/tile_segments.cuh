@@ -3,7 +3,7 @@
 #define JITPRIM_GRID_TILE_SEGMENTS_CUH
 
 #include "../block/spread.cuh"
-#include "../grid/segment_tiles.cuh"
+#include "../grid/segments_end_to_end.cuh"
 
 namespace jitprim {
 

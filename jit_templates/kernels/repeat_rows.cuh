@@ -19,6 +19,7 @@ struct RepeatRows : Kernel<Policy, Arguments> {
         const RowPieces<Policy> pieces(strips, block_index() - number * strips.count);
         wait_for_previous_kernel();
         const SegmentTiles<Arguments, Policy> tiles(arguments);
+        lay_out_small_call(tiles);
         const SegmentTile tile = tiles.tile(number);
         if (tiles.is_past_counts(number, tile))
             return;

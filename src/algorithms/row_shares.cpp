@@ -28,8 +28,8 @@ constexpr u32 step_bytes = 64;
 constexpr u64 least_share_tiles = 2;
 constexpr u64 least_whole_segments = 24;
 
-// Up to this many tiles in all, segments stay whole, which saves the launch that joins their parts. One warp may then
-// have to take all of them.
+// If no warp can get more tiles than this, segments stay whole. That saves the launches that measure them and that join
+// their parts.
 constexpr u64 most_unsplit_tiles = 16;
 
 // The leaves of a tree are in the order of their segments only if it has a level above them.
@@ -129,7 +129,9 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     const bool has_whole_segments =
         !segments.has_offsets &&
         (segments.size <= tile_rows || segments.count % shares == 0 || segments.count / shares >= least_whole_segments);
-    const bool is_small = segments.has_offsets && !has_pairs && rows <= most_unsplit_tiles * tile_rows;
+    // Begins and ends may overlap, so each segment of a share may have all rows.
+    const u64 most_share_rows = has_pairs ? saturated_product(rows, divide_up(segments.count, shares)) : rows;
+    const bool is_small = segments.has_offsets && most_share_rows <= most_unsplit_tiles * tile_rows;
     launch_ = {.layout = layout,
                .segments = segments.count,
                .block_warps = warps,

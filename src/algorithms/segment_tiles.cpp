@@ -19,6 +19,10 @@ constexpr u32 cutting_threads = CuttingBlock::warps_per_block * warp_lanes;
 constexpr u64 segments_per_laying_block = 512;
 constexpr u64 most_laying_blocks = 1024;
 
+// Up to these limits, it is quicker for each block to find its own tile than to wait for earlier launches.
+constexpr u64 most_segments_to_lay_out_in_block = 4096;
+constexpr u64 most_tiles_to_find_in_block = 1024;
+
 } // namespace
 
 Reach each_item_in_tiles(const Run& run) {
@@ -106,8 +110,10 @@ SegmentTiles::SegmentTiles(Run& run, const Segments& segments, const TileShape& 
         count_ragged_tiles(shape, most_items);
     else
         count_even_tiles(most_items);
-    table_ = layout.add(count() > 1 ? count() * sizeof(SegmentTile) : 0);
-    if (count() > 1) {
+    launch_.is_only_launch = segments.has_offsets ? count() == 1 && segments.count <= most_segments_to_lay_out_in_block
+                                                  : !may_cut() && count() <= most_tiles_to_find_in_block;
+    if (has_table()) {
+        table_ = layout.add(count() * sizeof(SegmentTile));
         const u64 offset_bytes = segments.has_offsets ? segments.count * sizeof(u64) : 0;
         const u64 tile_bytes = larger<u64>((items * shape.item_bytes + offset_bytes) / count(), 4096);
         launch_.tiles_ahead = prefetch_distance(tile_bytes) * 2;
@@ -116,7 +122,9 @@ SegmentTiles::SegmentTiles(Run& run, const Segments& segments, const TileShape& 
         laying_blocks_ =
             static_cast<u32>(smaller(divide_up(segments.count, segments_per_laying_block), most_laying_blocks));
         laid_out_ = layout.add((segments.count + 1) * sizeof(u64));
-        warp_sums_ = layout.add(u64{laying_blocks_} * CuttingBlock::warps_per_block * sizeof(u64));
+        const u32 warps =
+            larger(laying_blocks_ * CuttingBlock::warps_per_block, run.policy<BlockPolicy>().warps_per_block);
+        warp_sums_ = layout.add(warps * sizeof(u64));
     }
 }
 
@@ -158,20 +166,20 @@ void SegmentTiles::set_parameters(std::byte* scratch, const Items& aligned) {
 void SegmentTiles::enqueue(u32 kernel, u32 shared_bytes) const {
     const u32 blocks = blocks_for(u64{count()} * launch_.strips.count, 1);
     const u32 describing_kernel = run_.policy<CutPolicy>().describing_kernel;
-    if (laying_blocks_ != 0) {
+    if (laying_blocks_ != 0 && launch_.is_only_launch == 0) {
         for (u64* const laid_out : {static_cast<u64*>(nullptr), launch_.laid_out}) {
             in_arguments_->laid_out = laid_out;
             run_.launch(describing_kernel + 1, {.blocks = laying_blocks_, .threads_per_block = cutting_threads});
         }
     }
-    if (count() > 1) {
+    if (has_table()) {
         run_.launch(describing_kernel,
                     {.blocks = blocks_for(count(), CuttingBlock::warps_per_block * tiles_per_cutting_warp),
                      .threads_per_block = cutting_threads});
     }
     run_.launch(kernel, {.blocks = blocks,
                          .threads_per_block = threads_in(run_.policy<BlockPolicy>()),
-                         .overlaps_previous = count() > 1,
+                         .overlaps_previous = has_table(),
                          .shared_bytes = shared_bytes});
 }
 

@@ -67,6 +67,8 @@ public:
     void enqueue(u32 kernel, u32 shared_bytes) const;
 
 private:
+    [[nodiscard]] bool has_table() const { return count() > 1 && launch_.is_only_launch == 0; }
+
     void count_ragged_tiles(const TileShape& shape, u32 most_items);
     void count_even_tiles(u32 most_items);
 

@@ -6,6 +6,8 @@
 
 #include <catch2/generators/catch_generators.hpp>
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 using namespace support;
@@ -187,4 +189,74 @@ extern "C" __device__ void is_odd(const int* item, bool* result) { *result = *it
             require_equal(kept_offsets.read(), vector<int64_t>{0, 0, 3, 250, 250, 320, 450});
         });
     }
+}
+
+TEST_CASE("few rows in segments with begins and ends are one launch", "[rows][segmented_transform][sanitize]") {
+    std::mt19937_64 engine(6);
+    // Rows of 40 items are cut into several strips, whose blocks each lay out all segments.
+    const size_t width = GENERATE(1, 40);
+    const auto segments = lay_out<int32_t>({3, 0, 21, 1, 0, 0, 14, 2, 9}, Layout::shuffled, engine);
+    const DeviceArray begins(segments.begins);
+    const DeviceArray ends(segments.ends);
+    const jitprim_segments ranges = jitprim_ranges(begins.data(), ends.data(), CCCL_INT32, segments.size());
+
+    const auto items = random_items<uint32_t>(segments.items * width, engine);
+    vector<uint32_t> sums(segments.size() * width);
+    vector<uint32_t> running(items.size());
+    vector<uint32_t> repeated(items.size());
+    vector<uint32_t> centred(items.size());
+    const auto for_each_item = [&](auto visit) {
+        for (size_t segment = 0; segment < segments.size(); ++segment) {
+            for (size_t item = segments.begins[segment] * width; item < segments.ends[segment] * width; ++item)
+                visit(item, sums[segment * width + item % width]);
+        }
+    };
+    for_each_item([&](size_t item, uint32_t& sum) { running[item] = sum += items[item]; });
+    for_each_item([&](size_t item, uint32_t sum) { repeated[item] = sum; });
+    for_each_item([&](size_t item, uint32_t sum) { centred[item] = items[item] - sum; });
+
+    const DeviceArray in(items);
+    const DeviceArray totals(sums);
+    const DeviceArray out(vector<uint32_t>(items.size()));
+    const std::array arrays{in.begin(), totals.begin(), out.begin()};
+    const cccl_iterator_t in_rows = jitprim_rows(arrays.data(), segments.items, width, width);
+    const cccl_iterator_t total_rows = jitprim_rows(&arrays[1], segments.size(), width, width);
+    const cccl_iterator_t out_rows = jitprim_rows(&arrays[2], segments.items, width, width);
+    const auto check = [](auto run, const auto& args, const auto& written, const vector<uint32_t>& expected) {
+        check_one_launch(run, args, [&](auto replay) {
+            written.write(vector<uint32_t>(expected.size()));
+            replay();
+            require_equal(written.read(), expected);
+        });
+    };
+    const cccl_op_t add = builtin(CCCL_PLUS);
+    check(jitprim_segmented_reduce, jitprim_segmented_reduce_args{in_rows, ranges, total_rows, add}, totals, sums);
+    check(jitprim_segmented_scan, jitprim_segmented_scan_args{in_rows, ranges, out_rows, add}, out, running);
+    check(jitprim_repeat, jitprim_repeat_args{total_rows, segments.items, ranges, out_rows}, out, repeated);
+    check(jitprim_segmented_transform,
+          jitprim_segmented_transform_args{in_rows, segments.items, ranges, out_rows, add, builtin(CCCL_MINUS)}, out,
+          centred);
+}
+
+TEST_CASE("short segments of one size are one launch, even in several tiles", "[segmented_transform][sanitize]") {
+    std::mt19937_64 engine(7);
+    constexpr size_t size = 33;
+    constexpr size_t count = 700;
+    auto items = random_items<uint32_t>(size * count, engine);
+    const DeviceArray in(items);
+    const DeviceArray<uint32_t> out(items.size());
+    for (auto first = items.begin(); first != items.end(); first += size) {
+        const uint32_t sum = std::accumulate(first, first + size, 0U);
+        std::for_each(first, first + size, [&](uint32_t& item) { item -= sum; });
+    }
+    const jitprim_segmented_transform_args args{.in = in.begin(),
+                                                .count = in.size(),
+                                                .segments = {.count = count, .size = size},
+                                                .out = out.begin(),
+                                                .op = builtin(CCCL_PLUS),
+                                                .then = builtin(CCCL_MINUS)};
+    check_one_launch(jitprim_segmented_transform, args, [&](auto replay) {
+        replay();
+        require_equal(out.read(), items);
+    });
 }
