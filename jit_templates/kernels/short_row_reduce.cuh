@@ -1,5 +1,5 @@
-// Reduces short segments of one size over rows, such as a short outer axis of a wide array. A share of those would not
-// even fill a tile. So each lane folds its columns of one segment by itself.
+// Reduces short segments of one size over rows, such as a short axis of an array. Each lane folds its columns of
+// one segment by itself, which needs no shared memory and no second launch.
 #ifndef JITPRIM_KERNELS_SHORT_ROW_REDUCE_CUH
 #define JITPRIM_KERNELS_SHORT_ROW_REDUCE_CUH
 

@@ -17,8 +17,6 @@ RowValues values_of(const Request& request, const Type& accumulator) {
 // are left out, since the rows of an argmin cost more too.
 constexpr u64 segment_bytes = 12;
 
-constexpr u64 most_short_size = 16;
-
 u32 segment_work(const Run& run) {
     const Items& in = run.call[role::in];
     const Items* const out = run.call.find(role::out);
@@ -26,6 +24,19 @@ u32 segment_work(const Run& run) {
     const u64 bytes = segment_bytes + (out == nullptr ? 0 : width * out->value.size);
     const u64 row_bytes = width * in.fetcher().value.size;
     return static_cast<u32>(larger<u64>((bytes + row_bytes / 2) / row_bytes, 1));
+}
+
+// Whether each lane should fold its columns of a whole segment by itself. Measured on sm_90.
+bool are_short(const Segments& segments, const RowSharesLaunch& launch) {
+    if (segments.has_offsets)
+        return false;
+    // With narrow rows, a warp's loads lie a segment apart, and each covers few sectors or only parts of them.
+    const u64 width = launch.layout.width;
+    const bool is_wide = width >= (width % 4 == 0 ? 16 : 64);
+    // With few lanes, too few loads are in flight, so a long segment would wait for memory many times.
+    const bool has_many_lanes = segments.count * launch.layout.strips * launch.layout.group_lanes >= 16'384;
+    const u64 longest = is_wide ? (has_many_lanes ? 128 : 48) : launch.shares == 1 ? 16 : 4;
+    return segments.size <= longest;
 }
 
 } // namespace
@@ -60,7 +71,7 @@ void enqueue_row_reduce(Run& run) {
     const RowSharesLaunch* const launch = shares.start();
     if (launch == nullptr)
         return;
-    if (!segments.has_offsets && segments.size <= most_short_size && launch->shares == 1)
+    if (are_short(segments, *launch))
         return shares.enqueue(RowKernel::fixed_size,
                               divide_up(segments.count, launch->layout.groups) * launch->layout.strips);
     shares.enqueue_shares();

@@ -235,6 +235,16 @@ def test_axes_of_views(plain, rng):
             assert_same(plain.get(jitprim.scan(values, COMPOSE, axis=axis)), expected)
 
 
+def test_short_axes(plain, rng):
+    # Each pair lies on both sides of a limit up to which a lane folds its columns by itself.
+    shapes = [(900, 4, 3), (900, 5, 3), (20, 48, 16), (20, 49, 16), (7, 33, 65), (7, 33, 63)]
+    for shape in shapes if plain.is_emulated else [*shapes, (1100, 128, 64), (1100, 129, 64)]:
+        x = maps(rng, shape)
+        assert_same(plain.get(jitprim.reduce(plain.put(x), COMPOSE, axis=1)), composed(x.swapaxes(0, 1))[-1])
+        x = small(rng, shape)
+        assert_same(plain.get(jitprim.argmax(plain.put(x), axis=1)), x.argmax(1))
+
+
 def test_long_axes(plain, rng):
     shapes = (
         [(1, 9000, 4), (2, 1500, 40), (1, 20_000, 32)]
