@@ -95,8 +95,9 @@ def deserialize(blob: bytes, /) -> Plan: ...
 
 class Launch:
     def __init__(self, algorithm: str, members: dict[str, object], determinism: int, /) -> None: ...
-    def compile(self, sizes: Sequence[int], options: Sequence[str], target: int, /) -> Plan: ...
     plan: Plan
+
+def compile(launches: Sequence[Launch], sizes: Sequence[int], options: Sequence[str], target: int, /) -> list[Plan]: ...
 
 class Packing:
     def __init__(self, place: int | None, source: Callable[[Any], bytes] | bytes, /) -> None: ...
@@ -118,11 +119,13 @@ class Program:
     launches: Sequence[Launch]
     written: Sequence[tuple[int, Callable[[Any], None]]]
     result: int | None
+    counts: int | None
+    counts_name: str
     library: Library
     stream: Callable[[], int]
     allocate_scratch: Callable[[tuple[int, ...]], Any]
     explain: Callable[[int, str], None]
-    finish: Callable[[list[Any], dict[str, Any], list[int], int], Any]
+    finish: Callable[..., Any]
     knows_graphs: bool
     is_reusable: bool
 

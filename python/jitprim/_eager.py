@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import functools
 import re
-import sys
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core
 from ._arguments import Keywords, StandIns
+from ._dtypes import int64
 from ._launches import NativeLaunches
 from ._libraries import Library
 from ._sizes import Size
-from ._specification import Iterator, Launch, Place, Specification, assembled
+from ._specification import Counts, Iterator, Launch, Place, Specification, assembled
 
 used_devices: set[int] = set()
 
@@ -61,7 +62,11 @@ def program_of(specification: Specification, arguments: StandIns) -> _core.Progr
     program.stream = leader.stream(device) if not others else _joined_stream(device, leader, others)
     if type(specification.result) is Place and leader.has_streams and not others:
         program.result = specification.result.index_
-    program.finish = _finisher(specification, device, leader, others)
+    if (counts := specification.counts) is None:
+        program.finish = _finisher(specification.result, device, leader, others)
+    else:
+        program.counts, program.counts_name = counts.place, counts.name
+        program.finish = _cutter(specification.result, counts)
     program.steps = formulas.steps
     return program
 
@@ -84,22 +89,24 @@ def _joined_stream(device: int, leader: Library, others: list[Library]) -> Calla
 
 
 def _finisher(
-    specification: Specification, device: int, leader: Library, others: list[Library]
-) -> Callable[[list[Any], Keywords, list[int], int], Any]:
+    result: Any, device: int, leader: Library, others: list[Library]
+) -> Callable[[list[Any], Keywords, int], Any]:
     """The function that makes the result of a call from its arrays, once all is enqueued."""
-    result, counts = specification.result, specification.counts
 
-    def finish(arrays: list[Any], keywords: Keywords, sizes: list[int], stream: int) -> Any:
-        if counts is None:
-            if not leader.has_streams or any(_are_apart(device, stream, library) for library in others):
-                _core.wait(device, stream)
-            return assembled(result, arrays, keywords)
-        if _core.is_capturing(stream):
-            raise ValueError(f"{counts.name} is needed in a CUDA graph, which cannot wait for the count")
-        size, address = counts.dtype.size, _core.Description(leader, arrays[counts.place]).address
-        data = _core.download(device, stream, address, counts.length * size)
-        kept = [int.from_bytes(data[start : start + size], sys.byteorder) for start in range(0, len(data), size)]
-        return assembled(result, arrays, keywords, kept, value_of=lambda total: _value_of(total, sizes))
+    def finish(arrays: list[Any], keywords: Keywords, stream: int) -> Any:
+        if not leader.has_streams or any(_are_apart(device, stream, library) for library in others):
+            _core.wait(device, stream)
+        return assembled(result, arrays, keywords)
+
+    return finish
+
+
+def _cutter(result: Any, counts: Counts) -> Callable[[list[Any], Keywords, list[int], bytes], Any]:
+    """The same for a call that has waited for its counts, and gets their bytes."""
+    unpack = struct.Struct(f"{counts.length}{'q' if counts.dtype is int64 else 'i'}").unpack_from
+
+    def finish(arrays: list[Any], keywords: Keywords, sizes: list[int], data: bytes) -> Any:
+        return assembled(result, arrays, keywords, unpack(data), value_of=lambda total: _value_of(total, sizes))
 
     return finish
 

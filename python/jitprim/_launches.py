@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from . import _core
@@ -70,31 +70,36 @@ class NativeLaunches:
         specification = self._specification
         if plan is not None:
             plan._require_fit(specification.outline)
+        stored = None if plan is None or not plan._compiled_sources else plan
+        missing: list[tuple[Hashable, Launch, _core.Launch]] = []
         for launch, native in zip(specification.launches, self.launches, strict=True):
-            if plan is not None and (kernels := plan._kernels.get(digest(launch))):
-                native.plan = kernels
-                continue
-            stored = None if plan is None or not plan._compiled_sources else plan
             key = signature(launch), specification.options, specification.identities, target, stored
-            if (kernels := _kernels.get(key)) is None:
-                kernels = self._compiled(launch, native, target, stored)
-                if len(_kernels) >= _MOST_KERNELS:
-                    _kernels.clear()
-                _kernels[key] = kernels
-            native.plan = kernels
+            if kernels := (plan is not None and plan._kernels.get(digest(launch))) or _kernels.get(key):
+                native.plan = kernels
+            else:
+                missing.append((key, launch, native))
+        if not missing:
+            return
+        keys, launches, natives = zip(*missing, strict=True)
+        for key, native, kernels in zip(keys, natives, self._compiled(launches, natives, target, stored), strict=True):
+            if len(_kernels) >= _MOST_KERNELS:
+                _kernels.clear()
+            native.plan = _kernels[key] = kernels
 
-    def _compiled(self, launch: Launch, native: _core.Launch, target: int, stored: Plan | None) -> _core.Plan:
+    def _compiled(
+        self, launches: Sequence[Launch], natives: Sequence[_core.Launch], target: int, stored: Plan | None
+    ) -> list[_core.Plan]:
         options = self._specification.options
         if stored is not None:
             # Try the stored LTO-IR first, since a source's headers may be gone. Fall back to the source if a later
             # toolkit cannot link that LTO-IR.
             self._replacements = stored._compiled_sources
             try:
-                return self._launch(launch).compile(self._formulas.values, options, target)
+                return _core.compile([*map(self._launch, launches)], self._formulas.values, options, target)
             except _core.Error:
                 pass
         try:
-            return native.compile(self._formulas.values, options, target)
+            return _core.compile(natives, self._formulas.values, options, target)
         except _core.Error as error:
             if FLOAT_INTO_INTEGER in str(error):
                 raise TypeError(f"op: {FLOAT_INTO_INTEGER}") from error

@@ -113,6 +113,11 @@ def segmented_select(
     if row:
         if not kept_count.is_contiguous:
             raise TypeError("count_out must be an array where rows are selected")
+        if count_out is None:
+            # Every block of the gather reads the count, so it needs a copy in the device's memory: see `Counts`.
+            on_device = call.temporary(kept_count.dtype, 1).items
+            call.copy(kept_count, on_device, 1)
+            kept_count = on_device
         numbers = Iterator("first", int64, (kept, kept_count.parts[0]), (1,))
         call.copy(flattened(_gathered(bounded(rows.uncounted, count), numbers), width), result.items, count * width)
     return items, offsets.result

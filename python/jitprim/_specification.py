@@ -113,7 +113,7 @@ class Cut(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """The buffer that a call must wait for, to cut its results."""
+    """The buffer that a call must wait for, to cut its results. It may lie in host memory, which kernels read slowly."""
 
     name: str
     place: int

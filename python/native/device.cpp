@@ -104,7 +104,46 @@ void upload(int device, std::uintptr_t stream, CUdeviceptr to, const nb::bytes& 
     wait(device, stream);
 }
 
+// A partition has the most counts: three, of 64 bits.
+constexpr std::size_t most_count_bytes = 3 * sizeof(int64_t);
+
+// The current context's memory for counts that no call is using. The driver frees it with the context.
+std::vector<void*>& spare_counts() {
+    static auto* const by_context = new std::map<unsigned long long, std::vector<void*>>;
+    unsigned long long context = 0;
+    check(DRIVER(cuCtxGetId)(nullptr, &context), "cannot identify the current context");
+    return (*by_context)[context];
+}
+
 } // namespace
+
+HostCounts::HostCounts(CUstream stream) : stream_(stream), spares_(spare_counts()) {
+    if (spares_.empty()) {
+        check(DRIVER(cuMemHostAlloc)(&memory_, most_count_bytes, CU_MEMHOSTALLOC_DEVICEMAP),
+              "cannot allocate the host memory for a count");
+        return;
+    }
+    memory_ = spares_.back();
+    spares_.pop_back();
+}
+
+HostCounts::~HostCounts() {
+    // A call that failed midway may have enqueued a kernel that has yet to write its count.
+    if (!has_waited_) {
+        const nb::gil_scoped_release released;
+        DRIVER(cuStreamSynchronize)(stream_);
+    }
+    spares_.push_back(memory_);
+}
+
+nb::bytes HostCounts::wait() {
+    {
+        const nb::gil_scoped_release released;
+        require_success(jitprim_check(stream_));
+    }
+    has_waited_ = true;
+    return nb::bytes(memory_, most_count_bytes);
+}
 
 DeviceScope::DeviceScope(int device) {
     // A CUdevice is the device's number.

@@ -10,6 +10,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
+#include <future>
 #include <utility>
 
 namespace binding {
@@ -74,6 +75,22 @@ std::shared_ptr<Plan> deserialize(const nb::bytes& blob) {
     const nb::gil_scoped_release released;
     require_success(jitprim_plan_deserialize(&plan, bytes.data(), bytes.size()));
     return std::make_shared<Plan>(plan);
+}
+
+// This thread compiles the first launch, and each other launch gets a thread. An error is that of the first to fail in
+// their order.
+std::vector<std::shared_ptr<Plan>> compile_side_by_side(const std::vector<const Launch*>& launches, const Sizes& sizes,
+                                                        const std::vector<std::string>& options, int target) {
+    std::vector<std::future<std::shared_ptr<Plan>>> compiling;
+    for (const Launch* launch : launches) {
+        const auto policy = compiling.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+        compiling.push_back(std::async(policy, [&, launch] { return launch->compile(sizes, options, target); }));
+    }
+    std::vector<std::shared_ptr<Plan>> plans;
+    plans.reserve(compiling.size());
+    for (auto& plan : compiling)
+        plans.push_back(plan.get());
+    return plans;
 }
 
 } // namespace
@@ -143,8 +160,8 @@ void bind_launches(nb::module_& module) {
     module.def("deserialize", deserialize);
     nb::class_<Launch>(module, "Launch")
         .def(nb::init<std::string_view, const nb::dict&, int>())
-        .def("compile", &Launch::compile, nb::call_guard<nb::gil_scoped_release>())
         .def_rw("plan", &Launch::plan);
+    module.def("compile", compile_side_by_side, nb::call_guard<nb::gil_scoped_release>());
 }
 
 } // namespace binding

@@ -31,7 +31,6 @@ public:
     // Throws unless the algorithm has each of `members`, and its content is of the right kind.
     Launch(std::string_view algorithm, const nanobind::dict& members, int determinism);
 
-    // A target of 0 is that of the current context.
     [[nodiscard]] std::shared_ptr<Plan> compile(const Sizes& sizes, const std::vector<std::string>& options,
                                                 int target) const;
     // `env` gives the stream and the scratch.

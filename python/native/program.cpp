@@ -5,6 +5,7 @@
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -176,10 +177,13 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
     std::vector<Borrowed>& arrays = arguments.arrays;
     const nb::dlpack::device device = arrays.at(0).tensor.device;
     const DeviceScope scope(device.device_id);
+    const bool waits_for_counts = counts && results.is_none();
     std::size_t taken = 0;
     for (const Buffer& buffer : buffers) {
         if (buffer.is_result && !results.is_none())
             require_shape(arrays.emplace_back(library, nb::object(results[taken++])), buffer.shape, bindings.sizes);
+        else if (waits_for_counts && arrays.size() == counts)
+            arrays.push_back(arrays.front()); // This only keeps the place, since the counts go to the host.
         else
             allocate(buffer, bindings.sizes, library, arrays);
     }
@@ -192,6 +196,13 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
     const nb::object stream_number = stream();
     Scratch scratch(*this, device);
     jitprim_env env{.stream = reinterpret_cast<CUstream>(nb::cast<std::uintptr_t>(stream_number))};
+    std::optional<HostCounts> host_counts;
+    if (waits_for_counts) {
+        if (is_capturing(env.stream))
+            throw nb::value_error(
+                (counts_name + " is needed in a CUDA graph, which cannot wait for the count").c_str());
+        bindings.addresses.at(*counts) = host_counts.emplace(env.stream).address();
+    }
     if (knows_graphs || !is_capturing(env.stream)) {
         env.allocator = scratch.allocator();
     } else {
@@ -211,7 +222,9 @@ nb::object Program::run(Arguments& arguments, nb::handle keywords, nb::handle re
     nb::list objects;
     for (const Borrowed& array : arrays)
         objects.append(array.array());
-    return finish(objects, keywords, bindings.sizes, stream_number);
+    if (host_counts)
+        return finish(objects, keywords, bindings.sizes, host_counts->wait());
+    return finish(objects, keywords, stream_number);
 }
 
 void bind_programs(nb::module_& module) {
@@ -228,6 +241,8 @@ void bind_programs(nb::module_& module) {
         .def_rw("launches", &Program::launches)
         .def_rw("written", &Program::written)
         .def_rw("result", &Program::result)
+        .def_rw("counts", &Program::counts)
+        .def_rw("counts_name", &Program::counts_name)
         .def_rw("library", &Program::library)
         .def_rw("stream", &Program::stream)
         .def_rw("allocate_scratch", &Program::allocate_scratch)

@@ -45,6 +45,8 @@ struct Program {
     // The arrays that the call writes, each with a function that tells its library of the change.
     std::vector<std::pair<std::size_t, nb::object>> written;
     std::optional<std::size_t> result; // the array to return, or none if `finish` makes the result
+    std::optional<std::size_t> counts; // the buffer that the call waits for, if there is one
+    std::string counts_name;           // the argument that would spare the wait
 
     Library library; // the library that makes the buffers
     nb::object stream, allocate_scratch, explain, finish;

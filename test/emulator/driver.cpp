@@ -207,6 +207,11 @@ CUresult cuMemFree(CUdeviceptr address) {
     return release(checked(address, 0)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
+    const std::lock_guard lock(device_lock);
+    return give(memory, allocate(bytes));
+}
+
 CUresult cuMemHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
     const std::lock_guard lock(device_lock);
     admit_host_memory(memory, bytes);

@@ -92,6 +92,19 @@ def test_threads_share_operators_and_arrays(plain):
     assert list(totals) == [499_500 + init for init in range(40)]
 
 
+def test_each_thread_gets_its_own_count(plain):
+    values = plain.put(np.arange(1000))
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        kept = pool.map(lambda limit: jitprim.select(values, jitprim.op("a < limit", limit=limit)), range(40))
+    assert [len(plain.get(items)) for items in kept] == list(range(40))
+
+
+def test_an_error_in_a_later_launch_reaches_the_caller():
+    rows, index = jitprim.placeholder("float32", (9, 8)), jitprim.placeholder("int64", (9,))
+    with pytest.raises(jitprim.Error, match="no_such_name"):
+        jitprim.compile(jitprim.scatter_reduce, rows, index, 4, jitprim.op("a + no_such_name(b)"), target=90)
+
+
 def scaling(factor, **keywords):
     return jitprim.source(
         "f", f'extern "C" __device__ void f(const int* a, int* r) {{ *r = *a * {factor}; }}', **keywords
