@@ -48,7 +48,7 @@ public:
           segments(arguments.segment_count.of(launch.segments)), given_(arguments.segments) {}
 
     JITPRIM_DEVICE SegmentTile tile(u32 number) const {
-        if (has_one_size && launch.is_only_launch != 0)
+        if (has_one_size && (launch.tiles == 1 || launch.is_only_launch != 0))
             return between(find_cut(number), find_cut(number + 1));
         if (!has_one_size && launch.tiles == 1)
             return between(outer_cut(0), outer_cut(segments));

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from . import _core
@@ -52,6 +52,13 @@ def digest(launch: Launch) -> str:
     return hashlib.sha256(repr(signature(launch)).encode()).hexdigest()
 
 
+def _remembered(key: Hashable, kernels: _core.Plan) -> _core.Plan:
+    if len(_kernels) >= _MOST_KERNELS:
+        _kernels.clear()
+    _kernels[key] = kernels
+    return kernels
+
+
 class NativeLaunches:
     """The launches of a specification as native objects, which name sizes and values by their places."""
 
@@ -71,35 +78,30 @@ class NativeLaunches:
         if plan is not None:
             plan._require_fit(specification.outline)
         stored = None if plan is None or not plan._compiled_sources else plan
-        missing: list[tuple[Hashable, Launch, _core.Launch]] = []
+        missing: list[tuple[Hashable, _core.Launch]] = []
         for launch, native in zip(specification.launches, self.launches, strict=True):
             key = signature(launch), specification.options, specification.identities, target, stored
             if kernels := (plan is not None and plan._kernels.get(digest(launch))) or _kernels.get(key):
                 native.plan = kernels
+            elif stored is not None and (kernels := self._linked(launch, target, stored)):
+                native.plan = _remembered(key, kernels)
             else:
-                missing.append((key, launch, native))
-        if not missing:
-            return
-        keys, launches, natives = zip(*missing, strict=True)
-        for key, native, kernels in zip(keys, natives, self._compiled(launches, natives, target, stored), strict=True):
-            if len(_kernels) >= _MOST_KERNELS:
-                _kernels.clear()
-            native.plan = _kernels[key] = kernels
+                missing.append((key, native))
+        compiled = self._compiled([native for _, native in missing], target) if missing else []
+        for (key, native), kernels in zip(missing, compiled, strict=True):
+            native.plan = _remembered(key, kernels)
 
-    def _compiled(
-        self, launches: Sequence[Launch], natives: Sequence[_core.Launch], target: int, stored: Plan | None
-    ) -> list[_core.Plan]:
-        options = self._specification.options
-        if stored is not None:
-            # Try the stored LTO-IR first, since a source's headers may be gone. Fall back to the source if a later
-            # toolkit cannot link that LTO-IR.
-            self._replacements = stored._compiled_sources
-            try:
-                return _core.compile([*map(self._launch, launches)], self._formulas.values, options, target)
-            except _core.Error:
-                pass
+    def _linked(self, launch: Launch, target: int, stored: Plan) -> _core.Plan | None:
+        """Tries the stored LTO-IR, since a source's headers may be gone. None if this toolkit cannot link it."""
+        self._replacements = stored._compiled_sources
         try:
-            return _core.compile(natives, self._formulas.values, options, target)
+            return _core.compile([self._launch(launch)], self._formulas.values, self._specification.options, target)[0]
+        except _core.Error:
+            return None
+
+    def _compiled(self, launches: list[_core.Launch], target: int) -> list[_core.Plan]:
+        try:
+            return _core.compile(launches, self._formulas.values, self._specification.options, target)
         except _core.Error as error:
             if FLOAT_INTO_INTEGER in str(error):
                 raise TypeError(f"op: {FLOAT_INTO_INTEGER}") from error

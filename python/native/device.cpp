@@ -107,6 +107,17 @@ void upload(int device, std::uintptr_t stream, CUdeviceptr to, const nb::bytes& 
 // A partition has the most counts: three, of 64 bits.
 constexpr std::size_t most_count_bytes = 3 * sizeof(int64_t);
 
+void* allocate_counts() {
+    // Outside the relaxed mode, the allocation would break a graph that another thread is capturing.
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    DRIVER(cuThreadExchangeStreamCaptureMode)(&mode);
+    void* memory = nullptr;
+    const CUresult result = DRIVER(cuMemHostAlloc)(&memory, most_count_bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+    DRIVER(cuThreadExchangeStreamCaptureMode)(&mode);
+    check(result, "cannot allocate the host memory for a count");
+    return memory;
+}
+
 // The current context's memory for counts that no call is using. The driver frees it with the context.
 std::vector<void*>& spare_counts() {
     static auto* const by_context = new std::map<unsigned long long, std::vector<void*>>;
@@ -119,8 +130,7 @@ std::vector<void*>& spare_counts() {
 
 HostCounts::HostCounts(CUstream stream) : stream_(stream), spares_(spare_counts()) {
     if (spares_.empty()) {
-        check(DRIVER(cuMemHostAlloc)(&memory_, most_count_bytes, CU_MEMHOSTALLOC_DEVICEMAP),
-              "cannot allocate the host memory for a count");
+        memory_ = allocate_counts();
         return;
     }
     memory_ = spares_.back();

@@ -27,16 +27,17 @@ u32 segment_work(const Run& run) {
 }
 
 // Whether each lane should fold its columns of a whole segment by itself. Measured on sm_90.
-bool are_short(const Segments& segments, const RowSharesLaunch& launch) {
+bool are_short(const Run& run, const Segments& segments) {
     if (segments.has_offsets)
         return false;
-    // With narrow rows, a warp's loads lie a segment apart, and each covers few sectors or only parts of them.
-    const u64 width = launch.layout.width;
-    const bool is_wide = width >= (width % 4 == 0 ? 16 : 64);
+    const RowLayout layout = lay_out_rows(run);
+    // With narrow rows, a warp's loads lie a segment apart and waste parts of sectors. Only a small call can afford
+    // that.
+    if (layout.width < (layout.width % 4 == 0 ? 16 : 64))
+        return segments.size <= (segments.count <= 256 ? 16 : 4);
     // With few lanes, too few loads are in flight, so a long segment would wait for memory many times.
-    const bool has_many_lanes = segments.count * launch.layout.strips * launch.layout.group_lanes >= 16'384;
-    const u64 longest = is_wide ? (has_many_lanes ? 128 : 48) : launch.shares == 1 ? 16 : 4;
-    return segments.size <= longest;
+    const bool has_many_lanes = segments.count * layout.strips * layout.group_lanes >= 16'384;
+    return segments.size <= (has_many_lanes ? 128 : 48);
 }
 
 } // namespace
@@ -64,14 +65,15 @@ void design_row_reduce(SourceWriter& source) {
 void enqueue_row_reduce(Run& run) {
     const u64 rows = run.call[role::in].length;
     const Segments segments(run, rows);
-    RowShares shares(run, segments, rows, {.segment_work = segment_work(run)});
+    const bool is_short = are_short(run, segments);
+    RowShares shares(run, segments, rows, {.segment_work = segment_work(run), .never_splits = is_short});
     if (!run.prepare(shares.layout()))
         return;
     require_index_fits(run, segments.size);
     const RowSharesLaunch* const launch = shares.start();
     if (launch == nullptr)
         return;
-    if (are_short(segments, *launch))
+    if (is_short)
         return shares.enqueue(RowKernel::fixed_size,
                               divide_up(segments.count, launch->layout.groups) * launch->layout.strips);
     shares.enqueue_shares();

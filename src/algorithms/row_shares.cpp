@@ -139,7 +139,7 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
                .shares = static_cast<u32>(shares),
                .segment_work = costs.segment_work,
                .granule = has_whole_segments ? segments.size + costs.segment_work : 1,
-               .is_split = shares > 1 && !has_whole_segments && !is_small};
+               .is_split = shares > 1 && !has_whole_segments && !is_small && !costs.never_splits};
     if (!is_split())
         return;
 

@@ -30,6 +30,7 @@ struct ShareCosts {
     u32 segment_work = 1;       // what a segment costs beside its rows, counted in rows
     u32 waves = 1;              // the shares for each resident warp, where offsets give the lengths
     bool avoids_splits = false; // A cut inside a segment costs more than a last wave that is partly empty.
+    bool never_splits = false;  // for a kernel that takes whole segments, and so needs no scratch
 };
 
 class RowShares {

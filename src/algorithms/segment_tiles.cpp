@@ -21,7 +21,7 @@ constexpr u64 most_laying_blocks = 1024;
 
 // Up to these limits, it is quicker for each block to find its own tile than to wait for earlier launches.
 constexpr u64 most_segments_to_lay_out_in_block = 4096;
-constexpr u64 most_tiles_to_find_in_block = 1024;
+constexpr u64 most_blocks_of_only_launch = 1024;
 
 } // namespace
 
@@ -110,8 +110,9 @@ SegmentTiles::SegmentTiles(Run& run, const Segments& segments, const TileShape& 
         count_ragged_tiles(shape, most_items);
     else
         count_even_tiles(most_items);
-    launch_.is_only_launch = segments.has_offsets ? count() == 1 && segments.count <= most_segments_to_lay_out_in_block
-                                                  : !may_cut() && count() <= most_tiles_to_find_in_block;
+    const bool is_simple =
+        segments.has_offsets ? count() == 1 && segments.count <= most_segments_to_lay_out_in_block : !may_cut();
+    launch_.is_only_launch = is_simple && u64{count()} * shape.strips.count <= most_blocks_of_only_launch;
     if (has_table()) {
         table_ = layout.add(count() * sizeof(SegmentTile));
         const u64 offset_bytes = segments.has_offsets ? segments.count * sizeof(u64) : 0;
