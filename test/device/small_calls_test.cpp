@@ -194,7 +194,7 @@ extern "C" __device__ void is_odd(const int* item, bool* result) { *result = *it
 TEST_CASE("few rows in segments with begins and ends are one launch", "[rows][segmented_transform][sanitize]") {
     std::mt19937_64 engine(6);
     // Rows of 40 items are cut into several strips, whose blocks each lay out all segments.
-    const size_t width = GENERATE(1, 40);
+    const uint32_t width = GENERATE(1, 40);
     const auto segments = lay_out<int32_t>({3, 0, 21, 1, 0, 0, 14, 2, 9}, Layout::shuffled, engine);
     const DeviceArray begins(segments.begins);
     const DeviceArray ends(segments.ends);
