@@ -1,6 +1,6 @@
 // Folds values into bins with any operator, in the order of the items and with no atomics.
 //
-// Each block takes an equal share of the items, and has one table of totals in shared memory. Its warps combine the
+// Each block takes an equal share of the work, and has one table of totals in shared memory. Its warps combine the
 // items of one bin within each row of 32, and then take turns at the table. A last kernel joins the blocks' tables.
 // If the bins do not fit in one table, a stable sort first brings the items of each partition of the bins together.
 #ifndef JITPRIM_KERNELS_FOLD_IN_TURNS_CUH
@@ -37,11 +37,11 @@ public:
         wait_for_previous_kernel();
         admit_next_kernel();
         const u64 items = arguments.count.of(launch.items);
-        const u64 share = round_up(divide_up(items, block_count()), warp_lanes);
-        const u64 end = smaller((block_index() + 1) * share, items);
         const FoldInTurns table(arguments);
+        const u64 border = table.first_item_of(block_index() + lane_index() % 2, items);
+        const u64 end = shuffle(border, 1);
 #pragma unroll 1
-        for (u64 begin = block_index() * share; begin < end;) {
+        for (u64 begin = shuffle(border, 0); begin < end;) {
             const u32 partition = table.is_sorted() ? launch.sorted_keys[begin] >> partitions.slot_bits : 0;
             const u64 start = table.is_sorted() ? launch.starts[partition] : 0;
             const u64 stop = table.is_sorted() ? launch.starts[partition + 1] : items;
@@ -70,6 +70,20 @@ private:
 
     JITPRIM_DEVICE bool is_sorted() const {
         return Policy::may_sort != 0 && arguments_.turns.sorted_keys != nullptr;
+    }
+
+    // The blocks take equal shares of the work. Clearing and storing a partition's table counts as work too. Otherwise
+    // skewed data would leave one block with all the partitions that have few items.
+    JITPRIM_DEVICE u64 first_item_of(u32 block, u64 items) const {
+        if (!is_sorted())
+            return smaller(block * round_up(divide_up(items, block_count()), warp_lanes), items);
+        const u64* const starts = arguments_.turns.starts;
+        const u64 partitions = arguments_.keys.partitions.count;
+        const u64 table_work = slots_ / 2; // counted in items
+        const u64 work = block * divide_up(items + partitions * table_work, block_count());
+        const u64 passed = count_leading(
+            partitions, [&](u64 number) { return starts[number + 1] + (number + 1) * table_work <= work; });
+        return smaller(work - passed * table_work, starts[smaller(passed + 1, partitions)]);
     }
 
     JITPRIM_DEVICE void clear() const {

@@ -97,6 +97,16 @@ def test_scatter_reduce_keeps_the_order_of_operands(plain, rng, size):
     np.testing.assert_array_equal([got["scale"], got["shift"]], expected)
 
 
+@pytest.mark.parametrize("crowded", [0, 150_000, 299_999])
+def test_few_items_in_many_groups_with_one_crowded(plain, rng, crowded):
+    # Most blocks then get only tables with few items or none, and the rest share one table.
+    size, count = 300_000, 3000 * scale(plain)
+    index = np.where(rng.random(count) < 0.99, crowded, rng.integers(0, size, count))
+    values = np.float32(rng.integers(-4, 5, count))
+    got = plain.get(jitprim.scatter_reduce(plain.put(values), plain.put(index), size))
+    np.testing.assert_array_equal(got, np.bincount(index, values, size))
+
+
 def test_sums_of_floats_repeat_their_bits(plain, rng):
     count = 9000 * scale(plain)
     values = plain.put(np.float32(rng.normal(size=count) * 10.0 ** rng.integers(-5, 5, count)))
