@@ -126,12 +126,14 @@ RowShares::RowShares(Run& run, const Segments& segments, u64 rows, const ShareCo
     if (costs.avoids_splits && !segments.has_offsets && segments.count < least_whole_segments * shares &&
         nearly_fills_waves(segments.count * layout.strips, resident_warps))
         shares = segments.count;
-    const bool has_whole_segments =
-        !segments.has_offsets &&
-        (segments.size <= tile_rows || segments.count % shares == 0 || segments.count / shares >= least_whole_segments);
     // Begins and ends may overlap, so each segment of a share may have all rows.
-    const u64 most_share_rows = has_pairs ? saturated_product(rows, divide_up(segments.count, shares)) : rows;
-    const bool is_small = segments.has_offsets && most_share_rows <= most_unsplit_tiles * tile_rows;
+    const u64 longest = segments.has_offsets ? rows : segments.size;
+    const u64 most_share_rows =
+        segments.has_offsets && !has_pairs ? rows : saturated_product(longest, divide_up(segments.count, shares));
+    const bool is_small = most_share_rows <= most_unsplit_tiles * tile_rows;
+    const bool has_whole_segments =
+        !segments.has_offsets && (is_small || segments.size <= tile_rows || segments.count % shares == 0 ||
+                                  segments.count / shares >= least_whole_segments);
     launch_ = {.layout = layout,
                .segments = segments.count,
                .block_warps = warps,

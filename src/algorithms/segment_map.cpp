@@ -191,7 +191,10 @@ void enqueue_segment_map(Run& run) {
     SegmentTiles tiles(run, segments, shape, layout);
     SegmentMapLaunch map{.part_strips = strips_for_parts(run, shape)};
     Launch whole{};
-    if (policy.has_whole_kernel != 0)
+    // Every thread of a team joins totals several times. For wide totals, such as a softmax's in double, that costs
+    // more than a tile does.
+    const bool prefers_tiles = policy.has_columns == 0 && policy.total_bytes >= 16 && !tiles.may_cut();
+    if (policy.has_whole_kernel != 0 && !prefers_tiles)
         whole = policy.has_columns != 0 ? lay_out_whole_columns(run, segments, map.part_strips)
                                         : lay_out_whole_segments(run, segments, map);
     if (whole.blocks != 0)

@@ -151,6 +151,12 @@ def test_softmax_along_an_axis(plain, rng, shape, axis):
     assert_allclose(plain.get(jitprim.softmax(plain.put(data), axis=axis)), expected, rtol=1e-5)
 
 
+@pytest.mark.parametrize("shape", [(300, 33), (5, 3000), (2, 9000)])
+def test_softmax_of_dense_rows_of_doubles(plain, rng, shape):
+    data = rng.normal(0, 3, shape)
+    assert_allclose(plain.get(jitprim.softmax(plain.put(data), axis=1)), softmax(data, 1), rtol=1e-12)
+
+
 @pytest.mark.parametrize("dtype", [BFLOAT16, np.float64, np.int32])
 def test_softmax_of_other_types(plain, rng, dtype):
     offsets = mixed_offsets(rng)
