@@ -80,7 +80,7 @@ class NativeLaunches:
         stored = None if plan is None or not plan._compiled_sources else plan
         missing: list[tuple[Hashable, _core.Launch]] = []
         for launch, native in zip(specification.launches, self.launches, strict=True):
-            key = signature(launch), specification.options, specification.identities, target, stored
+            key: Hashable = signature(launch), specification.options, specification.identities, target, stored
             if kernels := (plan is not None and plan._kernels.get(digest(launch))) or _kernels.get(key):
                 native.plan = kernels
             elif stored is not None and (kernels := self._linked(launch, target, stored)):
