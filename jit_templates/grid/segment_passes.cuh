@@ -159,7 +159,7 @@ struct WarpWork {
     // batch may be larger if more segments come after it.
     JITPRIM_DEVICE u64 most_light_items() const {
         const u32 later_segments = round_segments - warp * launch.segments_per_batch;
-        return Policy::light_batch_items +
+        return launch.light_items +
                later_segments / Policy::segments_per_further_tile * (Policy::items_per_lane * warp_lanes);
     }
 

@@ -21,6 +21,7 @@ struct SegmentPassesLaunch {
     u32 segments;
     u32 segments_per_batch;
     u32 batches;
+    u32 light_items;      // A batch of up to this many items is always light.
     u32 shares;           // 0 if no later pass follows, so that no batch may be deferred
     u32 takes_shares;     // 0 in the pass that gives each warp a batch, 1 in those that give it a share
     u32 admits_early;     // whether the next pass may start while the first still runs

@@ -58,9 +58,7 @@ struct SegmentedReduce : Kernel<Policy, Arguments> {
             };
             if constexpr (Policy::tiny_items != 0) {
                 if (work.window.is_tiny) {
-                    static_assert(Policy::tiny_items * Policy::segments_per_lane * warp_lanes <=
-                                      Policy::light_batch_items,
-                                  "a tiny batch must be a warp's only work");
+                    // A tiny batch is always light, so it is this warp's only work.
                     reducer.reduce_tiny(arguments.source, work.window, work.segments, op, write);
                     return;
                 }

@@ -11,8 +11,8 @@ namespace {
 constexpr Computed<SegmentPassesLaunch> launch_parameter{Role<SegmentPassesLaunch>{"launch"}};
 
 // The fields are those of SegmentTuning, except that they count items and not tiles.
-JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, segments_per_further_tile, usual_batch_items,
-               one_size_batch_items, tiny_items);
+JITPRIM_POLICY(BatchPolicy, segments_per_lane, light_batch_items, always_light_items, segments_per_further_tile,
+               usual_batch_items, one_size_batch_items, tiny_items);
 
 constexpr u64 share_scratch_bytes = 3 << 20;
 constexpr u64 largest_batch_for_flat_tree = 16;
@@ -29,6 +29,21 @@ u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
     return best;
 }
 
+// A small call ends when its slowest warp does. A batch with much more than a warp's usual work is then left to the
+// shares, although a large call would do it at once.
+u32 light_items_for(const Run& run, u64 items, u64 busy_warps, u32 segments_per_batch) {
+    constexpr u64 most_usual_loads = 3;
+    const auto& batch = run.policy<BatchPolicy>();
+    // Begins and ends may overlap, so the number of items does not tell how much work there is.
+    if (run.request.has(role::segments.ends))
+        items = unbounded;
+    const u64 usual_load = smaller<u64>(items / larger<u64>(busy_warps, 1), batch.light_batch_items);
+    const u64 fair_items = larger<u64>(most_usual_loads * usual_load, batch.always_light_items);
+    // The kernel for a reduce relies on a tiny batch being light.
+    return larger(static_cast<u32>(smaller<u64>(fair_items, batch.light_batch_items)),
+                  batch.tiny_items * segments_per_batch);
+}
+
 } // namespace
 
 void write_segment_passes(SourceWriter& source, const Folding& folding, const SegmentTuning& tuning,
@@ -43,6 +58,7 @@ void write_segment_passes(SourceWriter& source, const Folding& folding, const Se
     const u32 tile_items = items_per_lane * warp_lanes;
     source.add_policy(BatchPolicy{.segments_per_lane = tuning.segments_per_lane,
                                   .light_batch_items = tuning.light_batch_tiles * tile_items,
+                                  .always_light_items = tuning.always_light_tiles * tile_items,
                                   .segments_per_further_tile = tuning.segments_per_further_tile,
                                   .usual_batch_items = tuning.usual_batch_tiles * tile_items,
                                   .one_size_batch_items = tuning.one_size_batch_tiles * tile_items,
@@ -89,6 +105,9 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
         flat_batch <= largest_batch_for_flat_tree)
         segments_per_batch_ = larger(segments_per_batch_, static_cast<u32>(flat_batch));
 
+    const u64 busy_warps = smaller(resident_warps, divide_up(segments_.count, segments_per_batch_));
+    light_items_ = light_items_for(run, segments.items(), busy_warps, segments_per_batch_);
+
     const u64 part_bytes = run.policy<AccumulatorPolicy>().accumulator_bytes;
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));
     // This never decreases as the count grows, so that scratch for one count serves all smaller ones.
@@ -120,6 +139,7 @@ bool SegmentPasses::start_round() {
                    .segments = segments,
                    .segments_per_batch = segments_per_batch_,
                    .batches = batches,
+                   .light_items = light_items_,
                    .shares = shares_,
                    // Blocks that start while many others still run are spread unevenly, which costs more than it saves.
                    .admits_early = batches <= shares_ / 4,

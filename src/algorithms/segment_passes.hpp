@@ -16,6 +16,8 @@ struct SegmentTuning {
     u32 blocks_per_sm; // for the passes over the shares. At least this many must fit, which caps the registers.
     // A warp does a batch of up to this many tiles at once. More would leave the last warps running alone.
     u32 light_batch_tiles = 16;
+    // A small call lowers that limit, but not below this. Fewer tiles take less time than a pass over the shares does.
+    u32 always_light_tiles = 6;
     // A light batch may have one more tile for each this many segments that follow it. The other warps must take longer
     // for those segments than one warp takes for the tile.
     u32 segments_per_further_tile = 128 << 10;
@@ -57,6 +59,7 @@ private:
     const Segments& segments_;
     BlockPolicy block_;
     u32 segments_per_batch_ = 0;
+    u32 light_items_ = 0;
     u32 shares_ = 0; // 0 if no batch can be heavy
     u32 most_tree_nodes_ = 0;
     SegmentPassesLaunch* launch_ = nullptr;

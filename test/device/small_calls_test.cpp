@@ -260,3 +260,34 @@ TEST_CASE("short segments of one size are one launch, even in several tiles", "[
         require_equal(out.read(), items);
     });
 }
+
+TEST_CASE("a small call shares out the batches that a large call would do at once", "[segmented_reduce][sanitize]") {
+    std::mt19937_64 engine(8);
+    vector<uint64_t> lengths(1'000 * device_scale());
+    std::ranges::generate(lengths, [&] { return engine() % 4; });
+    // A small call's limit lies among these, for the reduce and for the scan.
+    for (uint64_t length = 500; length < 8'000; length += length / 3)
+        lengths[engine() % lengths.size()] = length;
+    const auto segments = lay_out<int32_t>(lengths, Layout::adjacent, engine);
+    auto bounds = segments.begins;
+    bounds.push_back(segments.ends.back());
+    const auto items = random_items<Affine>(segments.items, engine);
+    const Affine init = Affine::random(engine);
+
+    const DeviceArray in(items);
+    const DeviceArray offsets(bounds);
+    const DeviceArray<Affine> totals(lengths.size());
+    const cccl_iterator_t array = in.begin();
+    const cccl_iterator_t bounded = jitprim_bounded(&array, items.size());
+    const auto csr = jitprim_offsets(offsets.data(), CCCL_INT32, lengths.size());
+    call(jitprim_segmented_reduce, {bounded, csr, totals.begin(), Affine::op(), value(init)});
+    require_equal(totals.read(), reduce_on_host(items, segments, init, Affine::combine));
+
+    auto scanned = items;
+    for (size_t segment = 0; segment < segments.size(); ++segment) {
+        const auto first = scanned.begin() + segments.begins[segment];
+        std::partial_sum(first, scanned.begin() + segments.ends[segment], first, Affine::combine);
+    }
+    call(jitprim_segmented_scan, {.in = bounded, .segments = csr, .out = array, .op = Affine::op()});
+    require_equal(in.read(), scanned);
+}
