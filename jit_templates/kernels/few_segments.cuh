@@ -17,7 +17,7 @@
 namespace jitprim {
 
 template <class Arguments, class Policy>
-struct FewSegments : Kernel<Policy, Arguments> {
+struct FewSegments : Kernel<BlockShape<Policy::few_warps, Policy::few_blocks_per_sm>, Arguments> {
     static JITPRIM_DEVICE void run(const Arguments& arguments) {
         const FewSegmentsLaunch& launch = arguments.few;
         const bool is_helper = block_index() >= launch.owners;
@@ -68,7 +68,7 @@ struct FewSegments : Kernel<Policy, Arguments> {
 
 private:
     using Value = typename decltype(Arguments::source)::Value;
-    static constexpr u32 warps = Policy::warps_per_block;
+    static constexpr u32 warps = Policy::few_warps;
     static constexpr u32 threads = warps * warp_lanes;
 
     // A long segment, and the helpers that its pieces fall to.

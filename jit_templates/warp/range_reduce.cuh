@@ -7,28 +7,44 @@
 
 namespace jitprim {
 
-// Reduces any positive number of items, each lane taking a run of them. Its loads do not coalesce, so it is for edges
-// and partial results. Lane 0 gets the result.
-template <class Source, class Op>
-JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u64 first, u32 count, Op& op) {
-    using Value = typename Source::Value;
-    const u32 items_per_lane = (count + warp_lanes - 1) / warp_lanes;
-    const u32 begin = lane_index() * items_per_lane;
-    const u32 end = smaller(begin + items_per_lane, count);
+// Reduces value_at(0) to value_at(count - 1), for any positive count. Each lane takes a run of them, so the loads do
+// not coalesce. This is therefore for edges and partial results. Lane 0 gets the result.
+template <class Value, u32 in_flight, class Op, class ValueAt>
+JITPRIM_DEVICE Value warp_reduce_runs(u32 count, Op& op, ValueAt value_at) {
+    const u32 per_lane = (count + warp_lanes - 1) / warp_lanes;
+    const u32 begin = lane_index() * per_lane;
+    const u32 end = smaller(begin + per_lane, count);
     Value total{};
     if (begin < end) {
-        total = source.map(source.items().load(first + begin));
-#pragma unroll(unroll_for <Value, 2>)
-        for (u32 item = begin + 1; item < end; ++item)
-            total = op(total, Value(source.map(source.items().load(first + item))));
+        total = value_at(begin);
+#pragma unroll(unroll_for <Value, in_flight>)
+        for (u32 index = begin + 1; index < end; ++index)
+            total = op(total, Value(value_at(index)));
     }
     return warp_reduce(total, op, count_ones(ballot(begin < end)));
+}
+
+// The same for a source's items.
+template <class Source, class Op>
+JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u64 first, u32 count, Op& op) {
+    return warp_reduce_runs<typename Source::Value, 2>(
+        count, op, [&](u32 item) { return source.map(source.items().load(first + item)); });
 }
 
 // The same for partial results in scratch.
 template <class Value, class Op>
 JITPRIM_DEVICE Value warp_reduce_parts(void* parts, u32 first, u32 count, Op& op) {
     return warp_reduce_range(Source<Pointer<Value>, Value>{{static_cast<Value*>(parts)}}, first, count, op);
+}
+
+// The same for up to a tile of whole vectors of an array. `first` must lie on a vector boundary.
+template <class Source, class Op>
+JITPRIM_DEVICE typename Source::TileValue warp_reduce_vectors(const Source& source, u64 first, u32 vectors, Op& op) {
+    constexpr u32 width = items_per_vector<Source>;
+    const auto* const items = source.items().data + static_cast<i64>(first);
+    return warp_reduce_runs<typename Source::TileValue, 4>(vectors, op, [&](u32 vector) {
+        return fold_vector(source, from_bytes<VectorWords>(load_packed<width>(items + vector * width)), op);
+    });
 }
 
 // Reduces whole tiles at memory speed. A tile has a row for each vector of a lane, and is combined as a balanced
@@ -135,7 +151,8 @@ private:
 template <u32 vectors_per_lane, u32 vector_items, class Source, class Op>
 JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& source, u64 first, u64 count, Op& op) {
     using Item = typename Source::Item;
-    using Tiles = WarpTileReduce<vectors_per_lane, vector_items, alignof(Item) == sizeof(Item)>;
+    constexpr bool meets_boundaries = alignof(Item) == sizeof(Item);
+    using Tiles = WarpTileReduce<vectors_per_lane, vector_items, meets_boundaries>;
     const u64 end = first + count;
     u32 edge = 0;
     if constexpr (vector_items > 1)
@@ -156,6 +173,15 @@ JITPRIM_DEVICE typename Source::Value warp_reduce_long_range(const Source& sourc
         Tiles::append(total, has_total, source, first, tiles, op);
         has_total |= tiles != 0;
         first += tiles * Tiles::tile_items;
+        // A partial tile may have thousands of narrow items. Loaded singly, they would take longer than several tiles.
+        if constexpr (vector_items > 1 && sizeof(Item) <= 2 && meets_boundaries) {
+            if (const u32 vectors = static_cast<u32>(end - first) / vector_items; vectors != 0) {
+                const typename Source::Value part = shuffle(warp_reduce_vectors(source, first, vectors, op), 0);
+                total = has_total ? op(total, part) : part;
+                has_total = true;
+                first += vectors * vector_items;
+            }
+        }
     }
     return total;
 }

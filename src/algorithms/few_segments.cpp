@@ -13,26 +13,33 @@ namespace {
 constexpr Computed<FewSegmentsLaunch> launch_parameter{Role<FewSegmentsLaunch>{"few segments"}};
 
 // `few_item_bytes` is 0 in a plan without the kernel.
-JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes);
+JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes, few_warps, few_blocks_per_sm);
+
+// The passes give narrow items smaller blocks. Those would leave a long segment to too few warps.
+constexpr u32 fewest_warps_per_block = 4;
 
 // Beyond these sizes, the passes are quicker, since they share uneven segments out more evenly. Measured on sm_90.
 constexpr u64 most_segments_per_multiprocessor = 48;
 constexpr u64 most_bytes_per_multiprocessor = 2 << 20;
 
-// With more segments than this, each gets a warp and not a block.
-constexpr u64 most_owners_per_multiprocessor = 10;
+// With more segments than the first number, each gets a warp if that is enough. Up to the second, each may get a block.
+constexpr u64 resident_owners_per_multiprocessor = 10;
+constexpr u64 most_owners_per_multiprocessor = 32;
 
 // What a block or a warp takes of one segment: a few tiles for each warp.
 constexpr u64 smallest_piece_bytes_per_warp = 8 << 10;
+constexpr u64 largest_piece_bytes_for_warp = 32 << 10;
 
-constexpr u64 fewest_bytes_for_block = 4 << 10;
+// The average segment that is worth a block, if the blocks are all resident at once, and if they are not.
+constexpr u64 fewest_bytes_for_resident_block = 4 << 10;
+constexpr u64 fewest_bytes_for_later_block = 16 << 10;
 
 // Every helper block reads all offsets, so the number of helpers is limited. A larger call can afford more.
 constexpr u64 fewest_helpers_per_multiprocessor = 8;
 constexpr u64 most_helpers_per_multiprocessor = 16;
 constexpr u64 bytes_per_helper = 32 << 10;
 constexpr u64 most_offsets_per_multiprocessor = 4096;
-constexpr u64 items_per_offset_read = 16;
+constexpr u64 items_per_offset_read = 8;
 
 // How the blocks share the segments. The launch has no segments if the passes would be quicker.
 FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_helpers) {
@@ -49,19 +56,22 @@ FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_h
         std::clamp(length * item_bytes / bytes_per_helper, fewest_helpers_per_multiprocessor * multiprocessors,
                    most_helpers_per_multiprocessor * multiprocessors);
     const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
-    const u64 warps = run.policy<BlockPolicy>().warps_per_block;
-    const u64 owned = segments.count <= most_owners_per_multiprocessor * multiprocessors ? 1 : warps;
-    const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
     // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
     // fill.
-    const u64 piece_items = std::bit_ceil(larger(smallest_piece, divide_up(2 * length, helpers)));
-    // A segment of up to `piece_items` is not cut. If each segment has only a warp, a large piece would take that warp
-    // too long, so leave the call to the ordinary passes.
-    if (owned != 1 && piece_items > 4 * smallest_piece)
+    const u64 filling_piece = std::bit_ceil(divide_up(2 * length, helpers));
+    const bool fits_blocks = segments.count <= resident_owners_per_multiprocessor * multiprocessors;
+    // A segment of up to a piece is not cut. If it has only a warp, a large piece would take that warp too long.
+    const bool gives_warps = !fits_blocks && filling_piece * item_bytes <= largest_piece_bytes_for_warp;
+    if (!gives_warps && segments.count > most_owners_per_multiprocessor * multiprocessors)
         return {};
+    const u64 warps = run.policy<FewSegmentsPolicy>().few_warps;
+    const u64 owned = gives_warps ? warps : 1;
+    const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
+    const u64 piece_items = larger(std::bit_ceil(smallest_piece), filling_piece);
     // If no helpers are needed, the ordinary passes are one launch too, and give each segment at most one warp. This
     // kernel is quicker only if each segment gets a block, and the average segment is long enough to use it.
-    if (!has_helpers && (owned != 1 || length * item_bytes < segments.count * fewest_bytes_for_block))
+    const u64 fewest_bytes_for_block = fits_blocks ? fewest_bytes_for_resident_block : fewest_bytes_for_later_block;
+    if (!has_helpers && (gives_warps || length * item_bytes < segments.count * fewest_bytes_for_block))
         return {};
     return {.segments = static_cast<u32>(segments.count),
             .owners = static_cast<u32>(divide_up(segments.count, owned)),
@@ -77,7 +87,11 @@ void write_few_segments(SourceWriter& source, const Folding& folding) {
     const bool has_kernel = knows_length && folding.widest_value() <= vector_bytes && !has_overrides(request) &&
                             !stages_structs(request, folding);
     const u64 item_bytes = request[role::in].fetcher().value.size;
-    source.add_policy(FewSegmentsPolicy{has_kernel ? static_cast<u32>(item_bytes) : 0});
+    const auto block = source.policy<BlockPolicy>();
+    const u32 warps = larger(block.warps_per_block, fewest_warps_per_block);
+    source.add_policy(FewSegmentsPolicy{.few_item_bytes = has_kernel ? static_cast<u32>(item_bytes) : 0,
+                                        .few_warps = warps,
+                                        .few_blocks_per_sm = block.blocks_per_sm * block.warps_per_block / warps});
     if (!has_kernel)
         return;
     source.include("kernels/few_segments.cuh");
@@ -103,7 +117,7 @@ void FewSegments::enqueue(u32 kernel) {
     launch_.parts = scratch + parts_;
     run_.set(launch_parameter, launch_);
     run_.launch(kernel, {.blocks = launch_.owners + launch_.helpers,
-                         .threads_per_block = threads_in(run_.policy<BlockPolicy>())});
+                         .threads_per_block = run_.policy<FewSegmentsPolicy>().few_warps * warp_lanes});
 }
 
 } // namespace jitprim

@@ -24,7 +24,12 @@ void for_each_shape(Check check) {
             const DeviceArray begins(segments.begins);
             const DeviceArray ends(segments.ends);
             CAPTURE(kind, layout, in.address() % 16);
-            check(items, in.begin(), segments, jitprim_ranges(begins.data(), ends.data(), CCCL_INT32, segments.size()));
+            const auto ranges = jitprim_ranges(begins.data(), ends.data(), CCCL_INT32, segments.size());
+            const cccl_iterator_t array = in.begin();
+            check(items, array, segments, ranges);
+            // With the number of items, few segments take a kernel of their own.
+            if (kind == Lengths::few_long || kind == Lengths::near_tiles)
+                check(items, jitprim_bounded(&array, items.size()), segments, ranges);
         }
     }
 }
