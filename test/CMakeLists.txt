@@ -103,7 +103,7 @@ target_link_libraries(range_printer PRIVATE jitprim_headers)
 
 # add_fresh_test(<title> <argument of fresh_process> <command to run it under>...)
 function(add_fresh_test title check)
-    add_test(NAME "${title}" COMMAND ${ARGN} $<TARGET_FILE:fresh_process> ${check})
+    add_test(NAME "${title}" COMMAND ${ARGN} env JITPRIM_CACHE_DISABLE=1 $<TARGET_FILE:fresh_process> ${check})
 endfunction()
 add_fresh_test("a child can run what its parent compiled" compile_then_fork ${on_device})
 add_fresh_test("a static destructor may clean up" clean_up_at_exit ${on_device})
@@ -133,12 +133,24 @@ if(JITPRIM_BUILD_PROGRAMS)
 endif()
 
 if(JITPRIM_PYTHON)
-    set(pytest env PYTHONPATH=${PROJECT_BINARY_DIR}/python JITPRIM_CACHE_DISABLE=1 PYTHONDONTWRITEBYTECODE=1
+    set(pytest env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
                "${JITPRIM_PYTHON}" -m pytest -q -rs -p no:cacheprovider)
-    add_test(NAME "the Python package" COMMAND ${on_device} ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python")
+    # These take as long as all the other tests together, so they get half of the cores. Each part also holds its
+    # own copy of every array library on the GPU, which limits their number.
+    execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/cores" OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE)
+    math(EXPR parts "(${cores} + 1) / 2")
+    if(parts GREATER 8)
+        set(parts 8)
+    endif()
+    foreach(part RANGE 1 ${parts})
+        set(title "the Python package, part ${part} of ${parts}")
+        add_test(NAME "${title}"
+                 COMMAND ${on_device} ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python" --part=${part}/${parts})
+        set_tests_properties("${title}" PROPERTIES LABELS device COST 1000)
+    endforeach()
     # The emulator replaces NVRTC too, so that the source which Python writes would never meet the real one.
     add_test(NAME "Python compiles with the real compilers"
-             COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python/test_plans.py"
+             COMMAND env JITPRIM_CACHE_DISABLE=1 ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/python/test_plans.py"
                      "${CMAKE_CURRENT_SOURCE_DIR}/python/test_operator_types.py" -k target)
     add_test(NAME "the example ctypes_binding"
              COMMAND ${on_device} "${JITPRIM_PYTHON}" "${PROJECT_SOURCE_DIR}/examples/ctypes_binding.py"
@@ -146,6 +158,5 @@ if(JITPRIM_PYTHON)
     add_test(NAME "the example graph_attention reads the right graph or says why not"
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_edge_lists.sh" "${JITPRIM_PYTHON}" -S
                      "${PROJECT_SOURCE_DIR}/examples/edge_list.py")
-    set_tests_properties("the Python package" "the example ctypes_binding" PROPERTIES LABELS device)
-    set_tests_properties("the Python package" PROPERTIES COST 1000)
+    set_tests_properties("the example ctypes_binding" PROPERTIES LABELS device)
 endif()

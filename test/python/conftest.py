@@ -3,6 +3,15 @@ import numpy as np
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--part", default="1/1", help="such as 2/8, to run the second of eight parts of the tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    part, parts = map(int, config.getoption("--part").split("/"))
+    items[:] = items[part - 1 :: parts]
+
+
 @pytest.fixture(params=["Plain", "Torch", "CuPy", "Jax"])
 def xp(request):
     return getattr(libraries, request.param)()
