@@ -24,20 +24,20 @@ JITPRIM_DEVICE Value warp_reduce_runs(u32 count, Op& op, ValueAt value_at) {
     return warp_reduce(total, op, count_ones(ballot(begin < end)));
 }
 
-// The same for a source's items.
+// Reduces a source's items in that way.
 template <class Source, class Op>
 JITPRIM_DEVICE typename Source::Value warp_reduce_range(const Source& source, u64 first, u32 count, Op& op) {
     return warp_reduce_runs<typename Source::Value, 2>(
         count, op, [&](u32 item) { return source.map(source.items().load(first + item)); });
 }
 
-// The same for partial results in scratch.
+// Reduces partial results in scratch.
 template <class Value, class Op>
 JITPRIM_DEVICE Value warp_reduce_parts(void* parts, u32 first, u32 count, Op& op) {
     return warp_reduce_range(Source<Pointer<Value>, Value>{{static_cast<Value*>(parts)}}, first, count, op);
 }
 
-// The same for up to a tile of whole vectors of an array. `first` must lie on a vector boundary.
+// Reduces up to a tile of whole vectors of an array. `first` must lie on a vector boundary.
 template <class Source, class Op>
 JITPRIM_DEVICE typename Source::TileValue warp_reduce_vectors(const Source& source, u64 first, u32 vectors, Op& op) {
     constexpr u32 width = items_per_vector<Source>;

@@ -15,15 +15,17 @@ constexpr Computed<FewSegmentsLaunch> launch_parameter{Role<FewSegmentsLaunch>{"
 // `few_item_bytes` is 0 in a plan without the kernel.
 JITPRIM_POLICY(FewSegmentsPolicy, few_item_bytes, few_warps, few_blocks_per_sm);
 
-// The passes give narrow items smaller blocks. Those would leave a long segment to too few warps.
+// The passes give narrow items blocks of one or two warps, which would be slow on a long piece. So this kernel has its
+// own size of block.
 constexpr u32 fewest_warps_per_block = 4;
 
 // Beyond these sizes, the passes are quicker, since they share uneven segments out more evenly. Measured on sm_90.
 constexpr u64 most_segments_per_multiprocessor = 48;
 constexpr u64 most_bytes_per_multiprocessor = 2 << 20;
 
-// With more segments than the first number, each gets a warp if that is enough. Up to the second, each may get a block.
+// Up to this many segments get a block each, since those blocks all run at once.
 constexpr u64 resident_owners_per_multiprocessor = 10;
+// More segments get a warp each if the pieces are small. If they are large, up to this many still get a block each.
 constexpr u64 most_owners_per_multiprocessor = 32;
 
 // What a block or a warp takes of one segment: a few tiles for each warp.
@@ -56,18 +58,18 @@ FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_h
         std::clamp(length * item_bytes / bytes_per_helper, fewest_helpers_per_multiprocessor * multiprocessors,
                    most_helpers_per_multiprocessor * multiprocessors);
     const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
-    // Each long segment ends with a partial piece, so there are fewer than twice as many pieces as the items would
-    // fill.
-    const u64 filling_piece = std::bit_ceil(divide_up(2 * length, helpers));
+    // This is the smallest piece for which the helpers suffice. Each long segment ends with a partial piece, so there
+    // may be up to twice as many pieces as the items would fill.
+    const u64 sufficient_piece = std::bit_ceil(divide_up(2 * length, helpers));
     const bool fits_blocks = segments.count <= resident_owners_per_multiprocessor * multiprocessors;
     // A segment of up to a piece is not cut. If it has only a warp, a large piece would take that warp too long.
-    const bool gives_warps = !fits_blocks && filling_piece * item_bytes <= largest_piece_bytes_for_warp;
+    const bool gives_warps = !fits_blocks && sufficient_piece * item_bytes <= largest_piece_bytes_for_warp;
     if (!gives_warps && segments.count > most_owners_per_multiprocessor * multiprocessors)
         return {};
     const u64 warps = run.policy<FewSegmentsPolicy>().few_warps;
     const u64 owned = gives_warps ? warps : 1;
     const u64 smallest_piece = smallest_piece_bytes_per_warp * warps / owned / item_bytes;
-    const u64 piece_items = larger(std::bit_ceil(smallest_piece), filling_piece);
+    const u64 piece_items = larger(std::bit_ceil(smallest_piece), sufficient_piece);
     // If no helpers are needed, the ordinary passes are one launch too, and give each segment at most one warp. This
     // kernel is quicker only if each segment gets a block, and the average segment is long enough to use it.
     const u64 fewest_bytes_for_block = fits_blocks ? fewest_bytes_for_resident_block : fewest_bytes_for_later_block;

@@ -29,19 +29,19 @@ u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
     return best;
 }
 
-// A small call ends when its slowest warp does. A batch with much more than a warp's usual work is then left to the
-// shares, although a large call would do it at once.
-u32 light_items_for(const Run& run, u64 items, u64 busy_warps, u32 segments_per_batch) {
-    constexpr u64 most_usual_loads = 3;
-    const auto& batch = run.policy<BatchPolicy>();
-    // Begins and ends may overlap, so the number of items does not tell how much work there is.
-    if (run.request.has(role::segments.ends))
-        items = unbounded;
-    const u64 usual_load = smaller<u64>(items / larger<u64>(busy_warps, 1), batch.light_batch_items);
-    const u64 fair_items = larger<u64>(most_usual_loads * usual_load, batch.always_light_items);
-    // The kernel for a reduce relies on a tiny batch being light.
-    return larger(static_cast<u32>(smaller<u64>(fair_items, batch.light_batch_items)),
-                  batch.tiny_items * segments_per_batch);
+// The items of all segments together, or `unbounded`. Begins and ends may overlap, so their total is unknown.
+u64 total_items(const Run& run, const Segments& segments) {
+    return run.request.has(role::segments.ends) ? unbounded : segments.items();
+}
+
+// The most items of a light batch in this call. A small call ends when its slowest warp does. So it leaves a batch to
+// the shares if that has far more items than the average warp, although a large call would do that batch at once.
+u32 light_items_for(const BatchPolicy& batch, u64 items_per_warp, u32 segments_per_batch) {
+    constexpr u64 most_averages = 3;
+    const u64 fair_items = most_averages * smaller<u64>(items_per_warp, batch.light_batch_items);
+    const u64 limit = smaller<u64>(larger<u64>(fair_items, batch.always_light_items), batch.light_batch_items);
+    // A reduce has a short cut for a batch with no segment above `tiny_items`. It works only if that batch is light.
+    return larger(static_cast<u32>(limit), batch.tiny_items * segments_per_batch);
 }
 
 } // namespace
@@ -79,9 +79,11 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
     const u64 full_batch = u64{batch.segments_per_lane} * warp_lanes;
     segments_per_batch_ = static_cast<u32>(std::clamp<u64>(segments_.count / resident_warps, 1, full_batch));
 
-    const u32 light_items = batch.light_batch_items;
-    if (const u64 hint = segments.length_hint(); hint != 0 && hint <= light_items) {
-        segments_per_batch_ = smaller(segments_per_batch_, light_items / static_cast<u32>(hint));
+    // No batch can be heavy if the items are few, or if the segments are known to be short.
+    if (segments.has_offsets && total_items(run, segments) <= batch.light_batch_items)
+        return;
+    if (const u64 hint = segments.length_hint(); hint != 0 && hint <= batch.light_batch_items) {
+        segments_per_batch_ = smaller(segments_per_batch_, batch.light_batch_items / static_cast<u32>(hint));
         if (segments.has_offsets || hint <= batch.tiny_items)
             return;
         if (batch.one_size_batch_items != 0) {
@@ -105,8 +107,8 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
         flat_batch <= largest_batch_for_flat_tree)
         segments_per_batch_ = larger(segments_per_batch_, static_cast<u32>(flat_batch));
 
-    const u64 busy_warps = smaller(resident_warps, divide_up(segments_.count, segments_per_batch_));
-    light_items_ = light_items_for(run, segments.items(), busy_warps, segments_per_batch_);
+    const u64 busy_warps = std::clamp<u64>(divide_up(segments_.count, segments_per_batch_), 1, resident_warps);
+    light_items_ = light_items_for(batch, total_items(run, segments) / busy_warps, segments_per_batch_);
 
     const u64 part_bytes = run.policy<AccumulatorPolicy>().accumulator_bytes;
     shares_ = static_cast<u32>(smaller(resident_warps, share_scratch_bytes / (sizeof(SplitSegment) + 2 * part_bytes)));

@@ -75,7 +75,7 @@ SegmentTuning packed_tuning_for(const Request& request, const Folding& folding) 
                          .light_batch_tiles = (32 << 10) / (items_per_lane * warp_lanes * item_bytes),
                          .streamed_bytes_per_lane = 128,
                          .tiny_items = 3};
-    // A warp streams even the largest light batch of narrow items in the time that the shares would take.
+    // A small call keeps the full limit, since a warp streams that many narrow items as quickly as the shares would.
     tuning.always_light_tiles = tuning.light_batch_tiles;
     if (knows_length(request) && has_small_totals && !sums_bytes(request, folding)) {
         tuning.segments_per_lane = item_bytes == 1 ? 16 : 12;

@@ -85,7 +85,7 @@ Segments::Segments(const Run& run, u64 length)
     // segments. With more segments than items, the hint would only make the batches needlessly small.
     if (!has_offsets)
         length_hint_ = larger<u64>(size, 1);
-    else if (length_hint_ == 0 && length != unbounded && count <= length)
+    else if (length != unbounded && count <= length && (length_hint_ == 0 || length < length_hint_))
         length_hint_ = length;
 }
 

@@ -291,3 +291,28 @@ TEST_CASE("a small call shares out the batches that a large call would do at onc
     call(jitprim_segmented_scan, {.in = bounded, .segments = csr, .out = array, .op = Affine::op()});
     require_equal(in.read(), scanned);
 }
+
+TEST_CASE("a segmented scan of few items is one launch, whatever its segments and its hint", "[segmented_scan]") {
+    const size_t count = GENERATE(10, 5'000);
+    const uint64_t max_size = GENERATE(0, 100'000);
+    constexpr size_t length = 1'000;
+    vector<int32_t> bounds(count + 1);
+    for (size_t segment = 0; segment <= count; ++segment)
+        bounds[segment] = static_cast<int32_t>(segment * 5 / count * (length / 5));
+    const DeviceArray offsets(bounds);
+    const DeviceArray in(vector<int32_t>(length, 1));
+    const DeviceArray<int32_t> out(length);
+    const cccl_iterator_t array = in.begin();
+    jitprim_segmented_scan_args args{.in = jitprim_bounded(&array, length),
+                                     .segments = jitprim_offsets(offsets.data(), CCCL_INT32, count),
+                                     .out = out.begin(),
+                                     .op = builtin(CCCL_PLUS)};
+    args.segments.max_size = max_size;
+    vector<int32_t> expected(length);
+    for (size_t item = 0; item < length; ++item)
+        expected[item] = static_cast<int32_t>(item % (length / 5) + 1);
+    check_one_launch(jitprim_segmented_scan, args, [&](auto replay) {
+        replay();
+        require_equal(out.read(), expected);
+    });
+}
