@@ -59,8 +59,10 @@ endif()
 find_package(CUDAToolkit 12.9 REQUIRED)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
 find_package(Threads REQUIRED)
-find_library(JITPRIM_NVJITLINK nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
-find_library(JITPRIM_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+# CMake's library folder is wherever it met libcudart first, which may be a link outside the toolkit.
+set(cuda_library_dirs "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_BIN_DIR}/../lib64" "${CUDAToolkit_BIN_DIR}/../lib")
+find_library(JITPRIM_NVJITLINK nvJitLink HINTS ${cuda_library_dirs} REQUIRED)
+find_library(JITPRIM_NVRTC nvrtc HINTS ${cuda_library_dirs} REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB_RECURSE embedded_inputs CONFIGURE_DEPENDS jit_templates/*.cuh src/*pp)
@@ -120,7 +122,8 @@ target_link_libraries(cccl.c.parallel INTERFACE jitprim)
 target_compile_definitions(cccl.c.parallel INTERFACE CCCL_C_EXPERIMENTAL=1)
 
 # The toolkit's stub under the driver's name, so that programs that link the driver can start on a machine without one.
-find_library(JITPRIM_DRIVER_STUB cuda PATHS "${CUDAToolkit_LIBRARY_DIR}/stubs" NO_DEFAULT_PATH)
+list(TRANSFORM cuda_library_dirs APPEND /stubs OUTPUT_VARIABLE cuda_stub_dirs)
+find_library(JITPRIM_DRIVER_STUB cuda PATHS ${cuda_stub_dirs} NO_DEFAULT_PATH)
 if(JITPRIM_DRIVER_STUB)
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/stub")
     file(CREATE_LINK "${JITPRIM_DRIVER_STUB}" "${PROJECT_BINARY_DIR}/stub/libcuda.so.1" SYMBOLIC)
