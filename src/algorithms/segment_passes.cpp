@@ -29,6 +29,14 @@ u32 batch_filling_tiles(u32 most_segments, u64 size, u64 tile_items) {
     return best;
 }
 
+// The segments in a batch of about `one_size_batch_items`. Whole multiples of 32 keep all lanes busy, so a batch may
+// grow for that, but only so far: large batches leave the last warps running alone.
+u32 small_batch(const BatchPolicy& batch, u32 segment_size) {
+    constexpr u32 most_growth = 3;
+    const u32 fitting = batch.one_size_batch_items / segment_size / warp_lanes * warp_lanes;
+    return fitting != 0 ? fitting : std::clamp(most_growth * batch.one_size_batch_items / segment_size, 1U, warp_lanes);
+}
+
 // The items of all segments together, or `unbounded`. Begins and ends may overlap, so their total is unknown.
 u64 total_items(const Run& run, const Segments& segments) {
     return run.request.has(role::segments.ends) ? unbounded : segments.items();
@@ -86,10 +94,8 @@ SegmentPasses::SegmentPasses(Run& run, const Segments& segments)
         segments_per_batch_ = smaller(segments_per_batch_, batch.light_batch_items / static_cast<u32>(hint));
         if (segments.has_offsets || hint <= batch.tiny_items)
             return;
-        if (batch.one_size_batch_items != 0) {
-            const u32 rows = larger(batch.one_size_batch_items / static_cast<u32>(hint) / warp_lanes, 1U);
-            segments_per_batch_ = smaller(segments_per_batch_, rows * warp_lanes);
-        }
+        if (batch.one_size_batch_items != 0)
+            segments_per_batch_ = smaller(segments_per_batch_, small_batch(batch, static_cast<u32>(hint)));
         segments_per_batch_ =
             batch_filling_tiles(segments_per_batch_, hint, run.policy<TilePolicy>().items_per_lane * warp_lanes);
         return;

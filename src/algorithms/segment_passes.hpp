@@ -23,8 +23,7 @@ struct SegmentTuning {
     u32 segments_per_further_tile = 128 << 10;
     // Where the host knows the number of items, it gives a batch about this many tiles.
     u32 usual_batch_tiles = light_batch_tiles / 2;
-    // The same for segments of one size, which need no offsets. Such a batch still has at least 32 segments, if they
-    // are light.
+    // The same for segments of one size, which need no offsets.
     u32 one_size_batch_tiles = 0;     // 0 for as many as are light
     u32 streamed_bytes_per_lane = 64; // in flight, inside a long segment
     u32 tiny_items = 0;               // A lane folds segments of up to this length by itself.
