@@ -50,6 +50,8 @@ function(add_test_program name)
     target_link_libraries(${name}_tests PRIVATE Catch2::Catch2WithMain ZLIB::ZLIB "${JITPRIM_NVRTC}" ${ARGN})
     # A prebuilt Catch2 may need the newer libstdc++ that lies beside it, which the linker does not look at.
     target_link_options(${name}_tests PRIVATE LINKER:--allow-shlib-undefined)
+    # Some distributions bind all symbols at the start. Doing so everywhere shows any function that the emulator lacks.
+    target_link_options(${name}_tests PRIVATE LINKER:-z,now)
     # Tests are slow to compile and quick to run.
     target_compile_options(${name}_tests PRIVATE -O1)
 endfunction()

@@ -366,6 +366,11 @@ CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
     return give(function, reinterpret_cast<CUfunction>(kernel));
 }
 
+// The tests that ask this skip the emulator. Their program still needs the function in order to start.
+CUresult cuMemGetInfo(size_t* /*available*/, size_t* /*total*/) {
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 // Only the size of shared memory is asked for, which is not known before a block runs.
 CUresult cuKernelGetAttribute(int* value, CUfunction_attribute /*attribute*/, CUkernel /*kernel*/,
                               CUdevice /*device*/) {
