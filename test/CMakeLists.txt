@@ -78,7 +78,8 @@ target_sources(device_tests PRIVATE "${warp_fatbin}")
 target_compile_definitions(
     device_tests PRIVATE JITPRIM_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include" JITPRIM_WARP_KERNEL_SOURCE="${warp_kernel}"
                          JITPRIM_WARP_KERNEL_FATBIN="${warp_fatbin}")
-set(on_device "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
+# The tests stay out of the user's disk cache.
+set(on_device env JITPRIM_CACHE_DISABLE=1 "${PROJECT_SOURCE_DIR}/scripts/on-device" "${PROJECT_BINARY_DIR}")
 set_target_properties(device_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_device}")
 add_dependencies(device_tests on_device)
 set(device_properties LABELS device SKIP_REGULAR_EXPRESSION "SKIPPED:")
