@@ -96,9 +96,7 @@ TEST_CASE("operators see only neighbouring rows of one segment, in order", "[row
             CAPTURE(layout, lengths, width);
             const auto segments =
                 lay_out<int32_t>(random_lengths(lengths, 12'000 * device_scale() / width, engine), layout, engine);
-            std::vector<int32_t> offsets = segments.begins;
-            offsets.push_back(segments.ends.back());
-            const DeviceArray<int32_t> begins(offsets);
+            const DeviceArray<int32_t> begins(offsets_of(segments));
             const DeviceArray<int32_t> ends(segments.ends);
             check_spans(segments,
                         layout == Layout::adjacent

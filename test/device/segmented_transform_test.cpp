@@ -13,12 +13,6 @@ using std::vector;
 
 namespace {
 
-vector<int64_t> offsets_of(const Segments<int64_t>& segments) {
-    vector offsets = segments.begins;
-    offsets.push_back(segments.ends.back());
-    return offsets;
-}
-
 // Calls check(segments, their descriptor) for CSR offsets of every kind of lengths, and for a few fixed sizes.
 template <class Check>
 void for_each_shape(uint64_t items, std::mt19937_64& engine, Check check) {

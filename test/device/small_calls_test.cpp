@@ -269,13 +269,11 @@ TEST_CASE("a small call shares out the batches that a large call would do at onc
     for (uint64_t length = 500; length < 8'000; length += length / 3)
         lengths[engine() % lengths.size()] = length;
     const auto segments = lay_out<int32_t>(lengths, Layout::adjacent, engine);
-    auto bounds = segments.begins;
-    bounds.push_back(segments.ends.back());
     const auto items = random_items<Affine>(segments.items, engine);
     const Affine init = Affine::random(engine);
 
     const DeviceArray in(items);
-    const DeviceArray offsets(bounds);
+    const DeviceArray offsets(offsets_of(segments));
     const DeviceArray<Affine> totals(lengths.size());
     const cccl_iterator_t array = in.begin();
     const cccl_iterator_t bounded = jitprim_bounded(&array, items.size());

@@ -84,6 +84,14 @@ Segments<Offset> lay_out(const std::vector<uint64_t>& lengths, Layout layout, st
     return segments;
 }
 
+// The begins and then the last end. For adjacent segments, these are their CSR offsets.
+template <class Offset>
+std::vector<Offset> offsets_of(const Segments<Offset>& segments) {
+    std::vector offsets = segments.begins;
+    offsets.push_back(segments.ends.back());
+    return offsets;
+}
+
 template <class T, class Item, class Offset, class Combine>
 std::vector<T> reduce_on_host(const std::vector<Item>& items, const Segments<Offset>& segments, const T& init,
                               Combine combine) {
