@@ -43,6 +43,18 @@ constexpr u64 bytes_per_helper = 32 << 10;
 constexpr u64 most_offsets_per_multiprocessor = 4096;
 constexpr u64 items_per_offset_read = 8;
 
+// The fewest items that a piece can have, if the helpers that this call affords must take all pieces.
+u64 smallest_piece_for_helpers(const Segments& segments, u64 item_bytes, u64 multiprocessors) {
+    const u64 length = segments.items();
+    const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
+    const u64 useful_helpers =
+        std::clamp(length * item_bytes / bytes_per_helper, fewest_helpers_per_multiprocessor * multiprocessors,
+                   most_helpers_per_multiprocessor * multiprocessors);
+    const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
+    // Each long segment ends with a partial piece, so there may be up to twice as many pieces as the items would fill.
+    return std::bit_ceil(divide_up(2 * length, helpers));
+}
+
 // How the blocks share the segments. The launch has no segments if the passes would be quicker.
 FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_helpers) {
     const u64 item_bytes = run.policy<FewSegmentsPolicy>().few_item_bytes;
@@ -53,14 +65,7 @@ FewSegmentsLaunch share_out(const Run& run, const Segments& segments, bool has_h
         length > most_bytes_per_multiprocessor * multiprocessors / item_bytes)
         return {};
 
-    const u64 most_offsets = larger(most_offsets_per_multiprocessor * multiprocessors, length / items_per_offset_read);
-    const u64 useful_helpers =
-        std::clamp(length * item_bytes / bytes_per_helper, fewest_helpers_per_multiprocessor * multiprocessors,
-                   most_helpers_per_multiprocessor * multiprocessors);
-    const u64 helpers = smaller(useful_helpers, most_offsets / segments.count);
-    // This is the smallest piece for which the helpers suffice. Each long segment ends with a partial piece, so there
-    // may be up to twice as many pieces as the items would fill.
-    const u64 sufficient_piece = std::bit_ceil(divide_up(2 * length, helpers));
+    const u64 sufficient_piece = smallest_piece_for_helpers(segments, item_bytes, multiprocessors);
     const bool fits_blocks = segments.count <= resident_owners_per_multiprocessor * multiprocessors;
     // A segment of up to a piece is not cut. If it has only a warp, a large piece would take that warp too long.
     const bool gives_warps = !fits_blocks && sufficient_piece * item_bytes <= largest_piece_bytes_for_warp;
