@@ -25,20 +25,6 @@ struct DeviceSegments {
     }
 };
 
-// Overwrites `results` from each segment's `out_begins` on. `inits` is empty, or has one value a segment.
-template <class T, class Combine>
-vector<T> scan_segments(vector<T> results, const vector<T>& items, const Segments<int64_t>& segments,
-                        const vector<int64_t>& out_begins, const vector<T>& inits, bool exclusive, Combine combine) {
-    for (size_t segment = 0; segment < segments.size(); ++segment) {
-        if (segments.begins[segment] < segments.ends[segment]) {
-            scan_on_host<T>({items.data() + segments.begins[segment], items.data() + segments.ends[segment]},
-                            results.data() + out_begins[segment],
-                            inits.empty() ? std::nullopt : std::optional(inits[segment]), exclusive, combine);
-        }
-    }
-    return results;
-}
-
 } // namespace
 
 TEST_CASE("running sums and maxima of three segments", "[segmented_scan]") {

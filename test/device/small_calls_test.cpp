@@ -1,6 +1,7 @@
 // Calls that are small enough for one launch, which then has to do without the others' preparation.
 #include "support/calls.hpp"
 #include "support/plans.hpp"
+#include "support/scans.hpp"
 #include "support/segments.hpp"
 #include "support/sorts.hpp"
 
@@ -281,13 +282,8 @@ TEST_CASE("a small call shares out the batches that a large call would do at onc
     call(jitprim_segmented_reduce, {bounded, csr, totals.begin(), Affine::op(), value(init)});
     require_equal(totals.read(), reduce_on_host(items, segments, init, Affine::combine));
 
-    auto scanned = items;
-    for (size_t segment = 0; segment < segments.size(); ++segment) {
-        const auto first = scanned.begin() + segments.begins[segment];
-        std::partial_sum(first, scanned.begin() + segments.ends[segment], first, Affine::combine);
-    }
     call(jitprim_segmented_scan, {.in = bounded, .segments = csr, .out = array, .op = Affine::op()});
-    require_equal(in.read(), scanned);
+    require_equal(in.read(), scan_segments(items, items, segments, segments.begins, {}, false, Affine::combine));
 }
 
 TEST_CASE("a segmented scan of few items is one launch, whatever its segments and its hint", "[segmented_scan]") {
