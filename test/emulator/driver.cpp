@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
@@ -87,11 +88,18 @@ CUresult copy_with(CUdeviceptr address, std::size_t bytes, CUstream stream, cons
     });
 }
 
-// A thread that spins never returns to the scheduler, so a hang can only be caught from outside: SIGALRM ends the test.
+// Ends the process with SIGVTALRM once it has computed for this long, or never for 0. The timer counts processor time,
+// so that a busy machine does not make a slow kernel look hung.
+void limit_processor_time(time_t seconds) {
+    const itimerval timer{.it_interval = {}, .it_value = {.tv_sec = seconds, .tv_usec = 0}};
+    setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
+// A thread that spins never returns to the scheduler, so a hang can only be caught from outside.
 void run_kernel(const KernelEntry& kernel, const Grid& grid, const void* parameters) {
-    alarm(setting("JITPRIM_EMULATOR_TIMEOUT", 60));
+    limit_processor_time(setting("JITPRIM_EMULATOR_TIMEOUT", 60));
     const std::string problem = run_grid(kernel, grid, parameters);
-    alarm(0);
+    limit_processor_time(0);
     if (!problem.empty())
         report(problem);
 }
