@@ -140,7 +140,8 @@ private:
         auto add = [](u32 left, u32 right) { return left + right; };
         u32 before = above + warp_scan<5>(total, add, lane_index()) - total;
         // The wanted bin is the last one that has fewer than `wanted` words before it. Each lane finds its own last
-        // such bin. `bin`, `above` and `reaching` never fall from bin to bin, so a maximum over the lanes gives each.
+        // such bin. `bin`, `above` and `reaching` never decrease from one bin to the next. So the warp's maximum of
+        // each belongs to the wanted bin.
         u32 bin = 0;
         above = reaching = 0;
 #pragma unroll

@@ -70,7 +70,7 @@ struct RunBits {
     u32 own;   // the positions whose whole segment lies in the tile
 };
 
-// One thread's part.
+// Finds the segments' totals for one thread's run of items.
 template <class T, u32 run_length, u32 slot_stride, class Joiner>
 struct RunTotals {
     Joiner& joiner;

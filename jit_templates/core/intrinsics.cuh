@@ -69,8 +69,8 @@ JITPRIM_DEVICE void sync_warp() {
     __syncwarp();
 }
 
-// These two let the warps of a block take turns. One of warps 1 to 15 waits until another warp gives it its turn, and
-// then sees what that warp wrote before. Whole warps call them.
+// wait_for_turn() blocks a warp until another warp of its block calls give_turn_to() for it. The waiting warp then sees
+// what the other wrote. Only warps 1 to 15 may wait, and whole warps call both functions.
 JITPRIM_DEVICE void wait_for_turn(u32 own_warp) {
     asm volatile("bar.sync %0, 64;" : : "r"(own_warp) : "memory");
 }

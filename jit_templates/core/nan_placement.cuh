@@ -7,8 +7,8 @@
 namespace jitprim {
 
 struct NanPlacement {
-    // To put all NaNs above infinity, this is the number of negative NaNs that the keys' type has. To sort by bits, it
-    // is 0.
+    // How many bit patterns move from the bottom of the order to its top. To put all NaNs above infinity, that is the
+    // number of the type's negative NaNs. To sort by bits, it is 0.
     u64 moved_to_top;
 };
 

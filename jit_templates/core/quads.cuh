@@ -33,7 +33,7 @@ struct Quads {
 
     JITPRIM_DEVICE Index index_of(Index quad) const { return head + quad * quad_items; }
 
-    // The index of an edge item, or `length` or more if the segment has fewer than `number` + 1.
+    // The index of edge item `number`. If the segment has no such edge item, the result is at least `length`.
     JITPRIM_DEVICE Index index_of_edge(u32 number) const { return number + (number < head ? 0 : count * quad_items); }
 
     JITPRIM_DEVICE Key at(Index index) const { return input.at(first + index); }

@@ -143,7 +143,8 @@ private:
     static constexpr u32 threads = warps * warp_lanes;
     static constexpr u32 most_parts_for_thread = 32;
 
-    // Lists what a tile left unmapped: its first part or a whole segment before it, and its last part.
+    // Lists the items that a tile did not map. At its start, those are its part of a cut segment, or a whole segment
+    // that lies just before the tile. At its end, they are its part of a cut segment.
     static JITPRIM_DEVICE void list_parts(const Arguments& arguments, u32 number, const SegmentTile& tile) {
         const SegmentTiles<Arguments, Policy> tiles(arguments);
         const auto list = [&](u64 segment, u64 place, u32 count, u32 first_cut) {

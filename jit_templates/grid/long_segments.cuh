@@ -98,7 +98,8 @@ struct ListedSequences {
         OnePassLaunch sequence = ring;
         sequence.items = entry.items;
         sequence.look_back.tiles = tiles_of(entry);
-        // A spare column for each segment keeps their nodes apart.
+        // Adding `entry.number` leaves a spare column of look-back nodes after each segment. So no two segments share a
+        // column.
         sequence.look_back.first_column = entry.first_tile / group_tiles_per_lane(Policy::total_bytes) + entry.number;
         return {sequence, tile - entry.first_tile, entry.first_item, entry.segment};
     }

@@ -47,7 +47,8 @@ JITPRIM_PORTABLE u64 look_back_words(u64 tiles, u64 value_bytes) {
     return tiles <= 1 ? 0 : LookBackMemory::counter_words + families * words_per_family(value_bytes);
 }
 
-// In the ring, a lane holds up to 16 words of a group of tiles.
+// In the ring, a warp reads the totals of a group of tiles at once. This is how many of them each lane holds, in at
+// most 16 words.
 JITPRIM_PORTABLE u32 group_tiles_per_lane(u64 value_bytes) {
     return words_per_node(value_bytes) <= 2 ? 8 : 4;
 }

@@ -17,8 +17,8 @@ JITPRIM_DEVICE u32 warp_in_grid(const RowSharesLaunch& launch) {
 
 constexpr u32 half_warp_lanes = warp_lanes / 2;
 
-// The first index below `count` that `is_past`, or else `count`. Each half of the warp makes a search of its own. Even
-// if the data is not sorted, a stricter test never gives an earlier index.
+// The first index below `count` for which `is_past` holds, or else `count`. Each half of the warp searches by itself.
+// If one test holds only where another does, its result is never the lower one, even on unsorted data.
 template <class IsPast>
 JITPRIM_DEVICE u64 search_in_halves(u64 count, IsPast is_past) {
     const u32 lane = lane_index() % half_warp_lanes;

@@ -2,7 +2,8 @@
 //
 // 1. A block takes a tile of segment_tiles.cuh. It maps the whole segments in it, and folds its parts of cut ones.
 // 2. The parts of each segment that was cut are joined.
-// 3. Those parts are read again, and mapped. Segments that would just fill a tile are left for this step, whole.
+// 3. Those parts are read again, and mapped. A segment that would fill much of a tile is not cut, and this step takes
+//    it whole.
 //
 // An algorithm is a struct of steps:
 // - `no_total()` and `append(total, has_total, items, from, to)` fold a vector's items, and `join` two totals.

@@ -11,8 +11,9 @@
 
 namespace jitprim {
 
-// How many shares it takes to hold `items` that begin or end at a cut. This divides in float, since a 64-bit division
-// would take a twentieth of the compile time. There are few enough shares that the float's error stays below one half.
+// How many shares a stretch of `items` items touches, if it begins or ends at a cut. This divides in float, since a
+// 64-bit division would take a twentieth of the compile time. There are few enough shares that the float's error stays
+// below one half.
 JITPRIM_DEVICE u32 shares_holding(u64 items, u64 share_items) {
     const auto nearest =
         static_cast<u32>(divide_roughly(static_cast<float>(items), static_cast<float>(share_items)) + 0.5F);
@@ -148,7 +149,8 @@ struct WarpWork {
         constexpr u32 granule =
             larger(Policy::items_per_lane, Policy::vectors_per_lane * Policy::vector_items) * warp_lanes;
         const u64 deferred_items = shuffle(warp_running_sum(column), warp_lanes - 1);
-        // The product is less than two below the true quotient, so adding 2 rounds the quotient up.
+        // multiply_high() gives deferred_items / shares, too low by less than 2. Adding 2 makes sure that the shares
+        // cover all items.
         share_items = round_up(multiply_high(deferred_items, launch.share_fraction) + 2, granule);
         position = warp * share_items;
         end = smaller(position + share_items, deferred_items);

@@ -236,8 +236,9 @@ private:
         return {segments == 0 ? 0 : offset(segment), segment, 0, 0};
     }
 
-    // The index of the last offset that is at most `target`, or else 0. Here the offsets themselves take up room too:
-    // see offsets_per_item. Each step probes several places at once, since the time goes to waiting for memory.
+    // The index of the last offset whose position is at most `target`, or else 0. A position also counts the offsets
+    // before it, at `offsets_per_item` to an item. Each step probes several places at once, since the time goes to
+    // waiting for memory.
     JITPRIM_DEVICE u64 last_offset_up_to(u64 target) const {
         constexpr u32 ways = 8;
         u64 first = 0;

@@ -6,7 +6,8 @@
 
 namespace jitprim {
 
-// This many offsets take the place of one item in a tile. So no tile gets very many, even of empty segments.
+// When tiles are cut, this many offsets count as one item. That limits the number of segments in a tile, even if they
+// are empty.
 constexpr u32 offsets_per_item = 8;
 
 struct CuttingBlock {
@@ -43,7 +44,7 @@ struct SegmentTilesLaunch {
     Bound items;
     u64* order_fault; // as in Bound, for offsets that decrease
     u64 segments;
-    SegmentTile* table; // unused with one tile, and in an only launch
+    SegmentTile* table; // unused if there is one tile, or if `is_only_launch` is set
     u32 tiles;
     u32 step;        // from one cut to the next
     u32 slack;       // A cut moves back to the start of its segment, if that is at most this far.

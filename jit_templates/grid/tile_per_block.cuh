@@ -70,8 +70,9 @@ private:
             return *dynamic_shared<Shared>();
     }
 
-    // Tiles finish in order, so one slow load holds up all later tiles. Loads that find their items in the L2 cache
-    // are both quick and even. Blocks start roughly in order, which is enough for a hint.
+    // Tiles finish in order, so one slow load holds up all later tiles. Each block therefore prefetches a later tile
+    // into the L2 cache, from which all loads are quick. Blocks start only roughly in order, which is good enough for a
+    // prefetch.
     struct PrefetchLaterTile {
         const OnePassLaunch& launch;
 

@@ -25,7 +25,8 @@ struct FewSegments : Kernel<BlockShape<Policy::few_warps, Policy::few_blocks_per
         const u32 helper = block_index() - launch.owners;
         const u32 own_warp = warp_index();
 
-        // An owner's lanes look at the segments of all its warps, so that the whole block takes the same branch.
+        // Each warp of an owner block reads the ranges of all the block's segments. So all its warps take the same
+        // branch.
         Piece piece{takes_block ? block_index() : block_index() * warps + own_warp};
         ItemRange range{};
         if (const u32 seen = takes_block ? block_index() : block_index() * warps + lane_index() % warps;

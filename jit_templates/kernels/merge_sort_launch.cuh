@@ -53,7 +53,8 @@ struct alignas(vector_bytes) SlotOwner {
     u32 end;
 };
 
-// The keys that a block of `warps` takes. A merge of four runs leaves one thread of each `tile_warps` spare.
+// How many keys a block of `warps` warps takes. In a merge of four runs, one thread in every `tile_warps` warps gets no
+// keys.
 JITPRIM_PORTABLE u32 merge_tile_items(u32 warps, u32 tile_warps, u32 items_per_lane, bool merges_four) {
     return (warps * warp_lanes - (merges_four ? warps / tile_warps : 0)) * items_per_lane;
 }

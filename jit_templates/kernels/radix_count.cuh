@@ -120,8 +120,8 @@ private:
         }
     }
 
-    // Each block adds its own scan to the census. The sum of the scans equals the scan of the sums, so no further
-    // kernel is needed.
+    // Each block scans its own counts, and adds the result to the census. The sum of those scans is the scan of all
+    // counts, so no kernel has to scan the census.
     static JITPRIM_DEVICE void publish(RadixCensus& census, u32 digit, const u32* counters, u64 first_key) {
         u64 before = 0;
         bool varies = false;

@@ -22,7 +22,8 @@ public:
         const u64 items = arguments.count.of(launch.items);
         if ((u64{launch.part} * launch.tiles + block_index()) * launch.rows * radix >= items)
             return;
-        // The block sets up while these two are in flight. In the other order, the load would wait for the atomic.
+        // The block sets up while this load and this atomic are in flight. The load comes first, since it would
+        // otherwise wait for the atomic.
         const u32 varying_digits = launch.census->varying_digits;
         const u32 tile = thread_index() == 0 ? atomic_add(launch.census->tiles_taken + launch.pass, 1U) : 0;
         shared.digits.clear();

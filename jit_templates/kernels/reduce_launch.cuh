@@ -24,7 +24,8 @@ struct ReduceLaunch {
     u32 blocks;
 
     JITPRIM_PORTABLE void divide(u64 tile_items, u32 warps_per_block) {
-        // Joining the totals of several blocks costs more than this many tiles a warp in one block.
+        // Up to this many tiles for each warp, one block takes all items. That is quicker than joining the totals of
+        // several blocks.
         constexpr u64 single_block_tiles_per_warp = 3;
         if (items < tile_items)
             head_items = 0;

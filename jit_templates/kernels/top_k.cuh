@@ -49,7 +49,8 @@ struct TopKKernel : Kernel<Block, Arguments> {
         const u64 first = number * arguments.launch.k + done;
 #pragma unroll 1
         for (u32 place = own; place < count; place += step) {
-            // A word has lost the sign of a zero and the bits of a NaN, so the key is read again.
+            // A candidate's word does not keep the sign of a zero or the bits of a NaN. So read the key again from the
+            // input.
             const bool exists = done + place < segment.length;
             const Index index = exists ? Words::index_of(best[place]) : 0;
             store_converted(arguments.keys_out, first + place, exists ? segment.at(index) : KeyRanking::worst());

@@ -66,7 +66,8 @@ struct TopKLaunch {
     // so that each segment's ranks can be aligned.
     void* maxima[2];
 
-    // Segments with offsets are listed. Those of one size have `tiles_per_segment` each.
+    // With offsets, the long segments are listed here. Segments of one size need no list, since each has
+    // `tiles_per_segment` tiles.
     TopKCensus* census;
     LongSegment* long_segments;
     u64 most_long_segments;

@@ -34,7 +34,7 @@ struct TopKMaxima : TopKKernel<Arguments, Policy, BlockShape<maxima_warps, Polic
             if (tile.number * maxima_tile_items < segment.count * quad_items)
                 write_maxima(arguments, segment, number, tile);
             else if (Policy::has_offsets == 0 && launch.segments == 1)
-                return; // The only segment has ended, before the bound of its count.
+                return; // The only segment ends before this tile, so the later tiles are empty too.
         }
     }
 

@@ -31,8 +31,8 @@ struct SegmentTable {
     // ends where they do not adjoin after all.
     static constexpr u32 origin_count = meant_to_adjoin<Segments> ? 1 : capacity;
 
-    // The rows of 32 segments that the loops over a tile's segments take at once. Only large tables have tiles with so
-    // many segments that two rows pay.
+    // The loops over a tile's segments take this many rows of 32 segments at once. Two rows pay only with a large
+    // table, whose tiles can hold many segments.
     static constexpr u32 rows_at_once = segments_per_lane > 8 ? 2 : 1;
 
     // Position p of the window's n-th non-empty segment is item origins[n] + p.

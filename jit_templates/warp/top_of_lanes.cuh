@@ -16,7 +16,8 @@ namespace jitprim {
 template <class Ranking, bool has_quick_doubles>
 class TopOfLanes {
     using Key = typename Ranking::Key;
-    // A candidate has the rank above the complement of an index of 13 bits, in as narrow a word as holds them.
+    // A candidate is one word, of the narrowest type that fits. Its high bits are the rank, and its low 13 bits are the
+    // complement of the index.
     static constexpr u32 index_bits = 13;
     static constexpr u32 index_mask = (1U << index_bits) - 1;
     using Word = Choose<sizeof(Key) <= 2, u32, Unsigned<2 * sizeof(Key)>>;

@@ -20,7 +20,7 @@ struct WindowScan {
         WarpTile<Result, items_per_lane> results;
     };
     Tiles tiles;
-    // Like the table's origins, but for results that go to another place than their items.
+    // The same as the table's origins, for results that go to another place than their items.
     u64 out_origins[Policy::has_out_begins ? Policy::segments_per_lane * warp_lanes : 1];
     // For each slot, the segment that begins there. It is needed only if each segment has an init of its own.
     u16 begun_at[Policy::has_own_starts ? Tiles::Tile::size : 1];

@@ -27,7 +27,7 @@ def _last_number_in(array: Any) -> int | None:
         return None
     if _core.is_capturing(stream := library.stream(seen.device)()):
         return None
-    # A slice would be a tracer under jax.jit, even if the array is none.
+    # Read the last offset by its address. Under jax.jit, slicing even a real array would give a tracer.
     last = math.prod(seen.shape) - 1
     if seen.strides is not None:
         last = sum((length - 1) * stride for length, stride in zip(seen.shape, seen.strides, strict=True))

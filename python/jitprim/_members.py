@@ -93,7 +93,7 @@ def add_segments(call: Call, members: Members, segments: Any, items: Operand) ->
 
 
 def report_empty_segments(call: Call, members: Members, count: int) -> None:
-    """Adds a launch that reports an empty segment as an index out of range is reported, with no wait.
+    """Adds a launch that reports an empty segment without waiting, by the same path as an index out of range.
 
     The launch gathers from a table whose length no real array has. For an empty segment, it gathers past the end.
     native/error.hpp knows that length, and names the real cause in the message.

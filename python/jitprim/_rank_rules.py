@@ -83,7 +83,7 @@ def _sort(
 ) -> Gradients:
     if not _has_offsets(segments):
         return {"keys": _along_axis(gradient, target_of(keys), indices, segments, axis)}
-    # A repeat gives 0 to the items that are in no segment, so it carries each start plus 1.
+    # repeat() gives 0 to items in no segment. So repeat each segment's start plus 1, which lets 0 mean "no segment".
     begins = _begins(segments)
     count = target_of(begins).shape[0] - (0 if type(segments) is tuple else 1)
     marks = formula("a.begin + 1", dtype_of(indices), {"begin": gather(begins, counting(count))})

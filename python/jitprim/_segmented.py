@@ -65,7 +65,7 @@ def _is_whole_function(code: Code) -> bool:
 def _fold_members(
     call: Call, source: Operand, op: Any, transform: Any, init: Any, wanted: DType | None
 ) -> tuple[Members, Fold]:
-    """`then` needs the original items. So members convert them to the accumulator, and not a wrapping iterator."""
+    """`then` needs the original items, so no iterator may wrap `in`. The launch's own members convert them instead."""
     operands, members = source, dict[str, Any]()
     if transform is not None:
         code = call.code("transform", transform, 1)

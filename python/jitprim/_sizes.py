@@ -23,7 +23,7 @@ class Formulas:
         self._places: dict[tuple[Operation, int, int], int] = {}
 
     def given(self, value: int) -> int:
-        """A size of the call. All of them come before the first step."""
+        """Registers one of the call's own sizes. All of them must be registered before the first step is recorded."""
         self.values.append(value)
         return cast(int, Size(self, len(self.values) - 1))
 

@@ -103,7 +103,10 @@ class Given(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """In a result, the first items of `whole`. Count `which` says how many, or if None, `total` less all counts."""
+    """Stands in a result for the first items of `whole`.
+
+    Their number is the count with the index `which`. If `which` is None, it is `total` minus all counts.
+    """
 
     whole: Any
     which: int | None

@@ -1,6 +1,6 @@
 """Reduce and scan over an array whose shards lie, in rank order, on the ranks of a `torch.distributed` group.
 
-All ranks call together, with the same arguments but for their shards, which may be empty. A rank that fails while
+All ranks call together, with the same arguments except their shards, which may be empty. A rank that fails while
 others still wait for it makes them all raise.
 """
 

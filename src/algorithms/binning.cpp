@@ -64,7 +64,7 @@ u32 shared_room(const Run& run) {
     return most_dynamic_shared_bytes(run.request) - 1024;
 }
 
-// Each pass of the sort can tell 256 times as many partitions apart. So use the largest tables, for the fewest passes.
+// A sort of n passes tells 256^n partitions apart. Larger tables mean fewer partitions, and so fewer passes.
 Partitions cut_into_partitions(u32 bins, u32 most_slots) {
     u32 slots = larger(bins, 2U);
     while (slots > most_slots)

@@ -50,8 +50,8 @@ u64 order_check_bytes(u32 threads) {
     return threads * sizeof(u32) + 128;
 }
 
-// A comparison that looks right stops being an order once it meets a NaN, in a key or in its state. Checking for that
-// costs 5% of the speed, so stateless comparisons of integers skip the check.
+// A comparison such as `a < b` is no valid order once a key or its state is NaN. The check for that costs 5% of the
+// speed. Comparisons of integers with no state cannot meet a NaN, so they skip it.
 bool may_meet_nan(const Request& request, const Parts& parts) {
     const Type& key = parts.type(role::keys);
     return !parts.is_built_in_order(role::op, key) && (!key.is_integer() || request[role::op].kind == CCCL_STATEFUL);

@@ -15,8 +15,8 @@ struct RowValues {
     bool has_places = false;
 };
 
-// The kernels of a plan, in order. Segments of one size are never measured, so the kernel for those takes the place of
-// the one that measures.
+// The kernels of a plan, in order. Segments of one size need no kernel that measures them, so their own kernel has that
+// number.
 enum class RowKernel : u8 { shares, join, measure, fixed_size = measure };
 
 // Adds the parameter `launch` and the policies. Call it after the algorithm's two kernels: the main one, and the one

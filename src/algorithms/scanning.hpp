@@ -21,7 +21,7 @@ void write_scanning(SourceWriter& source, Folding& folding);
 // Throws for an exclusive scan that has nothing to begin with.
 void require_start(const ScanPolicy& policy);
 
-// Those of ScanSteps in kernels/scan.cuh.
+// Describes the types that ScanSteps in kernels/scan.cuh uses.
 OnePassTypes scan_step_types(const Folding& folding);
 
 } // namespace jitprim

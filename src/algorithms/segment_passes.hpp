@@ -18,8 +18,8 @@ struct SegmentTuning {
     u32 light_batch_tiles = 16;
     // A small call lowers that limit, but not below this. Fewer tiles take less time than a pass over the shares does.
     u32 always_light_tiles = 6;
-    // A light batch may have one more tile for each this many segments that follow it. The other warps must take longer
-    // for those segments than one warp takes for the tile.
+    // For every this many segments after a batch, the batch may have one more tile and still be light. Choose the
+    // number so that the other warps need longer for those segments than one warp needs for a tile.
     u32 segments_per_further_tile = 128 << 10;
     // Where the host knows the number of items, it gives a batch about this many tiles.
     u32 usual_batch_tiles = light_batch_tiles / 2;

@@ -75,7 +75,8 @@ SegmentTuning packed_tuning_for(const Request& request, const Folding& folding) 
                          .light_batch_tiles = (32 << 10) / (items_per_lane * warp_lanes * item_bytes),
                          .streamed_bytes_per_lane = 128,
                          .tiny_items = 3};
-    // A small call keeps the full limit, since a warp streams that many narrow items as quickly as the shares would.
+    // A small call does not lower the size of a light batch here. One warp reads that many narrow items as quickly as a
+    // pass over the shares would.
     tuning.always_light_tiles = tuning.light_batch_tiles;
     if (knows_length(request) && has_small_totals && !sums_bytes(request, folding)) {
         tuning.segments_per_lane = item_bytes == 1 ? 16 : 12;
@@ -93,7 +94,8 @@ bool has_only_arrays(const Request& request) {
     return std::ranges::all_of(request.iterators.entries, is_array) && !request.has(role::transform);
 }
 
-// Only the table's first row has registers to spare, and an index or a struct takes them all.
+// Only values that fit the first row of `tunings` leave registers to spare. An argmin's index, or a struct item, uses
+// those up.
 bool has_spare_registers(const Request& request, u64 value_bytes) {
     return value_bytes <= tunings.front().up_to_bytes && !request.has(role::index_out) &&
            !request[role::in].value.is_storage();

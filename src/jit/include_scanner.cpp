@@ -21,7 +21,8 @@ bool hides_its_operand(const Directive& directive, std::size_t index) {
     // A macro that is itself a query may pass its parameter on. The header is then found where that macro is used.
     if (directive.name == "define" && is_query(token(0)) && token(index + 2) == token(2))
         return false;
-    // A query with no parentheses, in a #define, gets another name under which we would not recognise it.
+    // `#define X __has_include` gives the query a new name, which this scanner would not recognise. The headers that it
+    // asks for are then unknown.
     if (token(index + 1) != "(")
         return directive.name == "define";
     return header_named_by(token(index + 2)).empty();
