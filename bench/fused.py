@@ -302,6 +302,7 @@ def time_compiles(items: int) -> None:
     print_row("radix_sort of pairs", milliseconds(jitprim.radix_sort, keys, flat))
     print_row("group_by", milliseconds(jitprim.group_by, keys))
     print_row("scatter_reduce", milliseconds(jitprim.scatter_reduce, flat, keys, 1 << 20, add))
+    print_row("histogram with float weights", milliseconds(jitprim.histogram, flat, 256, (0, 1), weights=flat))
 
 
 def main() -> None:
