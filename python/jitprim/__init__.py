@@ -5,7 +5,8 @@
 
 A call borrows its arrays without a copy, and runs in the current stream of the first array's library. It returns that
 library's kind of array, or fills `out=`. With no `axis=` and no offsets, an array counts as its items in row-major
-order. Every call also works under torch.compile, in CUDA graphs and under jax.jit.
+order. The exceptions are `sort`, `argsort`, `top_k` and the softmaxes, which take the last axis. Every call also works
+under torch.compile, in CUDA graphs and under jax.jit.
 """
 
 import sys

@@ -92,9 +92,9 @@ def histogram(
     The bins are NumPy's: each holds its lower edge, and the last one its upper edge too. Values in no bin, and NaNs,
     are left out. Edges that decrease raise an error, which may come later: see `check`.
 
-    The counters have `dtype`, of 32 or 64 bits: by default that of `out`, else that of the plan, else a float for float
-    weights, else an integer. Floats add in float64 and are rounded once, and their bits repeat. If the bins do not fit
-    in shared memory, that takes a sort, which `determinism="not_guaranteed"` avoids.
+    The counters are floats, or integers of 32 or 64 bits. Their `dtype` is by default that of `out`, else that of the
+    plan, else a float for float weights, else an integer. Floats add in float64 and are rounded once, and their bits
+    repeat. If the bins do not fit in shared memory, that takes a sort, which `determinism="not_guaranteed"` avoids.
     """
     samples, given = _take_real(call, "values", values), call.take_output("out", out)
     count = call.count(samples)

@@ -28,7 +28,9 @@ inline void require_success(CUresult result) {
         const std::string mark =
             fmt::format("an index of a gather was out of range for its {} items", empty_segment_mark);
         if (const std::size_t at = message.find(mark); at != std::string::npos)
-            message.replace(at, mark.size(), "a segment was empty, and its operator has no identity (give init=)");
+            message.replace(
+                at, mark.size(),
+                "a segment was empty, and its operator has no identity (give init=, or empty= for segments)");
     }
     throw Error(result, message);
 }

@@ -1,5 +1,5 @@
-/* Histogram of one channel, in even bins from `lower` (included) to `upper` (excluded). <jitprim/histogram.h> gives the
- * arithmetic.
+/* Histogram of one channel, in even bins from `lower` (included) to `upper` (excluded). With integer samples and
+ * bounds, the bin is exact. Otherwise it is (sample - lower) * (bins / (upper - lower)), as the floats round it.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_HISTOGRAM_H

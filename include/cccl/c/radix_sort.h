@@ -1,5 +1,6 @@
-/* Stable radix sort of arrays with primitive keys, in the order that <jitprim/sort.h> gives. A run whose `values_in`
- * is a null pointer sorts the keys alone. `decomposer` must have no name: structs go to merge sort.
+/* Stable radix sort of arrays with primitive keys. Keys sort by value, and -0 ties with +0. A negative NaN is the
+ * lowest key, and a positive NaN the highest. A run whose `values_in` is a null pointer sorts the keys alone.
+ * `decomposer` must have no name: structs go to merge sort.
  *
  * The life cycle is the one that <cccl/c/reduce.h> describes. */
 #ifndef CCCL_C_RADIX_SORT_H
