@@ -3,8 +3,7 @@
 #include "support/builds.hpp"
 #include "support/operators.hpp"
 #include "support/plans.hpp"
-
-#include <chrono>
+#include "support/process.hpp"
 
 using namespace support;
 using Catch::Matchers::ContainsSubstring;
@@ -142,12 +141,12 @@ TEST_CASE("a bad scan gets a message that names the member", "[api]") {
 TEST_CASE("the largest struct of single bytes compiles in seconds", "[api]") {
     using Bytes = AffineWords<uint8_t, 1023>;
     const cccl_iterator_t items = pointer<Bytes>();
-    const auto start = std::chrono::steady_clock::now();
+    const double start = processor_seconds();
     REQUIRE_OK(try_compile(jitprim_scan_compile, {.in = items, .out = items, .op = Bytes::op()}));
     REQUIRE_OK(try_compile(
         jitprim_segmented_reduce_compile,
         {.in = items, .segments = {.begins = ints}, .out = items, .op = Bytes::op(), .init = {type_of<Bytes>()}}));
-    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(40));
+    CHECK(processor_seconds() - start < 40);
 }
 
 TEST_CASE("our own API compiles for every target, and its blobs are stable", "[api]") {

@@ -131,7 +131,7 @@ TEST_CASE("what passes a limit by far is refused at once, in little memory", "[b
     };
     const std::string long_text(1 << 20, 'x');
     const long peak_before = peak_kib();
-    const auto start = std::chrono::steady_clock::now();
+    const double start = processor_seconds();
     constexpr size_t huge = size_t{1} << 40;
     const char* text = long_text.c_str();
     size_t size = 1;
@@ -151,7 +151,7 @@ TEST_CASE("what passes a limit by far is refused at once, in little memory", "[b
     config.num_extra_compile_flags = huge;
     CHECK_INVALID(compile({.config = &config}), "limit of 4096");
 
-    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(1));
+    CHECK(processor_seconds() - start < 1);
     CHECK(peak_kib() - peak_before < 32 << 10);
 }
 

@@ -1,10 +1,11 @@
-// The process's surroundings, changed for the length of a test.
+// The process's use of time, and its surroundings, which a test may change while it runs.
 #pragma once
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -14,6 +15,11 @@
 #include <vector>
 
 namespace support {
+
+// The time that this process has computed for. Unlike the time of day, it does not depend on how busy the machine is.
+inline double processor_seconds() {
+    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
 
 class ScopedVariable {
 public:
